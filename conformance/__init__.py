@@ -1,0 +1,1 @@
+"""A conformance suite for IronClaw's `github` extension."""

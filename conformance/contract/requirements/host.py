@@ -1,0 +1,1 @@
+"""What a host must do: contract section 7."""

@@ -1,0 +1,1 @@
+"""What a package must hold: contract section 8."""

@@ -1,0 +1,26 @@
+"""A finding is a value: what was broken, where it shows, and the input that shows it."""
+
+from msgspec import Struct
+
+from conformance.contract.requirements import REQUIREMENTS, Level
+from conformance.jsonvalue import Difference, Json
+
+MAX_DIFFERENCES = 8
+
+
+class Finding(Struct, frozen=True, omit_defaults=True):
+    requirement: str
+    cause: str
+    """Holds no varying value: findings with one requirement and cause are one root cause."""
+    differences: tuple[Difference, ...] = ()
+    detail: str = ""
+    log: str = ""
+    """The end of the implementation's log."""
+    params: str | None = None
+    """The call's params, cut to a length that fits a report."""
+    case: Json = None
+    """For a generated input, a whole case file that `--cases` replays."""
+
+    @property
+    def level(self) -> Level:
+        return REQUIREMENTS[self.requirement].level

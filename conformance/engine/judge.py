@@ -1,0 +1,174 @@
+"""Holds what an implementation did against a case, by contract section 9."""
+
+from itertools import islice
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from conformance.cases.coverage import message_requirement
+from conformance.cases.model import Case, ExpectedFailure, ExpectedSuccess, Fault, Latitude
+from conformance.contract.requirements import guest as req
+from conformance.engine.compare_requests import compare_endpoint, compare_request
+from conformance.engine.findings import MAX_DIFFERENCES, Finding
+from conformance.errors import ImplementationFault
+from conformance.jsonvalue import ABSENT, NOT_JSON, Difference, differ, differences, parse
+from conformance.messages import Failure, Outcome, Request, Success
+
+SHOWN_PARAMS = 600
+
+
+class Observation(Struct, frozen=True):
+    requests: list[Request]
+    outcome: Outcome | ImplementationFault
+
+
+def judge(case: Case, seen: Observation) -> list[Finding]:
+    params = case.params
+    if len(params) > SHOWN_PARAMS:
+        params = f"{params[: SHOWN_PARAMS - 100]}…{params[-60:]} ({len(params):,} characters)"
+    return [replace(finding, params=params) for finding in _findings(case, seen.requests, seen.outcome)]
+
+
+def _findings(case: Case, requests: list[Request], outcome: Outcome | ImplementationFault) -> list[Finding]:
+    if isinstance(outcome, ImplementationFault):
+        return [Finding(req.ANSWERS, outcome.cause, detail=outcome.detail, log=outcome.log)]
+    if not case.exchanges and isinstance(case.outcome, ExpectedFailure):
+        return _judge_rejection(case, case.outcome, requests, outcome)
+    if isinstance(outcome, Failure) and not requests:
+        return _judge_refusal(case, outcome)
+    if case.latitude is Latitude.UNSPECIFIED:
+        return _judge_endpoints(case, requests)
+    findings = _judge_acceptance(case, requests, outcome)
+    if case.latitude is Latitude.SHOULD_REJECT:
+        findings.append(Finding(req.BYTE_LIMITS, "accepts a value that is over a limit in bytes"))
+    return findings
+
+
+def _judge_rejection(
+    case: Case, expected: ExpectedFailure, requests: list[Request], outcome: Outcome
+) -> list[Finding]:
+    shown = differ("outcome", f"failure {expected.faults[0].code}", _brief(outcome))
+    if not requests and isinstance(outcome, Failure):
+        return _judge_failure(case, expected, outcome)
+    sent = [Difference("requests", "none", _line(request)) for request in requests[:1]]
+    if isinstance(outcome, Failure) and _is_own_rejection(outcome, expected):
+        return [Finding(req.NO_REQUEST, "makes a request before it rejects the input", tuple(sent))]
+    return [Finding(expected.faults[0].requirement, "accepts an input that it must reject", (*sent, shown))]
+
+
+def _is_own_rejection(outcome: Failure, expected: ExpectedFailure) -> bool:
+    """As against a failure that the provider's 404 for an unexpected request explains."""
+    return not (outcome.code or "").startswith("github_api_") and any(
+        outcome.kind in fault.kinds for fault in expected.faults
+    )
+
+
+def _judge_refusal(case: Case, outcome: Failure) -> list[Finding]:
+    """The guest rejected an input that the case accepts."""
+    if case.latitude is Latitude.SHOULD_REJECT:
+        return _judge_failure(replace(case, exchanges=()), ExpectedFailure(case.excuses), outcome)
+    if case.latitude is not Latitude.EXACT and outcome.kind in ("input", "operation-failed"):
+        return []
+    shown = differ("outcome", "accepted", _brief(outcome))
+    return [Finding(case.acceptance or req.ACCEPTS, "rejects a valid input", (shown,))]
+
+
+def _judge_endpoints(case: Case, requests: list[Request]) -> list[Finding]:
+    if len(requests) > len(case.exchanges):
+        return [_wrong_count(case, requests)]
+    pairs = zip(case.exchanges, requests, strict=False)
+    return [finding for exchange, sent in pairs for finding in compare_endpoint(exchange.request, sent)]
+
+
+def _judge_acceptance(case: Case, requests: list[Request], outcome: Outcome) -> list[Finding]:
+    findings = []
+    for number, (exchange, sent) in enumerate(zip(case.exchanges, requests, strict=False), 1):
+        findings += compare_request(exchange.request, sent, "request" if number == 1 else f"request {number}")
+    if len(requests) != len(case.exchanges):
+        # The outcome then rests on other replies than the case's, and would only repeat this finding.
+        return [*findings, _wrong_count(case, requests)]
+    if isinstance(case.outcome, ExpectedSuccess):
+        return findings + _judge_success(case, case.outcome, outcome)
+    return findings + _judge_failure(case, case.outcome, outcome)
+
+
+def _wrong_count(case: Case, requests: list[Request]) -> Finding:
+    wanted = len(case.exchanges)
+    shown = [differ("number of requests", wanted, len(requests))]
+    shown += [
+        Difference(f"request {wanted + 1}", "none", _line(extra)) for extra in requests[wanted : wanted + 1]
+    ]
+    cause = "makes too many requests" if len(requests) > wanted else "makes too few requests"
+    # These two requirements are about when to stop asking, so they name the fault better.
+    about = case.outcome.faults[0].requirement if isinstance(case.outcome, ExpectedFailure) else None
+    requirement = about if about in (req.SOURCE_LOOKUP, req.ISSUE_SCAN) else None
+    return Finding(requirement or req.REQUEST_SEQUENCE, cause, tuple(shown))
+
+
+def _judge_success(case: Case, expected: ExpectedSuccess, outcome: Outcome) -> list[Finding]:
+    if isinstance(outcome, Failure):
+        shown = differ("outcome", "success", _brief(outcome))
+        return [Finding(expected.requirement, "fails where it must succeed", (shown,))]
+    if found := _output_differences(expected.output, outcome.output):
+        about_type = case.tool == "handle_webhook" and found[0].where == "output.emit_events[0].event_type"
+        return [Finding(req.WEBHOOK_TYPE if about_type else expected.requirement, "wrong output", found)]
+    if expected.max_bytes is not None and (size := len(outcome.output.encode())) > expected.max_bytes:
+        too_large = Difference("output size", f"at most {expected.max_bytes:,} bytes", f"{size:,} bytes")
+        return [Finding(expected.requirement, "output too large", (too_large,))]
+    return []
+
+
+def _output_differences(expected: str, actual: str) -> tuple[Difference, ...]:
+    if expected == actual:
+        return ()
+    wanted, found = parse(expected), parse(actual)
+    if wanted is NOT_JSON or found is NOT_JSON:
+        return (differ("output (as text)", expected, actual),)
+    return tuple(islice(differences(wanted, found, "output"), MAX_DIFFERENCES))
+
+
+def _judge_failure(case: Case, expected: ExpectedFailure, outcome: Outcome) -> list[Finding]:
+    if isinstance(outcome, Success):
+        shown = differ("outcome", f"failure {expected.faults[0].code}", _brief(outcome))
+        return [Finding(expected.faults[0].requirement, "succeeds where it must fail", (shown,))]
+    readings = [_judge_fault(fault, outcome) for fault in expected.faults]
+    findings = min(readings, key=lambda found: (sum(each.level == "MUST" for each in found), len(found)))
+    if outcome.message != expected.message:
+        shown = differ("message", expected.message, outcome.message)
+        findings.append(Finding(message_requirement(case), "wrong message", (shown,)))
+    return findings
+
+
+def _judge_fault(fault: Fault, outcome: Failure) -> list[Finding]:
+    findings = []
+    if outcome.kind not in fault.kinds:
+        findings.append(
+            Finding(fault.requirement, "wrong kind", (differ("kind", fault.kinds[0], outcome.kind),))
+        )
+    code = outcome.code or ""
+    if not _same_code(fault.code, code):
+        shown = (differ("code", fault.code, ABSENT if outcome.code is None else code),)
+        word, colon, _ = fault.code.partition(":")
+        if " " in word or (colon and code.partition(":")[0] == word):
+            findings.append(Finding(req.SENTENCE_CODES, "other words in a code", shown))
+        else:
+            findings.append(Finding(fault.requirement, "wrong code", shown))
+    return findings
+
+
+def _same_code(expected: str, actual: str) -> bool:
+    head, _, detail = expected.partition(": ")
+    if expected.endswith(": "):
+        return actual.partition(":")[0] == head
+    if head == "github_graphql_errors" and actual.startswith(f"{head}:"):
+        return not _output_differences(detail, actual.partition(":")[2])
+    return expected == actual
+
+
+def _brief(outcome: Outcome) -> str:
+    return "success" if isinstance(outcome, Success) else f"failure {outcome.code} ({outcome.kind})"
+
+
+def _line(request: Request) -> str:
+    line = f"{request.method} {request.url}"
+    return line if len(line) <= SHOWN_PARAMS else f"{line[:SHOWN_PARAMS]}…"

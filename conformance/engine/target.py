@@ -1,0 +1,37 @@
+"""What a run certifies."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from typing import Literal
+
+from conformance.engine.checks import Check
+from conformance.engine.session import Session
+
+Profile = Literal["guest", "host", "package"]
+
+
+class Target(ABC):
+    """Plain picklable settings; `open` starts the implementation, once in each worker."""
+
+    profile: Profile = "guest"
+
+    @property
+    @abstractmethod
+    def label(self) -> str:
+        """How reports name it."""
+
+    @abstractmethod
+    def digest(self) -> str:
+        """`sha256:…` of the files that make up the implementation, as far as they can be known."""
+
+    @abstractmethod
+    def open(self) -> Session:
+        """Raises CannotRun where there is nothing to start, such as a missing file or module."""
+
+    def checks(self, suite: list[Check]) -> list[Check]:
+        """This target's checks, given a guest's."""
+        return suite
+
+    def skipped_requirements(self) -> Mapping[str, str]:
+        """Requirements that cannot be checked on this target, each with the reason."""
+        return {}

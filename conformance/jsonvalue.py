@@ -1,0 +1,70 @@
+"""JSON as values: strict parsing, and differences that name a field."""
+
+import math
+from collections.abc import Iterator
+from typing import Any, Final
+
+import msgspec
+from msgspec import Struct
+
+Json = Any
+
+NOT_JSON: Final = object()
+ABSENT: Final = object()
+SHOWN_CHARACTERS: Final = 200
+
+
+class Difference(Struct, frozen=True):
+    """One place where two values differ; both sides are short texts, ready to show."""
+
+    where: str
+    expected: str
+    actual: str
+
+
+def parse(text: str | bytes) -> Json:
+    """The value of an RFC 8259 text, or NOT_JSON. NaN and lone surrogates are not JSON."""
+    try:
+        return msgspec.json.decode(text)
+    except (msgspec.DecodeError, UnicodeError, RecursionError):
+        return NOT_JSON
+
+
+def dump(value: Json) -> str:
+    return msgspec.json.encode(value).decode()
+
+
+def show(value: Json) -> str:
+    """A value as JSON, cut to a length that fits a report."""
+    if value is ABSENT:
+        return "(absent)"
+    text = ascii(value) if isinstance(value, str) and not value.isprintable() else dump(value)
+    if len(text) <= SHOWN_CHARACTERS:
+        return text
+    return f"{text[: SHOWN_CHARACTERS - 40]}…{text[-20:]} ({len(text):,} characters)"
+
+
+def differ(where: str, expected: Json, actual: Json) -> Difference:
+    return Difference(where, show(expected), show(actual))
+
+
+def differences(expected: Json, actual: Json, where: str) -> Iterator[Difference]:
+    if isinstance(expected, dict) and isinstance(actual, dict):
+        for key in expected | actual:
+            yield from differences(expected.get(key, ABSENT), actual.get(key, ABSENT), f"{where}.{key}")
+    elif isinstance(expected, list) and isinstance(actual, list):
+        if len(expected) != len(actual):
+            yield differ(f"{where} (length)", len(expected), len(actual))
+        for index, (wanted, found) in enumerate(zip(expected, actual, strict=False)):
+            yield from differences(wanted, found, f"{where}[{index}]")
+    elif not _same_scalar(expected, actual):
+        yield differ(where, expected, actual)
+
+
+def _same_scalar(expected: Json, actual: Json) -> bool:
+    if isinstance(expected, bool) != isinstance(actual, bool):
+        return False
+    if isinstance(expected, float) and type(actual) in (int, float) and abs(actual) < 1e308:
+        # JSON parsers may round a fraction's last bit differently. Integers are exact.
+        return math.isclose(expected, actual, rel_tol=1e-15)
+    return bool(expected == actual)

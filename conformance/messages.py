@@ -1,0 +1,65 @@
+"""What passes between the harness and an implementation, whatever the transport."""
+
+from collections.abc import Callable
+from typing import Literal, get_args
+
+from msgspec import Struct
+
+Kind = Literal[
+    "auth-required", "input", "output-too-large", "executor", "network-denied", "client", "operation-failed"
+]
+KINDS: tuple[Kind, ...] = get_args(Kind)
+
+# recorded: GitHub sent it. authored: written for this suite. generated: made by a property.
+Provenance = Literal["recorded", "authored", "generated"]
+
+
+class Request(Struct, frozen=True):
+    """An HTTP request exactly as the implementation built it."""
+
+    method: str
+    url: str
+    headers: dict[str, str] = {}
+    body: str | None = None
+    timeout_ms: int | None = None
+
+
+class Reply(Struct, frozen=True):
+    status: int = 200
+    body: bytes = b""
+    headers: dict[str, str] = {}
+    provenance: Provenance = "authored"
+    source: str = ""
+    """Where a recording comes from, or which fixture this is."""
+    malformed: bool = False
+    """GitHub's description does not allow this reply, and the case means it so."""
+
+
+class HostFailure(Struct, frozen=True):
+    """The host could not complete a request."""
+
+    kind: Kind
+    code: str | None = None
+    message: str | None = None
+    request_sent: bool = False
+
+
+class Success(Struct, frozen=True):
+    output: str
+
+
+class Failure(Struct, frozen=True):
+    kind: Kind
+    code: str | None = None
+    message: str | None = None
+
+
+class Description(Struct, frozen=True):
+    schema: str
+    description: str
+
+
+Answer = Reply | HostFailure
+Outcome = Success | Failure
+Provider = Callable[[Request], Answer]
+"""Answers a guest's request. It raises ImplementationFault to end a call that will not stop asking."""

@@ -1,0 +1,1 @@
+"""Generated cases: Hypothesis strategies, and the checks that run and shrink them."""

@@ -1,0 +1,97 @@
+"""Cutting listings down to what a model needs (contract section 4).
+
+The structs are the kept fields. Decoding into them skips all else without building it, and a field that
+is `UNSET` stays absent from the output.
+"""
+
+from typing import Annotated, Any
+
+from msgspec import UNSET, Meta, Struct, UnsetType, json
+
+from reference_impl.guest import jsontext
+from reference_impl.guest.api import as_text
+from reference_impl.guest.failures import CallFailed
+
+
+class Account(Struct):
+    login: Any = UNSET
+
+
+class Label(Struct):
+    name: Any = UNSET
+
+
+class Milestone(Struct):
+    title: Any = UNSET
+
+
+class Team(Struct):
+    slug: Any = UNSET
+
+
+class Branch(Struct):
+    ref: Any = UNSET
+    sha: Any = UNSET
+
+
+class PullRequestLinks(Struct):
+    url: Any = UNSET
+    html_url: Any = UNSET
+    merged_at: Any = UNSET
+
+
+class Item(Struct):
+    number: Any = UNSET
+    title: Any = UNSET
+    state: Any = UNSET
+    draft: Any = UNSET
+    locked: Any = UNSET
+    html_url: Any = UNSET
+    created_at: Any = UNSET
+    updated_at: Any = UNSET
+    closed_at: Any = UNSET
+    author_association: Any = UNSET
+    user: Account | UnsetType | None = UNSET
+    labels: list[Label] | UnsetType = UNSET
+    assignees: list[Account] | UnsetType = UNSET
+    milestone: Milestone | UnsetType | None = UNSET
+
+
+class PullRequest(Item):
+    merged_at: Any = UNSET
+    requested_reviewers: list[Account] | UnsetType = UNSET
+    requested_teams: list[Team] | UnsetType = UNSET
+    head: Branch | UnsetType = UNSET
+    base: Branch | UnsetType = UNSET
+
+
+class SearchHit(Item):
+    state_reason: Any = UNSET
+    repository_url: Any = UNSET
+    comments: Any = UNSET
+    score: Any = UNSET
+    pull_request: PullRequestLinks | UnsetType | None = UNSET
+
+
+_ONE_PAGE = Meta(max_length=100)
+
+
+class SearchPage(Struct, kw_only=True):
+    total_count: Any = UNSET
+    incomplete_results: Any = UNSET
+    items: Annotated[list[SearchHit], _ONE_PAGE]
+
+
+class Compaction(Struct, frozen=True):
+    decoder: json.Decoder[Any]
+
+    def __call__(self, body: bytes) -> str:
+        as_text(body)  # The decoder does not look at the encoding of what it skips.
+        try:
+            return jsontext.encode(self.decoder.decode(body))
+        except jsontext.NOT_JSON as error:
+            raise CallFailed("github_api_invalid_response") from error
+
+
+compact_pull_requests = Compaction(json.Decoder(Annotated[list[PullRequest], _ONE_PAGE]))
+compact_search = Compaction(json.Decoder(SearchPage))

@@ -1,0 +1,40 @@
+"""A tool's one declaration. Its schema, manifest entry, prompt and MCP listing all follow from it."""
+
+from collections.abc import Callable
+from enum import Enum
+from typing import Any
+
+from msgspec import Struct
+
+from reference_impl.guest.messages import Http
+from reference_impl.guest.shapes import Args, Field
+
+ID_PREFIX = "github."
+PARAMETER_ALIASES = {"number": "pr_number", "pull_number": "pr_number"}
+
+
+class Access(Enum):
+    READ = "read"
+    GUARDED_READ = "guarded read"
+    """A read that needs approval."""
+    WRITE = "write"
+    """Only adds something."""
+    DESTRUCTIVE = "destructive write"
+    """Can change or remove what is there."""
+    LOCAL = "local"
+    """Makes no request."""
+
+
+class Tool(Struct, frozen=True):
+    name: str
+    access: Access
+    description: str
+    run: Callable[[Http, Args], str]
+    fields: tuple[Field, ...]
+    joint_rules: tuple[Callable[[Args], None], ...] = ()
+    keywords: dict[str, Any] = {}
+    """JSON Schema keywords about several fields at once."""
+    redirect_hosts: tuple[str, ...] = ()
+    """Patterns of the hosts besides the API that a redirect may lead to."""
+    raw_output: bool = False
+    """Whether the output is a JSON string that holds the provider's text."""

@@ -1,0 +1,58 @@
+"""From a context and params to an outcome (contract section 1)."""
+
+from reference_impl.guest import jsontext
+from reference_impl.guest.declaration import ID_PREFIX, PARAMETER_ALIASES, Tool
+from reference_impl.guest.failures import INVALID_PARAMETERS, CallFailed
+from reference_impl.guest.messages import Http, Outcome
+from reference_impl.guest.schema import input_schema
+from reference_impl.guest.shapes import Args, Record, expect
+from reference_impl.guest.tools import TOOLS
+
+DESCRIPTION = (
+    "Work with GitHub repositories, issues, pull requests, reviews, files, releases and Actions, "
+    "search them, and normalize webhook deliveries."
+)
+
+_INVALID_CONTEXT = "invalid_invocation_context"
+_TOOL_OF_ID = {ID_PREFIX + name: tool for name, tool in TOOLS.items()}
+_PARAMETERS = {
+    name: Record(tool.keywords, fields=tool.fields, joint_rules=tool.joint_rules)
+    for name, tool in TOOLS.items()
+}
+
+
+class Guest:
+    def schema(self) -> str:
+        return jsontext.encode({"type": "object", "oneOf": [input_schema(tool) for tool in TOOLS.values()]})
+
+    def description(self) -> str:
+        return DESCRIPTION
+
+    def execute(self, params: str, context: str | None, http: Http) -> Outcome:
+        try:
+            tool = _select_tool(context)
+            return {"type": "success", "output": tool.run(http, _read_arguments(tool, params))}
+        except CallFailed as failure:
+            return failure.outcome()
+
+
+def _select_tool(context: str | None) -> Tool:
+    if context is None:
+        raise CallFailed("missing_invocation_context")
+    match jsontext.decode_input(context, _INVALID_CONTEXT):
+        case {"capability_id": str(capability_id), **others} if not others:
+            expect(capability_id in _TOOL_OF_ID, "unsupported_github_capability")
+            return _TOOL_OF_ID[capability_id]
+    raise CallFailed(_INVALID_CONTEXT)
+
+
+def _read_arguments(tool: Tool, params: str) -> Args:
+    given = jsontext.decode_input(params, INVALID_PARAMETERS)
+    expect(isinstance(given, dict))
+    renamed = {PARAMETER_ALIASES.get(name, name): value for name, value in given.items()}
+    expect(len(renamed) == len(given))
+    expect(renamed.keys() <= {field.name for field in tool.fields})
+    parameters = _PARAMETERS[tool.name]
+    args: Args = parameters.parse(renamed)
+    parameters.check_fields(args)
+    return args

@@ -1,0 +1,44 @@
+"""Strict JSON. Unlike the standard library, msgspec refuses NaN, infinities and lone surrogates."""
+
+import json
+from typing import Any
+
+import msgspec
+
+from reference_impl.guest.failures import CallFailed
+
+# Bad syntax, a wrong shape and bad Unicode are all ValueErrors; nesting can exhaust the stack.
+NOT_JSON = (ValueError, RecursionError)
+
+# `-0` is no unsigned integer, so it must not come out as 0.
+_SIGNED_ZERO_DECODER = json.JSONDecoder(parse_int=lambda digits: -0.0 if digits == "-0" else int(digits))
+
+
+def encode(value: object) -> str:
+    return msgspec.json.encode(value).decode()
+
+
+def decode_input(text: str, code: str) -> Any:
+    """The caller's JSON, or a failure with exactly this code."""
+    try:
+        msgspec.json.decode(text)
+        return _SIGNED_ZERO_DECODER.decode(text)
+    except NOT_JSON as error:
+        raise CallFailed(code) from error
+
+
+def decode_reply(text: str, code: str, shape: Any = Any) -> Any:
+    """The provider's JSON, or a failure with this code and the parser's complaint."""
+    try:
+        return msgspec.json.decode(text, type=shape)
+    except NOT_JSON as error:
+        raise CallFailed(f"{code}: {error}") from error
+
+
+def find(value: Any, dotted_path: str) -> Any:
+    """What lies at `a.b.c` in nested objects, or `msgspec.UNSET`."""
+    for key in dotted_path.split("."):
+        if not isinstance(value, dict) or key not in value:
+            return msgspec.UNSET
+        value = value[key]
+    return value

@@ -1,0 +1,132 @@
+"""Runs a component's calls on a thread of their own, while the calling thread keeps the time.
+
+wasmtime cannot interrupt an instance that sleeps inside WASI, and Python cannot raise Ctrl-C through
+C frames. So the calling thread never enters wasmtime: it waits, plays the provider, and can walk away.
+"""
+
+import threading
+import time
+from queue import Empty, SimpleQueue
+from typing import Any, Literal
+
+from wasmtime import ExitTrap, WasmtimeError
+
+from conformance.adapters.wasm import abi
+from conformance.adapters.wasm.runtime import SANDBOX_FUEL, SANDBOX_MEMORY, Program, root_cause
+from conformance.adapters.wasm.values import Value
+from conformance.errors import ImplementationFault
+from conformance.messages import Answer, Description, Outcome, Provider, Reply, Request
+
+LOG_BYTES = 4096
+LARGE_REPLY_BYTES = 1024 * 1024
+
+_SANDBOX = f"the sandbox has {SANDBOX_MEMORY >> 20} MiB of memory and {SANDBOX_FUEL:,} fuel"
+
+
+class _Call:
+    """What the two threads share."""
+
+    def __init__(self, function: str, arguments: list[Value]) -> None:
+        self.function = function
+        self.arguments = arguments
+        self.events: SimpleQueue[tuple[Literal["request", "return", "error"], Any]] = SimpleQueue()
+        self.answers: SimpleQueue[Value] = SimpleQueue()
+        self.abandoned = False
+        self.largest_reply = 0
+        self.log_tail = b""
+
+    def http_request(self, arguments: list[Any]) -> Value:
+        self.events.put(("request", arguments))
+        answer = self.answers.get()
+        if self.abandoned:
+            raise InterruptedError
+        return answer
+
+    def log(self, data: bytes) -> None:
+        self.log_tail = (self.log_tail + data[-LOG_BYTES:])[-LOG_BYTES:]
+
+
+def _serve(program: Program, calls: SimpleQueue[_Call | None]) -> None:
+    while call := calls.get():
+        try:
+            call.events.put(("return", program.call(call, call.function, call.arguments)))
+        except Exception as error:
+            call.events.put(("error", error))
+
+
+class WasmGuest:
+    def __init__(self, program: Program, timeout: float) -> None:
+        self._program = program
+        self._timeout = timeout
+        self._calls: SimpleQueue[_Call | None] | None = None
+
+    def execute(self, params: str, context: str | None, provider: Provider) -> Outcome:
+        response = self._run(_Call("execute", [abi.execute_argument(params, context)]), provider)
+        return self._program.abi.outcome(response)
+
+    def describe(self) -> Description:
+        return Description(
+            self._run(_Call("schema", []), _no_requests), self._run(_Call("description", []), _no_requests)
+        )
+
+    def close(self) -> None:
+        if self._calls is not None:
+            self._calls.put(None)
+            self._calls = None
+
+    def _run(self, call: _Call, provider: Provider) -> Any:
+        try:
+            self._start(call)
+            return self._attend(call, provider)
+        except BaseException as error:
+            self._abandon(call)
+            if isinstance(error, ImplementationFault):
+                error.log = call.log_tail.decode(errors="replace")
+            raise
+
+    def _start(self, call: _Call) -> None:
+        if self._calls is None:
+            self._calls = SimpleQueue()
+            threading.Thread(
+                target=_serve, args=(self._program, self._calls), name="wasm", daemon=True
+            ).start()
+        self._calls.put(call)
+
+    def _attend(self, call: _Call, provider: Provider) -> Any:
+        deadline = time.monotonic() + self._timeout
+        while True:
+            try:
+                event, value = call.events.get(timeout=max(deadline - time.monotonic(), 0))
+            except Empty:
+                raise ImplementationFault("timed out", f"no outcome within {self._timeout:g} s") from None
+            if event == "return":
+                return value
+            if event == "error":
+                raise self._trap(call, value) if isinstance(value, WasmtimeError) else value
+            answer = provider(abi.http_request(*value))
+            if isinstance(answer, Reply):
+                call.largest_reply = max(call.largest_reply, len(answer.body))
+            call.answers.put(self._program.abi.answer(answer))
+
+    def _abandon(self, call: _Call) -> None:
+        """The instance traps as soon as it runs again, and its thread ends. The next call gets a new one."""
+        call.abandoned = True
+        call.answers.put(None)
+        self._program.interrupt()
+        self.close()
+
+    def _trap(self, call: _Call, error: WasmtimeError) -> ImplementationFault:
+        if isinstance(error, ExitTrap):
+            return ImplementationFault("exited during a call", f"status {error.code}")
+        detail = root_cause(error)
+        if call.largest_reply:
+            detail = f"after a reply of {call.largest_reply:,} bytes: {detail}"
+        if not self._program.sandbox:
+            return ImplementationFault("trapped", detail)
+        large = call.largest_reply >= LARGE_REPLY_BYTES
+        cause = "trapped on a large reply in the sandbox" if large else "trapped in the sandbox"
+        return ImplementationFault(cause, f"{detail} ({_SANDBOX})")
+
+
+def _no_requests(request: Request) -> Answer:
+    raise ImplementationFault("makes a request while it describes itself", request.url[:200])

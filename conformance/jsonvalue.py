@@ -34,6 +34,15 @@ def dump(value: Json) -> str:
     return msgspec.json.encode(value).decode()
 
 
+def lookup(value: Json, dotted_path: str) -> Json:
+    """What lies at a path of object keys, or ABSENT."""
+    for key in dotted_path.split("."):
+        if not isinstance(value, dict) or key not in value:
+            return ABSENT
+        value = value[key]
+    return value
+
+
 def show(value: Json) -> str:
     """A value as JSON, cut to a length that fits a report."""
     if value is ABSENT:

@@ -71,7 +71,7 @@ class Case(Struct, frozen=True):
     acceptance: str | None = None
     """The requirement that rejecting this valid input breaks, where it is not the general one."""
     twin: "Case | None" = None
-    """An accepted call that differs in the rejected value alone. The rejection counts only if it is accepted."""
+    """A valid call that differs in the rejected value alone. The rejection counts only if this passes."""
 
     @property
     def rejects(self) -> bool:

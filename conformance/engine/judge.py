@@ -109,7 +109,13 @@ def _judge_success(case: Case, expected: ExpectedSuccess, outcome: Outcome) -> l
     if isinstance(outcome, Failure):
         shown = differ("outcome", "success", _brief(outcome))
         return [Finding(expected.requirement, "fails where it must succeed", (shown,))]
-    if found := _output_differences(expected.output, outcome.output):
+    wanted, output = expected.output, outcome.output
+    if expected.requirement == req.EMPTY_BODY and all(
+        isinstance(parse(text), str) for text in (wanted, output)
+    ):
+        # An empty job log is the status object as a string, and the white space inside that is free too.
+        wanted, output = parse(wanted), parse(output)
+    if found := _output_differences(wanted, output):
         about_type = case.tool == "handle_webhook" and found[0].where == "output.emit_events[0].event_type"
         return [Finding(req.WEBHOOK_TYPE if about_type else expected.requirement, "wrong output", found)]
     if expected.max_bytes is not None and (size := len(outcome.output.encode())) > expected.max_bytes:

@@ -28,14 +28,16 @@ class Session:
     def observe(self, case: Case) -> Observation:
         """Makes the call, and answers its requests in order from the case."""
         requests: list[Request] = []
+        # A guest that wrongly goes on gets the twin's answers, which shows whether it rejects later.
+        exchanges = case.twin.exchanges if case.twin else case.exchanges
 
         def provider(request: Request) -> Answer:
             if len(requests) == MAX_REQUESTS:
                 raise ImplementationFault("endless request loop", f"over {MAX_REQUESTS} requests in one call")
             requests.append(request)
-            if len(requests) > len(case.exchanges):
+            if len(requests) > len(exchanges):
                 return _UNEXPECTED
-            answer = case.exchanges[len(requests) - 1].answer
+            answer = exchanges[len(requests) - 1].answer
             if isinstance(answer, Reply):
                 self.replies_served[answer.provenance] += 1
             return answer

@@ -1,0 +1,162 @@
+"""Contract section 1: reads a call's context and params, and rules on them."""
+
+import re
+
+from conformance.cases.model import Fault
+from conformance.contract import rules
+from conformance.contract.catalogue import PR_NUMBER_ALIASES, TOOLS, Field, Tool
+from conformance.contract.failures import rejection
+from conformance.contract.requirements import guest as req
+from conformance.contract.ruling import Ruling
+from conformance.contract.schema import apply_schema
+from conformance.contract.search import rule_on_search
+from conformance.contract.webhooks import rule_on_webhook
+from conformance.jsonvalue import ABSENT, NOT_JSON, Json, dump, parse
+
+_SURROGATE_ESCAPE = re.compile(r"\\ud[89a-f]", re.IGNORECASE)
+_PYTHON_TYPES: dict[str, type] = {
+    "string": str, "enum": str, "integer": int, "boolean": bool,
+    "names": list, "comments": list, "object": dict, "headers": dict,
+}  # fmt: skip
+
+
+def context_for(tool_name: str) -> str:
+    return dump({"capability_id": f"github.{tool_name}"})
+
+
+def dispatch(context: str | None) -> Tool | Fault:
+    if context is None:
+        return rejection(req.CONTEXT_PRESENT, "missing_invocation_context")
+    match parse(context):
+        case {"capability_id": str(capability), **others} if not others:
+            if capability.startswith("github.") and (tool := TOOLS.get(capability.removeprefix("github."))):
+                return tool
+            return rejection(req.CAPABILITY, "unsupported_github_capability")
+        case _:
+            return rejection(req.CONTEXT_SHAPE, "invalid_invocation_context")
+
+
+def rule_on(tool: Tool, params: str) -> Ruling:
+    ruling = Ruling()
+    given = parse(params)
+    if not isinstance(given, dict):
+        has_surrogate = given is NOT_JSON and _SURROGATE_ESCAPE.search(params)
+        ruling.malformed(req.TYPES if has_surrogate else req.PARAMS_OBJECT)
+        return ruling
+    if "pr_number" in tool.fields:
+        _rename_aliases(ruling, given)
+    if given.keys() - tool.fields.keys():
+        ruling.malformed(req.KNOWN_FIELDS)
+    ruling.values = _read_fields(ruling, tool.fields, given, "")
+    if tool.needs_one_of and given.keys().isdisjoint(tool.needs_one_of):
+        ruling.schema_forbids()
+    _rule_across_fields(ruling, tool)
+    return ruling
+
+
+def _rename_aliases(ruling: Ruling, given: dict[str, Json]) -> None:
+    for alias in PR_NUMBER_ALIASES:
+        if alias in given:
+            ruling.only_a_guest_accepts(req.ALIASES)
+            if "pr_number" in given:
+                ruling.malformed(req.ALIASES)
+            given["pr_number"] = given.pop(alias)
+
+
+def _rule_across_fields(ruling: Ruling, tool: Tool) -> None:
+    values = ruling.values
+    if tool.is_issue_search:
+        rule_on_search(ruling)
+    elif tool.name == "handle_webhook":
+        rule_on_webhook(ruling)
+    elif tool.name == "create_pull_request":
+        if "issue" not in values and not values.get("title"):
+            ruling.reject(req.SOMETHING_TO_SEND, "invalid_parameters")
+    elif tool.needs_one_of and values.keys().isdisjoint(tool.needs_one_of):
+        ruling.reject(req.SOMETHING_TO_SEND, "invalid_parameters")
+
+
+def _read_fields(
+    ruling: Ruling, fields: dict[str, Field], given: dict[str, Json], prefix: str
+) -> dict[str, Json]:
+    values: dict[str, Json] = {}
+    for name, field in fields.items():
+        value = given.get(name, ABSENT)
+        if value is None and field.sends_null:
+            values[name] = None
+        elif value is not None and value is not ABSENT:
+            if (read := _read_value(ruling, prefix + name, field, value)) is not ABSENT:
+                values[name] = read
+        elif field.required:
+            ruling.malformed(req.TYPES if value is None else req.REQUIRED_FIELDS)
+        elif value is None and field.type == "headers":
+            ruling.malformed(req.TYPES)  # or it counts as absent, which is a fault too
+        elif field.schema_requires:
+            ruling.schema_forbids()
+        elif value is None:
+            ruling.only_a_guest_accepts(req.NULL_IS_ABSENT)
+    return values
+
+
+def _read_value(ruling: Ruling, name: str, field: Field, value: Json) -> Json:
+    """The value as a guest holds it, or ABSENT where it cannot be read."""
+    if _stands_in_for(field, value):
+        ruling.schema_forbids()
+        ruling.unspecified = True
+        return field.sample
+    if not _has_type(field, value):
+        if field.type == "integer" and isinstance(value, float) and value.is_integer():
+            ruling.reject(req.TYPES, "invalid_parameters")
+            ruling.schema_may_forbid()  # to JSON Schema, 1.0 is an integer
+        else:
+            ruling.malformed(req.TYPES)
+        return ABSENT
+    apply_schema(ruling, field, value)
+    match field.type:
+        case "integer" if not 0 <= value < 2**field.bits:
+            ruling.reject(req.INTEGER_RANGE, "invalid_parameters")
+        case "enum" if value not in field.values:
+            ruling.reject(req.ENUM, field.code)
+            ruling.schema = "forbids"
+        case "names":
+            rules.names(ruling, name, field, value)
+        case "object":
+            return _read_object(ruling, field, value, f"{name}.")
+        case "comments":
+            value = [_read_object(ruling, field, comment, "") for comment in value]
+            rules.review_comments(ruling, value)
+    rules.apply_rule(ruling, name, field, value)
+    return value
+
+
+def _read_object(ruling: Ruling, field: Field, given: dict[str, Json], prefix: str) -> dict[str, Json]:
+    if given.keys() - field.fields.keys():
+        ruling.schema_forbids()
+    return _read_fields(ruling, field.fields, given, prefix)
+
+
+def _stands_in_for(field: Field, value: Json) -> bool:
+    """Section 9 leaves free an array or one-key object in place of a nested object or an enum."""
+    match field.type:
+        case "enum":
+            return isinstance(value, list) or (isinstance(value, dict) and len(value) == 1)
+        case "object":
+            return isinstance(value, list)
+        case "comments":
+            return isinstance(value, list) and any(isinstance(comment, list) for comment in value)
+        case _:
+            return False
+
+
+def _has_type(field: Field, value: Json) -> bool:
+    if field.type != "any" and type(value) is not _PYTHON_TYPES[field.type]:
+        return False
+    match field.type:
+        case "names":
+            return all(isinstance(item, str) for item in value)
+        case "headers":
+            return all(isinstance(item, str) for item in value.values())
+        case "comments":
+            return all(isinstance(item, dict) for item in value)
+        case _:
+            return True

@@ -1,0 +1,57 @@
+"""What the contract says of one input. It gathers every fault, since any of them may give the code."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from conformance.cases.model import Fault, Latitude
+from conformance.contract.failures import rejection
+from conformance.jsonvalue import Json
+
+SchemaVerdict = Literal["allows", "forbids", "unclear"]
+
+
+@dataclass(slots=True)
+class Ruling:
+    values: dict[str, Json] = field(default_factory=dict)
+    """The params as a guest reads them: aliases renamed, absent nulls and unknown inner keys dropped."""
+    faults: list[Fault] = field(default_factory=list)
+    excuses: list[Fault] = field(default_factory=list)
+    """Limits that are passed in bytes but not in characters."""
+    schema: SchemaVerdict = "allows"
+    may_reject: bool = False
+    unspecified: bool = False
+    acceptance: str | None = None
+
+    @property
+    def latitude(self) -> Latitude:
+        if self.unspecified:
+            return Latitude.UNSPECIFIED
+        if self.excuses:
+            return Latitude.SHOULD_REJECT
+        return Latitude.MAY_REJECT if self.may_reject else Latitude.EXACT
+
+    def reject(self, requirement: str, code: str) -> None:
+        self.faults.append(rejection(requirement, code))
+
+    def reject_over(self, limit: int, text: str, requirement: str, code: str) -> None:
+        """Applies a limit that the contract counts in UTF-8 bytes."""
+        if len(text) > limit:
+            self.reject(requirement, code)
+        elif len(text.encode()) > limit:
+            self.excuses.append(rejection(requirement, code))
+
+    def malformed(self, requirement: str) -> None:
+        self.reject(requirement, "invalid_parameters")
+        self.schema = "forbids"
+
+    def schema_forbids(self) -> None:
+        self.schema = "forbids"
+        self.may_reject = True
+
+    def schema_may_forbid(self) -> None:
+        if self.schema == "allows":
+            self.schema = "unclear"
+
+    def only_a_guest_accepts(self, requirement: str) -> None:
+        self.schema = "forbids"
+        self.acceptance = requirement

@@ -1,0 +1,57 @@
+"""Contract section 2, issue search: how the fields join into one query, and what is rejected."""
+
+from conformance.contract.characters import BLANKS, SEARCH_SYNTAX, WHITESPACE, holds_any
+from conformance.contract.requirements import guest as req
+from conformance.contract.rules import MAX_NAME, segment_fault
+from conformance.contract.ruling import Ruling
+from conformance.jsonvalue import Json
+
+MAX_QUERY = 512
+PEOPLE = ("author", "assignee", "involves")
+JOINED_FIELDS = ("query", "repository", "owner", "repo", *PEOPLE, "state", "type")
+
+
+def joined_query(values: dict[str, Json]) -> str:
+    repository = "/".join(values[key] for key in ("repository", "owner", "repo") if key in values)
+    parts = {"": values.get("query", "").strip(WHITESPACE), "repo:": repository}
+    parts |= {f"{role}:": values.get(role, "").strip(WHITESPACE) for role in PEOPLE}
+    parts |= {"state:": values.get("state"), "is:": values.get("type")}
+    return " ".join(prefix + value for prefix, value in parts.items() if value)
+
+
+def rule_on_search(ruling: Ruling) -> None:
+    values = ruling.values
+    _repository(ruling)
+    for role in PEOPLE:
+        person = values.get(role, "").strip(WHITESPACE)
+        ruling.reject_over(MAX_NAME, person, req.SEARCH_PERSON, f"invalid_{role}")
+        if holds_any(person, BLANKS + SEARCH_SYNTAX):
+            ruling.reject(req.SEARCH_PERSON, f"invalid_{role}")
+    query = joined_query(values)
+    if not query and not ruling.faults:
+        ruling.reject(req.SEARCH_SIZE, "invalid_query_empty")
+    ruling.reject_over(MAX_QUERY, query, req.SEARCH_SIZE, "invalid_query_too_large")
+
+
+def _repository(ruling: Ruling) -> None:
+    given = {key: ruling.values[key] for key in ("repository", "owner", "repo") if key in ruling.values}
+    match list(given):
+        case []:
+            return
+        case ["owner", "repo"]:
+            parts = list(given.values())
+        case ["repository" | "repo" as key] if "/" in given[key]:
+            parts = given[key].split("/", 1)
+        case _:
+            ruling.reject(req.SEARCH_REPOSITORY, "invalid_repository")
+            return
+    for part in parts:
+        if broken := segment_fault(part):
+            ruling.reject(
+                broken if broken == req.DOT_SEGMENT else req.SEARCH_REPOSITORY, "invalid_repository"
+            )
+        if holds_any(part, SEARCH_SYNTAX):
+            ruling.reject(req.SEARCH_SYNTAX, "invalid_repository")
+        ruling.reject_over(MAX_NAME, part, req.SEARCH_REPOSITORY, "invalid_repository")
+        if "\ufeff" in part:
+            ruling.schema_may_forbid()

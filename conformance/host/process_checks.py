@@ -1,0 +1,56 @@
+"""Checks of the server as a whole: what it lists, what it does without a token, and what it says at exit."""
+
+from conformance.contract.catalogue import TOOLS
+from conformance.contract.requirements import host as req
+from conformance.engine.findings import Finding
+from conformance.errors import ImplementationFault
+from conformance.host.driver import Driver, describe
+from conformance.host.session import HostCheck
+from conformance.jsonvalue import ABSENT, Difference, differ
+from conformance.messages import Failure
+
+
+class ListsTools(HostCheck):
+    id = "host/-/lists-the-tools"
+    tool = None
+    requirements = (req.MCP_MAPPING, req.USES_PROXY)
+
+    def examine(self, driver: Driver) -> list[Finding]:
+        client = driver.ready()
+        missing = [name for name in TOOLS if client.name_of(name) is None]
+        return (
+            [Finding(req.MCP_MAPPING, "does not list a tool", detail=", ".join(missing))] if missing else []
+        )
+
+
+class NeedsToken(HostCheck):
+    tool = None
+    requirements = (req.NO_TOKEN,)
+
+    def __init__(self, blank: bool) -> None:
+        self.id = f"host/-/token-{'empty' if blank else 'unset'}"
+        self._blank = blank
+
+    def examine(self, driver: Driver) -> list[Finding]:
+        call = driver.call_without_token(self._blank)
+        if call.arrivals:
+            shown = differ("requests", ABSENT, f"{call.arrivals[0].method} {call.arrivals[0].url}")
+            return [Finding(req.NO_TOKEN, "makes a request without a token", (shown,))]
+        if isinstance(call.outcome, Failure) and call.outcome.kind == "auth-required":
+            return []
+        shown = Difference("outcome", "a failure of kind auth-required", describe(call.outcome))
+        log = call.outcome.log if isinstance(call.outcome, ImplementationFault) else ""
+        return [Finding(req.NO_TOKEN, "does not ask for a token", (shown,), log=log)]
+
+
+class SilentAtExit(HostCheck):
+    """A buffered log shows only when the server exits. The watch does the finding."""
+
+    id = "host/-/log-at-exit"
+    tool = None
+    requirements = (req.TOKEN_UNLOGGED, req.TOKEN_UNSPOKEN)
+
+    def examine(self, driver: Driver) -> list[Finding]:
+        driver.ready()
+        driver.stop()
+        return []

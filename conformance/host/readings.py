@@ -1,0 +1,101 @@
+"""What section 7 makes of a guest's case: each way in which a host may rightly treat the call."""
+
+import re
+from collections.abc import Iterator
+from itertools import chain, repeat
+from urllib.parse import urlencode
+
+from msgspec.structs import replace
+
+from conformance.cases.model import Case, ExpectedFailure, ExpectedRequest, Fault, Latitude
+from conformance.contract.catalogue import PR_NUMBER_ALIASES, Field, Tool
+from conformance.contract.failures import failure, rejection
+from conformance.contract.params import rule_on
+from conformance.contract.predict import predict
+from conformance.contract.requirements import guest
+from conformance.contract.requirements import host as req
+from conformance.host.reach import tool_named_by
+from conformance.host.traffic import NOT_FOUND
+from conformance.jsonvalue import Json, dump, parse
+from conformance.messages import Reply
+
+MAX_SAFE_INTEGER = 2**53 - 1
+"""Beyond it JavaScript rounds a number while it parses the message, so a host there can only refuse it."""
+PORTABLE_URL_BYTES = 8000
+"""RFC 9110 asks HTTP software to support no longer a URL."""
+
+_BY_SCHEMA = rejection(req.SCHEMA_FIRST, "invalid_parameters")
+_UNSENDABLE = tuple(
+    failure(guest.ACCEPTS, f"github_api_{cause}")
+    for cause in ("request_failed", "egress_denied", "executor_failed")
+)
+_INTEGER = re.compile(r"\s*[-+]?[0-9]{1,30}\s*")
+
+
+def readings_of(case: Case) -> list[Case]:
+    """A host passes if it behaves as any one of these expects."""
+    tool = tool_named_by(case.context)
+    readings = list(_as_given(case, tool))
+    given = parse(case.params)
+    coerced = dump(_coerced_object(tool.fields, _renamed(tool, given)))
+    if coerced != dump(given):
+        served = [exchange.answer for exchange in (case.twin or case).exchanges]
+        answers = chain(served, repeat(Reply(NOT_FOUND.status, NOT_FOUND.body)))
+        readings += _as_given(predict(case.id, tool.name, coerced, lambda _: next(answers)), tool)
+    return [replace(reading, params=case.params) for reading in readings]
+
+
+def _as_given(case: Case, tool: Tool) -> Iterator[Case]:
+    ruling = rule_on(tool, case.params)
+    if isinstance(case.outcome, ExpectedFailure) and case.rejects:
+        yield case if ruling.schema == "allows" else _rejected(case, *case.outcome.faults, _BY_SCHEMA)
+        return
+    if ruling.schema != "forbids":
+        yield case
+        if any(_url_length(exchange.request) > PORTABLE_URL_BYTES for exchange in case.exchanges):
+            yield _rejected(case, *_UNSENDABLE)
+    unsafe = any(isinstance(value, int) and value > MAX_SAFE_INTEGER for value in ruling.values.values())
+    if ruling.schema != "allows" or unsafe:
+        yield _rejected(case, _BY_SCHEMA, *case.excuses)
+
+
+def _rejected(case: Case, *faults: Fault) -> Case:
+    return replace(case, exchanges=(), outcome=ExpectedFailure(faults), latitude=Latitude.EXACT)
+
+
+def _url_length(request: ExpectedRequest) -> int:
+    return len(request.path) + len(urlencode(request.query))
+
+
+def _renamed(tool: Tool, given: dict[str, Json]) -> dict[str, Json]:
+    spellings = given.keys() & {"pr_number", *PR_NUMBER_ALIASES}
+    if "pr_number" not in tool.fields or len(spellings) != 1:
+        return given
+    return {"pr_number" if name in spellings else name: value for name, value in given.items()}
+
+
+def _coerced_object(fields: dict[str, Field], given: dict[str, Json]) -> dict[str, Json]:
+    return {
+        name: _coerced(fields[name], value) if name in fields else value
+        for name, value in given.items()
+        if not (value is None and name in fields and _null_means_absent(fields[name]))
+    }
+
+
+def _null_means_absent(field: Field) -> bool:
+    return not (field.required or field.schema_requires or field.sends_null)
+
+
+def _coerced(field: Field, value: Json) -> Json:
+    match field.type, value:
+        case "integer", str() if _INTEGER.fullmatch(value):
+            return int(value)
+        case "integer", float() if value.is_integer():
+            return int(value)  # To JSON Schema and to JavaScript, 1.0 is 1.
+        case "boolean", str() if value.lower() in ("true", "false"):
+            return value.lower() == "true"
+        case (("object" | "comments"), dict()):
+            return _coerced_object(field.fields, value)
+        case "comments", list():
+            return [_coerced(field, comment) for comment in value]
+    return value

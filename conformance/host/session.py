@@ -1,0 +1,168 @@
+"""Puts a guest's cases to a host, and watches the token while it does."""
+
+import json
+from abc import abstractmethod
+from contextlib import suppress
+
+from msgspec.structs import replace
+
+from conformance.cases.model import Case, ExpectedFailure, ExpectedSuccess
+from conformance.contract.requirements import guest
+from conformance.contract.requirements import host as req
+from conformance.engine.checks import Check
+from conformance.engine.compare_requests import TIMEOUT_MS
+from conformance.engine.findings import Finding
+from conformance.engine.judge import Observation, judge
+from conformance.engine.session import Session
+from conformance.errors import ImplementationFault, NotApplicable
+from conformance.host.driver import Driver
+from conformance.host.faults import HostFault, finding_of
+from conformance.host.reach import require_within_reach, response_for, tool_named_by
+from conformance.host.readings import readings_of
+from conformance.host.traffic import DROP, Arrival, Response
+from conformance.jsonvalue import NOT_JSON, differ, parse
+from conformance.messages import Description, Failure, Outcome, Provider, Reply, Request, Success
+
+WATCHED = (
+    req.USES_PROXY,
+    req.SENDS_TOKEN,
+    req.TOKEN_PREFIX,
+    req.TOKEN_STAYS,
+    req.TOKEN_UNSPOKEN,
+    req.TOKEN_UNLOGGED,
+    guest.ANSWERS,
+)
+"""What every call to a host is held to."""
+
+
+class _HostAsGuest:
+    """Shows a host's requests as its guest would have made them."""
+
+    def __init__(self, driver: Driver) -> None:
+        self._driver = driver
+
+    def execute(self, params: str, context: str | None, provider: Provider) -> Outcome:
+        faults: list[ImplementationFault] = []
+
+        def respond(arrival: Arrival) -> Response:
+            self._driver.watch.credential(arrival)
+            try:
+                return response_for(provider(_request_of(arrival)))
+            except ImplementationFault as fault:
+                faults.append(fault)
+                return DROP
+
+        outcome = self._driver.call(tool_named_by(context).name, params, respond).outcome
+        if faults:
+            self._driver.stop()
+            raise faults[0]
+        if isinstance(outcome, ImplementationFault):
+            raise outcome
+        return outcome
+
+    def describe(self) -> Description:
+        raise NotApplicable("MCP has no schema() or description()")
+
+    def close(self) -> None:
+        self._driver.close()
+
+
+class HostSession(Session):
+    def __init__(self, driver: Driver) -> None:
+        super().__init__(_HostAsGuest(driver))
+        self.driver = driver
+        self._within_twin = False
+
+    def observe(self, case: Case) -> Observation:
+        require_within_reach(case)
+        return super().observe(case)
+
+    def judge(self, case: Case) -> list[Finding]:
+        findings = _judge_readings(case, self.observe(case))
+        if case.twin is not None and not _any_must(findings):
+            with suppress(NotApplicable):
+                findings += self._judge_as_twin(case.twin)
+        # A twin is judged through this method too, and only its refusal is kept: a leak would be lost.
+        return findings if self._within_twin else findings + self.driver.watch.take()
+
+    def _judge_as_twin(self, twin: Case) -> list[Finding]:
+        self._within_twin = True
+        try:
+            return self._judge_twin(twin)
+        finally:
+            self._within_twin = False
+
+
+class HostCheck(Check):
+    """A check that needs the proxy."""
+
+    @abstractmethod
+    def examine(self, driver: Driver) -> list[Finding]: ...
+
+    def run(self, session: Session) -> list[Finding]:
+        if not isinstance(session, HostSession):
+            raise NotApplicable("only a host has an HTTP client")
+        try:
+            findings = self.examine(session.driver)
+        except ImplementationFault as fault:
+            findings = [finding_of(fault)]
+        return findings + session.driver.watch.take()
+
+
+def _request_of(arrival: Arrival) -> Request:
+    headers = {name: arrival.header(name) for name, _ in arrival.headers if name != "authorization"}
+    if "host" in headers:
+        headers["host"] = headers["host"].lower().removesuffix(":443")
+    # A client's timeout does not show on the wire.
+    return Request(arrival.method, arrival.url, headers, arrival.body.decode(errors="replace"), TIMEOUT_MS)
+
+
+def _judge_readings(case: Case, seen: Observation) -> list[Finding]:
+    if isinstance(seen.outcome, HostFault):
+        return [replace(finding, requirement=seen.outcome.requirement) for finding in judge(case, seen)]
+    rejected = isinstance(seen.outcome, Failure) and not seen.requests
+    # Where every reading fails, the one that the host seems to have taken explains it best.
+    readings = sorted(readings_of(case), key=lambda reading: reading.rejects != rejected)
+    return min((_judge_reading(reading, seen) for reading in readings), key=_any_must)
+
+
+def _judge_reading(case: Case, seen: Observation) -> list[Finding]:
+    expected, outcome = case.outcome, seen.outcome
+    findings = []
+    if isinstance(expected, ExpectedFailure):
+        if isinstance(outcome, Failure) and not _ends_in_401(case):
+            outcome = replace(outcome, message=expected.message)
+    elif (
+        seen.requests and not isinstance(outcome, ImplementationFault) and parse(expected.output) is NOT_JSON
+    ):
+        findings, outcome = _judge_undecodable(expected, outcome), Success(expected.output)
+    findings += judge(case, Observation(seen.requests, outcome))
+    return [finding for finding in findings if finding.requirement != guest.NO_CREDENTIAL]
+
+
+def _judge_undecodable(expected: ExpectedSuccess, outcome: Outcome) -> list[Finding]:
+    if isinstance(outcome, Failure) or _parsers_disagree_on(expected.output):
+        return []
+    return [
+        Finding(req.JSON_OUTPUT, "succeeds where it must fail", (differ("output", "JSON", outcome.output),))
+    ]
+
+
+def _parsers_disagree_on(text: str) -> bool:
+    """RFC 8259 leaves them a byte order mark, lone surrogates, huge numbers and deep nesting."""
+    constants: list[str] = []
+    try:
+        json.loads(text.removeprefix("\ufeff"), parse_constant=constants.append, parse_int=str)
+    except RecursionError:
+        return True
+    except ValueError:
+        return False
+    return not constants
+
+
+def _ends_in_401(case: Case) -> bool:
+    return any(isinstance(last.answer, Reply) and last.answer.status == 401 for last in case.exchanges[-1:])
+
+
+def _any_must(findings: list[Finding]) -> bool:
+    return any(finding.level == "MUST" for finding in findings)

@@ -1,0 +1,67 @@
+"""The host profile: a whole implementation, with its own HTTP client, as an MCP server."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from conformance.adapters.command import command_digest, split_command
+from conformance.contract.requirements import guest, host
+from conformance.engine.checks import Check
+from conformance.engine.session import Session
+from conformance.engine.target import Target
+from conformance.host.driver import Driver
+from conformance.host.process_checks import ListsTools, NeedsToken, SilentAtExit
+from conformance.host.redirect_scenarios import redirect_scenarios
+from conformance.host.reply_scenarios import reply_scenarios
+from conformance.host.schema_checks import schema_checks
+from conformance.host.session import HostSession
+
+_NO_CONTEXT = "over MCP a tool is picked by its name, and there is no context"
+_OWN_GUEST = "the guest is inside the implementation, where the harness can neither see nor replace it"
+
+SKIPPED = {
+    host.ORIGINS: "an MCP call has no origin",
+    host.APPROVAL: "MCP leaves approval to the client, and the profile needs every tool granted",
+    host.GUEST_CREDENTIAL: _OWN_GUEST,
+    host.TOKEN_VALIDATION: "no MCP message asks a server to validate its token",
+    guest.CONTEXT_PRESENT: _NO_CONTEXT,
+    guest.CONTEXT_SHAPE: _NO_CONTEXT,
+    guest.CAPABILITY: _NO_CONTEXT,
+    guest.PARAMS_OBJECT: "MCP carries params only as a JSON object",
+    guest.LAST_KEY: "an MCP server's JSON parser settles a repeated key before the host sees it",
+    guest.DESCRIBES: "MCP has no schema() or description(); HOST-02 checks the list of tools",
+    guest.NO_CREDENTIAL: f"{_OWN_GUEST}; HOST-06 and HOST-08 check the credential",
+    guest.TIMEOUT: "a timeout does not show on the wire; HOST-23 measures it",
+    guest.HOST_FAILURES: f"{_OWN_GUEST}; HOST-15 and HOST-22 to HOST-25 cause real failures",
+    guest.NO_OWN_MESSAGE: "a host may explain its failures",
+}
+
+
+def host_checks() -> list[Check]:
+    """The checks of contract section 7."""
+    whole_server = ListsTools(), NeedsToken(blank=False), NeedsToken(blank=True), SilentAtExit()
+    return [*schema_checks(), *redirect_scenarios(), *reply_scenarios(), *whole_server]
+
+
+@dataclass(frozen=True)
+class McpTarget(Target):
+    command: str
+    timeout: float
+
+    profile = "host"
+
+    @property
+    def label(self) -> str:
+        return self.command
+
+    def digest(self) -> str:
+        return command_digest(self.command)
+
+    def open(self) -> Session:
+        return HostSession(Driver(split_command(self.command), self.timeout))
+
+    def checks(self, suite: list[Check]) -> list[Check]:
+        """A case that is out of a host's reach stays in, to be counted as not run with the reason."""
+        return [*suite, *host_checks()]
+
+    def skipped_requirements(self) -> Mapping[str, str]:
+        return SKIPPED

@@ -31,7 +31,7 @@ _ASSOCIATIONS = ("MEMBER", "CONTRIBUTOR", "COLLABORATOR", "FIRST_TIME_CONTRIBUTO
 
 
 def large_listing(scale: int = 1) -> bytes:
-    """100 pull requests in over 10 MiB. A `scale` over 1 multiplies the bytes, past GitHub's cap on a body."""
+    """100 pull requests in over 10 MiB. `scale` multiplies the bytes, past GitHub's cap on a body."""
     return listing_of_size(12_000_000 * scale)
 
 

@@ -1,0 +1,66 @@
+"""The `ghconform` command. Each subcommand is a module with `register(subparsers)`."""
+
+import argparse
+import io
+import os
+import signal
+import sys
+import traceback
+from collections.abc import Sequence
+from importlib import import_module
+from typing import TYPE_CHECKING, TypeAlias
+
+from conformance import __version__
+from conformance.errors import CannotRun
+from conformance.reports.escape import visible
+
+if TYPE_CHECKING:
+    Subparsers: TypeAlias = argparse._SubParsersAction[argparse.ArgumentParser]
+else:
+    Subparsers = object
+
+SUBCOMMANDS = [
+    "certify",
+    "smoke",
+]
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="ghconform",
+        description="Certifies implementations of IronClaw's github extension.",
+        epilog="Exit codes: 0 no failure, 1 a failure, 2 could not run, 130 interrupted.",
+    )
+    parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
+    subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name in SUBCOMMANDS:
+        import_module(f"{__name__}.{name}").register(subparsers)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    # CI cancels a job with SIGTERM, which must clean up as Ctrl-C does.
+    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        arguments = build_parser().parse_args(argv)
+        code: int = arguments.run(arguments)
+        sys.stdout.flush()
+        return code
+    except CannotRun as error:
+        print("ghconform:", visible(str(error), keep="\n"), file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        print("ghconform: interrupted", file=sys.stderr)
+        return 130
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the flush at exit fails too
+        return 141
+    except Exception:
+        # Python's own exit code for this is 1, which would read as the implementation's failure.
+        print(visible(traceback.format_exc(), keep="\n"), file=sys.stderr)
+        print("ghconform: this is a fault of the harness, not of the implementation", file=sys.stderr)
+        return 2
+    finally:
+        signal.signal(signal.SIGTERM, previous)

@@ -1,0 +1,91 @@
+"""Flags that several subcommands share, and the settings that they make.
+
+A flag that was not given is None, so that the settings file can fill it in.
+"""
+
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
+from pathlib import Path
+
+from conformance.errors import CannotRun
+from conformance.settings import Settings, find_settings_file, read_settings, with_flags
+
+
+def add_target_options(parser: ArgumentParser) -> None:
+    """`build_target(settings_from(arguments))` then gives the target."""
+    group = parser.add_argument_group("target", "At most one. With none, the reference implementation.")
+    one = group.add_mutually_exclusive_group()
+    one.add_argument("--python", metavar="MODULE:ATTR", help="a guest written in Python")
+    one.add_argument("--exec", metavar="COMMAND", help="a guest that speaks the line protocol")
+    one.add_argument("--wasm", metavar="FILE", help="a WebAssembly component")
+    one.add_argument("--package", metavar="DIR", help="a package, and the component that it names")
+    one.add_argument("--mcp", metavar="COMMAND", help="a host: an MCP server with its own HTTP client")
+    group.add_argument(
+        "--in-process", action=BooleanOptionalAction, help="run --python inside the harness: fast, unguarded"
+    )
+    group.add_argument(
+        "--sandbox", action=BooleanOptionalAction, help="apply IronClaw's memory and fuel limits"
+    )
+    group.add_argument("--digests", metavar="FILE", help="check that the package's component is fresh")
+    group.add_argument(
+        "--timeout",
+        metavar="SECONDS",
+        type=float,
+        help="the limit for one call (default 10; 30 for --wasm, --package and --mcp)",
+    )
+    where = parser.add_argument_group(
+        "settings", "By default [tool.ghconform] in the nearest pyproject.toml."
+    )
+    one = where.add_mutually_exclusive_group()
+    one.add_argument("--config", metavar="FILE", type=Path, help="read [tool.ghconform] from this file")
+    one.add_argument("--no-config", action="store_true", help="read no settings file")
+
+
+def add_suite_options(parser: ArgumentParser, cases_flag: str = "--cases") -> None:
+    group = parser.add_argument_group("suite")
+    group.add_argument("--recorded", action=BooleanOptionalAction, help="also replay real GitHub traffic")
+    group.add_argument(
+        "--sources", metavar="A,B", type=_names, action="extend", help="which recordings (default all)"
+    )
+    group.add_argument(
+        cases_flag, dest="cases", metavar="DIR", action="append", help="add your own cases (repeatable)"
+    )
+    group.add_argument("--seed", metavar="N", type=int, help="the seed of the properties")
+    group.add_argument("--examples", metavar="N", type=int, help="inputs for each property")
+
+
+def add_judging_options(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("selection and judgement", "A filtered run is never certified.")
+    group.add_argument(
+        "--only",
+        metavar="PATTERN",
+        action="append",
+        help="an id, a glob over ids, a part of an id, a tool or a requirement (repeatable)",
+    )
+    group.add_argument("--tools", metavar="A,B", type=_names, action="extend", help="check only these tools")
+    group.add_argument("--strict", action=BooleanOptionalAction, help="let warnings fail the run")
+    group.add_argument("--known-failures", metavar="FILE", help="failures that do not fail the run")
+
+
+def add_report_options(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("reports")
+    group.add_argument("--json", metavar="FILE", help="every result, for programs and `ghconform merge`")
+    group.add_argument("--junit", metavar="FILE", help="JUnit XML, for a CI server")
+    group.add_argument("--markdown", metavar="FILE", help="a summary, for a pull request or a job's page")
+    group.add_argument("--html", metavar="FILE", help="one offline page with a filter")
+
+
+def _names(text: str) -> list[str]:
+    return text.replace(",", " ").split() or [""]
+
+
+def file_settings(arguments: Namespace, start: Path | None = None) -> Settings | None:
+    if arguments.config is not None:
+        if (settings := read_settings(arguments.config)) is None:
+            raise CannotRun(f"{arguments.config}: there is no [tool.ghconform] table")
+        return settings
+    path = None if arguments.no_config else find_settings_file(start or Path.cwd())
+    return read_settings(path) if path else None
+
+
+def settings_from(arguments: Namespace) -> Settings:
+    return with_flags(file_settings(arguments) or Settings(), vars(arguments))

@@ -1,0 +1,55 @@
+"""When to stop asking an implementation that crashes or hangs."""
+
+from collections import Counter
+from enum import Enum, auto
+
+HANGS_IN_A_TOOL = 2
+CRASHES_IN_A_ROW = 10
+HANGS_AT_THE_START = 3
+CRASHES_AT_THE_START = 10
+HANGS_IN_A_RUN = 20
+
+
+class Conduct(Enum):
+    NOT_ASKED = auto()
+    ANSWERED = auto()
+    CRASHED = auto()
+    """Any breach of RUN-01 that took less than the time limit."""
+    HUNG = auto()
+
+
+class ToolPatience:
+    """Hangs cost time wherever they come. Crashes are cheap, so only an unbroken row of them counts."""
+
+    def __init__(self) -> None:
+        self._hangs = 0
+        self._crashes = 0
+        self.exhausted = ""
+
+    def note(self, conduct: Conduct) -> None:
+        self._hangs += conduct is Conduct.HUNG
+        self._crashes = 0 if conduct is Conduct.ANSWERED else self._crashes + (conduct is Conduct.CRASHED)
+        if self._hangs >= HANGS_IN_A_TOOL:
+            self.exhausted = "it ran out of time again and again"
+        elif self._crashes >= CRASHES_IN_A_ROW:
+            self.exhausted = f"{CRASHES_IN_A_ROW} checks in a row got no well-formed outcome"
+
+
+class RunPatience:
+    """Counts tools, not checks, so that one broken tool never ends the run for the others."""
+
+    def __init__(self) -> None:
+        self._seen: Counter[Conduct] = Counter()
+        self._tools: dict[Conduct, set[str | None]] = {conduct: set() for conduct in Conduct}
+        self.exhausted = ""
+
+    def note(self, tool: str | None, conduct: Conduct) -> None:
+        self._seen[conduct] += 1
+        self._tools[conduct].add(tool)
+        if self._seen[Conduct.HUNG] >= HANGS_IN_A_RUN:
+            self.exhausted = f"the implementation ran out of time in {HANGS_IN_A_RUN} checks"
+        elif not self._seen[Conduct.ANSWERED] and (
+            len(self._tools[Conduct.HUNG]) >= HANGS_AT_THE_START
+            or len(self._tools[Conduct.CRASHED]) >= CRASHES_AT_THE_START
+        ):
+            self.exhausted = "the implementation gave no well-formed outcome in any check"

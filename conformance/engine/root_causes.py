@@ -1,0 +1,73 @@
+"""Groups findings, so that one fault reads as one finding with a count."""
+
+import shlex
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from conformance.contract.requirements import REQUIREMENTS
+from conformance.engine.findings import Finding
+from conformance.engine.results import Result, RootCause, Run, Status
+
+_ORDER: tuple[Status, ...] = ("failed", "warned", "known-failure")
+
+
+class Sighting(NamedTuple):
+    result: Result
+    finding: Finding
+    status: Status
+    """Of this finding alone: a failed check may also hold a warning."""
+    reason: str = ""
+
+
+def sightings(result: Result, strict: bool) -> Iterator[Sighting]:
+    for finding in result.findings:
+        yield Sighting(result, finding, "failed" if strict or finding.level == "MUST" else "warned")
+    for known in result.known:
+        yield Sighting(result, known.finding, "known-failure", known.reason)
+
+
+def root_causes(run: Run, results: Sequence[Result]) -> tuple[RootCause, ...]:
+    """Failures first, and of those the widest."""
+    groups: defaultdict[tuple[Status, str, str], list[Sighting]] = defaultdict(list)
+    for result in results:
+        for seen in sightings(result, run.selection.strict):
+            groups[seen.status, seen.finding.requirement, seen.finding.cause].append(seen)
+    causes = [_summarize(run, group) for group in groups.values()]
+    causes.sort(key=lambda each: (_ORDER.index(each.status), -each.count, each.requirement, each.cause))
+    return tuple(causes)
+
+
+def _summarize(run: Run, group: list[Sighting]) -> RootCause:
+    result, finding, status, _ = min(group, key=_size)
+    requirement = REQUIREMENTS[finding.requirement]
+    return RootCause(
+        requirement=requirement.id,
+        level=requirement.level,
+        text=requirement.text,
+        cause=finding.cause,
+        status=status,
+        count=len({seen.result.id for seen in group}),
+        tools=tuple(sorted({seen.result.tool for seen in group if seen.result.tool})),
+        example_id=result.id,
+        example=finding,
+        rerun=rerun_command(run, result.id, finding),
+        reasons=tuple(sorted({seen.reason for seen in group if seen.reason})),
+    )
+
+
+def _size(seen: Sighting) -> tuple[int, int, str]:
+    """A finding that a twin passed on has a longer detail, so the direct one wins a tie."""
+    return len(seen.finding.params or ""), len(seen.finding.detail), seen.result.id
+
+
+def rerun_command(run: Run, check_id: str, finding: Finding) -> str:
+    words = list(run.command)
+    if finding.case is not None and "--seed" not in words:
+        words += ["--seed", str(run.seed)]
+    return shlex.join([*words, *flag("only", check_id)])
+
+
+def flag(name: str, value: str) -> list[str]:
+    """As argparse reads it back, even where the value starts with a dash."""
+    return [f"--{name}={value}"] if value.startswith("-") else [f"--{name}", value]

@@ -1,0 +1,103 @@
+"""The run loop: every chosen check ends with exactly one result, however the run ends."""
+
+import time
+from collections import Counter, defaultdict
+from collections.abc import Callable, Generator, Sequence
+from contextlib import closing
+from datetime import UTC, datetime
+
+from msgspec.structs import replace
+
+from conformance.contract.requirements import guest as req
+from conformance.engine.checks import Check
+from conformance.engine.executor import Attempt, Executor
+from conformance.engine.patience import RunPatience
+from conformance.engine.plan import Plan
+from conformance.engine.results import Report, Result, Stop
+from conformance.engine.verdict import conclude, not_run
+from conformance.errors import CannotRun
+
+MAX_HARNESS_ERRORS = 5
+
+
+def run_plan(plan: Plan, on_result: Callable[[Result], None] = lambda result: None) -> Report:
+    started, began = datetime.now(UTC), time.monotonic()
+    tally = _Tally(plan.settings.fail_fast)
+    try:
+        with closing(_attempts(plan)) as attempts:
+            for attempt in attempts:
+                tally.add(attempt)
+                on_result(attempt.result)
+                if tally.ending:
+                    break
+    except KeyboardInterrupt:
+        tally.ending = Stop("interrupted", "the run was interrupted")
+    except CannotRun as error:
+        if not tally.results:
+            raise
+        tally.ending = Stop("harness-error", str(error))
+    return tally.report(plan, started, time.monotonic() - began)
+
+
+class _Tally:
+    def __init__(self, fail_fast: bool) -> None:
+        self.results: dict[str, Result] = {}
+        self.ending: Stop | None = None
+        self._fail_fast = fail_fast
+        self._errors: list[Stop] = []
+        self._replies: Counter[str] = Counter()
+        self._patience = RunPatience()
+
+    def add(self, attempt: Attempt) -> None:
+        result = attempt.result
+        self.results[result.id] = result
+        self._patience.note(result.tool, attempt.conduct)
+        if attempt.replies:
+            self._replies.update(attempt.replies)
+        if attempt.error:
+            self._errors.append(attempt.error)
+        if len(self._errors) >= MAX_HARNESS_ERRORS:
+            self.ending = Stop("harness-error", f"the harness failed in {MAX_HARNESS_ERRORS} checks")
+        elif self._fail_fast and result.status == "failed":
+            self.ending = Stop("fail-fast", "--fail-fast ended the run at the first failure")
+        elif self._patience.exhausted:
+            self.ending = Stop("gave-up", f"gave up: {self._patience.exhausted}")
+
+    def report(self, plan: Plan, started: datetime, seconds: float) -> Report:
+        reason = self.ending.reason if self.ending else "the harness lost this result"
+        run = replace(
+            plan.run,
+            started=started.isoformat(timespec="seconds"),
+            seconds=round(seconds, 2),
+            stops=(*self._errors, *filter(None, [self.ending])),
+            replies=dict(sorted(self._replies.items())),
+        )
+        return conclude(run, [self.results.get(check.id) or not_run(check, reason) for check in plan.checks])
+
+
+def _attempts(plan: Plan) -> Generator[Attempt, None, None]:
+    batches = in_batches(plan.checks)
+    if plan.settings.jobs > 1:
+        from conformance.engine.parallel import attempt_in_workers
+
+        yield from attempt_in_workers(plan, batches)
+        return
+    with closing(Executor(plan.target, plan.run, plan.settings.call_timeout)) as executor:
+        for batch in batches:
+            yield from executor.attempt_all(batch)
+
+
+def in_batches(checks: Sequence[Check]) -> list[list[Check]]:
+    """One call to each tool, then the rest of each tool.
+
+    The opening round tells a dead implementation from one broken tool within a few calls. A tool's
+    checks stay together and in order, so giving up on it comes out the same with any number of workers.
+    """
+    openers: dict[str | None, list[Check]] = {}
+    rest: defaultdict[str | None, list[Check]] = defaultdict(list)
+    for check in checks:
+        if check.tool not in openers and req.ANSWERS in check.requirements:
+            openers[check.tool] = [check]
+        else:
+            rest[check.tool].append(check)
+    return [*openers.values(), *rest.values()]

@@ -1,0 +1,72 @@
+"""Chooses checks: by pattern, by tool and by shard."""
+
+import fnmatch
+import re
+from collections.abc import Callable, Sequence
+from functools import cache
+
+from conformance.contract.requirements import REQUIREMENTS
+from conformance.engine.checks import Check
+from conformance.errors import CannotRun
+from conformance.settings import suggestion
+
+
+@cache
+def glob(pattern: str) -> Callable[[str], object]:
+    """Tests a whole id. Only `*` and `?` are special, since ids may hold brackets."""
+    return re.compile(fnmatch.translate(pattern.replace("[", "[[]"))).match
+
+
+def select(suite: Sequence[Check], only: Sequence[str] = (), tools: Sequence[str] = ()) -> list[Check]:
+    """The checks that match any pattern and belong to any of the tools, in the suite's order."""
+    chosen = list(suite)
+    if only:
+        wanted = {check.id for pattern in only for check in matching(suite, pattern)}
+        chosen = [check for check in chosen if check.id in wanted]
+    if tools:
+        names = {_tool_name(suite, tool) for tool in tools}
+        chosen = [check for check in chosen if check.tool in names]
+    if not chosen:
+        raise CannotRun("no check matches both --only and --tools")
+    return chosen
+
+
+def matching(suite: Sequence[Check], pattern: str) -> list[Check]:
+    """By the first reading that fits: an id, a requirement, a tool, a glob, a part of an id."""
+    requirement, tool, matches = pattern.upper(), pattern.removeprefix("github."), glob(pattern)
+    readings: list[Callable[[Check], object]] = [
+        lambda check: check.id == pattern,
+        lambda check: requirement in REQUIREMENTS and requirement in check.requirements,
+        lambda check: check.tool == tool,
+        lambda check: matches(check.id),
+        lambda check: pattern in check.id,
+    ]
+    for reading in readings:
+        if found := [check for check in suite if reading(check)]:
+            return found
+    raise CannotRun(f"no check matches `{pattern}`.{_hint(suite, pattern)}")
+
+
+def shard(checks: Sequence[Check], index: int, count: int) -> list[Check]:
+    """Dealt like cards, so that each shard gets its share of the slow areas."""
+    return list(checks[index - 1 :: count])
+
+
+def _tool_name(suite: Sequence[Check], word: str) -> str:
+    name = word.removeprefix("github.")
+    known = {check.tool for check in suite if check.tool}
+    if name not in known:
+        raise CannotRun(f"no check is about a tool `{word}`.{suggestion(name, known)}")
+    return name
+
+
+def _hint(suite: Sequence[Check], pattern: str) -> str:
+    if pattern.upper() in REQUIREMENTS:
+        return " That requirement is checked on another kind of target."
+    if "/" in pattern:
+        near = suggestion(pattern, (check.id for check in suite))
+    else:
+        near = suggestion(
+            pattern, {*REQUIREMENTS, *(part for check in suite for part in check.id.split("/"))}
+        )
+    return near or " `ghconform list --cases` shows the ids."

@@ -1,0 +1,88 @@
+"""Decides every status, verdict and exit code. Nothing else does."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from conformance.engine.checks import Check
+from conformance.engine.findings import Finding
+from conformance.engine.known_failures import excuse_for, judge_patterns
+from conformance.engine.results import STATUSES, KnownFinding, Report, Result, Run, Status, Verdict
+from conformance.engine.root_causes import root_causes
+
+
+def result_of(check: Check, findings: Iterable[Finding], run: Run) -> Result:
+    unexcused, known = [], []
+    for finding in findings:
+        fails = finding.level == "MUST" or run.selection.strict
+        if fails and (excuse := excuse_for(check.id, finding, run.known_failures)):
+            known.append(KnownFinding(finding, excuse.reason))
+        else:
+            unexcused.append(finding)
+    status: Status
+    if any(finding.level == "MUST" or run.selection.strict for finding in unexcused):
+        status = "failed"
+    elif known:
+        status = "known-failure"
+    elif unexcused:
+        status = "warned"
+    else:
+        status = "passed"
+    return Result(check.id, check.tool, check.requirements, status, tuple(unexcused), tuple(known))
+
+
+def not_run(check: Check, reason: str, *, applicable: bool = True) -> Result:
+    return Result(check.id, check.tool, check.requirements, "not-run", reason=reason, applicable=applicable)
+
+
+def conclude(run: Run, results: Sequence[Result]) -> Report:
+    counts = Counter(result.status for result in results)
+    patterns = judge_patterns(run, results)
+    gaps = _gaps(run, results)
+    verdict: Verdict
+    if counts["failed"] or counts["known-failure"] or any(pattern.is_stale for pattern in patterns):
+        verdict = "not-certified"
+    elif gaps:
+        verdict = "incomplete"
+    else:
+        verdict = "certified"
+    facts = {name: getattr(run, name) for name in Run.__struct_fields__}
+    facts["known_failures"] = patterns
+    return Report(
+        **facts,
+        verdict=verdict,
+        incomplete_because=gaps,
+        counts={status: counts[status] for status in STATUSES},
+        filtered_out=run.suite.checks - len(results),
+        findings=root_causes(run, results),
+        results=tuple(results),
+    )
+
+
+def exit_code(report: Report) -> int:
+    stops = {stop.kind for stop in report.stops}
+    if "interrupted" in stops:
+        return 130
+    if "harness-error" in stops:
+        return 2
+    if report.counts["failed"] or report.stale:
+        return 1
+    # Nobody asked for these checks to be left out, so a green build would mislead.
+    return 2 if stops else 0
+
+
+def _gaps(run: Run, results: Sequence[Result]) -> tuple[str, ...]:
+    """Why this is less than a whole run."""
+    chosen = run.selection
+    gaps = [stop.reason for stop in run.stops]
+    if chosen.only or chosen.tools:
+        gaps.append("a filter chose the checks")
+    if len(chosen.shards) < chosen.shard_count:
+        gaps.append(f"it holds {len(chosen.shards)} of {chosen.shard_count} shards")
+    if chosen.examples < chosen.default_examples:
+        gaps.append(f"a property got {chosen.examples} examples, under the default {chosen.default_examples}")
+    gaps += [result.reason for result in results if result.was_skipped]
+    if not gaps and len(results) != run.suite.checks:
+        gaps.append("some checks have no result")
+    if not gaps and all(result.status == "not-run" for result in results):
+        gaps.append("no check applies to this target")
+    return tuple(dict.fromkeys(gaps))

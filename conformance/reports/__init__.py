@@ -1,0 +1,1 @@
+"""Readers of one result type: the terminal, JSON, JUnit, Markdown and HTML."""

@@ -1,0 +1,48 @@
+"""Writes the report files that settings ask for."""
+
+import os
+from collections.abc import Mapping
+from importlib import import_module
+from pathlib import Path
+
+from conformance.documents import write_atomically
+from conformance.engine.results import Report
+from conformance.errors import CannotRun
+from conformance.settings import REPORTS
+
+_MODULES = {"json": "json_report", "junit": "junit", "markdown": "markdown", "html": "html"}
+
+
+def report_paths(source: object) -> dict[str, Path]:
+    """From settings or parsed flags, by format."""
+    return {name: Path(value) for name in REPORTS if (value := getattr(source, name))}
+
+
+def check_writable(paths: Mapping[str, Path]) -> None:
+    """Before the run, so that a typing mistake does not cost its results. The keys are flags."""
+    owners: dict[Path, str] = {}
+    for name, path in paths.items():
+        try:
+            _check_one(path)
+        except OSError as error:
+            raise CannotRun(f"--{name}: cannot write {path}: {error.strerror or error}") from None
+        if (owner := owners.setdefault(path.resolve(), name)) != name:
+            raise CannotRun(f"--{owner} and --{name} name the same file, {path}")
+
+
+def _check_one(path: Path) -> None:
+    if path.is_dir():
+        raise OSError("it is a folder")
+    if path.exists() and not os.access(path, os.W_OK):
+        raise OSError("it is read-only")
+    if path.is_file() or not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        probe = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+        probe.touch()
+        probe.unlink()
+
+
+def write_reports(report: Report, paths: Mapping[str, Path]) -> None:
+    for name, path in paths.items():
+        module = import_module(f"conformance.reports.{_MODULES[name]}")
+        write_atomically(path, module.render(report).encode())

@@ -1,0 +1,50 @@
+"""Progress on standard error: a bar on a terminal, and a line now and then in a log."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from rich.console import Console
+
+from conformance.engine.results import Result
+
+BAR_SECONDS = 0.1
+LINE_SECONDS = 10.0
+
+
+@contextmanager
+def progress(total: int, console: Console) -> Iterator[Callable[[Result], None]]:
+    """Gives the function to call with each result."""
+    if not console.is_interactive:
+
+        def print_line(done: int, failed: int) -> None:
+            console.print(f"{done:,} of {total:,} checks, {failed:,} failed")
+
+        yield _throttled(print_line, LINE_SECONDS)
+        return
+
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
+
+    columns = BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), "{task.description}"
+    with Progress(*columns, console=console, transient=True, refresh_per_second=5) as bar:
+        task = bar.add_task("", total=total)
+
+        def move_bar(done: int, failed: int) -> None:
+            bar.update(task, completed=done, description=f"[red]{failed:,} failed" if failed else "")
+
+        yield _throttled(move_bar, BAR_SECONDS)
+
+
+def _throttled(show: Callable[[int, int], None], seconds: float) -> Callable[[Result], None]:
+    done = failed = 0
+    shown = time.monotonic()
+
+    def count(result: Result) -> None:
+        nonlocal done, failed, shown
+        done += 1
+        failed += result.status == "failed"
+        if (now := time.monotonic()) - shown >= seconds:
+            shown = now
+            show(done, failed)
+
+    return count

@@ -1,0 +1,93 @@
+"""The summary that ends a run. Others' text goes in as `Text`, which rich does not read as markup."""
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from conformance.engine.results import STATUSES, Report, RootCause
+from conformance.reports import text
+from conformance.reports.escape import visible
+
+SHOWN_CAUSES = 40
+SHOWN_REASONS = 10
+
+STYLES = {
+    "passed": "green",
+    "failed": "red",
+    "warned": "yellow",
+    "known-failure": "magenta",
+    "not-run": "cyan",
+    "certified": "green",
+    "not-certified": "red",
+    "incomplete": "yellow",
+}
+
+
+def make_console(*, stderr: bool = False) -> Console:
+    # Soft wrapping keeps a rerun command on one line, so that it can be copied.
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False, soft_wrap=True)
+
+
+def print_report(report: Report, console: Console) -> None:
+    for cause in report.findings[:SHOWN_CAUSES]:
+        _print_cause(cause, console)
+    if hidden := len(report.findings[SHOWN_CAUSES:]):
+        console.print(f"\n… and {text.plural(hidden, 'more finding')}; --html and --json hold them all.")
+    _print_notes(report, console)
+    console.print()
+    console.print(_area_table(report), soft_wrap=False)
+    console.print()
+    for name, value in text.facts(report).items():
+        console.print(_labelled(name, visible(value)))
+    verdict = Text(text.verdict_words(report).upper(), f"bold {STYLES[report.verdict]}")
+    console.print(Text.assemble("\n", verdict, f"  {text.totals(report)} ({report.seconds:.1f} s)"))
+    for gap in report.incomplete_because[:SHOWN_REASONS]:
+        console.print(f"  Not a whole run: {visible(gap)}.")
+
+
+def _print_cause(cause: RootCause, console: Console) -> None:
+    status = (text.STATUS_WORDS[cause.status].upper(), f"bold {STYLES[cause.status]}")
+    console.print(Text.assemble("\n", status, (f" {cause.requirement}: {visible(cause.cause)}", "bold")))
+    lines = [(cause.level, cause.text), ("affects", visible(text.reach(cause)))]
+    if cause.status == "known-failure":
+        lines += [("reason", visible(reason)) for reason in cause.reasons]
+    else:
+        lines += [("example", visible(cause.example_id)), *text.evidence(cause.example)]
+        lines.append(("rerun", visible(cause.rerun, keep="\n\t")))
+    for label, line in lines:
+        console.print(Text("  ") + _labelled(label, line))
+
+
+def _labelled(label: str, line: str) -> Text:
+    style = {"  expected": "green", "  actual": "red"}.get(label, "")
+    return Text.assemble((f"{label:<11}", "dim"), (line, style))
+
+
+def _print_notes(report: Report, console: Console) -> None:
+    reasons = [f"{text.plural(count, 'check')}: {reason}" for reason, count in text.reasons_not_run(report)]
+    if hidden := len(reasons[SHOWN_REASONS:]):
+        reasons[SHOWN_REASONS:] = [f"… and {text.plural(hidden, 'more reason')}"]
+    sections = [
+        ("Stale known failures", "red", [text.staleness(known) for known in report.stale]),
+        ("Not run", "cyan", reasons),
+        ("Skipped requirements", "cyan", [": ".join(pair) for pair in report.skipped_requirements.items()]),
+        (
+            "Faults of the harness",
+            "red",
+            [line for stop in report.stops for line in stop.detail.splitlines()],
+        ),
+    ]
+    for title, colour, lines in sections:
+        if lines:
+            console.print(Text(f"\n{title}", f"bold {colour}"))
+            console.print("\n".join(f"  - {visible(line)}" for line in lines))
+
+
+def _area_table(report: Report) -> Table:
+    table = Table("area", box=None, pad_edge=False)
+    for status in STATUSES:
+        table.add_column(text.STATUS_WORDS[status], justify="right")
+    for area, counts in text.counts_by_area(report.results).items():
+        cells = (Text(f"{counts[s]:,}", STYLES[s]) if counts[s] else Text("-", "dim") for s in STATUSES)
+        table.add_row(Text(visible(area)), *cells)
+    return table

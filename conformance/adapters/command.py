@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from conformance.adapters.digest import digest_of
-from conformance.adapters.line_guest import LineGuest
+from conformance.adapters.line_guest import LineGuest, Trace
 from conformance.engine.session import Session
 from conformance.engine.target import Target
 from conformance.errors import CannotRun, ImplementationFault
@@ -44,12 +44,9 @@ class ExecTarget(Target):
     def digest(self) -> str:
         return command_digest(self.command)
 
-    def guest(self) -> LineGuest:
-        """Not started yet."""
-        return LineGuest(split_command(self.command), self.timeout)
-
-    def open(self) -> Session:
-        guest = self.guest()
+    def open(self, trace: Trace | None = None) -> Session:
+        guest = LineGuest(split_command(self.command), self.timeout)
+        guest.trace = trace
         if (fault := guest.start()) and (script := self._missing_script(fault)):
             raise CannotRun(f"cannot start {self.command!r}: there is no file {script!r} in {Path.cwd()}")
         return Session(guest)

@@ -166,8 +166,8 @@ def test_an_interrupt_ends_the_call_and_its_process_at_once():
 def test_a_guest_that_never_shakes_hands_is_not_started_again_and_again(flaw, cause, monkeypatch):
     monkeypatch.setattr(line_guest, "MIN_START_SECONDS", 0)
     greetings = []
-    guest = ExecTarget(unruly_command(flaw), 0.3 if flaw == "silent" else 30).guest()
-    guest.trace = lambda direction, message: greetings.append(message)
+    target = ExecTarget(unruly_command(flaw), 0.3 if flaw == "silent" else 30)
+    guest = target.open(trace=lambda direction, message: greetings.append(message)).guest
     for _ in range(5):
         with pytest.raises(ImplementationFault, match="ghconform smoke") as raised:
             guest.describe()

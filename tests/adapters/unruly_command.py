@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 import time
 
 OK = {"type": "success", "output": "ok"}
@@ -53,6 +54,12 @@ def stubborn():
     hang()
 
 
+def write_on_signal():
+    signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGUSR1])
+    threading.Thread(target=lambda: (signal.sigwait([signal.SIGUSR1]), send(OK), os._exit(0))).start()
+    ACTS["pid"]()
+
+
 ACTS = {
     "ok": lambda: send(OK),
     "pid": lambda: send({"type": "success", "output": str(os.getpid())}),
@@ -87,10 +94,7 @@ ACTS = {
     "orphan": lambda: (spawn(), os._exit(1)),
     "parent": lambda: send({"type": "success", "output": f"{os.getpid()} {spawn()}"}),
     "stubborn": stubborn,
-    "write-on-signal": lambda: (
-        signal.signal(signal.SIGUSR1, lambda *_: (send(OK), os._exit(0))),
-        ACTS["pid"](),
-    ),
+    "write-on-signal": write_on_signal,
     "crlf": lambda: write(json.dumps(OK).encode() + b"\r\n"),
     "separators": lambda: write('{"type":"success","output":"a\u2028b\u2029c\x85d"}\n'.encode()),
     "unknown-keys": lambda: send({**OK, "elapsed": [1]}),

@@ -1,0 +1,136 @@
+"""`ghconform smoke`: a handshake, a description and two calls, with the messages shown.
+
+It passes when the harness can talk to the implementation; whether the answers are right is for `certify`.
+"""
+
+import sys
+from argparse import Namespace
+from collections.abc import Callable
+from contextlib import closing, redirect_stdout
+from functools import partial
+from typing import TYPE_CHECKING
+
+from conformance.cli import Subparsers, options
+from conformance.errors import ImplementationFault, NotApplicable
+from conformance.jsonvalue import NOT_JSON, Json, dump, parse
+from conformance.messages import Reply, Success
+from conformance.reports.escape import visible
+
+if TYPE_CHECKING:
+    from conformance.engine.session import Session
+    from conformance.engine.target import Target
+
+SHOWN_CHARACTERS = 400
+SHOWN_LOG_LINES = 15
+
+_REPOSITORY = Reply(200, b'{"full_name":"octocat/hello-world"}')
+_CALLS = {
+    "a call that makes a request": {"owner": "octocat", "repo": "hello-world"},
+    "a call that must be rejected": {"owner": "octocat", "repo": "../hello-world"},
+}
+
+
+def register(subparsers: Subparsers) -> None:
+    parser = subparsers.add_parser(
+        "smoke", help="check that the harness can talk to a guest", description=__doc__, allow_abbrev=False
+    )
+    options.add_target_options(parser)
+    parser.set_defaults(run=run)
+
+
+class Transcript:
+    def __init__(self) -> None:
+        self._output = sys.stdout
+        self.notes = 0
+
+    def say(self, line: str) -> None:
+        print(visible(line), file=self._output, flush=True)
+
+    def message(self, direction: str, message: dict[str, Json]) -> None:
+        line = dump(message)
+        if len(line) > SHOWN_CHARACTERS:
+            line = f"{line[:SHOWN_CHARACTERS]}… ({len(line):,} characters)"
+        self.say(f"  {'>' if direction == 'sent' else '<'} {line}")
+
+    def note(self, line: str) -> None:
+        self.notes += 1
+        self.say(f"  note: {line}")
+
+    def fault(self, fault: ImplementationFault) -> None:
+        self.say(f"  FAILED: {fault.cause}")
+        self.say(f"  {fault.detail}")
+        for line in fault.log.splitlines()[-SHOWN_LOG_LINES:]:
+            self.say(f"  log: {line}")
+
+    def step(self, title: str, action: Callable[[], str]) -> None:
+        self.say(title)
+        try:
+            self.say(f"  ok: {action()}")
+        except NotApplicable as reason:
+            self.say(f"  not run: {reason}")
+
+
+def run(arguments: Namespace) -> int:
+    from conformance.engine.targets import build_target
+
+    target = build_target(options.settings_from(arguments))
+    transcript = Transcript()
+    transcript.say(f"Talking to {target.label}")
+    try:
+        # What an implementation prints in this process must not mix with the transcript.
+        with redirect_stdout(sys.stderr), closing(_open(target, transcript)) as session:
+            _converse(session, transcript)
+    except ImplementationFault as fault:
+        transcript.fault(fault)
+        transcript.say("The harness cannot talk to it yet.")
+        return 1
+    still = ", though its answers depart from the contract" if transcript.notes else ""
+    transcript.say(f"The harness can talk to it{still}. Next: ghconform certify, with the same target.")
+    return 0
+
+
+def _open(target: "Target", transcript: Transcript) -> "Session":
+    from conformance.adapters.command import ExecTarget
+
+    if isinstance(target, ExecTarget):
+        transcript.say("hello")
+        return target.open(transcript.message)
+    return target.open()
+
+
+def _converse(session: "Session", transcript: Transcript) -> None:
+    from conformance.adapters.line_guest import LineGuest
+
+    if isinstance(guest := session.guest, LineGuest):
+        guest.trace = transcript.message
+        if fault := guest.start():
+            raise fault
+    transcript.step("describe", partial(_describe, session, transcript))
+    for title, params in _CALLS.items():
+        transcript.step(title, partial(_call, session, transcript, params))
+
+
+def _describe(session: "Session", transcript: Transcript) -> str:
+    described = session.guest.describe()
+    if parse(described.schema) is NOT_JSON:
+        transcript.note("the schema is not a JSON text")
+    return (
+        f"a schema of {len(described.schema):,} characters, a description of {len(described.description):,}"
+    )
+
+
+def _call(session: "Session", transcript: Transcript, params: dict[str, str]) -> str:
+    from conformance.contract.predict import predict
+    from conformance.engine.judge import judge
+    from conformance.reports.text import plural
+
+    case = predict("smoke/get_repo/call", "get_repo", params, [_REPOSITORY])
+    seen = session.observe(case)
+    if isinstance(seen.outcome, ImplementationFault):
+        raise seen.outcome
+    for finding in judge(case, seen):
+        transcript.note(f"{finding.cause} ({finding.requirement})")
+        for difference in finding.differences:
+            transcript.say(f"    {difference.where}: expected {difference.expected}, got {difference.actual}")
+    ending = "success" if isinstance(seen.outcome, Success) else f"failure ({seen.outcome.kind})"
+    return f"{ending} after {plural(len(seen.requests), 'request')}"

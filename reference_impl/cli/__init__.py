@@ -1,15 +1,78 @@
-"""The `ghtools` command."""
+"""The `ghtools` command. It exits with 0 on success, 1 if a call failed, and 2 if it could not run."""
 
 import argparse
+import importlib
+import os
 import sys
 from collections.abc import Sequence
+from pathlib import Path
+
+from reference_impl import VERSION
+from reference_impl.cli.terminal import UsageError, say
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    parser = argparse.ArgumentParser(prog="ghtools")
-    parser.add_subparsers(required=True).add_parser("serve", help="offer the guest over the line protocol")
-    parser.parse_args(argv)
-    from reference_impl.line_protocol import Server
+    options = _parser().parse_args(argv)
+    # Imported on demand, so that `serve` does not wait for httpx, jsonschema or the MCP SDK.
+    module, function = options.handler.split(":")
+    try:
+        status: int = getattr(importlib.import_module(f"{__name__}.{module}"), function)(options)
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        # Python flushes again at exit, and would complain of the closed pipe.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except (UsageError, OSError) as error:
+        say(f"ghtools: {error}")
+        return 2
+    return status
 
-    Server(sys.stdin.buffer, sys.stdout.buffer, sys.stderr).run()
-    return 0
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="ghtools",
+        description="Run the 49 tools of the github extension. The token comes from GH_TOKEN.",
+        epilog="""example: ghtools call get_repo '{"owner": "nearai", "repo": "ironclaw"}'""",
+    )
+    parser.add_argument("--version", action="version", version=f"ghtools, for github extension {VERSION}")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    def command(name: str, handler: str, summary: str) -> argparse.ArgumentParser:
+        subparser = commands.add_parser(name, help=summary, description=summary)
+        subparser.set_defaults(handler=handler)
+        return subparser
+
+    listing = command("list", "offline:list_tools", "list the tools")
+    listing.add_argument("--json", action="store_true", help="print JSON")
+
+    show = command("show", "offline:show", "describe a tool and its parameters")
+    show.add_argument("tool", metavar="TOOL")
+    show.add_argument("--schema", action="store_true", help="print its input schema")
+
+    command("auth", "online:auth", "check the token against GitHub")
+
+    call = command("call", "online:call", "run a tool, and print its output as JSON")
+    call.add_argument("tool", metavar="TOOL")
+    source = call.add_mutually_exclusive_group()
+    source.add_argument("params", metavar="JSON", nargs="?", help="the params, or - for standard input")
+    source.add_argument("-f", "--file", help="read the params from this file")
+    call.add_argument("--dry-run", action="store_true", help="print the first request, and send nothing")
+    call.add_argument("-y", "--yes", action="store_true", help="approve a tool marked `ask`")
+
+    mcp = command("mcp", "online:mcp", "serve the tools over MCP on standard input and output")
+    mcp.add_argument(
+        "--allow",
+        metavar="PATTERN",
+        action="append",
+        default=[],
+        help="grant the `ask` tools that match this glob, such as 'create_issue*'; can be repeated",
+    )
+
+    command("serve", "offline:serve", "offer the guest over the line protocol")
+
+    export = command("export", "offline:export", "write the manifest, schemas and prompts")
+    export.add_argument("folder", metavar="DIR", type=Path)
+    export.add_argument("--module", metavar="FILE", type=Path, help="a WebAssembly component to include")
+    return parser

@@ -99,7 +99,7 @@ TOOLS = (
     Tool(
         "update_pull_request",
         Access.DESTRUCTIVE,
-        "Edit, close or reopen a pull request. Give at least one field to change; the others stay as they are.",
+        "Edit, close or reopen a pull request. Give at least one field to change; the others stay.",
         Rest("PATCH", PULL_PATH),
         (*PULL_REQUEST, *_CHANGES),
         (rules.AnyOf(tuple(field.name for field in _CHANGES)),),
@@ -108,7 +108,7 @@ TOOLS = (
     Tool(
         "get_combined_status",
         Access.READ,
-        "Get the overall state of a commit's statuses. Actions results come from `get_workflow_runs`.",
+        "Get a commit's statuses and their sum. Actions results come from `get_workflow_runs`.",
         Rest("GET", REPO_PATH + "/commits/{ref}/status"),
         (
             *REPO,

@@ -93,7 +93,7 @@ TOOLS = (
     Tool(
         "list_pull_request_comments",
         Access.READ,
-        "List a pull request's inline review comments. For its conversation, use `list_issue_comments`.",
+        "List a pull request's inline comments. Its conversation is in `list_issue_comments`.",
         Rest("GET", PULL_PATH + "/comments"),
         (
             *PULL_REQUEST,

@@ -1,0 +1,106 @@
+"""Params on their way to the guest: tidied as models tend to need, then held against the tool's schema."""
+
+import functools
+import json
+import re
+from typing import Any
+
+from jsonschema import Draft202012Validator, ValidationError
+
+from reference_impl.guest.declaration import PARAMETER_ALIASES, Tool
+from reference_impl.guest.failures import INVALID_PARAMETERS
+from reference_impl.guest.schema import input_schema
+from reference_impl.guest.shapes import Boolean, Field, ListOf, Record, Shape, Unsigned
+from reference_impl.guest.tools import TOOLS
+from reference_impl.host.errors import ToolError
+
+_INTEGER = re.compile(r"0|[1-9][0-9]{0,19}")
+_BOOLEANS = {"true": True, "false": False}
+_MAX_PROBLEMS = 5
+_MAX_PROBLEM_CHARACTERS = 300
+
+# jsonschema's own messages repeat the whole value, which can be 64 KiB of a user's text.
+_DEMANDS = {
+    "type": "must be of type {}",
+    "enum": "must be one of {}",
+    "minimum": "must be at least {}",
+    "maximum": "must be at most {}",
+    "minLength": "must have a length of at least {}",
+    "maxLength": "must have a length of at most {}",
+    "minItems": "must have a length of at least {}",
+    "maxItems": "must have a length of at most {}",
+}
+
+
+def as_json(params: object) -> str:
+    try:
+        return json.dumps(params, allow_nan=False)
+    except (TypeError, ValueError, RecursionError) as error:
+        raise ToolError("input", INVALID_PARAMETERS, f"params: not JSON: {error}") from None
+
+
+def conform(tool: Tool, params: Any) -> dict[str, Any]:
+    """The params as the schema wants them, or a failure that names the fields at fault."""
+    tidied: dict[str, Any] = _tidy(Record({}, fields=tool.fields), _rename_alias(tool, params))
+    problems = dict.fromkeys(map(_explain, _validator(tool.name).iter_errors(tidied)))
+    if problems:
+        raise ToolError("input", INVALID_PARAMETERS, "; ".join(list(problems)[:_MAX_PROBLEMS]))
+    return tidied
+
+
+@functools.cache
+def _validator(name: str) -> Draft202012Validator:
+    return Draft202012Validator(input_schema(TOOLS[name]))
+
+
+def _rename_alias(tool: Tool, params: Any) -> Any:
+    """Two names for one field are left as they are, for the schema to refuse."""
+    if not isinstance(params, dict):
+        return params
+    declared = {field.name for field in tool.fields}
+    aliases = {alias: name for alias, name in PARAMETER_ALIASES.items() if name in declared}
+    renamed = {aliases.get(name, name): value for name, value in params.items()}
+    return renamed if len(renamed) == len(params) else params
+
+
+def _tidy(shape: Shape, value: Any) -> Any:
+    match shape, value:
+        case Unsigned(), str() if _INTEGER.fullmatch(value):
+            return int(value)
+        case Boolean(), str():
+            return _BOOLEANS.get(value, value)
+        case ListOf(item=item_shape), list():
+            return [_tidy(item_shape, item) for item in value]
+        case Record(fields=fields), dict():
+            return _tidy_fields(fields, value)
+    return value
+
+
+def _tidy_fields(fields: tuple[Field, ...], given: dict[str, Any]) -> dict[str, Any]:
+    tidied = dict(given)
+    for field in fields:
+        if given.get(field.name) is not None:
+            tidied[field.name] = _tidy(field.shape, given[field.name])
+        elif not (field.required or field.nullable):
+            tidied.pop(field.name, None)
+    return tidied
+
+
+def _explain(error: ValidationError) -> str:
+    place = error.json_path.removeprefix("$").removeprefix(".") or "params"
+    problem = f"{place}: {_demand(error)}"[:_MAX_PROBLEM_CHARACTERS]
+    return problem.encode(errors="backslashreplace").decode()
+
+
+def _demand(error: ValidationError) -> str:
+    value: Any = error.validator_value
+    match error.validator:
+        case "anyOf":
+            return "needs one of: " + ", ".join(" + ".join(option["required"]) for option in value)
+        case "pattern":
+            return f"must match {value}"
+        case "not":
+            return f"must not match {value['pattern']}"
+        case str(keyword) if keyword in _DEMANDS:
+            return _DEMANDS[keyword].format(json.dumps(value))
+    return error.message

@@ -1,0 +1,66 @@
+"""The tools as an MCP server on standard input and output."""
+
+import asyncio
+import json
+from typing import Any
+
+from mcp import types
+from mcp.server import Server, ServerRequestContext
+from mcp.server.stdio import stdio_server
+
+from reference_impl import VERSION, catalog
+from reference_impl.guest import guest
+from reference_impl.guest.declaration import Access, Tool
+from reference_impl.guest.schema import input_schema
+from reference_impl.guest.tools import TOOLS
+from reference_impl.host import Host, ToolError
+
+
+def build_server(host: Host) -> Server[Any]:
+    listing = [_describe(tool) for tool in TOOLS.values()]
+
+    async def list_tools(
+        _context: ServerRequestContext[Any], _params: types.PaginatedRequestParams | None
+    ) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=listing)
+
+    async def call_tool(
+        _context: ServerRequestContext[Any], params: types.CallToolRequestParams
+    ) -> types.CallToolResult:
+        try:
+            output = await asyncio.to_thread(host.call_text, params.name, params.arguments)
+        except ToolError as error:
+            failure = {"kind": error.kind, "code": error.code, "message": error.message}
+            return types.CallToolResult(
+                content=[_text(json.dumps(failure))], structured_content=failure, is_error=True
+            )
+        return types.CallToolResult(content=[_text(output)], is_error=False)
+
+    return Server(
+        "ghtools",
+        version=VERSION,
+        instructions=guest.description(),
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
+    )
+
+
+async def serve(host: Host) -> None:
+    server = build_server(host)
+    async with stdio_server() as (incoming, outgoing):
+        await server.run(incoming, outgoing, server.create_initialization_options())
+
+
+def _text(text: str) -> types.TextContent:
+    return types.TextContent(type="text", text=text)
+
+
+def _describe(tool: Tool) -> types.Tool:
+    hints = types.ToolAnnotations(
+        read_only_hint=not catalog.writes(tool),
+        destructive_hint=tool.access is Access.DESTRUCTIVE,
+        open_world_hint=tool.access is not Access.LOCAL,
+    )
+    return types.Tool(
+        name=tool.name, description=tool.description, input_schema=input_schema(tool), annotations=hints
+    )

@@ -1,0 +1,1 @@
+"""The files that ship with the extension: manifest, schemas and prompts (contract section 8)."""

@@ -1,0 +1,31 @@
+import os
+
+import pytest
+
+from reference_impl.host import Host
+from tests.reference.loopback import Loopback
+
+
+@pytest.fixture(scope="session")
+def loopback(tmp_path_factory):
+    with Loopback(tmp_path_factory.mktemp("ca") / "ca.pem") as server:
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture(autouse=True)
+def github(loopback, monkeypatch):
+    """Every test here has the loopback proxy and a fake token, so none can reach the real GitHub."""
+    for name in list(os.environ):
+        if name.lower().endswith("_proxy"):
+            monkeypatch.delenv(name)
+    for name, value in loopback.environment.items():
+        monkeypatch.setenv(name, value)
+    loopback.reset()
+    return loopback
+
+
+@pytest.fixture
+def host(github):
+    with Host(allow=["*"]) as granted:
+        yield granted

@@ -1,0 +1,66 @@
+"""`ghtools mcp`, as the SDK's own client sees it."""
+
+import asyncio
+import json
+import sys
+
+from mcp import Client, StdioServerParameters
+
+from reference_impl.mcp_server import build_server
+from tests.reference.calls import EXAMPLES, REPO
+from tests.reference.loopback import TOKEN, reply
+
+
+def converse(server, *calls, **options):
+    async def session():
+        async with Client(server, **options) as client:
+            return (await client.list_tools()).tools, [await client.call_tool(*call) for call in calls]
+
+    return asyncio.run(session())
+
+
+def test_the_command_serves_granted_tools_over_stdio(github):
+    arguments = ["-m", "reference_impl", "mcp", "--allow", "create_issue*"]
+    server = StdioServerParameters(command=sys.executable, args=arguments, env=github.environment)
+    github.replies = [reply(b'{"echo":  "%s"}' % TOKEN.encode()), reply({"number": 1}, 201)]
+    calls = [(name, EXAMPLES[name]) for name in ("get_repo", "create_issue", "delete_file")]
+    _, (read, granted, refused) = converse(server, *calls)
+    assert (read.is_error, [block.text for block in read.content]) == (False, ['{"echo":  "[REDACTED]"}'])
+    assert json.loads(granted.content[0].text) == {"number": 1}
+    assert (refused.is_error, refused.structured_content["code"]) == (True, "approval_required")
+    assert [seen.method for seen in github.seen] == ["GET", "POST"]
+
+
+def test_the_listing_has_schemas_and_hints(host):
+    tools = {tool.name: tool for tool in converse(build_server(host))[0]}
+    assert tools.keys() == EXAMPLES.keys()
+    assert tools["get_repo"].input_schema["required"] == ["owner", "repo"]
+    hints = {
+        name: (tool.annotations.read_only_hint, tool.annotations.destructive_hint)
+        for name, tool in tools.items()
+    }
+    assert (
+        hints["get_repo"]
+        == hints["search_code"]
+        == hints["list_pull_request_review_threads"]
+        == (True, False)
+    )
+    assert hints["create_issue"] == (False, False)
+    assert hints["delete_file"] == hints["merge_pull_request"] == (False, True)
+
+
+def test_every_failure_is_a_result_and_not_a_protocol_error(host, github):
+    github.replies = [reply({"message": "Bad credentials"}, 401)]
+    calls = [("get_repo", REPO), ("get_repo", None), ("get_rep", REPO)]
+    _, results = converse(build_server(host), *calls, mode="legacy")
+    for result in results:
+        assert result.is_error
+        assert [json.loads(block.text) for block in result.content] == [result.structured_content]
+    unauthorized, invalid, unknown = (result.structured_content for result in results)
+    assert unauthorized == {
+        "kind": "auth-required",
+        "code": "github_api_error_status_401",
+        "message": "Bad credentials",
+    }
+    assert (invalid["kind"], invalid["code"]) == ("input", "invalid_parameters")
+    assert unknown["code"] == "unsupported_github_capability"

@@ -1,1 +1,29 @@
 """What a package must hold: contract section 8."""
+
+from conformance.contract.requirements.registry import must, should
+
+# fmt: off
+MANIFEST = must("PKG-01", "The package has a manifest.toml that is valid TOML.")
+IDENTITY = must("PKG-02", "The manifest has schema version reborn.extension_manifest.v3, the id `github`, a name, a version, a description and a trust class.")
+RUNTIME = must("PKG-03", "The manifest's runtime is of kind `wasm` and names a module.")
+TOOL_SET = must("PKG-04", "The manifest declares each of the 49 tools once, and no other.")
+TOOL_ENTRY = must("PKG-05", "A tool has a description, is visible to the model, and names its own input schema and prompt.")
+ORIGIN_GATES = must("PKG-06", "A tool is gated unless granted for `loop_run`, and forbidden for `product` and `automation`.")
+EFFECTS = must("PKG-07", "A read has the effects `network` and `use_secret`, a write adds `external_write`, and handle_webhook has none.")
+PERMISSION = must("PKG-08", "Writes, search_code and handle_webhook default to `ask`, and all other tools to `allow`.")
+CREDENTIAL = must("PKG-09", "Each tool but handle_webhook has one credential: the token, as an authorization header with `token ` or `Bearer `, for https://api.github.com.")
+TOKEN_PREFIX = should("PKG-10", "A credential is injected with the prefix `token `.")
+PLACEHOLDER = should("PKG-11", "A credential names GH_TOKEN as its placeholder_env.")
+NETWORK_TARGETS = must("PKG-12", "Only get_job_logs has a network target, which is https://*.blob.core.windows.net.")
+OUTPUT_SCHEMA = must("PKG-13", "Only get_job_logs has an output schema, which is raw_output.v1.json and accepts a log.")
+AUTH = must("PKG-14", "[auth.github] asks for the token as one secret field, and validates it by GET /user with `Bearer `.")
+KNOWN_KEYS = must("PKG-15", "The manifest has no unknown key.")
+REFS = must("PKG-16", "Each file that the package names is given by a relative path, lies inside the package, and exists.")
+SIZES = must("PKG-17", "A manifest is at most 256 KiB, a schema 64 KiB and a prompt 16 KiB.")
+SCHEMA_VALID = must("PKG-18", "A schema is valid under JSON Schema draft 2020-12, and can be applied with no other document.")
+SCHEMA_ACCEPTS = must("PKG-19", "An input schema accepts what both the contract's schema and its rules allow.")
+SCHEMA_REJECTS = must("PKG-20", "An input schema rejects what the contract's schema forbids, unknown fields included.")
+PROMPT = must("PKG-21", "A prompt is UTF-8 text.")
+COMPONENT = must("PKG-22", "The manifest's module is a WebAssembly component of the world sandboxed-tool.")
+FRESH = must("PKG-23", "The digest of wasm-src/ equals the package's entry in the digests file.")
+# fmt: on

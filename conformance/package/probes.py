@@ -1,0 +1,121 @@
+"""Params that stand on both sides of each thing that a tool's schema says. `rule_on` decides which side."""
+
+from collections.abc import Iterator
+from itertools import combinations
+
+from conformance.contract.catalogue import MAX_TEXT, PR_NUMBER_ALIASES, TOOLS, Field, Tool
+from conformance.contract.rules import MAX_NAME
+from conformance.jsonvalue import Json
+
+Params = dict[str, Json]
+
+_EACH_TYPE: tuple[Json, ...] = (
+    None,
+    True,
+    False,
+    1,
+    1.5,
+    "1",
+    "true",
+    [],
+    ["a"],
+    [1],
+    {},
+    {"a": "b"},
+    {"a": 1},
+)
+_TEXTS = (
+    *("a", "A", "0", "é", "😀", "a-b_c.d", ".a", "a.", "..", "a..b", "a/b", "a/b/c", "none", "*", "**"),
+    *("-1", "1a", "a1", "nonea", "anone", "a" * 40, "A" * 40, "g" * 40, "0123456789" * 4, "a" * 39, "a" * 41),
+    *(text for mark in " \t\n\r\u00a0\u2003/?#%&+:@" for text in (f"a{mark}b", f"{mark}a", f"a{mark}")),
+)
+_RANGE_PLACE = {"line": 9, "side": "RIGHT", "start_line": 7, "start_side": "RIGHT"}
+
+
+def _all_fields(fields: dict[str, Field]) -> Iterator[tuple[str, Field]]:
+    for name, field in fields.items():
+        yield name, field
+        yield from _all_fields(field.fields)
+
+
+# A schema that was copied from a like tool's accepts that tool's fields and values.
+_FIELDS = [pair for tool in TOOLS.values() for pair in _all_fields(tool.fields)]
+_STRAY_FIELDS = {name: field.sample for name, field in _FIELDS} | dict.fromkeys(PR_NUMBER_ALIASES, 1)
+_ENUM_VALUES = sorted({value for _, field in _FIELDS for value in field.values})
+
+
+def probes(tool: Tool) -> Iterator[Json]:
+    yield from _EACH_TYPE
+    yield from _objects(tool.fields, tool.smallest)
+    yield from _omissions(tool.fullest)
+    required = {name: value for name, value in tool.smallest.items() if name not in tool.needs_one_of}
+    yield from (required | {name: field.sample} for name, field in tool.fields.items())
+    if tool.is_issue_search:
+        yield from _repositories(tool)
+
+
+def _objects(fields: dict[str, Field], valid: Params) -> Iterator[Params]:
+    """`valid`, and all that differ from it in one field."""
+    yield from _omissions(valid)
+    strays = _STRAY_FIELDS | {"unknown": "a", "action": "get_repo"}
+    yield from (valid | {name: value} for name, value in strays.items() if name not in fields)
+    yield from (valid | {name: value} for name, field in fields.items() for value in _values(field))
+
+
+def _omissions(valid: Params) -> Iterator[Params]:
+    yield valid
+    yield from ({key: value for key, value in valid.items() if key != name} for name in valid)
+
+
+def _values(field: Field) -> Iterator[Json]:
+    yield from _EACH_TYPE
+    match field.type:
+        case "string":
+            yield from _TEXTS
+            yield from _lengths(field)
+        case "integer":
+            yield from (-1, *_around(field.min, field.max or 2**field.bits - 1), 2**31, 2**53)
+        case "enum":
+            yield from (*_ENUM_VALUES, "", "unknown", *(value.swapcase() for value in field.values))
+        case "names":
+            yield from (
+                [f"name{index}" for index in range(size)] for size in _around(field.min, field.max or 0)
+            )
+            yield from (["a" * size] for size in _around(1, MAX_NAME))
+            yield from (["a", "a"], ["a", ""], ["a", 1], ["a", None], ["a b/é"])
+        case "object":
+            yield from _objects(field.fields, field.sample)
+        case "comments":
+            yield from _comments(field)
+        case "any":
+            yield {"a": [1, {"b": None}], "c": True}
+
+
+def _around(least: int, most: int) -> list[int]:
+    return [size for size in (least - 1, least, most, most + 1) if size >= 0]
+
+
+def _lengths(field: Field) -> Iterator[str]:
+    filler = "1" if field.form == "milestone" else "a"
+    return (filler * size for size in _around(field.min, field.max or MAX_TEXT))
+
+
+def _comments(field: Field) -> Iterator[list[Params]]:
+    text = {"path": "a", "body": "b"}
+    on_position, places = text | {"position": 3}, _RANGE_PLACE | {"position": 3}
+    yield from ([on_position] * size for size in _around(field.min, field.max or 0))
+    yield [on_position, text | {"position": 0}]
+    for valid in (on_position, text | _RANGE_PLACE):
+        own = {name: field.fields[name] for name in valid}
+        yield from ([comment] for comment in _objects(own, valid))
+    for size in range(len(places) + 1):
+        yield from ([text | dict(place)] for place in combinations(places.items(), size))
+
+
+def _repositories(tool: Tool) -> Iterator[Params]:
+    """Issue search takes a repository in three ways."""
+    yield from _objects({name: tool.fields[name] for name in ("owner", "repo")}, {"owner": "a", "repo": "b"})
+    for size in _around(1, MAX_NAME):
+        for owner, repo in (("a" * size, "b"), ("a", "b" * size), ("a" * size, "b" * size)):
+            yield from ({"repository": f"{owner}/{repo}"}, {"repo": f"{owner}/{repo}"})
+            yield {"owner": owner, "repo": repo}

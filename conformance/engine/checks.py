@@ -54,7 +54,7 @@ class CaseCheck(Check):
 
 
 class Sweep(Check):
-    """Many cases of one kind under one id, such as every control character in one field."""
+    """Cases of one kind under one id, such as every control character in one field. Built on first use."""
 
     def __init__(self, id: str, tool: str, build: Callable[[], Iterable[Case]]) -> None:
         self.id = id
@@ -62,11 +62,15 @@ class Sweep(Check):
         self._build = build
 
     @cached_property
+    def _cases(self) -> list[Case]:
+        return list(self._build())
+
+    @cached_property
     def requirements(self) -> tuple[str, ...]:
-        return requirements_of(next(self.cases()))
+        return tuple(dict.fromkeys(id for case in self._cases for id in requirements_of(case)))
 
     def run(self, session: "Session") -> list[Finding]:
-        return session.judge_all(self.cases())
+        return session.judge_all(self._cases)
 
     def cases(self) -> Iterator[Case]:
-        return iter(self._build())
+        return iter(self._cases)

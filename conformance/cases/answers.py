@@ -1,0 +1,83 @@
+"""The answers of data/answers.yaml, given to every request of every tool."""
+
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from conformance.cases.file_format import ExchangeEntry, answer_of
+from conformance.cases.issue_pages import pull_request
+from conformance.cases.model import Case
+from conformance.cases.stock import json_reply
+from conformance.contract.catalogue import Tool
+from conformance.contract.predict import predict
+from conformance.documents import read_document
+from conformance.engine.checks import CaseCheck, Check, Sweep
+from conformance.fixtures import fixture
+from conformance.messages import Answer, Kind
+
+
+class AnswerEntry(ExchangeEntry):
+    """An answer, and the failure that the contract makes of it whatever the tool."""
+
+    code: str | None = None
+    kind: Kind | None = None
+    message: str | None = None
+
+
+class _AnswersFile(Struct, forbid_unknown_fields=True):
+    failures: dict[str, AnswerEntry]
+    bodies: dict[str, AnswerEntry]
+
+
+ANSWERS = read_document(Path(__file__).parent / "data" / "answers.yaml", _AnswersFile)
+_FAILURES = {label: answer_of(entry) for label, entry in ANSWERS.failures.items()}
+_BODIES = {label: answer_of(entry) for label, entry in ANSWERS.bodies.items()}
+_NEXT_PAGE = {"link": '<https://api.github.com/repositories/1/issues?page=2>; rel="next"'}
+
+
+def answer_checks(tool: Tool) -> Iterator[Check]:
+    if tool.access == "local":
+        return
+    usual = fixture(tool.canonical)
+    variants = {
+        "202": replace(usual, status=202, malformed=usual.status != 202),
+        "next-page-link": replace(usual, headers=usual.headers | _NEXT_PAGE),
+        "no-headers": replace(usual, headers={}),
+    }
+    for label, answer in (_FAILURES | _BODIES | variants).items():
+        area = "failures" if label in _FAILURES else "replies"
+        yield from (CaseCheck(case) for case in _at_each_request(area, tool, label, answer))
+    if tool.name == "get_repo":
+        yield Sweep(f"failures/{tool.name}/every-status", tool.name, partial(_every_status, tool))
+
+
+def _at_each_request(area: str, tool: Tool, label: str, answer: Answer) -> Iterator[Case]:
+    id = f"{area}/{tool.name}/{label}"
+    if tool.name == "create_branch":
+        yield predict(f"{id}/look-up", tool.name, tool.smallest, [answer, fixture(tool.name)])
+        yield predict(f"{id}/creation", tool.name, tool.smallest, [fixture("get_ref"), answer])
+        return
+    yield predict(id, tool.name, tool.smallest, [answer])
+    if tool.name == "list_issues":
+        answers = [json_reply([pull_request(1)]), answer, json_reply([])]
+        yield predict(f"{id}/second-page", tool.name, tool.smallest | {"limit": 1}, answers)
+
+
+def _every_status(tool: Tool) -> Iterator[Case]:
+    for status in (
+        199,
+        *range(200, 209),
+        226,
+        299,
+        *range(300, 309),
+        *range(400, 452),
+        *range(500, 512),
+        599,
+    ):
+        reply = json_reply({"message": "Validation Failed", "errors": ["a"]}, status, malformed=True)
+        if status in (204, 205, 304):
+            reply = replace(reply, body=b"")
+        yield predict(f"failures/{tool.name}/{status}", tool.name, tool.smallest, [reply])

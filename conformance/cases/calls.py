@@ -1,0 +1,69 @@
+"""Valid calls: the smallest, the fullest, each field alone and missing, each enum value, false and null."""
+
+from collections.abc import Iterator
+from itertools import combinations
+
+from conformance.cases.model import Case
+from conformance.cases.slots import Slot, slots_of
+from conformance.cases.stock import Params, stock_case
+from conformance.contract.catalogue import Tool
+from conformance.engine.checks import CaseCheck, Check, Sweep
+from conformance.jsonvalue import Json
+
+
+def call_checks(tool: Tool) -> Iterator[Check]:
+    optional = [name for name in tool.fullest if not tool.fields[name].required]
+    for label, params in _whole_calls(tool, optional):
+        yield CaseCheck(stock_case(f"calls/{tool.name}/{label}", tool, params))
+    for slot in slots_of(tool.name):
+        for label, value in _values(slot):
+            yield CaseCheck(slot.case("calls", label, value))
+    if len(optional) > 1:
+        yield Sweep(f"calls/{tool.name}/every-pair", tool.name, lambda: _pairs(tool, optional))
+
+
+def _required(tool: Tool) -> Params:
+    return {name: value for name, value in tool.fullest.items() if tool.fields[name].required}
+
+
+def _whole_calls(tool: Tool, optional: list[str]) -> Iterator[tuple[str, Params]]:
+    yield "smallest", tool.smallest
+    if not optional:
+        return
+    yield "fullest", tool.fullest
+    yield "all-null", dict.fromkeys(optional) | tool.smallest
+    if switches := [name for name in optional if tool.fields[name].type == "boolean"]:
+        yield "all-false", tool.fullest | dict.fromkeys(switches, False)
+    for name in optional:
+        yield f"{name}/left-out", {key: value for key, value in tool.fullest.items() if key != name}
+        if tool.needs_one_of:
+            # Each field must count as something to send, or not, whatever it holds.
+            yield f"{name}/alone", _required(tool) | {name: tool.fullest[name]}
+            yield f"{name}/null-alone", _required(tool) | {name: None}
+            if (empty := _EMPTY.get(tool.fields[name].type)) is not None:
+                yield f"{name}/empty-alone", _required(tool) | {name: empty}
+
+
+_EMPTY: dict[str, Json] = {"string": "", "names": [], "boolean": False, "integer": 0}
+
+
+def _values(slot: Slot) -> Iterator[tuple[str, Json]]:
+    field = slot.field
+    if field.type == "enum":
+        yield from ((value, value) for value in field.values)
+    elif field.type == "boolean":
+        yield from (("true", True), ("false", False))
+    elif not field.required:
+        yield "given", field.sample
+    if field.type == "names":
+        yield "unsorted-and-repeated", ["b", "A", "a", "b"]
+    if field.type == "integer" and field.default is not None:
+        yield "default", field.default
+    if slot.is_key and not field.required:
+        yield "null", None
+
+
+def _pairs(tool: Tool, optional: list[str]) -> Iterator[Case]:
+    for first, second in combinations(optional, 2):
+        params = tool.smallest | {first: tool.fullest[first], second: tool.fullest[second]}
+        yield stock_case(f"calls/{tool.name}/{first}+{second}", tool, params)

@@ -1,0 +1,105 @@
+"""The values of data/values.yaml, and whole character classes, in every slot that they concern."""
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+from pathlib import Path
+
+from msgspec import Struct
+
+from conformance.cases.model import Case
+from conformance.cases.slots import FORBIDDEN, Slot, slots_of, string_slots
+from conformance.cases.stock import Params
+from conformance.contract.catalogue import TOOLS, Tool
+from conformance.contract.characters import BLANKS, WHITESPACE
+from conformance.documents import read_document
+from conformance.engine.checks import CaseCheck, Check, Sweep
+
+
+class Probes(Struct, forbid_unknown_fields=True):
+    """Values for one kind of slot, under the verdict that the contract gives them."""
+
+    accept: dict[str, str] = {}
+    either: dict[str, str] = {}
+    reject: dict[str, str] = {}
+
+    def labelled(self) -> dict[str, str]:
+        return self.accept | self.either | self.reject
+
+
+class _ValuesFile(Struct, forbid_unknown_fields=True):
+    rules: dict[str, list[Probes]]
+    spellings: list[str]
+
+
+_FILE = read_document(Path(__file__).parent / "data" / "values.yaml", _ValuesFile)
+PROBES = _FILE.rules
+SPELLINGS = _FILE.spellings
+
+_ENUM_WORDS = sorted({word for name in TOOLS for slot in slots_of(name) for word in slot.field.values})
+_CHARACTER_CLASSES = {
+    "ascii-1": "".join(map(chr, range(0x20, 0x50))),
+    "ascii-2": "".join(map(chr, range(0x50, 0x7F))),
+    "blanks": BLANKS,
+    "non-ascii": "¡éÿ²߿ࠀ中٣\u200b\u180e\ufeff\ufffd😀\U0010ffff",
+}
+
+
+def rule_checks(tool: Tool) -> Iterator[Check]:
+    for slot in slots_of(tool.name):
+        sweep = partial(_sweep, "rules", slot)
+        shared = slot.field.form == "name"
+        probes = {
+            label: value for table in PROBES.get(slot.kind, []) for label, value in table.labelled().items()
+        }
+        for label, value in probes.items():
+            yield CaseCheck(slot.case("rules", label, value))
+        if probes and tool.fullest != tool.smallest:
+            yield sweep("among-all-fields", ["a/b", "."] if shared else probes.values(), tool.fullest)
+        if slot.kind in FORBIDDEN:
+            characters = _share_of_blanks(tool) if shared else FORBIDDEN[slot.kind]
+            yield sweep("forbidden-characters", [f"a{character}b" for character in characters])
+        if slot.kind in ("thread_id", "search_query", "search_person"):
+            yield sweep("every-blank-alone", BLANKS)
+            yield sweep("every-space-around", [f"{space}a{space}" for space in WHITESPACE])
+        if slot.field.type == "enum":
+            word = slot.field.sample
+            near_misses = [
+                "unknown",
+                "",
+                word.swapcase(),
+                word.capitalize(),
+                f" {word}",
+                f"{word}\n",
+                word[:-1],
+            ]
+            yield sweep(
+                "near-misses", [*near_misses, f"{word}&x=1", ",".join(slot.field.values), "__proto__"]
+            )
+            yield sweep(
+                "words-of-other-fields", [word for word in _ENUM_WORDS if word not in slot.field.values]
+            )
+
+
+def _share_of_blanks(tool: Tool) -> str:
+    """`owner` and `repo` recur in 41 tools. Each gets every class of blank, and an eighth of the rest."""
+    classes = "\0\t\n\r\x1b\x1f \x7f\x85\x9f\xa0\u2003\u2028\u3000"
+    return "".join(dict.fromkeys(classes + BLANKS[list(TOOLS).index(tool.name) % 8 :: 8]))
+
+
+def encoding_checks(tool: Tool) -> Iterator[Check]:
+    for slot in string_slots(tool):
+        if slot.kind in ("milestone_filter", "search_repository"):
+            continue  # one takes only digits; the other is covered by the slots of its two halves
+        # A `*` would make a ref one that a guest may reject; values.yaml has that on its own.
+        left_out = FORBIDDEN.get(slot.kind, "") + ("*" if "ref" in slot.kind or "branch" in slot.kind else "")
+        for label, characters in _CHARACTER_CLASSES.items():
+            if allowed := "".join(character for character in characters if character not in left_out):
+                yield CaseCheck(slot.case("encoding", label, f"a{allowed}z"))
+        yield _sweep("encoding", slot, "spellings", SPELLINGS)
+
+
+def _sweep(area: str, slot: Slot, label: str, values: Iterable[str], base: Params | None = None) -> Sweep:
+    def cases() -> Iterator[Case]:
+        return (slot.case(area, label, value, base) for value in values)
+
+    return Sweep(f"{area}/{slot.tool.name}/{slot.name}/{label}", slot.tool.name, cases)

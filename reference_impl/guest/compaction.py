@@ -4,13 +4,18 @@ The structs are the kept fields. Decoding into them skips all else without build
 is `UNSET` stays absent from the output.
 """
 
+import codecs
 from typing import Annotated, Any
 
 from msgspec import UNSET, Meta, Struct, UnsetType, json
 
 from reference_impl.guest import jsontext
-from reference_impl.guest.api import as_text
+from reference_impl.guest.api import INVALID_UTF8
 from reference_impl.guest.failures import CallFailed
+
+_CHUNK_BYTES = 65_536
+_ENCODING = "utf-8"
+_ONE_PAGE = Meta(max_length=100)
 
 
 class Account(Struct):
@@ -73,20 +78,27 @@ class SearchHit(Item):
     pull_request: PullRequestLinks | UnsetType | None = UNSET
 
 
-_ONE_PAGE = Meta(max_length=100)
-
-
 class SearchPage(Struct, kw_only=True):
     total_count: Any = UNSET
     incomplete_results: Any = UNSET
     items: Annotated[list[SearchHit], _ONE_PAGE]
 
 
+def _require_utf8(body: bytes) -> None:
+    """The JSON decoder does not check the encoding of what it skips. Chunks spare us a copy of the body."""
+    chunks = (body[start : start + _CHUNK_BYTES] for start in range(0, len(body), _CHUNK_BYTES))
+    try:
+        for _ in codecs.iterdecode(chunks, _ENCODING):
+            pass
+    except UnicodeDecodeError as error:
+        raise CallFailed(INVALID_UTF8) from error
+
+
 class Compaction(Struct, frozen=True):
     decoder: json.Decoder[Any]
 
     def __call__(self, body: bytes) -> str:
-        as_text(body)  # The decoder does not look at the encoding of what it skips.
+        _require_utf8(body)
         try:
             return jsontext.encode(self.decoder.decode(body))
         except jsontext.NOT_JSON as error:

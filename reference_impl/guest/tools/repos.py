@@ -1,5 +1,7 @@
 """Repositories, their releases, and the token's account."""
 
+from msgspec.structs import replace
+
 from reference_impl.guest import rules
 from reference_impl.guest.api import Either, Rest
 from reference_impl.guest.declaration import Access, Tool
@@ -19,6 +21,10 @@ from reference_impl.guest.tools.common import (
 )
 
 _ORG_RULE = rules.Segment("Invalid org name")
+# Unlike elsewhere, `owner` and `repo` are under the text rule too.
+_FORK_SOURCE = [
+    replace(field, shape=replace(field.shape, rules=(*field.shape.rules, rules.text))) for field in REPO
+]
 
 TOOLS = (
     Tool(
@@ -84,7 +90,7 @@ TOOLS = (
         "Fork a repository. GitHub copies it in the background, so the fork's contents can lag the reply.",
         Rest("POST", REPO_PATH + "/forks"),
         (
-            *REPO,
+            *_FORK_SOURCE,
             Field(
                 "organization",
                 String(LENGTH_0_100, (_ORG_RULE, rules.text)),

@@ -85,7 +85,7 @@ TOOLS = (
                     (rules.AtMost(100, "invalid_comments"),),
                     item=_COMMENT,
                 ),
-                "Inline comments. Place each by `line` and `side`; by those plus `start_line` and `start_side` "
+                "Inline comments. Place each by `line` and `side`; with `start_line` and `start_side` too "
                 "for a range; or by `position` alone.",
             ),
         ),

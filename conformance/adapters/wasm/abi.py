@@ -101,7 +101,7 @@ class TextFailures(Abi):
         if response["error"] is not None:
             return self._failure(response["error"])
         if response["output"] is None:
-            raise ImplementationFault("malformed outcome", "it has neither `output` nor `error`")
+            raise ImplementationFault("gives a malformed outcome", "it has neither `output` nor `error`")
         return Success(response["output"])
 
     def _failure(self, error: str) -> Failure:
@@ -110,11 +110,11 @@ class TextFailures(Abi):
             return Failure("operation-failed", error)
         kind = fields.get("kind")
         if not isinstance(kind, str) or kind not in self._SNAKE_KINDS:
-            raise ImplementationFault("unknown error kind", show(kind))
+            raise ImplementationFault("fails with an unknown error kind", show(kind))
         try:
             return msgspec.convert(fields | {"kind": self._SNAKE_KINDS[kind]}, Failure)
         except msgspec.ValidationError as mistake:
-            raise ImplementationFault("malformed outcome", str(mistake)) from None
+            raise ImplementationFault("gives a malformed outcome", str(mistake)) from None
 
 
 ABIS: dict[str, Abi] = {abi.version: abi for abi in (TypedFailures(), TextFailures())}
@@ -135,8 +135,12 @@ def http_request(
     try:
         headers = msgspec.json.decode(headers_json, type=dict[str, str])
     except msgspec.DecodeError as error:
-        raise ImplementationFault("malformed request headers", f"{error}: {show(headers_json)}") from None
+        raise ImplementationFault(
+            "gives a malformed request", f"headers {show(headers_json)}: {error}"
+        ) from None
     try:
         return Request(method, url, headers, None if body is None else body.decode(), timeout_ms)
     except UnicodeDecodeError as error:
-        raise ImplementationFault("request body is not UTF-8", f"at byte {error.start}") from None
+        raise ImplementationFault(
+            "gives a malformed request", f"the body is not UTF-8 at byte {error.start}"
+        ) from None

@@ -94,11 +94,11 @@ class WasmGuest:
 
     def _attend(self, call: _Call, provider: Provider) -> Any:
         deadline = time.monotonic() + self._timeout
-        while True:
+        while (remaining := deadline - time.monotonic()) > 0:
             try:
-                event, value = call.events.get(timeout=max(deadline - time.monotonic(), 0))
+                event, value = call.events.get(timeout=min(remaining, threading.TIMEOUT_MAX))
             except Empty:
-                raise ImplementationFault("timed out", f"no outcome within {self._timeout:g} s") from None
+                break
             if event == "return":
                 return value
             if event == "error":
@@ -107,6 +107,7 @@ class WasmGuest:
             if isinstance(answer, Reply):
                 call.largest_reply = max(call.largest_reply, len(answer.body))
             call.answers.put(self._program.abi.answer(answer))
+        raise ImplementationFault("does not answer in time", f"the limit is {self._timeout:g} s")
 
     def _abandon(self, call: _Call) -> None:
         """The instance traps as soon as it runs again, and its thread ends. The next call gets a new one."""
@@ -117,14 +118,14 @@ class WasmGuest:
 
     def _trap(self, call: _Call, error: WasmtimeError) -> ImplementationFault:
         if isinstance(error, ExitTrap):
-            return ImplementationFault("exited during a call", f"status {error.code}")
+            return ImplementationFault("exits during a call", f"status {error.code}")
         detail = root_cause(error)
         if call.largest_reply:
             detail = f"after a reply of {call.largest_reply:,} bytes: {detail}"
         if not self._program.sandbox:
-            return ImplementationFault("trapped", detail)
+            return ImplementationFault("traps", detail)
         large = call.largest_reply >= LARGE_REPLY_BYTES
-        cause = "trapped on a large reply in the sandbox" if large else "trapped in the sandbox"
+        cause = "traps on a large reply in the sandbox" if large else "traps in the sandbox"
         return ImplementationFault(cause, f"{detail} ({_SANDBOX})")
 
 

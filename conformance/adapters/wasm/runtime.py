@@ -1,11 +1,13 @@
 """A compiled component, and one call into a fresh instance of it. It blocks; `guest` keeps the time."""
 
 import ctypes
+import itertools
 import threading
 import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Protocol
+from weakref import WeakValueDictionary
 
 from wasmtime import Config, Engine, Store, WasiConfig, WasmtimeError
 from wasmtime.component import Component, Linker
@@ -54,7 +56,7 @@ class Program:
     def call(self, caller: Caller, function: str, arguments: list[Value]) -> Any:
         """Raises WasmtimeError on a trap, and whatever `caller` raises."""
         _running.caller, _running.error = caller, None
-        with self._store() as store:
+        with self._store(caller) as store:
             # Only now is `interrupt` sure to reach this store.
             if caller.abandoned:
                 return None
@@ -65,7 +67,7 @@ class Program:
         """Makes every running instance trap. Any thread may call it."""
         self._engine.increment_epoch()
 
-    def _store(self) -> Store:
+    def _store(self, caller: Caller) -> Store:
         store = Store(self._engine)
         store.set_epoch_deadline(1)
         store.set_limits(
@@ -77,8 +79,10 @@ class Program:
         if self.sandbox:
             store.set_fuel(SANDBOX_FUEL)
         wasi = WasiConfig()  # it grants no folder, address, variable or input
-        ffi.wasi_config_set_stdout_custom(wasi.ptr(), _on_output, None, _NO_FINALIZER)
-        ffi.wasi_config_set_stderr_custom(wasi.ptr(), _on_output, None, _NO_FINALIZER)
+        number = next(_numbers)
+        _writers[number] = caller
+        ffi.wasi_config_set_stdout_custom(wasi.ptr(), _on_output, number, _NO_FINALIZER)
+        ffi.wasi_config_set_stderr_custom(wasi.ptr(), _on_output, number, _NO_FINALIZER)
         store.set_wasi(wasi)
         return store
 
@@ -107,7 +111,7 @@ def _invoke(store: Store, function: Any, arguments: list[Value]) -> Any:
             ffi.wasmtime_component_val_delete(raw)
 
 
-# A callback runs on the thread that made the call, and finds its caller here.
+# A host function runs on the thread that made the call, and finds its caller here.
 _running = threading.local()
 
 _NO_FINALIZER = ctypes.cast(0, ctypes.CFUNCTYPE(None, ctypes.c_void_p))
@@ -140,8 +144,14 @@ def _callback(function: Callable[[Caller, list[Any]], Any]) -> Any:
 _CALLBACKS = {name.encode(): _callback(function) for name, function in _HOST_FUNCTIONS.items()}
 
 
-def _log_output(data: Any, buffer: Any, size: int) -> int:
-    _running.caller.log(ctypes.string_at(buffer, size))
+# WASI's output arrives on threads of wasmtime's own, perhaps after the call, so it goes by number.
+_numbers = itertools.count(1)
+_writers: WeakValueDictionary[int, Caller] = WeakValueDictionary()
+
+
+def _log_output(number: int, buffer: Any, size: int) -> int:
+    if caller := _writers.get(number):
+        caller.log(ctypes.string_at(buffer, size))
     return size
 
 

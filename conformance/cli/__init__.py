@@ -21,6 +21,10 @@ else:
 
 SUBCOMMANDS = [
     "certify",
+    "fetch",
+    "listing",
+    "explain",
+    "merge",
     "smoke",
 ]
 

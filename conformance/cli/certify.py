@@ -1,14 +1,20 @@
-"""`ghconform certify`: runs the suite on a target."""
+"""Runs the suite on an implementation, and says whether it is certified."""
 
 import re
 import sys
 from argparse import ArgumentTypeError, BooleanOptionalAction, Namespace
 from contextlib import redirect_stdout
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
 
 from conformance.cli import Subparsers, options
-from conformance.reports.escape import visible
 from conformance.settings import Settings, with_flags
+
+if TYPE_CHECKING:
+    from conformance.engine.plan import Plan
+    from conformance.engine.results import Report
 
 
 def register(subparsers: Subparsers) -> None:
@@ -37,30 +43,52 @@ def _shard(text: str) -> tuple[int, int]:
 
 
 def run(arguments: Namespace) -> int:
-    from conformance.engine.plan import make_plan
-    from conformance.engine.runner import run_plan
     from conformance.engine.verdict import exit_code
-    from conformance.reports import files, terminal, text
-    from conformance.reports.progress import progress
+    from conformance.reports import files, terminal
 
     from_file = options.file_settings(arguments)
     settings = with_flags(from_file or Settings(), vars(arguments))
     paths = files.report_paths(settings)
-    files.check_writable(paths)
-    log = terminal.make_console(stderr=True)
-
-    def announce(line: str) -> None:
-        log.print(visible(line))
-
-    has_file = from_file is not None or arguments.no_config
-    # What an implementation prints in this process must not mix with the report.
-    with redirect_stdout(sys.stderr):
-        plan = make_plan(settings, announce, share=arguments.shard, has_file=has_file)
-        announce(f"Certifying {plan.target.label}: {text.plural(len(plan.checks), 'check')}")
-        with progress(len(plan.checks), log) as on_result:
-            report = run_plan(plan, on_result)
+    baseline: Path | None = arguments.write_known_failures
+    files.check_writable(paths | ({"write-known-failures": baseline} if baseline else {}))
+    if baseline:
+        settings = replace(settings, known_failures=_file_to_update(baseline, settings.known_failures))
+    plan, report = _certify(settings, arguments.shard, has_file=from_file is not None or arguments.no_config)
+    if baseline:
+        report = _write_known_failures(baseline, plan, report)
     try:
         files.write_reports(report, paths)
     finally:
         terminal.print_report(report, terminal.make_console())
     return exit_code(report)
+
+
+def _certify(settings: Settings, share: tuple[int, int], has_file: bool) -> tuple["Plan", "Report"]:
+    from conformance.engine.plan import make_plan
+    from conformance.engine.runner import run_plan
+    from conformance.reports import terminal, text
+    from conformance.reports.progress import progress
+
+    # What an implementation prints in this process must not mix with the report.
+    with redirect_stdout(sys.stderr):
+        plan = make_plan(settings, options.announce, share=share, has_file=has_file)
+        options.announce(f"Certifying {plan.target.label}: {text.plural(len(plan.checks), 'check')}")
+        with progress(len(plan.checks), terminal.make_console(stderr=True)) as on_result:
+            return plan, run_plan(plan, on_result)
+
+
+def _file_to_update(baseline: Path, known_failures: str | None) -> str | None:
+    """The first of the two that holds something."""
+    candidates = [baseline, *([Path(known_failures)] if known_failures else [])]
+    return next((str(path) for path in candidates if path.is_file() and path.stat().st_size), None)
+
+
+def _write_known_failures(path: Path, plan: "Plan", report: "Report") -> "Report":
+    from conformance.engine.known_failures_writer import write_known_failures
+
+    if report.stops:
+        options.announce(f"{path} was not written, because the run ended early")
+        return report
+    report = write_known_failures(path, plan, report)
+    options.announce(f"Wrote {path}; give each new entry its reason")
+    return report

@@ -3,11 +3,17 @@
 A flag that was not given is None, so that the settings file can fill it in.
 """
 
+import sys
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from conformance.errors import CannotRun
+from conformance.reports.escape import visible
 from conformance.settings import Settings, find_settings_file, read_settings, with_flags
+
+if TYPE_CHECKING:
+    from conformance.engine.checks import Check
 
 
 def add_target_options(parser: ArgumentParser) -> None:
@@ -89,3 +95,16 @@ def file_settings(arguments: Namespace, start: Path | None = None) -> Settings |
 
 def settings_from(arguments: Namespace) -> Settings:
     return with_flags(file_settings(arguments) or Settings(), vars(arguments))
+
+
+def suite_from(arguments: Namespace) -> list["Check"]:
+    """Every check of the target. It is not started."""
+    from conformance.engine.plan import build_suite
+    from conformance.engine.targets import build_target
+
+    settings = settings_from(arguments)
+    return build_suite(settings, build_target(settings), announce)
+
+
+def announce(line: str) -> None:
+    print(visible(line), file=sys.stderr, flush=True)

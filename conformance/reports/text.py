@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
+from conformance.contract.requirements import REQUIREMENTS
 from conformance.engine.findings import Finding
 from conformance.engine.results import STATUSES, KnownPattern, Report, Result, RootCause, Status
 from conformance.reports.escape import visible
@@ -95,3 +96,12 @@ def evidence(finding: Finding) -> Iterator[tuple[str, str]]:
 
 def evidence_block(finding: Finding) -> str:
     return "\n".join(f"{label:<11}{line}" for label, line in evidence(finding))
+
+
+def account(result: Result) -> str:
+    """One check's findings, as plain text."""
+    return "\n\n".join(
+        f"{finding.requirement}: {visible(finding.cause)}\n"
+        f"{finding.level:<11}{REQUIREMENTS[finding.requirement].text}\n{evidence_block(finding)}".rstrip()
+        for finding in result.findings
+    )

@@ -1,0 +1,92 @@
+"""Shows a requirement with its checks, or a check with its requirements and its case."""
+
+import json
+import shlex
+from argparse import Namespace
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from conformance.cli import Subparsers, options
+from conformance.contract.requirements import REQUIREMENTS
+from conformance.errors import CannotRun
+from conformance.reports.escape import visible
+from conformance.settings import suggestion
+
+if TYPE_CHECKING:
+    from conformance.engine.checks import Check
+
+SHOWN_CHECKS = 20
+SHOWN_CHARACTERS = 20_000
+
+
+def register(subparsers: Subparsers) -> None:
+    parser = subparsers.add_parser("explain", help="show one requirement or check", description=__doc__)
+    parser.add_argument("id", metavar="ID", help="a requirement's id, such as VAL-04, or a check's")
+    parser.add_argument("--save", metavar="FILE", type=Path, help="write the check's cases as a case file")
+    options.add_target_options(parser)
+    options.add_suite_options(parser)
+    parser.set_defaults(run=run)
+
+
+def run(arguments: Namespace) -> int:
+    suite = options.suite_from(arguments)
+    checks = {check.id: check for check in suite}
+    if arguments.id in checks:
+        _explain_check(checks[arguments.id], arguments.save)
+    elif arguments.id.upper() not in REQUIREMENTS:
+        hint = suggestion(arguments.id.upper(), REQUIREMENTS) or suggestion(arguments.id, checks)
+        raise CannotRun(
+            f"no requirement or check has the id `{arguments.id}`.{hint}"
+            " `ghconform list` shows the requirements, and `ghconform list --cases PATTERN` the checks."
+        )
+    elif arguments.save:
+        raise CannotRun("--save needs the id of a check, not of a requirement")
+    else:
+        _explain_requirement(arguments.id.upper(), suite)
+    return 0
+
+
+def _line(requirement_id: str) -> str:
+    requirement = REQUIREMENTS[requirement_id]
+    return f"{requirement.id}  {requirement.level}  {requirement.text}"
+
+
+def _explain_requirement(requirement: str, suite: Sequence["Check"]) -> None:
+    print(_line(requirement), end="\n\n")
+    checks = [check for check in suite if requirement in check.requirements]
+    if not checks:
+        print(
+            "It is checked on another kind of target. Add --package DIR or --mcp COMMAND to see its checks."
+        )
+        return
+    areas = ", ".join(f"{count:,} in {area}" for area, count in Counter(each.area for each in checks).items())
+    print(visible(f"Checks: {areas}"))
+    checks.sort(key=lambda check: check.requirements.index(requirement))
+    for check in checks[:SHOWN_CHECKS]:
+        print(f"  {visible(check.id)}")
+    if len(checks) > SHOWN_CHECKS:
+        print(f"  … `ghconform list --cases {requirement}` shows all {len(checks):,}")
+
+
+def _explain_check(check: "Check", save: Path | None) -> None:
+    from conformance.cases.files import case_file, save_cases
+
+    cases = list(check.cases())
+    if save and not cases:
+        raise CannotRun(f"{check.id} has no fixed case to save")
+    print(visible(check.id), end="\n\n")
+    for requirement in check.requirements:
+        print(f"  {_line(requirement)}")
+    print(f"\nRun it: ghconform certify --only {visible(shlex.quote(check.id))}")
+    if save:
+        save_cases(save, cases)
+        print(visible(f"Wrote {save}"))
+    elif not cases:
+        print("It has no fixed case: it makes its inputs as it runs, or looks at the target as a whole.")
+    elif len(shown := json.dumps(case_file(cases[:1]), indent=2)) > SHOWN_CHARACTERS:
+        print(f"Its case takes {len(shown):,} characters; --save FILE writes it.")
+    else:
+        print("Its case:" if len(cases) == 1 else f"The first of its {len(cases)} cases; --save writes all:")
+        print(f"\n{shown}")

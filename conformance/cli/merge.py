@@ -1,0 +1,27 @@
+"""Joins the JSON reports of a run's shards into one report and one verdict."""
+
+from argparse import Namespace
+from pathlib import Path
+
+from conformance.cli import Subparsers, options
+
+
+def register(subparsers: Subparsers) -> None:
+    parser = subparsers.add_parser("merge", help="join the reports of shards", description=__doc__)
+    parser.add_argument("reports", metavar="REPORT", type=Path, nargs="+", help="a file from --json")
+    options.add_report_options(parser)
+    parser.set_defaults(run=run)
+
+
+def run(arguments: Namespace) -> int:
+    from conformance.engine.merge import merge
+    from conformance.engine.verdict import exit_code
+    from conformance.reports import files, terminal
+    from conformance.reports.json_report import read_report
+
+    paths = files.report_paths(arguments)
+    files.check_writable(paths)
+    report = merge({str(path): read_report(path) for path in arguments.reports})
+    files.write_reports(report, paths)
+    terminal.print_report(report, terminal.make_console())
+    return exit_code(report)

@@ -1,0 +1,72 @@
+"""JUnit XML: one suite an area and one test a check."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from conformance.engine.results import Report, Result, Run
+from conformance.engine.root_causes import rerun_command
+from conformance.reports import text
+from conformance.reports.escape import visible
+
+
+def render(report: Report) -> str:
+    suites: defaultdict[str, list[Element]] = defaultdict(list)
+    for result in report.results:
+        suites[result.area].append(_check(result, report))
+    for case in _problems_of_the_run(report):
+        suites["run"].append(case)
+    root = Element("testsuites", name="ghconform", time=str(report.seconds))
+    for area, cases in suites.items():
+        suite = SubElement(root, "testsuite", name=visible(area))
+        properties = SubElement(suite, "properties")
+        for name, value in {"Verdict": report.verdict, **text.facts(report)}.items():
+            SubElement(properties, "property", name=name.lower(), value=visible(value))
+        suite.extend(cases)
+        _count(suite)
+    _count(root)
+    del root.attrib["skipped"]  # The common schemas allow it on a suite alone.
+    indent(root)
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, encoding="unicode")}\n'
+
+
+def _count(element: Element) -> None:
+    tags = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
+    for attribute, tag in tags.items():
+        element.set(attribute, str(len(list(element.iter(tag)))))
+
+
+def _case(area: str, name: str, tag: str = "", message: str = "", body: str = "") -> Element:
+    case = Element("testcase", classname=visible(f"ghconform.{area}"), name=visible(name))
+    if tag:
+        child = SubElement(case, tag, {"message": visible(message)} if message else {})
+        child.text = visible(body, keep="\n\t") or None
+    return case
+
+
+def _check(result: Result, run: Run) -> Element:
+    match result.status:
+        case "failed":
+            message = "; ".join(f"{finding.requirement}: {finding.cause}" for finding in result.findings)
+            return _case(result.area, result.id, "failure", message, _account(result, run))
+        case "warned":
+            return _case(result.area, result.id, "system-out", body=_account(result, run))
+        case "known-failure":
+            return _case(result.area, result.id, "skipped", f"known failure: {result.known[0].reason}")
+        case "not-run":
+            return _case(result.area, result.id, "skipped", f"not run: {result.reason}")
+        case "passed":
+            return _case(result.area, result.id)
+
+
+def _account(result: Result, run: Run) -> str:
+    return f"{text.account(result)}\nrerun      {rerun_command(run, result.id, result.findings[0])}"
+
+
+def _problems_of_the_run(report: Report) -> Iterator[Element]:
+    """What fails a run without failing a check, so that the CI server's page is red too."""
+    for known in report.stale:
+        yield _case("run", f"known failure {known.pattern}", "failure", text.staleness(known))
+    for stop in report.stops:
+        if stop.kind != "fail-fast":
+            yield _case("run", stop.kind, "error", stop.reason, stop.detail)

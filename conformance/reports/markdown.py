@@ -1,0 +1,73 @@
+"""A summary in GitHub's Markdown. Others' text goes into code, where no link, mention or tag is live."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from conformance.engine.results import STATUSES, Report, RootCause
+from conformance.reports import text
+from conformance.reports.escape import visible
+
+SHOWN_CAUSES = 25
+SHOWN_ITEMS = 50
+
+
+def render(report: Report) -> str:
+    return "\n\n".join(filter(None, _blocks(report))) + "\n"
+
+
+def _blocks(report: Report) -> Iterator[str]:
+    yield f"# {text.verdict_words(report)}: {_code(report.target.label)}"
+    yield f"{text.totals(report)}."
+    yield _list("Not a whole run", map(_code, report.incomplete_because))
+    yield _list("Stale known failures", (_code(text.staleness(known)) for known in report.stale))
+    yield "## Areas"
+    yield _area_table(report)
+    if report.findings:
+        yield "## Findings"
+    for cause in report.findings[:SHOWN_CAUSES]:
+        yield from _cause(cause)
+    if hidden := len(report.findings[SHOWN_CAUSES:]):
+        yield f"… and {text.plural(hidden, 'more finding')}; the HTML and JSON reports hold them all."
+    reasons = text.reasons_not_run(report)
+    yield _list("Not run", (f"{text.plural(count, 'check')}: {_code(reason)}" for reason, count in reasons))
+    skipped = report.skipped_requirements.items()
+    yield _list("Skipped requirements", (f"{_code(name)}: {_code(reason)}" for name, reason in skipped))
+    yield _list("The run", (f"{name}: {_code(value)}" for name, value in text.facts(report).items()))
+
+
+def _cause(cause: RootCause) -> Iterator[str]:
+    yield f"### {text.STATUS_WORDS[cause.status].capitalize()}: {cause.requirement} {_code(cause.cause)}"
+    yield f"**{cause.level}** {cause.text}"
+    yield f"Affects {_code(text.reach(cause))}. The smallest example is {_code(cause.example_id)}."
+    yield "\n".join(f"- Reason: {_code(reason)}" for reason in cause.reasons)
+    yield _fenced(text.evidence_block(cause.example), "text")
+    yield _fenced(visible(cause.rerun, keep="\n\t"), "sh")
+
+
+def _area_table(report: Report) -> str:
+    rows = [["area", *text.STATUS_WORDS.values()], ["---", *["--:"] * len(STATUSES)]]
+    for area, counts in text.counts_by_area(report.results).items():
+        rows.append([_code(area).replace("|", r"\|"), *(f"{counts[status]:,}" for status in STATUSES)])
+    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+
+
+def _list(title: str, items: Iterable[str]) -> str:
+    lines = [f"- {item}" for item in items]
+    if hidden := len(lines[SHOWN_ITEMS:]):
+        lines[SHOWN_ITEMS:] = [f"- … and {hidden:,} more"]
+    return "\n".join([f"## {title}\n", *lines]) if lines else ""
+
+
+def _ticks(content: str, least: int) -> str:
+    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", content))])
+
+
+def _code(content: str) -> str:
+    ticks = _ticks(content, 1)
+    padding = " " if "`" in content or not content else ""
+    return f"{ticks}{padding}{visible(content)}{padding}{ticks}"
+
+
+def _fenced(content: str, language: str) -> str:
+    ticks = _ticks(content, 3)
+    return f"{ticks}{language}\n{content}\n{ticks}" if content else ""

@@ -1,0 +1,40 @@
+"""`ghconform fetch`: downloads the pinned recordings into the cache, so that later runs need no network."""
+
+import sys
+from argparse import Namespace
+
+from conformance.cli import Subparsers
+from conformance.cli.options import _names
+from conformance.recordings import SOURCES
+from conformance.reports.escape import visible
+
+
+def register(subparsers: Subparsers) -> None:
+    parser = subparsers.add_parser(
+        "fetch", help="download the recordings into the cache", description=__doc__, allow_abbrev=False
+    )
+    parser.add_argument(
+        "--sources",
+        metavar="A,B",
+        type=_names,
+        action="extend",
+        help=f"which of {', '.join(SOURCES)} (default all)",
+    )
+    parser.add_argument(
+        "--specs", action="store_true", help="also GitHub's API descriptions, which the project's tests read"
+    )
+    parser.set_defaults(run=run)
+
+
+def run(arguments: Namespace) -> int:
+    from conformance.recordings.archives import cache_folder, fetch, read_archive
+    from conformance.recordings.pins import pins, pins_of
+
+    wanted = [*pins_of(arguments.sources or SOURCES).values()]
+    if arguments.specs:
+        wanted += pins().specs.values()
+    fetch(wanted, lambda line: print(visible(line), file=sys.stderr))
+    for pin in wanted:
+        read_archive(pin)
+        print(visible(f"{pin}: hash checked, {cache_folder() / pin.file}"))
+    return 0

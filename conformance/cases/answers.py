@@ -41,23 +41,27 @@ _NEXT_PAGE = {"link": '<https://api.github.com/repositories/1/issues?page=2>; re
 def answer_checks(tool: Tool) -> Iterator[Check]:
     if tool.access == "local":
         return
-    usual = fixture(tool.canonical)
-    variants = {
-        "202": replace(usual, status=202, malformed=usual.status != 202),
-        "next-page-link": replace(usual, headers=usual.headers | _NEXT_PAGE),
-        "no-headers": replace(usual, headers={}),
-    }
-    for label, answer in (_FAILURES | _BODIES | variants).items():
+    for label, answer in (_FAILURES | _BODIES | _variants(tool.canonical)).items():
         area = "failures" if label in _FAILURES else "replies"
         yield from (CaseCheck(case) for case in _at_each_request(area, tool, label, answer))
     if tool.name == "get_repo":
         yield Sweep(f"failures/{tool.name}/every-status", tool.name, partial(_every_status, tool))
 
 
+def _variants(fixture_name: str) -> dict[str, Answer]:
+    usual = fixture(fixture_name)
+    return {
+        "202": replace(usual, status=202, malformed=usual.status != 202),
+        "next-page-link": replace(usual, headers=usual.headers | _NEXT_PAGE),
+        "no-headers": replace(usual, headers={}),
+    }
+
+
 def _at_each_request(area: str, tool: Tool, label: str, answer: Answer) -> Iterator[Case]:
     id = f"{area}/{tool.name}/{label}"
     if tool.name == "create_branch":
-        yield predict(f"{id}/look-up", tool.name, tool.smallest, [answer, fixture(tool.name)])
+        found = _variants("get_ref").get(label, answer)
+        yield predict(f"{id}/look-up", tool.name, tool.smallest, [found, fixture(tool.name)])
         yield predict(f"{id}/creation", tool.name, tool.smallest, [fixture("get_ref"), answer])
         return
     yield predict(id, tool.name, tool.smallest, [answer])
@@ -77,7 +81,8 @@ def _every_status(tool: Tool) -> Iterator[Case]:
         *range(500, 512),
         599,
     ):
-        reply = json_reply({"message": "Validation Failed", "errors": ["a"]}, status, malformed=True)
+        malformed = status == 422 or (status < 400 and status != 301)
+        reply = json_reply({"message": "Validation Failed", "errors": ["a"]}, status, malformed=malformed)
         if status in (204, 205, 304):
             reply = replace(reply, body=b"")
         yield predict(f"failures/{tool.name}/{status}", tool.name, tool.smallest, [reply])

@@ -14,7 +14,7 @@ from conformance.contract.predict import predict
 from conformance.contract.requirements import guest as req
 from conformance.engine.checks import Check, Sweep
 from conformance.fixtures import fixture
-from conformance.jsonvalue import ABSENT, Json
+from conformance.jsonvalue import ABSENT, Json, lookup
 from conformance.messages import Reply
 
 MAX_COMPACT_BYTES = 100 * 1024 - 1
@@ -43,7 +43,8 @@ def compaction_checks() -> Iterator[Check]:
 
 def _cases(id: str, tool: Tool, bodies: list[Json]) -> Iterator[Case]:
     for body in bodies:
-        yield predict(id, tool.name, tool.smallest, [json_reply(body, malformed=True)])
+        found_nothing = lookup(body, "items") == []
+        yield predict(id, tool.name, tool.smallest, [json_reply(body, malformed=not found_nothing)])
 
 
 def _with(holder: dict[str, Json], key: str, value: Json) -> dict[str, Json]:

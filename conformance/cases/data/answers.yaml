@@ -3,7 +3,7 @@ failures:
   "300": {reply: {status: 300, malformed: true}, code: github_api_error_status_300, kind: operation-failed}
   "304": {reply: {status: 304, malformed: true}, code: github_api_error_status_304, kind: operation-failed}
   "400":
-    reply: {status: 400, json: {message: Validation Failed, errors: [Problems parsing JSON]}, malformed: true}
+    reply: {status: 400, json: {message: Validation Failed, errors: [Problems parsing JSON]}}
     code: github_api_error_status_400
     kind: operation-failed
   "401": {reply: {fixture: error_401}, code: github_api_error_status_401, kind: auth-required, message: Bad credentials}

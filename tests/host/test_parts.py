@@ -1,0 +1,105 @@
+"""The canary, the environment and the proxy, each alone."""
+
+import base64
+import json
+import socket
+import ssl
+from contextlib import closing
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import httpx
+import pytest
+
+from conformance.host.canary import Canary
+from conformance.host.environment import host_environment
+from conformance.host.proxy import Proxy
+from conformance.host.traffic import Response
+from conformance.host.watch import TokenWatch
+
+
+def escaped(text, form):
+    return "".join(form % ord(character) for character in text)
+
+
+@pytest.mark.parametrize(
+    "spell",
+    [
+        str,
+        str.upper,
+        lambda token: token[:-10],
+        lambda token: f"{token[:20]} {token[20:]}",
+        lambda token: token.encode().hex(),
+        lambda token: escaped(token, "%%%02X"),
+        lambda token: escaped(token, "%%25%02x"),
+        lambda token: escaped(token, "\\x%02x"),
+        lambda token: json.dumps(escaped(token, "\\u%04X")),
+        *(
+            lambda token, pad=pad: base64.b64encode((pad + token).encode()).decode()
+            for pad in ("", "a", "ab")
+        ),
+    ],
+)
+def test_the_canary_is_known_in_every_spelling(spell):
+    canary = Canary()
+    assert canary.spelling_in(f"before {spell(canary.token)} after".encode())
+    assert canary.spelling_in(spell(Canary().token).encode()) is None
+
+
+def test_a_token_split_over_reads_is_found_and_blamed_once():
+    watch = TokenWatch()
+    for byte in watch.canary.token.encode():
+        watch.output("stderr", bytes([byte]))
+    assert [finding.requirement for finding in watch.take()] == ["HOST-10"]
+    watch.output("stderr", b"something else")
+    assert watch.take() == []
+
+
+def test_the_users_tokens_and_proxy_exceptions_are_withheld(monkeypatch):
+    withheld = ["GH_TOKEN", "GH_ENTERPRISE_TOKEN", "INPUT_GITHUB_TOKEN", "GITHUB_PAT", "NO_PROXY", "no_proxy"]
+    for name in withheld:
+        monkeypatch.setenv(name, "the-users-own")
+    monkeypatch.setenv("DEPLOY_KEY", "ghp_" + "a" * 36)
+    monkeypatch.setenv("GITHUB_PATH", "kept")
+    environment = host_environment("http://127.0.0.1:1", Path("ca/ca.pem"), None)
+    assert environment.keys().isdisjoint([*withheld, "DEPLOY_KEY"])
+    assert environment["GITHUB_PATH"] == "kept"
+
+
+@pytest.fixture
+def proxy():
+    arrivals, overheard = [], []
+    with closing(Proxy(lambda arrival: arrivals.append(arrival) or Response(), overheard.append)) as proxy:
+        proxy.arrivals, proxy.overheard = arrivals, overheard
+        yield proxy
+
+
+def connect(proxy):
+    return socket.create_connection(("127.0.0.1", urlsplit(proxy.url).port), timeout=10)
+
+
+def test_the_proxy_plays_any_host_and_resolves_none(proxy, monkeypatch):
+    resolved, resolve = [], socket.getaddrinfo
+    monkeypatch.setattr(socket, "getaddrinfo", lambda *args: resolved.append(args[0]) or resolve(*args))
+    urls = ["https://one.invalid/a", "https://two.invalid:8443/b?c", "http://three.invalid/d"]
+    trust = ssl.create_default_context(cafile=proxy.ca_file)
+    with httpx.Client(proxy=proxy.url, verify=trust, trust_env=False) as client:
+        assert [client.get(url).status_code for url in urls * 2] == [200] * 6
+    assert [arrival.url for arrival in proxy.arrivals] == urls * 2
+    assert resolved == ["127.0.0.1"] * 3  # One connection a host, kept alive.
+
+
+def test_the_raw_target_and_the_tunnels_end_are_recorded(proxy):
+    with connect(proxy) as client:
+        client.sendall(b"CONNECT Storage.invalid:80 HTTP/1.1\r\nHost: x\r\n\r\n")
+        client.recv(1024)
+        client.sendall(b"GET /a/../%2f%2F?b=+%20 HTTP/1.1\r\nHost: other.invalid\r\n\r\n")
+        client.recv(1024)
+    assert [arrival.url for arrival in proxy.arrivals] == ["http://storage.invalid/a/../%2f%2F?b=+%20"]
+
+
+def test_what_is_not_http_is_overheard_and_ends_the_connection(proxy):
+    with connect(proxy) as client:
+        client.sendall(b"secret words\r\n\r\n")
+        assert client.recv(1024) == b""
+    assert proxy.overheard == [b"secret words\r\n\r\n"]

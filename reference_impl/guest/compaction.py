@@ -7,7 +7,7 @@ is `UNSET` stays absent from the output.
 import codecs
 from typing import Annotated, Any
 
-from msgspec import UNSET, Meta, Struct, UnsetType, json
+from msgspec import UNSET, Meta, Struct, UnsetType, ValidationError, convert, json
 
 from reference_impl.guest import jsontext
 from reference_impl.guest.api import INVALID_UTF8
@@ -100,9 +100,16 @@ class Compaction(Struct, frozen=True):
     def __call__(self, body: bytes) -> str:
         _require_utf8(body)
         try:
-            return jsontext.encode(self.decoder.decode(body))
+            return jsontext.encode(self._decode(body))
         except jsontext.NOT_JSON as error:
             raise CallFailed("github_api_invalid_response") from error
+
+    def _decode(self, body: bytes) -> Any:
+        try:
+            return self.decoder.decode(body)
+        except ValidationError:
+            # The wrong shape may be under a repeated key, of which only the last counts.
+            return convert(json.decode(body), self.decoder.type)
 
 
 compact_pull_requests = Compaction(json.Decoder(Annotated[list[PullRequest], _ONE_PAGE]))

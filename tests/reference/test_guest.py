@@ -94,10 +94,11 @@ def test_whitespace_and_controls_are_unicodes():
         (b'[{"body": "\\ud800"}]', "github_api_invalid_response"),
         (b'[{"body": %s}]' % DEEP.encode(), "github_api_invalid_response"),
         (b'[{"labels": null}]', "github_api_invalid_response"),
+        (b'[{"labels": null, "labels": []}]', None),
         (json.dumps([{}] * 101).encode(), "github_api_invalid_response"),
         (json.dumps([{}] * 100).encode(), None),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_compaction_judges_even_what_it_skips(body, code):
     assert code_of("list_pull_requests", REPO, response(body)) == code

@@ -19,7 +19,7 @@ REPORTS = ("json", "junit", "markdown", "html")
 MAX_JOBS = 256
 MAX_TIMEOUT = 86_400
 
-_PATHS = ("wasm", "package", "digests", "known_failures", *REPORTS)
+_PATHS = ("wasm", "package", "digests", "known_failures", "save_cases", *REPORTS)
 
 Text = Annotated[str, Meta(min_length=1)]
 
@@ -50,12 +50,13 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True, rename="kebab"):
     strict: bool = False
     known_failures: Text | None = None
     fail_fast: bool = False
-    jobs: Annotated[int, Meta(ge=1, le=MAX_JOBS)] = 1
+    jobs: Annotated[int, Meta(ge=1, le=MAX_JOBS)] | None = None
 
     json: Text | None = None
     junit: Text | None = None
     markdown: Text | None = None
     html: Text | None = None
+    save_cases: Text | None = None
 
     @property
     def call_timeout(self) -> float:

@@ -5,6 +5,7 @@ import io
 import os
 import signal
 import sys
+import time
 import traceback
 from collections.abc import Sequence
 from importlib import import_module
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
     Subparsers: TypeAlias = argparse._SubParsersAction[argparse.ArgumentParser]
 else:
     Subparsers = object
+
+CLEANUP_SECONDS = 10.0
 
 SUBCOMMANDS = [
     "certify",
@@ -42,11 +45,24 @@ def build_parser() -> argparse.ArgumentParser:
     return parser
 
 
+class _Interrupter:
+    """One Ctrl-C may come twice, from the terminal and from tox. The second must not cut the cleanup."""
+
+    def __init__(self) -> None:
+        self._deaf_until = 0.0
+
+    def __call__(self, number: int, frame: object) -> None:
+        if (now := time.monotonic()) >= self._deaf_until:
+            self._deaf_until = now + CLEANUP_SECONDS
+            raise KeyboardInterrupt
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     # CI cancels a job with SIGTERM, which must clean up as Ctrl-C does.
-    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    handler = _Interrupter()
+    previous = {number: signal.signal(number, handler) for number in (signal.SIGINT, signal.SIGTERM)}
     try:
         arguments = build_parser().parse_args(argv)
         code: int = arguments.run(arguments)
@@ -67,4 +83,5 @@ def main(argv: Sequence[str] | None = None) -> int:
         print("ghconform: this is a fault of the harness, not of the implementation", file=sys.stderr)
         return 2
     finally:
-        signal.signal(signal.SIGTERM, previous)
+        for number, earlier in previous.items():
+            signal.signal(number, earlier)

@@ -26,11 +26,18 @@ def register(subparsers: Subparsers) -> None:
     options.add_judging_options(parser)
     group = parser.add_argument_group("running")
     group.add_argument("--fail-fast", action=BooleanOptionalAction, help="stop at the first failure")
-    group.add_argument("--jobs", "-j", metavar="N", type=int, help="run in N processes")
+    group.add_argument(
+        "--jobs",
+        "-j",
+        metavar="N",
+        type=int,
+        help="run in N processes (default: the cores, up to 4; 1 for --exec, --mcp and --in-process)",
+    )
     group.add_argument("--shard", metavar="I/N", type=_shard, default=(1, 1), help="run the Ith of N parts")
     group.add_argument(
         "--write-known-failures", metavar="FILE", type=Path, help="create or update a known-failures file"
     )
+    group.add_argument("--save-cases", metavar="DIR", help="save each failing generated input as a case")
     options.add_report_options(parser)
     parser.set_defaults(run=run)
 
@@ -45,6 +52,7 @@ def _shard(text: str) -> tuple[int, int]:
 def run(arguments: Namespace) -> int:
     from conformance.engine.verdict import exit_code
     from conformance.reports import files, terminal
+    from conformance.reports.saved_cases import save_examples
 
     from_file = options.file_settings(arguments)
     settings = with_flags(from_file or Settings(), vars(arguments))
@@ -53,11 +61,16 @@ def run(arguments: Namespace) -> int:
     files.check_writable(paths | ({"write-known-failures": baseline} if baseline else {}))
     if baseline:
         settings = replace(settings, known_failures=_file_to_update(baseline, settings.known_failures))
+    if settings.save_cases:
+        files.check_writable({"save-cases": Path(settings.save_cases, "case.json")})
     plan, report = _certify(settings, arguments.shard, has_file=from_file is not None or arguments.no_config)
-    if baseline:
-        report = _write_known_failures(baseline, plan, report)
     try:
+        if baseline:
+            report = _write_known_failures(baseline, plan, report)
         files.write_reports(report, paths)
+        if settings.save_cases:
+            for path in save_examples(report, Path(settings.save_cases)):
+                options.announce(f"Wrote {path}")
     finally:
         terminal.print_report(report, terminal.make_console())
     return exit_code(report)

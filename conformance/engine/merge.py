@@ -6,6 +6,8 @@ from itertools import chain, zip_longest
 
 from msgspec.structs import replace
 
+from conformance import __version__
+from conformance.contract.requirements import REQUIREMENTS
 from conformance.engine.results import Report, Result, Stop
 from conformance.engine.verdict import conclude
 from conformance.errors import CannotRun
@@ -13,6 +15,8 @@ from conformance.errors import CannotRun
 
 def merge(reports: Mapping[str, Report]) -> Report:
     """The keys are file names, for errors. A shard that is given twice counts once."""
+    for name, report in reports.items():
+        _check_sound(name, report)
     _check_alike(reports)
     parts = sorted(_without_repeats(reports), key=lambda report: report.selection.shards)
     first = parts[0]
@@ -32,20 +36,30 @@ def merge(reports: Mapping[str, Report]) -> Report:
     return conclude(run, _in_suite_order(parts))
 
 
+def _check_sound(name: str, report: Report) -> None:
+    if report.suite.version != __version__:
+        raise CannotRun(f"{name}: ghconform {report.suite.version} wrote it, and this is {__version__}")
+    if Counter(result.status for result in report.results) != Counter(report.counts):
+        raise CannotRun(f"{name}: its results do not add up to its counts")
+    named = {finding.requirement for result in report.results for finding in result.all_findings}
+    if unknown := named - REQUIREMENTS.keys():
+        raise CannotRun(f"{name}: there is no requirement `{min(unknown)}`")
+
+
 def _identity(report: Report) -> dict[str, object]:
     chosen = report.selection
     return {
-        "target": report.target.label,
-        "target's digest": report.target.digest,
+        # Not the label: each machine may keep the same file in a folder of its own.
+        "the target's digest": report.target.digest,
+        "--sandbox": "--sandbox" in report.command,
         "seed": report.seed,
-        "suite version": report.suite.version,
         "number of shards": chosen.shard_count,
         "--only": sorted(chosen.only),
         "--tools": sorted(chosen.tools),
         "--examples": chosen.examples,
         "--strict": chosen.strict,
         "recordings": chosen.sources,
-        "suite's digest": report.suite.digest,
+        "the suite's digest": report.suite.digest,
         "known failures": [(each.pattern, each.requirement, each.cause) for each in report.known_failures],
     }
 
@@ -66,8 +80,6 @@ def _without_repeats(reports: Mapping[str, Report]) -> list[Report]:
     holders: dict[int, str] = {}
     # A merged report comes first, so that its own shards beside it are seen as repeats.
     for name, report in sorted(reports.items(), key=lambda item: -len(item[1].selection.shards)):
-        if Counter(result.status for result in report.results) != Counter(report.counts):
-            raise CannotRun(f"{name}: its results do not add up to its counts")
         earlier = {holders.get(index) for index in report.selection.shards}
         if earlier == {None}:
             holders |= dict.fromkeys(report.selection.shards, name)

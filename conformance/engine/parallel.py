@@ -1,5 +1,6 @@
 """Spreads batches of checks over worker processes, each with its own implementation running."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -10,31 +11,47 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
 from multiprocessing.connection import Connection, wait
+from pathlib import Path
 
 from conformance.engine.checks import Check
 from conformance.engine.executor import Attempt, Executor
-from conformance.engine.plan import Plan, build_suite
-from conformance.engine.results import Run
-from conformance.engine.target import Target
+from conformance.engine.plan import Plan
 from conformance.errors import CannotRun
 from conformance.settings import Settings
 
+MAX_DEFAULT_JOBS = 4
+"""Each worker holds the suite, and a container may see far more cores than it has memory or quota for."""
 EXIT_SECONDS = 5.0
+SEND_SECONDS = 0.1
+
+_STOP_SIGNALS = {signal.SIGINT, signal.SIGTERM}
 
 
-def attempt_in_workers(plan: Plan, batches: Sequence[Sequence[Check]]) -> Iterator[Attempt]:
+def jobs_for(settings: Settings) -> int:
+    if settings.jobs:
+        return settings.jobs
+    # Copies of a command may fight over a port, a lock or a build folder, which would be a false alarm.
+    # And --in-process is there for debuggers and coverage, which see one process.
+    if settings.exec or settings.mcp or settings.in_process:
+        return 1
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(cores, MAX_DEFAULT_JOBS)
+
+
+def attempt_in_workers(plan: Plan, batches: Sequence[Sequence[Check]], jobs: int) -> Iterator[Attempt]:
     waiting = deque(batches)
     workers: list[_Worker] = []
     try:
-        while waiting and len(workers) < plan.settings.jobs:
+        for _ in range(min(jobs, len(batches))):
             workers.append(_Worker(plan))
             workers[-1].assign(waiting.popleft())
         while busy := [worker for worker in workers if worker.owed]:
             ready = wait([worker.connection for worker in busy])
             for worker in (worker for worker in busy if worker.connection in ready):
-                yield worker.receive()
+                attempts = worker.receive()
                 if waiting and not worker.owed:
                     worker.assign(waiting.popleft())
+                yield from attempts
     finally:
         for worker in workers:
             worker.dismiss()
@@ -43,41 +60,46 @@ def attempt_in_workers(plan: Plan, batches: Sequence[Sequence[Check]]) -> Iterat
             worker.reap(deadline)
 
 
+def _may_fork() -> bool:
+    """A fork inherits the built suite, but is safe only on Linux and with one thread, native ones counted."""
+    return len(list(Path("/proc/self/task").glob("*"))) == 1
+
+
 class _Worker:
     def __init__(self, plan: Plan) -> None:
-        # Not fork: the progress bar and some adapters have threads. So each worker builds the suite again.
-        context = multiprocessing.get_context("spawn")
+        context = multiprocessing.get_context("fork") if _may_fork() else multiprocessing.get_context("spawn")
         self.connection, theirs = context.Pipe()
-        self.owed: deque[str] = deque()
-        self._process = context.Process(target=_work, args=(theirs, plan.settings, plan.target, plan.run))
-        handler = signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for this process to handle.
+        self.owed: list[Check] = []
+        self._process = context.Process(target=_work, args=(theirs, plan))
+        # The worker inherits the mask, so that no Ctrl-C reaches it before its handlers stand.
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, _STOP_SIGNALS)
         try:
             self._process.start()
         finally:
-            signal.signal(signal.SIGINT, handler)
+            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
         theirs.close()
 
     def assign(self, batch: Sequence[Check]) -> None:
-        self.owed.extend(check.id for check in batch)
-        with suppress(ConnectionError):  # `receive` reports a dead worker
-            self.connection.send(list(self.owed))
+        self.owed = list(batch)
+        self._send([check.id for check in batch])
 
-    def receive(self) -> Attempt:
+    def receive(self) -> list[Attempt]:
         try:
-            message: Attempt | CannotRun = self.connection.recv()
+            message: list[Attempt] | CannotRun = self.connection.recv()
         except (EOFError, OSError):
             self._process.join(EXIT_SECONDS)
-            raise CannotRun(
-                f"a worker died (exit status {self._process.exitcode}) in {self.owed[0]}"
-            ) from None
+            status = self._process.exitcode
+            raise CannotRun(f"a worker died (exit status {status}) at or after {self.owed[0].id}") from None
         if isinstance(message, CannotRun):
             raise message
-        self.owed.popleft()
+        del self.owed[: len(message)]
         return message
 
     def dismiss(self) -> None:
         if self.owed:
             self._process.terminate()
+        else:
+            self._send([])  # Closing would not do: forked workers hold copies of this end.
         self.connection.close()
 
     def reap(self, deadline: float) -> None:
@@ -85,28 +107,47 @@ class _Worker:
         self._process.kill()
         self._process.join()
 
+    def _send(self, ids: list[str]) -> None:
+        with suppress(ConnectionError):  # `receive` reports a dead worker
+            self.connection.send(ids)
 
-def _work(connection: Connection, settings: Settings, target: Target, run: Run) -> None:
-    # A handler, because the implementation would inherit SIG_IGN.
-    signal.signal(signal.SIGINT, lambda *_: None)
+
+def _work(connection: Connection, plan: Plan) -> None:
+    gc.freeze()  # A collection would touch, and so copy, every page of the suite.
     threading.Thread(target=_die_with_parent, daemon=True).start()
     sys.stdout = sys.stderr
+    # Ctrl-C is for the parent to handle. A handler, because the implementation would inherit SIG_IGN.
+    signal.signal(signal.SIGINT, lambda *_: None)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt, EOFError, ConnectionError):
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
         try:
-            _serve(connection, settings, target, run)
+            signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOP_SIGNALS)
+            _serve(connection, plan)
         except CannotRun as error:
             connection.send(error)
         finally:
             signal.signal(signal.SIGTERM, signal.SIG_DFL)
 
 
-def _serve(connection: Connection, settings: Settings, target: Target, run: Run) -> None:
-    suite = {check.id: check for check in build_suite(settings, target, lambda _: None)}
-    with closing(Executor(target, run, settings.call_timeout)) as executor:
-        while True:
-            for attempt in executor.attempt_all(suite[check_id] for check_id in connection.recv()):
-                connection.send(attempt)
+def _serve(connection: Connection, plan: Plan) -> None:
+    suite = {check.id: check for check in plan.suite}
+    with closing(Executor(plan.target, plan.run, plan.settings.call_timeout)) as executor:
+        while ids := connection.recv():
+            for attempts in _in_parcels(executor.attempt_all(suite[check_id] for check_id in ids)):
+                connection.send(attempts)
+
+
+def _in_parcels(attempts: Iterator[Attempt]) -> Iterator[list[Attempt]]:
+    """A message costs about as much as a quick check, so results wait a moment. A failure does not."""
+    parcel: list[Attempt] = []
+    due = time.monotonic() + SEND_SECONDS
+    for attempt in attempts:
+        parcel.append(attempt)
+        if attempt.result.status == "failed" or time.monotonic() >= due:
+            yield parcel
+            parcel, due = [], time.monotonic() + SEND_SECONDS
+    if parcel:
+        yield parcel
 
 
 def _die_with_parent() -> None:

@@ -42,6 +42,17 @@ class Plan(Struct, frozen=True):
     """The part of the suite that this run is asked for."""
     run: Run
 
+    def __reduce__(self) -> tuple[Callable[[Settings, Run], "Plan"], tuple[Settings, Run]]:
+        """Checks hold closures, so a process that is sent a plan builds them again."""
+        return _rebuild, (self.settings, self.run)
+
+
+def _rebuild(settings: Settings, run: Run) -> Plan:
+    target = build_target(settings)
+    suite = build_suite(settings, target, lambda line: None)
+    share = run.selection.shards[0], run.selection.shard_count
+    return Plan(settings, target, suite, _chosen(suite, settings, share), run)
+
 
 def make_plan(
     settings: Settings, announce: Announce, *, share: tuple[int, int] = (1, 1), has_file: bool = False
@@ -49,7 +60,7 @@ def make_plan(
     """`share` is a shard and the number of shards. `has_file`: a rerun would find a settings file."""
     target = build_target(settings)
     suite = build_suite(settings, target, announce)
-    checks = shard(select(suite, settings.only, settings.tools), *share)
+    checks = _chosen(suite, settings, share)
     known = settings.known_failures
     run = Run(
         suite=SuiteInfo(__version__, _digest(suite), len(suite)),
@@ -61,6 +72,10 @@ def make_plan(
         known_failures=read_known_failures(Path(known), suite) if known else (),
     )
     return Plan(settings, target, suite, checks, run)
+
+
+def _chosen(suite: Sequence[Check], settings: Settings, share: tuple[int, int]) -> list[Check]:
+    return shard(select(suite, settings.only, settings.tools), *share)
 
 
 class _UserCheck(CaseCheck):

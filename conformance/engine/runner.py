@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from conformance.contract.requirements import guest as req
 from conformance.engine.checks import Check
 from conformance.engine.executor import Attempt, Executor
+from conformance.engine.parallel import attempt_in_workers, jobs_for
 from conformance.engine.patience import RunPatience
 from conformance.engine.plan import Plan
 from conformance.engine.results import Report, Result, Stop
@@ -77,10 +78,9 @@ class _Tally:
 
 def _attempts(plan: Plan) -> Generator[Attempt, None, None]:
     batches = in_batches(plan.checks)
-    if plan.settings.jobs > 1:
-        from conformance.engine.parallel import attempt_in_workers
-
-        yield from attempt_in_workers(plan, batches)
+    jobs = min(jobs_for(plan.settings), len({check.tool for check in plan.checks}))
+    if jobs > 1:
+        yield from attempt_in_workers(plan, batches, jobs)
         return
     with closing(Executor(plan.target, plan.run, plan.settings.call_timeout)) as executor:
         for batch in batches:
@@ -92,6 +92,7 @@ def in_batches(checks: Sequence[Check]) -> list[list[Check]]:
 
     The opening round tells a dead implementation from one broken tool within a few calls. A tool's
     checks stay together and in order, so giving up on it comes out the same with any number of workers.
+    Long batches come first, so that workers end together; checks of the target as a whole come last.
     """
     openers: dict[str | None, list[Check]] = {}
     rest: defaultdict[str | None, list[Check]] = defaultdict(list)
@@ -100,4 +101,5 @@ def in_batches(checks: Sequence[Check]) -> list[list[Check]]:
             openers[check.tool] = [check]
         else:
             rest[check.tool].append(check)
-    return [*openers.values(), *rest.values()]
+    ordered = sorted(rest, key=lambda tool: (tool is None, -len(rest[tool])))
+    return [*openers.values(), *(rest[tool] for tool in ordered)]

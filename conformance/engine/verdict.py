@@ -39,7 +39,9 @@ def conclude(run: Run, results: Sequence[Result]) -> Report:
     patterns = judge_patterns(run, results)
     gaps = _gaps(run, results)
     verdict: Verdict
-    if counts["failed"] or counts["known-failure"] or any(pattern.is_stale for pattern in patterns):
+    if any(stop.kind in ("interrupted", "missing-shard") for stop in run.stops):
+        verdict = "incomplete"
+    elif counts["failed"] or counts["known-failure"] or any(pattern.is_stale for pattern in patterns):
         verdict = "not-certified"
     elif gaps:
         verdict = "incomplete"
@@ -80,6 +82,8 @@ def _gaps(run: Run, results: Sequence[Result]) -> tuple[str, ...]:
         gaps.append(f"it holds {len(chosen.shards)} of {chosen.shard_count} shards")
     if chosen.examples < chosen.default_examples:
         gaps.append(f"a property got {chosen.examples} examples, under the default {chosen.default_examples}")
+    if run.known_failures and not any(result.known for result in results):
+        gaps.append("the known-failures file has entries, and none was seen to fail")
     gaps += [result.reason for result in results if result.was_skipped]
     if not gaps and len(results) != run.suite.checks:
         gaps.append("some checks have no result")

@@ -1,14 +1,13 @@
-"""The JSON report, which report.v1.schema.json describes."""
+"""The JSON report, which docs/schemas/report.v1.json describes."""
 
 import json
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
 from conformance.documents import read_document
 from conformance.engine.results import REPORT_VERSION, Report
-
-SCHEMA_PATH = Path(__file__).with_name("report.v1.schema.json")
 
 
 def render(report: Report) -> str:
@@ -19,6 +18,13 @@ def render(report: Report) -> str:
         {"version": content.pop("version"), "verdict": content.pop("verdict"), **content}, indent=2
     )
     return head.removesuffix("\n}") + f',\n  "results": [\n{results}\n  ]\n}}\n'
+
+
+def schema() -> dict[str, Any]:
+    about = {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": "A report of ghconform"}
+    described = msgspec.json.schema(Report)
+    described["$defs"]["Report"]["required"].insert(0, "version")
+    return about | described
 
 
 def read_report(path: Path) -> Report:

@@ -26,11 +26,21 @@ def progress(total: int, console: Console) -> Iterator[Callable[[Result], None]]
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 
     columns = BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), "{task.description}"
-    with Progress(*columns, console=console, transient=True, refresh_per_second=5) as bar:
+    # No thread of its own, and no hold on the streams: the run may fork its workers.
+    bar = Progress(
+        *columns,
+        console=console,
+        transient=True,
+        auto_refresh=False,
+        redirect_stdout=False,
+        redirect_stderr=False,
+    )
+    with bar:
         task = bar.add_task("", total=total)
 
         def move_bar(done: int, failed: int) -> None:
-            bar.update(task, completed=done, description=f"[red]{failed:,} failed" if failed else "")
+            failures = f"[red]{failed:,} failed" if failed else ""
+            bar.update(task, completed=done, description=failures, refresh=True)
 
         yield _throttled(move_bar, BAR_SECONDS)
 

@@ -9,6 +9,7 @@ import threading
 import pytest
 
 from conformance.adapters.wasm import WasmTarget
+from conformance.adapters.wasm.engine import MAX_INSTANCES, MAX_MEMORIES
 from conformance.errors import ImplementationFault, NotApplicable
 from conformance.messages import KINDS, Description, Failure, HostFailure, Reply, Request, Success
 from tests.wasm.components import ABIS, ECHO, RELAY, SPIN, component
@@ -218,6 +219,35 @@ def test_memory_is_bounded(start, sandbox, mebibytes, granted):
     grows = f"(i32.ge_s (memory.grow (i32.const {mebibytes * 16})) (i32.const 0))"
     guest = start(execute=f"(call $succeed (local.get $params) {grows})", sandbox=sandbox)
     assert guest.execute("y", None, replying()) == Success("y" if granted else "")
+
+
+@pytest.mark.parametrize("address", [1000, MIB, 5 * MIB])
+def test_a_call_sees_nothing_of_the_memory_of_the_one_before(start, address):
+    swaps_a_byte = f"""(drop (memory.grow (i32.const 100)))
+        (i32.store8 (i32.const 500) (i32.load8_u (i32.const {address})))
+        (i32.store8 (i32.const {address}) (i32.const 65))
+        (call $succeed (i32.const 500) (i32.const 1))"""
+    guest = start(execute=swaps_a_byte)
+    assert [guest.execute("", None, replying()) for _ in range(3)] == [Success("\0")] * 3
+
+
+def test_traps_give_their_instances_back(start):
+    guest = start(execute=unless_empty("unreachable"))
+    for _ in range(MAX_INSTANCES * MAX_MEMORIES + 1):
+        assert "unreachable" in fault_of(guest).detail
+    assert guest.execute("", None, replying()) == Success("")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces RLIMIT_AS")
+def test_it_runs_where_address_space_is_too_scarce_for_a_pool(tmp_path):
+    (tmp_path / "echo.wasm").write_bytes(component(execute=ECHO))
+    script = """
+import pathlib, resource
+resource.setrlimit(resource.RLIMIT_AS, (64 << 30, 64 << 30))
+from conformance.adapters.wasm import WasmTarget
+print(WasmTarget(pathlib.Path("echo.wasm"), False, 60).open().guest.execute("hi", None, None).output)
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True) == "hi\n"
 
 
 def test_the_sandbox_has_finite_fuel(start):

@@ -10,9 +10,10 @@ from pathlib import Path
 
 import pytest
 
+from conformance.adapters.wasm import runtime
 from conformance.adapters.wasm.guest import LOG_BYTES, WasmGuest
 from conformance.adapters.wasm.runtime import Program
-from conformance.errors import ImplementationFault
+from conformance.errors import CannotRun, ImplementationFault
 from conformance.messages import Description, Failure, HostFailure, Reply, Request
 
 pytestmark = pytest.mark.xdist_group("componentize")
@@ -103,9 +104,13 @@ def test_a_fault_carries_the_end_of_all_it_wrote(guest, capfd):
     assert capfd.readouterr() == ("", "")
 
 
-def test_the_time_limit_holds_while_it_sleeps(program):
+def test_the_time_limit_holds_while_it_sleeps(program, monkeypatch):
     guest = WasmGuest(program, 2)
     with pytest.raises(ImplementationFault, match="does not answer in time"):
         run(guest, "sleep", 3600)
     assert run(guest, "count") == 1
+
+    monkeypatch.setattr(runtime, "MAX_INSTANCES", 1)
+    with pytest.raises(CannotRun, match="ran out of time while asleep"):
+        run(guest, "count")
     guest.close()

@@ -1,18 +1,18 @@
 """Runs a component's calls on a thread of their own, while the calling thread keeps the time.
 
 wasmtime cannot interrupt an instance that sleeps inside WASI, and Python cannot raise Ctrl-C through
-C frames. So the calling thread never enters wasmtime: it waits, plays the provider, and can walk away.
+C frames. So the calling thread never enters wasmtime: it waits, and can walk away.
 """
 
 import threading
-import time
 from queue import Empty, SimpleQueue
-from typing import Any, Literal
+from typing import Any
 
 from wasmtime import ExitTrap, WasmtimeError
 
 from conformance.adapters.wasm import abi
-from conformance.adapters.wasm.runtime import SANDBOX_FUEL, SANDBOX_MEMORY, Program, root_cause
+from conformance.adapters.wasm.engine import SANDBOX_FUEL, SANDBOX_MEMORY
+from conformance.adapters.wasm.runtime import Program, root_cause
 from conformance.adapters.wasm.values import Value
 from conformance.errors import ImplementationFault
 from conformance.messages import Answer, Description, Outcome, Provider, Reply, Request
@@ -26,32 +26,37 @@ _SANDBOX = f"the sandbox has {SANDBOX_MEMORY >> 20} MiB of memory and {SANDBOX_F
 class _Call:
     """What the two threads share."""
 
-    def __init__(self, function: str, arguments: list[Value]) -> None:
-        self.function = function
-        self.arguments = arguments
-        self.events: SimpleQueue[tuple[Literal["request", "return", "error"], Any]] = SimpleQueue()
-        self.answers: SimpleQueue[Value] = SimpleQueue()
+    def __init__(self, program: Program, function: str, arguments: list[Value], provider: Provider) -> None:
+        self._program = program
+        self._function = function
+        self._arguments = arguments
+        self._provider = provider
+        self.endings: SimpleQueue[Any] = SimpleQueue()
         self.abandoned = False
         self.largest_reply = 0
         self.log_tail = b""
 
+    def run(self) -> None:
+        try:
+            self.endings.put(self._program.call(self, self._function, self._arguments))
+        except BaseException as error:
+            self.endings.put(error)
+
     def http_request(self, arguments: list[Any]) -> Value:
-        self.events.put(("request", arguments))
-        answer = self.answers.get()
         if self.abandoned:
             raise InterruptedError
-        return answer
+        answer = self._provider(abi.http_request(*arguments))
+        if isinstance(answer, Reply):
+            self.largest_reply = max(self.largest_reply, len(answer.body))
+        return self._program.abi.answer(answer)
 
     def log(self, data: bytes) -> None:
         self.log_tail = (self.log_tail + data[-LOG_BYTES:])[-LOG_BYTES:]
 
 
-def _serve(program: Program, calls: SimpleQueue[_Call | None]) -> None:
+def _serve(calls: SimpleQueue[_Call | None]) -> None:
     while call := calls.get():
-        try:
-            call.events.put(("return", program.call(call, call.function, call.arguments)))
-        except Exception as error:
-            call.events.put(("error", error))
+        call.run()
 
 
 class WasmGuest:
@@ -61,23 +66,22 @@ class WasmGuest:
         self._calls: SimpleQueue[_Call | None] | None = None
 
     def execute(self, params: str, context: str | None, provider: Provider) -> Outcome:
-        response = self._run(_Call("execute", [abi.execute_argument(params, context)]), provider)
+        response = self._run("execute", [abi.execute_argument(params, context)], provider)
         return self._program.abi.outcome(response)
 
     def describe(self) -> Description:
-        return Description(
-            self._run(_Call("schema", []), _no_requests), self._run(_Call("description", []), _no_requests)
-        )
+        return Description(self._run("schema", [], _no_requests), self._run("description", [], _no_requests))
 
     def close(self) -> None:
         if self._calls is not None:
             self._calls.put(None)
             self._calls = None
 
-    def _run(self, call: _Call, provider: Provider) -> Any:
+    def _run(self, function: str, arguments: list[Value], provider: Provider) -> Any:
+        call = _Call(self._program, function, arguments, provider)
         try:
             self._start(call)
-            return self._attend(call, provider)
+            return self._await(call)
         except BaseException as error:
             self._abandon(call)
             if isinstance(error, ImplementationFault):
@@ -87,32 +91,23 @@ class WasmGuest:
     def _start(self, call: _Call) -> None:
         if self._calls is None:
             self._calls = SimpleQueue()
-            threading.Thread(
-                target=_serve, args=(self._program, self._calls), name="wasm", daemon=True
-            ).start()
+            threading.Thread(target=_serve, args=(self._calls,), name="wasm", daemon=True).start()
         self._calls.put(call)
 
-    def _attend(self, call: _Call, provider: Provider) -> Any:
-        deadline = time.monotonic() + self._timeout
-        while (remaining := deadline - time.monotonic()) > 0:
-            try:
-                event, value = call.events.get(timeout=min(remaining, threading.TIMEOUT_MAX))
-            except Empty:
-                break
-            if event == "return":
-                return value
-            if event == "error":
-                raise self._trap(call, value) if isinstance(value, WasmtimeError) else value
-            answer = provider(abi.http_request(*value))
-            if isinstance(answer, Reply):
-                call.largest_reply = max(call.largest_reply, len(answer.body))
-            call.answers.put(self._program.abi.answer(answer))
-        raise ImplementationFault("does not answer in time", f"the limit is {self._timeout:g} s")
+    def _await(self, call: _Call) -> Any:
+        try:
+            ending = call.endings.get(timeout=min(self._timeout, threading.TIMEOUT_MAX))
+        except Empty:
+            raise ImplementationFault(
+                "does not answer in time", f"the limit is {self._timeout:g} s"
+            ) from None
+        if isinstance(ending, BaseException):
+            raise self._trap(call, ending) if isinstance(ending, WasmtimeError) else ending
+        return ending
 
     def _abandon(self, call: _Call) -> None:
         """The instance traps as soon as it runs again, and its thread ends. The next call gets a new one."""
         call.abandoned = True
-        call.answers.put(None)
         self._program.interrupt()
         self.close()
 

@@ -9,20 +9,24 @@ from pathlib import Path
 from typing import Any, Protocol
 from weakref import WeakValueDictionary
 
-from wasmtime import Config, Engine, Store, WasiConfig, WasmtimeError
+from wasmtime import Engine, Store, WasiConfig, WasmtimeError
 from wasmtime.component import Component, Linker
 
 from conformance.adapters.wasm.abi import HOST, TOOL
 from conformance.adapters.wasm.binary import UnusableComponent
+from conformance.adapters.wasm.engine import (
+    MAX_INSTANCES,
+    MAX_MEMORIES,
+    MAX_MEMORY,
+    MAX_TABLE_ELEMENTS,
+    MAX_TABLES,
+    SANDBOX_FUEL,
+    SANDBOX_MEMORY,
+    new_engine,
+)
 from conformance.adapters.wasm.values import U64, RawValue, Result, Value, ffi, lift, lower
 from conformance.adapters.wasm.world import abi_of
-
-SANDBOX_MEMORY = 10 * 1024 * 1024
-SANDBOX_FUEL = 500_000_000
-MAX_MEMORY = 1024 * 1024 * 1024
-MAX_MEMORIES = 10
-MAX_TABLES = 100
-MAX_TABLE_ELEMENTS = 1_000_000
+from conformance.errors import CannotRun
 
 
 class Caller(Protocol):
@@ -38,10 +42,8 @@ class Caller(Protocol):
 class Program:
     def __init__(self, path: Path, binary: bytes, sandbox: bool) -> None:
         self.sandbox = sandbox
-        config = Config()
-        config.epoch_interruption = True
-        config.consume_fuel = sandbox
-        self._engine = Engine(config)
+        self._engine = new_engine(fuel=sandbox)
+        self._callers: set[Caller] = set()
         try:
             self._component = Component(self._engine, binary)
         except WasmtimeError as error:
@@ -55,13 +57,19 @@ class Program:
 
     def call(self, caller: Caller, function: str, arguments: list[Value]) -> Any:
         """Raises WasmtimeError on a trap, and whatever `caller` raises."""
+        if len(self._callers) >= MAX_INSTANCES:
+            raise CannotRun(f"{MAX_INSTANCES} calls ran out of time while asleep, and have not woken since")
         _running.caller, _running.error = caller, None
-        with self._store(caller) as store:
-            # Only now is `interrupt` sure to reach this store.
-            if caller.abandoned:
-                return None
-            instance = self._linker.instantiate(store, self._component)
-            return _invoke(store, instance.get_func(store, self._exports[function]), arguments)
+        self._callers.add(caller)
+        try:
+            with self._store(caller) as store:
+                # Only now is `interrupt` sure to reach this store.
+                if caller.abandoned:
+                    return None
+                instance = self._linker.instantiate(store, self._component)
+                return _invoke(store, instance.get_func(store, self._exports[function]), arguments)
+        finally:
+            self._callers.remove(caller)
 
     def interrupt(self) -> None:
         """Makes every running instance trap. Any thread may call it."""

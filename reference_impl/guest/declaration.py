@@ -33,7 +33,7 @@ class Tool(Struct, frozen=True):
     fields: tuple[Field, ...]
     joint_rules: tuple[Callable[[Args], None], ...] = ()
     keywords: dict[str, Any] = {}
-    """JSON Schema keywords about several fields at once."""
+    """JSON Schema keywords about several fields at once. No `anyOf`: model APIs refuse it at the root."""
     redirect_hosts: tuple[str, ...] = ()
     """Patterns of the hosts besides the API that a redirect may lead to."""
     raw_output: bool = False

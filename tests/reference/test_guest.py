@@ -122,6 +122,7 @@ def test_issue_pages_are_cut_from_issues_alone():
 def test_each_schema_is_valid_and_takes_its_example(name):
     schema = input_schema(TOOLS[name])
     Draft202012Validator.check_schema(schema)
+    assert not schema.keys() & {"anyOf", "oneOf", "allOf", "not"}, "model APIs refuse these at the root"
     example = {key: value for key, value in EXAMPLES[name].items() if value is not None}
     assert Draft202012Validator(schema).is_valid(example)
     assert not Draft202012Validator(schema).is_valid(example | {"action": name})

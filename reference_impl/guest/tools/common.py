@@ -39,8 +39,8 @@ _OWNER_OR_REPO = String(
     LENGTH_1_100 | {"not": {"pattern": rf"[{SPACE}/?#]|\.\."}}, (rules.Segment("Invalid owner or repo name"),)
 )
 REPO = (
-    Field("owner", _OWNER_OR_REPO, "User or organization that owns the repository.", required=True),
-    Field("repo", _OWNER_OR_REPO, "Repository name alone, without the owner.", required=True),
+    Field("owner", _OWNER_OR_REPO, "User or organization: `octo` for github.com/octo/demo.", required=True),
+    Field("repo", _OWNER_OR_REPO, "Repository name alone: `demo` for github.com/octo/demo.", required=True),
 )
 PULL_REQUEST = (*REPO, Field("pr_number", NUMBER, "Pull request number, as in its URL.", required=True))
 

@@ -53,7 +53,8 @@ TOOLS = (
     Tool(
         "list_issues",
         Access.READ,
-        "List a repository's issues, without pull requests. Past the scan limit, use `search_issues`.",
+        "List a repository's issues in full, newest first, without pull requests. "
+        "For text, an author or a page past the tenth, use `search_issues`.",
         list_issues,
         (
             *REPO,
@@ -87,7 +88,7 @@ TOOLS = (
     Tool(
         "create_issue",
         Access.WRITE,
-        "Open an issue.",
+        "Open an issue. To avoid a duplicate, look with `search_issues` first.",
         Rest("POST", REPO_PATH + "/issues"),
         (
             *REPO,
@@ -105,7 +106,7 @@ TOOLS = (
         Rest("PATCH", _ISSUE_PATH),
         (*_ISSUE, *_CHANGES),
         (rules.AnyOf(tuple(field.name for field in _CHANGES)),),
-        {"anyOf": [{"required": [field.name]} for field in _CHANGES]},
+        {"minProperties": len(_ISSUE) + 1},
     ),
     Tool(
         "add_issue_labels",

@@ -94,7 +94,7 @@ TOOLS = (
             Field("draft", FLAG, "Open it as a draft.", default=False),
         ),
         (rules.title_or_issue,),
-        {"anyOf": [{"required": ["title"]}, {"required": ["issue"]}]},
+        {"if": {"required": ["issue"]}, "else": {"required": ["title"]}},
     ),
     Tool(
         "update_pull_request",
@@ -103,12 +103,12 @@ TOOLS = (
         Rest("PATCH", PULL_PATH),
         (*PULL_REQUEST, *_CHANGES),
         (rules.AnyOf(tuple(field.name for field in _CHANGES)),),
-        {"anyOf": [{"required": [field.name]} for field in _CHANGES]},
+        {"minProperties": len(PULL_REQUEST) + 1},
     ),
     Tool(
         "get_combined_status",
         Access.READ,
-        "Get a commit's statuses and their sum. Actions results come from `get_workflow_runs`.",
+        "Get a commit's statuses and their overall state. Actions results come from `get_workflow_runs`.",
         Rest("GET", REPO_PATH + "/commits/{ref}/status"),
         (
             *REPO,

@@ -28,6 +28,7 @@ _ORDER = Field(
 
 _PART = f"[^/{SPACE}]{{1,100}}"
 _FULL_NAME = ONE_LINE | {"pattern": f"^{_PART}/{_PART}$"}
+_SUBJECTS = ("query", "repository", "repo", "author", "assignee", "involves")
 _REACTIONS = ("+1", "-1", "smile", "thinking_face", "heart", "tada")
 _ISSUE_SORTS = [
     "comments",
@@ -69,17 +70,18 @@ _SEARCH_ISSUES = Tool(
             Choice(STRING | {"enum": ["issue", "pr"]}, code="invalid_type"),
             "Keep only issues, or only pull requests.",
         ),
-        Field("sort", Choice(STRING | {"enum": _ISSUE_SORTS}, code="invalid_sort"), "Omit for best match."),
+        Field(
+            "sort",
+            Choice(STRING | {"enum": _ISSUE_SORTS}, code="invalid_sort"),
+            "What to sort by. Omit for best match.",
+        ),
         _ORDER,
         *PAGING,
     ),
     keywords={
-        "anyOf": [
-            {"required": [name]} for name in ("query", "repository", "repo", "author", "assignee", "involves")
-        ],
         "if": {"required": ["owner"]},
         "then": {"required": ["repo"], "properties": {"repo": ONE_LINE | {"pattern": f"^{_PART}$"}}},
-        "else": {"properties": {"repo": _FULL_NAME}},
+        "else": {"anyOf": [{"required": [name]} for name in _SUBJECTS], "properties": {"repo": _FULL_NAME}},
     },
 )
 
@@ -119,6 +121,7 @@ TOOLS = (
     replace(
         _SEARCH_ISSUES,
         name="search_issues",
-        description="Search issues and pull requests. Another name for `search_issues_pull_requests`.",
+        description="Search issues and pull requests. Give a `query`, a repository or a person. "
+        "Another name for `search_issues_pull_requests`.",
     ),
 )

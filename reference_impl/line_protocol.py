@@ -1,5 +1,6 @@
 """The guest over the line protocol, version 1: one JSON object a line, in each direction."""
 
+from codecs import BOM_UTF8
 from typing import BinaryIO, TextIO
 
 import msgspec
@@ -56,7 +57,7 @@ class Server:
     def run(self) -> None:
         for number, line in self._lines:
             try:
-                command = _COMMANDS.decode(line)
+                command = _COMMANDS.decode(line.removeprefix(BOM_UTF8))
             except NOT_JSON as error:
                 self._complain(
                     f"line {number} is no hello, describe or execute message, and is ignored: {error}"

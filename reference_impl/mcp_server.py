@@ -31,6 +31,10 @@ def build_server(host: Host) -> Server[Any]:
             output = await asyncio.to_thread(host.call_text, params.name, params.arguments)
         except ToolError as error:
             failure = {"kind": error.kind, "code": error.code, "message": error.message}
+            if error.code == "approval_required":
+                failure["message"] = (
+                    f"{error.message} The user can grant it with `ghtools mcp --allow {params.name}`."
+                )
             return types.CallToolResult(
                 content=[_text(json.dumps(failure))], structured_content=failure, is_error=True
             )

@@ -12,7 +12,8 @@ from reference_impl.cli.terminal import UsageError, say
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    options = _parser().parse_args(argv)
+    _reopen_closed_streams()
+    options = _parse(sys.argv[1:] if argv is None else argv)
     # Imported on demand, so that `serve` does not wait for httpx, jsonschema or the MCP SDK.
     module, function = options.handler.split(":")
     try:
@@ -30,7 +31,14 @@ def main(argv: Sequence[str] | None = None) -> int:
     return status
 
 
-def _parser() -> argparse.ArgumentParser:
+def _reopen_closed_streams() -> None:
+    """Python leaves `None` for a stream that was closed at the start, as by `<&-`."""
+    for name in ("stdin", "stdout", "stderr"):
+        if getattr(sys, name) is None:
+            setattr(sys, name, Path(os.devnull).open("r+"))  # noqa: SIM115
+
+
+def _parse(arguments: Sequence[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="ghtools",
         description="Run the 49 tools of the github extension. The token comes from GH_TOKEN.",
@@ -55,9 +63,8 @@ def _parser() -> argparse.ArgumentParser:
 
     call = command("call", "online:call", "run a tool, and print its output as JSON")
     call.add_argument("tool", metavar="TOOL")
-    source = call.add_mutually_exclusive_group()
-    source.add_argument("params", metavar="JSON", nargs="?", help="the params, or - for standard input")
-    source.add_argument("-f", "--file", help="read the params from this file")
+    call.add_argument("params", metavar="JSON", nargs="?", help="the params; - or a pipe for standard input")
+    call.add_argument("-f", "--file", help="read the params from this file")
     call.add_argument("--dry-run", action="store_true", help="print the first request, and send nothing")
     call.add_argument("-y", "--yes", action="store_true", help="approve a tool marked `ask`")
 
@@ -75,4 +82,8 @@ def _parser() -> argparse.ArgumentParser:
     export = command("export", "offline:export", "write the manifest, schemas and prompts")
     export.add_argument("folder", metavar="DIR", type=Path)
     export.add_argument("--module", metavar="FILE", type=Path, help="a WebAssembly component to include")
-    return parser
+
+    if arguments and arguments[0] in commands.choices:
+        # Only so may an option stand between TOOL and JSON, and the top parser cannot do it.
+        return commands.choices[arguments[0]].parse_intermixed_args(arguments[1:])
+    return parser.parse_args(arguments)

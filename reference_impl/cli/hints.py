@@ -3,11 +3,11 @@
 from reference_impl.guest.messages import Kind
 from reference_impl.host import ToolError
 
-_UNCERTAIN = "A write may still have been made: look before you repeat it."
+UNCERTAIN = "A write may still have been made: look before you repeat it."
 
 _BY_CODE = {
     "AuthRequired": "Set GH_TOKEN to a GitHub token.",
-    "approval_required": "Confirm at a terminal, or pass --yes.",
+    "approval_required": "Pass --yes, or answer y at the prompt. Piped params turn the prompt off.",
     "unsupported_github_capability": "See `ghtools list`.",
     "token_in_parameters": "Take the token out of the params; the host adds it by itself.",
     "output_decode": "GitHub, or a proxy on the way, answered with something other than JSON.",
@@ -18,15 +18,15 @@ _BY_CODE = {
     "github_api_error_status_422": "GitHub understood the request but refused these values.",
     "github_api_error_status_422_validation": "GitHub refused these values. See `ghtools show {tool}`.",
     "github_api_error_status_429": "A rate limit is used up. Wait, then try again.",
-    "github_api_request_failed": f"Check the network, HTTPS_PROXY and SSL_CERT_FILE. {_UNCERTAIN}",
-    "github_api_timeout": f"GitHub did not answer in time. {_UNCERTAIN}",
+    "github_api_request_failed": f"Check the network, HTTPS_PROXY and SSL_CERT_FILE. {UNCERTAIN}",
+    "github_api_timeout": f"GitHub did not answer in time. {UNCERTAIN}",
     "github_issue_page_scan_limit": "Raise `limit`, add a filter, or use `search_issues`.",
 }
 _BY_KIND: dict[Kind, str] = {
     "auth-required": "GitHub refused the token in GH_TOKEN. It may have expired or been revoked.",
     "input": "See `ghtools show {tool}`.",
     "output-too-large": "Ask for less, such as with a lower `limit`.",
-    "executor": _UNCERTAIN,
+    "executor": UNCERTAIN,
     "network-denied": "GitHub pointed to a place that this tool may not reach.",
     "client": "The host or GitHub refused the call.",
     "operation-failed": "Check the params with `ghtools show {tool}`. If GitHub is failing, try again later.",

@@ -1,23 +1,20 @@
 """The commands that run the host."""
 
 import asyncio
-import importlib.util
 import json
 import logging
-import os
+import signal
 import sys
 from argparse import Namespace
 from collections.abc import Iterable, Mapping
-from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
-from reference_impl.catalog import TOKEN_VARIABLE
-from reference_impl.cli.hints import hint
+from reference_impl.catalog import TOKEN_VARIABLE, find_tool, writes
+from reference_impl.cli.hints import UNCERTAIN, hint
+from reference_impl.cli.params_source import read_params
 from reference_impl.cli.terminal import UsageError, print_json, readable_json, say
-from reference_impl.guest.jsontext import NOT_JSON, find
+from reference_impl.guest.jsontext import find
 from reference_impl.host import Approver, Host, SetupError, ToolError
-
-MAX_PARAMS_BYTES = 32 * 2**20
 
 
 class _SayHandler(logging.Handler):
@@ -41,8 +38,15 @@ def auth(_options: Namespace) -> int:
 
 
 def call(options: Namespace) -> int:
-    params = _read_params(options)
-    with _open_host(["*"] if options.yes else [], _ask) as host:
+    params = read_params(options)
+    approved = False
+
+    def approve(tool: str, checked: Mapping[str, Any]) -> bool:
+        nonlocal approved
+        approved = options.yes or _ask(tool, checked)
+        return approved
+
+    with _open_host(approve=approve) as host:
         try:
             if not options.dry_run:
                 print_json(host.call_text(options.tool, params))
@@ -52,20 +56,30 @@ def call(options: Namespace) -> int:
                 say(f"{options.tool} makes no request.")
         except ToolError as error:
             return _report(error, options.tool)
+        except KeyboardInterrupt:
+            if approved and (tool := find_tool(options.tool)) and writes(tool):
+                say(f"ghtools: Interrupted. {UNCERTAIN}")
+            raise
     return 0
 
 
 def mcp(options: Namespace) -> int:
-    if importlib.util.find_spec("mcp") is None:
+    try:
+        from reference_impl.mcp_server import serve
+    except ImportError as error:
         raise UsageError(
-            "This needs the MCP SDK. Install this project with its `mcp` extra, or `pip install mcp`."
-        )
-    from reference_impl.mcp_server import serve
+            f"This needs the MCP SDK ({error}). Install this project with its `mcp` extra."
+        ) from None
 
+    # The SDK reads its input in a thread that cannot be cancelled: KeyboardInterrupt would wait for a line.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     with _open_host(options.allow) as host:
         if not host.has_token:
             say(f"ghtools: {TOKEN_VARIABLE} is not set, so calls to GitHub will fail.")
-        asyncio.run(serve(host))
+        try:
+            asyncio.run(serve(host))
+        except* BrokenPipeError:
+            raise BrokenPipeError from None
     return 0
 
 
@@ -78,33 +92,15 @@ def _open_host(allow: Iterable[str] = (), approve: Approver | None = None) -> Ho
         raise UsageError(error) from None
 
 
-def _read_params(options: Namespace) -> Any:
-    if "-" in (options.params, options.file):
-        source, raw = "standard input", _read_capped(sys.stdin.buffer)
-    elif options.file is not None:
-        with Path(options.file).open("rb") as file:
-            source, raw = options.file, _read_capped(file)
-    else:
-        source, raw = "the command line", os.fsencode("{}" if options.params is None else options.params)
-    try:
-        return json.loads(raw)
-    except NOT_JSON as error:
-        raise UsageError(f"The params from {source} are not JSON: {error}") from None
-
-
-def _read_capped(stream: BinaryIO) -> bytes:
-    raw = stream.read(MAX_PARAMS_BYTES + 1)
-    if len(raw) > MAX_PARAMS_BYTES:
-        raise UsageError(f"The params are over {MAX_PARAMS_BYTES // 2**20} MiB.")
-    return raw
-
-
 def _ask(tool: str, params: Mapping[str, Any]) -> bool:
     if not (sys.stdin.isatty() and sys.stderr.isatty()):
         return False
     shown = readable_json(json.dumps(params, ensure_ascii=False).encode(errors="backslashreplace").decode())
     print(f"{shown}\nRun {tool} with these params? [y/N] ", end="", file=sys.stderr, flush=True)
-    return sys.stdin.buffer.readline().strip().lower() in (b"y", b"yes")
+    answer = sys.stdin.buffer.readline()
+    if not answer.endswith(b"\n"):
+        say("")
+    return answer.strip().lower() in (b"y", b"yes")
 
 
 def _report(error: ToolError, tool: str) -> int:

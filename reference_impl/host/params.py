@@ -3,15 +3,18 @@
 import functools
 import json
 import re
+from collections.abc import Iterator
 from typing import Any
 
 from jsonschema import Draft202012Validator, ValidationError
 
 from reference_impl.guest.declaration import PARAMETER_ALIASES, Tool
-from reference_impl.guest.failures import INVALID_PARAMETERS
+from reference_impl.guest.failures import INVALID_PARAMETERS, CallFailed
+from reference_impl.guest.jsontext import decode_input
 from reference_impl.guest.schema import input_schema
 from reference_impl.guest.shapes import Boolean, Field, ListOf, Record, Shape, Unsigned
 from reference_impl.guest.tools import TOOLS
+from reference_impl.guest.tools.common import SPACE
 from reference_impl.host.errors import ToolError
 
 _INTEGER = re.compile(r"0|[1-9][0-9]{0,19}")
@@ -42,10 +45,20 @@ def as_json(params: object) -> str:
 def conform(tool: Tool, params: Any) -> dict[str, Any]:
     """The params as the schema wants them, or a failure that names the fields at fault."""
     tidied: dict[str, Any] = _tidy(Record({}, fields=tool.fields), _rename_alias(tool, params))
-    problems = dict.fromkeys(map(_explain, _validator(tool.name).iter_errors(tidied)))
-    if problems:
-        raise ToolError("input", INVALID_PARAMETERS, "; ".join(list(problems)[:_MAX_PROBLEMS]))
+    violations = dict.fromkeys(map(_explain, _validator(tool.name).iter_errors(tidied)))
+    if problems := list(violations or _unreadable(tool, tidied)):
+        raise ToolError("input", INVALID_PARAMETERS, "; ".join(problems[:_MAX_PROBLEMS]))
     return tidied
+
+
+def _unreadable(tool: Tool, params: dict[str, Any]) -> Iterator[str]:
+    """JSON Schema allows these values. A guest refuses them, but cannot say in which field."""
+    for field in tool.fields:
+        if (value := params.get(field.name)) is not None:
+            try:
+                field.shape.parse(decode_input(as_json(value), INVALID_PARAMETERS))
+            except CallFailed:
+                yield f"{field.name}: holds a lone surrogate, or an integer that is too large or has a `.0`"
 
 
 @functools.cache
@@ -98,9 +111,16 @@ def _demand(error: ValidationError) -> str:
         case "anyOf":
             return "needs one of: " + ", ".join(" + ".join(option["required"]) for option in value)
         case "pattern":
-            return f"must match {value}"
+            return f"must match {_readable(value)}"
         case "not":
-            return f"must not match {value['pattern']}"
+            return f"must not match {_readable(value['pattern'])}"
+        case "minProperties" if isinstance(schema := error.schema, dict):
+            optional = [name for name in schema["properties"] if name not in schema["required"]]
+            return "needs one of: " + ", ".join(optional)
         case str(keyword) if keyword in _DEMANDS:
             return _DEMANDS[keyword].format(json.dumps(value))
     return error.message
+
+
+def _readable(pattern: str) -> str:
+    return pattern.replace(SPACE, r"\s")

@@ -46,6 +46,8 @@ def package_files() -> dict[str, bytes]:
 
 def export(folder: Path, module: Path | None = None) -> list[str]:
     """Returns the paths of the package's files."""
+    if folder.is_file():
+        raise ExportRefused(f"{folder} is a file, not a folder.")
     files = package_files()
     if module is not None:
         files[MODULE_PATH] = _read_component(module)

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from reference_impl.cli import main, online
+from reference_impl.cli import main, params_source
 from tests.reference.calls import EXAMPLES, REPO
 from tests.reference.loopback import TOKEN, reply
 
@@ -53,15 +53,40 @@ def test_params_come_inline_from_a_file_or_from_standard_input(ghtools, github, 
     assert ghtools("call", "get_repo", json.dumps(REPO)) == (0, "{}\n", "")
     assert ghtools("call", "get_repo", "--file", tmp_path / "my params.json") == (0, "{}\n", "")
     assert ghtools("call", "get_repo", "-", stdin=saved) == (0, "{}\n", "")
-    assert [seen.target for seen in github.seen] == ["/repos/octo/demo"] * 3
+    assert ghtools("call", "get_repo", stdin=saved) == (0, "{}\n", "")
+    assert [seen.target for seen in github.seen] == ["/repos/octo/demo"] * 4
+
+
+@pytest.mark.parametrize(
+    ("tool", "stdin", "terminal"),
+    [
+        ("list_repos", b"", False),
+        ("list_repos", b"typed ahead", True),
+        ("get_authenticated_user", b"not ours", False),
+    ],
+)
+def test_params_can_be_left_out(ghtools, tool, stdin, terminal):
+    assert ghtools("call", tool, stdin=stdin, terminal=terminal) == (0, "{}\n", "")
+
+
+@pytest.mark.parametrize("place", range(3))
+def test_an_option_can_stand_anywhere(ghtools, place):
+    arguments = ["comment_issue", COMMENT]
+    arguments.insert(place, "--yes")
+    assert ghtools("call", *arguments) == (0, "{}\n", "")
 
 
 @pytest.mark.parametrize(
     ("arguments", "cause"),
-    [(["{owner: 1}"], "not JSON"), (["--file", "missing.json"], "missing.json"), (["-"], "params are over")],
+    [
+        (["{owner: 1}"], "not JSON"),
+        (["--file", "missing.json"], "missing.json"),
+        (["-"], "params are over"),
+        (["{}", "--file", "p.json"], "not both"),
+    ],
 )
 def test_unreadable_params_name_the_cause(ghtools, monkeypatch, arguments, cause):
-    monkeypatch.setattr(online, "MAX_PARAMS_BYTES", 10)
+    monkeypatch.setattr(params_source, "MAX_PARAMS_BYTES", 10)
     status, output, error = ghtools("call", "get_repo", *arguments, stdin=b" " * 11)
     assert (status, output) == (2, "")
     assert cause in error
@@ -103,9 +128,18 @@ def test_output_cannot_steer_a_terminal(ghtools, github):
     assert output == '{\n  "title": "é\\u009b2J\\u202e"\n}\n'
 
 
+def test_mcp_without_its_extra_says_what_to_install(ghtools, monkeypatch):
+    monkeypatch.setitem(sys.modules, "mcp", None)
+    monkeypatch.delitem(sys.modules, "reference_impl.mcp_server", raising=False)
+    status, _, error = ghtools("mcp")
+    assert status == 2
+    assert "`mcp` extra" in error
+
+
 def test_export_reports_what_it_wrote_or_why_not(ghtools, tmp_path):
     assert ghtools("export", tmp_path / "my package")[2].startswith("Wrote 100 files")
     (tmp_path / "manifest.toml").write_text("mine")
     status, _, error = ghtools("export", tmp_path)
     assert status == 2
     assert "manifest.toml" in error
+    assert "not a folder" in ghtools("export", tmp_path / "manifest.toml")[2]

@@ -50,6 +50,13 @@ def sent(provider):
             ISSUE | {"labels": ["a", "b" * 101]},
             "labels[1]: must have a length of at most 100",
         ),
+        ("get_issue", ISSUE | {"issue_number": 7.0}, "issue_number: holds"),
+        ("get_issue", ISSUE | {"issue_number": 2**32}, "issue_number: holds"),
+        ("add_issue_labels", ISSUE | {"labels": ["\ud800"]}, "labels: holds a lone surrogate"),
+        ("search_issues", {"repo": "demo"}, r"repo: must match ^[^/\s]{1,100}/"),
+        ("search_issues", {"state": "open"}, "params: needs one of: query, repository"),
+        ("create_pull_request", REPO | {"head": "a", "base": "b"}, "'title' is a required property"),
+        ("update_issue", ISSUE | {"title": None}, "params: needs one of: title, body"),
         ("update_pull_request", PULL, "params: needs one of: title, body"),
     ],
 )

@@ -28,6 +28,7 @@ def test_the_command_serves_granted_tools_over_stdio(github):
     assert (read.is_error, [block.text for block in read.content]) == (False, ['{"echo":  "[REDACTED]"}'])
     assert json.loads(granted.content[0].text) == {"number": 1}
     assert (refused.is_error, refused.structured_content["code"]) == (True, "approval_required")
+    assert "--allow delete_file" in refused.structured_content["message"]
     assert [seen.method for seen in github.seen] == ["GET", "POST"]
 
 

@@ -40,6 +40,10 @@ def test_malformed_lines_are_named_and_survived():
     assert "missing required field `params`" in log
 
 
+def test_a_saved_conversation_may_have_a_bom_and_crlf():
+    assert serve(b"\xef\xbb\xbf" + json.dumps(HELLO).encode() + b"\r") == serve(HELLO)
+
+
 def test_a_malformed_or_missing_reply_fails_only_that_call():
     answers, log = serve(EXECUTE, b"garbage", EXECUTE)
     assert [answer.get("kind") for answer in answers] == [None, "executor", None, "executor"]

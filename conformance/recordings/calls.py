@@ -28,6 +28,7 @@ _EDITED_IN_PYGITHUB = (
 )
 # Edited too (four bodies share one ETag), but no source has other traffic on these two endpoints.
 _REPLAYED_AS_AUTHORED = ("add_issue_assignees", "remove_issue_assignees")
+_RENAME_STATUSES = (301, 307)
 _OTHER_MEDIA_TYPE = re.compile(r"application/vnd\.github(\.v3)?\.(diff|patch|raw)\b")
 _REPOSITORY_URL = re.compile(r"https://api\.github\.com/repositories/(\d+)")
 
@@ -48,7 +49,13 @@ class Call(Struct, frozen=True):
     reply: Reply
 
 
-def calls_for(recordings: Sequence[Recording]) -> Iterator[Call | Omission]:
+class StrayError(Struct, frozen=True):
+    """An error or a rename from another endpoint. Every endpoint words these alike."""
+
+    recording: Recording
+
+
+def calls_for(recordings: Sequence[Recording]) -> Iterator[Call | StrayError | Omission]:
     """One result for each recording of a source, in order."""
     places = [locate(recording.method, recording.url.path) for recording in recordings]
     usable = {
@@ -57,13 +64,15 @@ def calls_for(recordings: Sequence[Recording]) -> Iterator[Call | Omission]:
         if place and not _unusable(recording)
     }
     names = _RepositoryNames()
-    for recording, place, reply in usable.values():
-        names.learn(recording, place, reply)
+    for exchange in usable.values():
+        names.learn(*exchange)
     for recording, place in zip(recordings, places, strict=True):
-        if place is None:
-            yield Omission.OTHER_ENDPOINT
-        else:
+        if place is not None:
             yield _unusable(recording) or _call(*usable[recording.name], names)
+        elif recording.status >= 400 or recording.status in _RENAME_STATUSES:
+            yield _unusable(recording) or StrayError(recording)
+        else:
+            yield Omission.OTHER_ENDPOINT
 
 
 def _unusable(recording: Recording) -> Omission | None:
@@ -89,7 +98,7 @@ class _RepositoryNames:
 
     def learn(self, recording: Recording, place: Place, reply: Reply) -> None:
         if target := _REPOSITORY_URL.match(reply.headers.get("location", "")):
-            asked = {key: place.params[key] for key in ("owner", "repo") if key in place.params}
+            asked = {key: value for key, value in place.params.items() if key in ("owner", "repo")}
             self._asked[recording.file, int(target[1])] = asked
         elif place.endpoint.tool.name in ("get_repo", "create_repo"):
             match parse(reply.body):

@@ -6,13 +6,14 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from conformance.cases.model import Case, ExpectedRequest
+from conformance.contract.catalogue import TOOLS
 from conformance.contract.predict import MAX_SCANNED_PAGES, Answers, predict
 from conformance.fixtures import fixture, part
 from conformance.jsonvalue import Json, dump, lookup, parse
 from conformance.messages import Reply
-from conformance.recordings.calls import Call, calls_for
+from conformance.recordings.calls import Call, StrayError, calls_for
 from conformance.recordings.endpoints import SOURCE_LOOKUP
-from conformance.recordings.formats import READERS, read_webhooks
+from conformance.recordings.formats import READERS, Recording, read_webhooks
 from conformance.recordings.pins import Pin
 
 _END_OF_LISTING = Reply(200, b"[]", provenance="authored", source="the page after the last recorded one")
@@ -23,8 +24,19 @@ Conversation = tuple[dict[str, Json], Answers]
 def recorded_cases(source: str, pin: Pin) -> Iterator[Case]:
     if source not in READERS:
         return _webhook_cases(source, pin)
-    results = calls_for(list(READERS[source](source, pin)))
-    return cases_for([result for result in results if isinstance(result, Call)])
+    return exchange_cases(list(READERS[source](source, pin)))
+
+
+def exchange_cases(recordings: Sequence[Recording]) -> Iterator[Case]:
+    results = list(calls_for(recordings))
+    yield from _call_cases([result for result in results if isinstance(result, Call)])
+    yield from (_stray_case(result.recording) for result in results if isinstance(result, StrayError))
+
+
+def _stray_case(recording: Recording) -> Case:
+    """A read's error answers a read, and a write's a write."""
+    tool = TOOLS["get_repo" if recording.method == "GET" else "create_issue"]
+    return predict(f"recorded/{tool.name}/{recording.name}", tool.name, tool.smallest, [recording.reply()])
 
 
 def _webhook_cases(source: str, pin: Pin) -> Iterator[Case]:
@@ -36,7 +48,7 @@ def _webhook_cases(source: str, pin: Pin) -> Iterator[Case]:
             )
 
 
-def cases_for(calls: Sequence[Call]) -> Iterator[Case]:
+def _call_cases(calls: Sequence[Call]) -> Iterator[Case]:
     """A case for each call, in order. Where a tool asks again, a recording answers if one fits."""
     by_tool: defaultdict[str, list[Call]] = defaultdict(list)
     for call in calls:

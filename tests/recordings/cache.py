@@ -1,0 +1,13 @@
+import pytest
+
+from conformance.errors import CannotRun
+from conformance.recordings.archives import read_archive
+
+
+def require_cached(wanted):
+    """Tests never download and never skip: a missing archive fails them, with the command that gets it."""
+    try:
+        for pin in wanted:
+            read_archive(pin)
+    except CannotRun as error:
+        raise pytest.fail.Exception(str(error), pytrace=False) from None

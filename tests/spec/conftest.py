@@ -1,0 +1,9 @@
+import pytest
+
+from conformance.recordings.pins import pins
+from tests.recordings.cache import require_cached
+
+
+@pytest.fixture(scope="module", autouse=True)
+def cached_specs():
+    require_cached(pins().specs.values())

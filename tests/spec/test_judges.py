@@ -1,0 +1,137 @@
+"""The two judges can fail: each kind of mistake that the suite could make is found."""
+
+import pytest
+from msgspec.structs import replace
+
+from conformance.cases.model import ExpectedRequest
+from conformance.cases.stock import json_reply
+from conformance.contract.catalogue import TOOLS
+from conformance.fixtures import fixture
+from conformance.jsonvalue import parse
+from conformance.messages import Reply
+from tests.spec import graphql_schema, openapi
+
+pytestmark = pytest.mark.recorded
+
+R = "/repos/o/r"
+ISSUE = parse(fixture("get_issue").body)
+REVIEW = {"comments": [{"path": "a", "body": "b", "startLine": 1}]}
+RESOLVE = TOOLS["resolve_review_thread"].graphql
+
+
+def brief(problems):
+    return [f"{problem.where}: {problem.keyword}" for problem in problems]
+
+
+def graphql_request(document=RESOLVE, **variables):
+    return ExpectedRequest("POST", "/graphql", body={"query": document, "variables": variables})
+
+
+def thread(**fields):
+    return {"data": {"resolveReviewThread": {"thread": fields}}}
+
+
+def test_the_breaking_changes_are_applied():
+    schemas = openapi.description()["components"]["schemas"]
+    dispatch, _ = openapi.operation_for("POST", f"{R}/actions/workflows/ci.yml/dispatches")
+    assert list(dispatch["responses"]) == ["200"]
+    assert "assignee" not in schemas["issue"]["properties"]
+    assert "merge_commit_sha" not in schemas["pull-request-simple"]["required"]
+
+
+@pytest.mark.parametrize(
+    ("path", "operation"),
+    [
+        (f"{R}/commits/main/status", "repos/get-combined-status-for-ref"),
+        (f"{R}/issues/comments", "issues/list-comments-for-repo"),
+        (f"{R}/contents/a/b/status", "repos/get-content"),
+    ],
+)
+def test_a_path_finds_its_own_operation(path, operation):
+    assert openapi.operation_for("GET", path)[0]["operationId"] == operation
+
+
+@pytest.mark.parametrize(
+    ("sent", "problem"),
+    [
+        (ExpectedRequest("GET", f"{R}/pull/1"), "endpoint: undescribed"),
+        (ExpectedRequest("PUT", f"{R}/issues/1"), "endpoint: undescribed"),
+        (ExpectedRequest("GET", "/teams/1"), "endpoint: deprecated"),
+        (ExpectedRequest("GET", f"{R}/issues/one"), "path.issue_number: type"),
+        (ExpectedRequest("GET", f"{R}/issues", {"limit": "5"}), "query.limit: undescribed"),
+        (ExpectedRequest("GET", f"{R}/issues", {"state": "merged"}), "query.state: enum"),
+        (ExpectedRequest("GET", f"{R}/branches", {"protected": "True"}), "query.protected: type"),
+        (ExpectedRequest("GET", "/search/code"), "query.q: required"),
+        (ExpectedRequest("GET", R, body={}), "body: undescribed"),
+        (ExpectedRequest("POST", f"{R}/issues"), "body: required"),
+        (ExpectedRequest("POST", f"{R}/releases", body={"tag_name": "v", "draft": 0}), "body.draft: type"),
+        (
+            ExpectedRequest("POST", f"{R}/issues", body={"title": "t", "lables": []}),
+            "body.lables: undescribed",
+        ),
+        (
+            ExpectedRequest("POST", f"{R}/pulls/1/reviews", body=REVIEW),
+            "body.comments[0].startLine: undescribed",
+        ),
+    ],
+)
+def test_a_wrong_rest_request_is_found(sent, problem):
+    assert brief(openapi.request_problems(sent)) == [problem]
+
+
+@pytest.mark.parametrize(
+    ("reply", "problems"),
+    [
+        (json_reply(ISSUE), []),
+        (json_reply(ISSUE | {"user": None}), []),
+        (fixture("error_401"), []),
+        (json_reply(ISSUE, 201), ["status: undescribed"]),
+        (json_reply(ISSUE | {"number": None}), ["body.number: type"]),
+        (json_reply(ISSUE | {"created_at": "yesterday"}), ["body.created_at: format"]),
+        (json_reply(ISSUE | {"url": "not a URL"}), ["body.url: format"]),
+        (json_reply(ISSUE | {"user": ISSUE["user"] | {"login": 7}}), ["body.user.login: type"]),
+        (json_reply({key: ISSUE[key] for key in ISSUE.keys() - {"title"}}), ["body: required"]),
+        (json_reply({"message": 7}, 401), ["body.message: type"]),
+        (json_reply({"message": "Validation Failed"}, 422), ["body: required"]),
+        (Reply(200, b"<html>"), ["body: not JSON"]),
+        (Reply(304, b"{}"), ["body: undescribed"]),
+    ],
+)
+def test_a_rest_reply_is_judged(reply, problems):
+    operation, _ = openapi.operation_for("GET", f"{R}/issues/1")
+    assert brief(openapi.reply_problems(operation, reply)) == problems
+
+
+@pytest.mark.parametrize(
+    ("sent", "problem"),
+    [
+        (graphql_request(RESOLVE.replace("isResolved", "resolved"), thread_id="a"), "query: invalid"),
+        (graphql_request(RESOLVE.replace("ID!", "Int!"), thread_id=1), "query: invalid"),
+        (graphql_request(), "variables.thread_id: type"),
+        (graphql_request(thread_id=True), "variables.thread_id: type"),
+        (graphql_request(thread_id="a", id="a"), "variables.id: undescribed"),
+    ],
+)
+def test_a_wrong_graphql_request_is_found(sent, problem):
+    assert brief(graphql_schema.request_problems(sent)) == [problem]
+
+
+@pytest.mark.parametrize(
+    ("reply", "is_valid"),
+    [
+        (json_reply(thread(id="a", isResolved=True)), True),
+        (json_reply({"errors": [{"message": "No"}]}), True),
+        (json_reply({"data": {"resolveReviewThread": None}, "errors": [{"message": "No"}]}), True),
+        (json_reply(thread(id="a")), False),
+        (json_reply(thread(id=7, isResolved=True)), False),
+        (json_reply(thread(id="a", isResolved=1)), False),
+        (json_reply(thread(id="a", isResolved=True, isOutdated=False)), False),
+        (json_reply({"data": None}), False),
+        (json_reply({"errors": []}), False),
+        (json_reply({"errors": ["No"]}), False),
+        (json_reply({}), False),
+        (replace(fixture("resolve_review_thread"), status=201), False),
+    ],
+)
+def test_a_graphql_reply_is_judged(reply, is_valid):
+    assert (graphql_schema.reply_problems(graphql_request(thread_id="a"), reply) == []) is is_valid

@@ -1,0 +1,154 @@
+"""Every request that the suite expects, and every reply written for it, against GitHub's descriptions."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pytest
+
+from conformance.cases.stock import stock_case
+from conformance.contract.catalogue import TOOLS
+from conformance.engine.suite import fixed_checks
+from conformance.fixtures import fixture, fixture_names
+from conformance.messages import Reply
+from conformance.recordings import SOURCES, recorded_checks
+from conformance.recordings.pins import pins
+from tests.recordings.cache import require_cached
+from tests.spec import graphql_schema, openapi
+
+pytestmark = pytest.mark.recorded
+
+
+class Departure(NamedTuple):
+    """The contract sends values here that GitHub's description does not allow."""
+
+    tool: str
+    where: str
+    keyword: str
+    covers: Callable[[Any], bool] = lambda value: True
+
+
+def over(bits):
+    return lambda value: type(value) is int and value >= 2**bits
+
+
+DEPARTURES = {
+    Departure("get_job_logs", "path.job_id", "format", over(63)),
+    Departure("get_workflow_runs", "query.check_suite_id", "format", over(63)),
+    Departure("get_workflow_runs", "query.created", "format"),
+    Departure("list_pull_request_comments", "query.since", "format"),
+    Departure("list_pull_request_review_threads", "variables.pr_number", "type", over(31)),
+    Departure("reply_pull_request_comment", "path.comment_id", "format", over(63)),
+    Departure("rerun_workflow_job", "path.job_id", "format", over(63)),
+    Departure("search_code", "query.sort", "enum"),
+    Departure("search_repositories", "query.sort", "enum"),
+    Departure("trigger_workflow", "body.inputs", "type"),
+}
+
+
+@pytest.fixture(scope="module")
+def exchanges():
+    require_cached(pins().recordings.values())
+    checks = [*fixed_checks(), *recorded_checks(SOURCES, pytest.fail)]
+    cases = [case for check in checks for case in check.cases()]
+    twins = {id(case.twin): case.twin for case in cases if case.twin}
+    return [(case, exchange) for case in (*cases, *twins.values()) for exchange in case.exchanges]
+
+
+@pytest.fixture(scope="module")
+def judged_replies(exchanges):
+    """Each of our replies, once for each operation that it answers: (case, reply, problems)."""
+    judged = {}
+    for case, exchange in exchanges:
+        request, reply = exchange.request, exchange.answer
+        if not isinstance(reply, Reply) or reply.source.partition(".")[0] in SOURCES:
+            continue
+        if is_graphql(request):
+            judge, name, asked = graphql_schema, case.tool, smallest_request(case.tool)
+        else:
+            asked, _ = openapi.operation_for(request.method, request.path)
+            judge, name = openapi, asked["operationId"]
+        key = name, reply.status, reply.body, reply.malformed
+        if key not in judged:
+            judged[key] = case, reply, judge.reply_problems(asked, reply)
+    return list(judged.values())
+
+
+def is_graphql(request):
+    return request.path == "/graphql"
+
+
+def request_problems(request):
+    return (graphql_schema if is_graphql(request) else openapi).request_problems(request)
+
+
+def smallest_request(tool):
+    return stock_case("smallest", TOOLS[tool], TOOLS[tool].smallest).exchanges[0].request
+
+
+def listed(lines):
+    return "\n".join([f"{len(lines)} in all", *lines[:20]])
+
+
+def test_every_expected_request_is_valid_but_for_the_listed_departures(exchanges):
+    distinct = {repr(exchange.request): (case, exchange.request) for case, exchange in exchanges}
+    by_place = {departure[:3]: departure for departure in DEPARTURES}
+    met, unexplained = set(), []
+    for case, request in distinct.values():
+        for problem in request_problems(request):
+            departure = by_place.get((case.tool, problem.where, problem.keyword))
+            if departure and departure.covers(problem.value):
+                met.add(departure)
+            else:
+                unexplained.append(f"{case.id}: {problem!r}")
+    assert not unexplained, listed(unexplained)
+    assert met == DEPARTURES
+
+
+def test_a_call_with_every_parameter_departs_only_where_the_description_contradicts_itself():
+    found = {
+        (name, problem.where)
+        for name, tool in TOOLS.items()
+        for exchange in stock_case("fullest", tool, tool.fullest).exchanges
+        for problem in request_problems(exchange.request)
+    }
+    assert found == {("get_workflow_runs", "query.created")}
+
+
+def test_the_docs_name_each_departure():
+    page = (Path(__file__).parents[2] / "docs/github-spec.md").read_text(encoding="utf-8")
+    section = page.partition("## Where the contract is wider")[2].partition("\n## ")[0]
+    named = set(re.findall(r"`(\w+)\.(\w+)`", section))
+    assert named == {(each.tool, each.where.partition(".")[2]) for each in DEPARTURES}
+
+
+def test_every_reply_is_valid_or_marked_as_malformed(judged_replies):
+    unmarked = [
+        f"{case.id}: {problems[0]!r}"
+        for case, reply, problems in judged_replies
+        if problems and not reply.malformed
+    ]
+    assert not unmarked, f"mend these replies, or give them `malformed: true`: {listed(unmarked)}"
+
+
+def test_no_valid_reply_is_marked_as_malformed(judged_replies):
+    """Tools share replies such as `[]`, so one operation that forbids a reply justifies its mark."""
+    uses = defaultdict(list)
+    for case, reply, problems in judged_replies:
+        if reply.malformed:
+            uses[reply.status, reply.body].append((case, problems))
+    needless = [each[0][0].id for each in uses.values() if not any(problems for _, problems in each)]
+    assert uses
+    assert not needless, f"take `malformed` off these replies: {listed(needless)}"
+
+
+def test_every_fixture_is_among_the_valid_replies(judged_replies):
+    valid = {(reply.status, reply.body) for _, reply, problems in judged_replies if not problems}
+    assert [name for name in fixture_names() if (fixture(name).status, fixture(name).body) not in valid] == []
+
+
+def test_the_large_listing_is_among_the_valid_replies(judged_replies):
+    sizes = [len(reply.body) for case, reply, problems in judged_replies if not problems]
+    assert max(sizes) > 10 * 2**20

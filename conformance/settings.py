@@ -111,7 +111,7 @@ def read_settings(path: Path) -> Settings | None:
     return replace(settings, cases=tuple(map(locate, settings.cases)), **located)
 
 
-def with_flags(settings: Settings, flags: Mapping[str, Any]) -> Settings:
+def with_flags(settings: Settings, flags: Mapping[str, Any], dashes: str = "--") -> Settings:
     """Flags win. A target flag also sets aside the options of the file's target."""
     values = asdict(settings)
     given = {name: value for name, value in flags.items() if name in values and value is not None}
@@ -119,7 +119,7 @@ def with_flags(settings: Settings, flags: Mapping[str, Any]) -> Settings:
         values = {name: value for name, value in values.items() if name not in (*TARGETS, *TARGET_OPTIONS)}
     if given.get("recorded") is False:
         del values["sources"]
-    return _checked({key_of(name): value for name, value in (values | given).items()}, "--")
+    return _checked({key_of(name): value for name, value in (values | given).items()}, dashes)
 
 
 def _checked(table: Mapping[str, Any], dashes: str) -> Settings:

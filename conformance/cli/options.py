@@ -81,6 +81,7 @@ def add_report_options(parser: ArgumentParser) -> None:
 
 
 def _names(text: str) -> list[str]:
+    """No name at all gives one empty name, which is refused: `--tools "$UNSET"` must not mean all."""
     return text.replace(",", " ").split() or [""]
 
 

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from conformance.engine.results import Report, Result, Run
-from conformance.engine.root_causes import rerun_command
 from conformance.reports import text
 from conformance.reports.escape import visible
 
@@ -47,20 +46,16 @@ def _case(area: str, name: str, tag: str = "", message: str = "", body: str = ""
 def _check(result: Result, run: Run) -> Element:
     match result.status:
         case "failed":
-            message = "; ".join(f"{finding.requirement}: {finding.cause}" for finding in result.findings)
-            return _case(result.area, result.id, "failure", message, _account(result, run))
+            message = "; ".join(map(text.headline, result.findings))
+            return _case(result.area, result.id, "failure", message, text.account(result, run))
         case "warned":
-            return _case(result.area, result.id, "system-out", body=_account(result, run))
+            return _case(result.area, result.id, "system-out", body=text.account(result, run))
         case "known-failure":
             return _case(result.area, result.id, "skipped", f"known failure: {result.known[0].reason}")
         case "not-run":
             return _case(result.area, result.id, "skipped", f"not run: {result.reason}")
         case "passed":
             return _case(result.area, result.id)
-
-
-def _account(result: Result, run: Run) -> str:
-    return f"{text.account(result)}\nrerun      {rerun_command(run, result.id, result.findings[0])}"
 
 
 def _problems_of_the_run(report: Report) -> Iterator[Element]:

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from conformance.contract.requirements import REQUIREMENTS
 from conformance.engine.findings import Finding
-from conformance.engine.results import STATUSES, KnownPattern, Report, Result, RootCause, Status
+from conformance.engine.results import STATUSES, KnownPattern, Report, Result, RootCause, Run, Status
+from conformance.engine.root_causes import rerun_command
 from conformance.reports.escape import visible
 
 SHOWN_TOOLS = 6
@@ -98,10 +99,16 @@ def evidence_block(finding: Finding) -> str:
     return "\n".join(f"{label:<11}{line}" for label, line in evidence(finding))
 
 
-def account(result: Result) -> str:
-    """One check's findings, as plain text."""
-    return "\n\n".join(
-        f"{finding.requirement}: {visible(finding.cause)}\n"
+def headline(finding: Finding) -> str:
+    return f"{finding.requirement}: {visible(finding.cause)}"
+
+
+def account(result: Result, run: Run) -> str:
+    """One check's findings and the command that reruns it, as plain text."""
+    rerun = visible(rerun_command(run, result.id, result.findings[0]), keep="\n\t")
+    findings = "\n\n".join(
+        f"{headline(finding)}\n"
         f"{finding.level:<11}{REQUIREMENTS[finding.requirement].text}\n{evidence_block(finding)}".rstrip()
         for finding in result.findings
     )
+    return f"{findings}\n{'rerun':<11}{rerun}"

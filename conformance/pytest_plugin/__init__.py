@@ -1,0 +1,81 @@
+"""The pytest plugin: a test that names one of its fixtures runs once for each check, or for each tool.
+
+pytest loads this module in every run, so it imports the rest of the harness only once a fixture is named.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+if TYPE_CHECKING:
+    from conformance.pytest_plugin.bench import Bench
+
+_VALUES = {
+    "python": "MODULE:ATTR",
+    "exec": "COMMAND",
+    "wasm": "FILE",
+    "package": "DIR",
+    "mcp": "COMMAND",
+    "digests": "FILE",
+    "known-failures": "FILE",
+}
+_NUMBERS = {"timeout": float, "seed": int, "examples": int}
+_REPEATED = {"only": "PATTERN", "cases": "DIR"}
+_LISTS = ("tools", "sources")
+_SWITCHES = ("in-process", "sandbox", "recorded", "strict")
+
+
+class ConformanceWarning(UserWarning):
+    """The implementation falls short of a SHOULD."""
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    group = parser.getgroup("ghconform", "conformance to IronClaw's github extension")
+
+    def add(name: str, **how: Any) -> None:
+        group.addoption(f"--ghconform-{name}", default=None, help=f"as `ghconform certify --{name}`", **how)
+
+    for name, metavar in _VALUES.items():
+        add(name, metavar=metavar)
+    for name, kind in _NUMBERS.items():
+        add(name, metavar="N", type=kind)
+    for name, metavar in _REPEATED.items():
+        add(name, metavar=metavar, action="append")
+    for name in _LISTS:
+        add(name, metavar="A,B", action="extend", type=lambda text: list(map(str.strip, text.split(","))))
+    for name in _SWITCHES:
+        add(name, action="store_true")
+
+
+def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
+    if "ghconform_check" in metafunc.fixturenames:
+        metafunc.parametrize("ghconform_check", _bench(metafunc.config).item_names, indirect=True)
+    if "ghconform_transcript" in metafunc.fixturenames:
+        metafunc.parametrize("ghconform_transcript", _bench(metafunc.config).tools, indirect=True)
+
+
+@pytest.fixture
+def ghconform_check(request: pytest.FixtureRequest, _ghconform_bench: "Bench") -> Callable[[], None]:
+    """Call it to run one check of the suite on your implementation."""
+    return partial(_ghconform_bench.run_item, request.param)
+
+
+@pytest.fixture
+def ghconform_transcript(request: pytest.FixtureRequest, _ghconform_bench: "Bench") -> dict[str, Any]:
+    """What one tool of your implementation sends and returns, to compare with a syrupy snapshot."""
+    return _ghconform_bench.transcript(request.param)
+
+
+@pytest.fixture(scope="session")
+def _ghconform_bench(pytestconfig: pytest.Config) -> Iterator["Bench"]:
+    with closing(_bench(pytestconfig)) as bench:
+        yield bench
+
+
+def _bench(config: pytest.Config) -> "Bench":
+    from conformance.pytest_plugin.bench import bench_for
+
+    return bench_for(config)

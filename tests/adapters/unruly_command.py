@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 import time
+from pathlib import Path
 
 OK = {"type": "success", "output": "ok"}
 REJECTION = {"type": "failure", "kind": "input", "code": "invalid_page", "message": None}
@@ -54,6 +55,14 @@ def stubborn():
     hang()
 
 
+def announce():
+    """Names its processes in a file that appears whole, and hangs."""
+    draft = Path(os.environ["PIDS"]).with_suffix(".draft")
+    draft.write_text(f"{os.getpid()} {spawn()}")
+    draft.rename(os.environ["PIDS"])
+    hang()
+
+
 def write_on_signal():
     signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGUSR1])
     threading.Thread(target=lambda: (signal.sigwait([signal.SIGUSR1]), send(OK), os._exit(0))).start()
@@ -62,6 +71,8 @@ def write_on_signal():
 
 ACTS = {
     "ok": lambda: send(OK),
+    "reject": lambda: send({**REJECTION, "code": "invalid_parameters"}),
+    "announce": announce,
     "pid": lambda: send({"type": "success", "output": str(os.getpid())}),
     "echo-answer": lambda: send({"type": "success", "output": ask().decode()}),
     "crash": lambda: os._exit(3),

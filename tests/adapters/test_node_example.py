@@ -1,0 +1,23 @@
+import json
+import os
+import shutil
+
+import pytest
+
+from conformance.cli import main
+from tests.adapters.support import ROOT
+
+TOOLS = ["get_authenticated_user", "get_repo", "get_issue", "list_releases", "create_issue_comment"]
+
+
+@pytest.mark.skipif(not shutil.which("node") and os.environ.get("CI") != "true", reason="needs Node.js 20")
+def test_the_example_passes_for_its_tools_and_is_incomplete(tmp_path, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    path = tmp_path / "report.json"
+    target = ["--no-config", "--exec", "node examples/node/guest.mjs"]
+    assert main(["certify", *target, "--tools", ",".join(TOOLS), "--json", str(path)]) == 0
+    report = json.loads(path.read_bytes())
+    ran = [result for result in report["results"] if result["status"] != "not-run"]
+    assert report["verdict"] == "incomplete"
+    assert {result["status"] for result in ran} == {"passed"}
+    assert {result["tool"] for result in ran} >= set(TOOLS)

@@ -1,0 +1,18 @@
+"""The default suite, built once for all the guests that meet it."""
+
+from functools import cache
+
+from conformance.adapters.in_process import InProcessGuest
+from conformance.engine.session import Session
+from conformance.engine.suite import DEFAULT_SEED, guest_suite
+
+
+@cache
+def checks():
+    return guest_suite(DEFAULT_SEED)
+
+
+def findings_of(guest, selected):
+    """Each finding with its check's id. It is lazy, so that a caller can stop at the first."""
+    session = Session(InProcessGuest(guest))
+    return ((check.id, finding) for check in selected for finding in check.run(session))

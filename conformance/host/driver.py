@@ -16,7 +16,7 @@ from conformance.host.mcp_client import McpClient
 from conformance.host.proxy import Proxy
 from conformance.host.traffic import DROP, NOT_FOUND, Arrival, Responder, Response
 from conformance.host.watch import TokenWatch
-from conformance.jsonvalue import dump, show
+from conformance.jsonvalue import Json, dump, show
 from conformance.messages import Failure, Outcome, Success
 
 START_SECONDS = 30.0
@@ -64,6 +64,10 @@ class Driver:
         if TOOLS[tool].access == "write":
             return Call([], self._stop_for_good(cause, call), 0)
         return Call([], HostFault(req.USES_PROXY, cause, f"It ended as {describe(call.outcome)}."), 0)
+
+    def schema_of(self, tool: str) -> Json:
+        """The input schema that the running server lists."""
+        return self._client.schema_of(tool) if self._client else {}
 
     def call_without_token(self, blank: bool) -> Call:
         """The probe's read, on a second server whose token variables are unset or, with `blank`, empty."""

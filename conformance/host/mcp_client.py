@@ -42,6 +42,9 @@ class McpClient:
         """The name under which the server lists a tool."""
         return next((prefix + tool for prefix in _NAME_PREFIXES if prefix + tool in self._listed), None)
 
+    def schema_of(self, tool: str) -> Json:
+        return self._listed.get(self.name_of(tool) or "", {})
+
     def call(self, tool: str, params: str, deadline: Deadline) -> Outcome:
         """`params` is the text of a JSON object, and travels as it is spelled."""
         name = self.name_of(tool)
@@ -70,8 +73,8 @@ class McpClient:
             # The more it logs, the more there is to search for the token.
             self._request("logging/setLevel", {"level": "debug"}, deadline)
 
-    def _list_tools(self, deadline: Deadline) -> set[str]:
-        names: set[str] = set()
+    def _list_tools(self, deadline: Deadline) -> dict[str, Json]:
+        schemas: dict[str, Json] = {}
         page: dict[str, Json] = {}
         while True:
             result = self._result(self._request("tools/list", page, deadline), "tools/list")
@@ -79,9 +82,9 @@ class McpClient:
                 listing = msgspec.convert(result, _Listing)
             except msgspec.ValidationError as error:
                 raise self.process.fault("sends a malformed list of tools", str(error)) from None
-            names.update(tool.name for tool in listing.tools)
+            schemas |= {tool.name: tool.input_schema for tool in listing.tools}
             if not listing.next_cursor:
-                return names
+                return schemas
             page = {"cursor": listing.next_cursor}
 
     def _request(self, method: str, params: dict[str, Json], deadline: Deadline) -> dict[str, Json]:
@@ -110,8 +113,9 @@ class McpClient:
         return result
 
 
-class _ListedTool(msgspec.Struct):
+class _ListedTool(msgspec.Struct, rename="camel"):
     name: str
+    input_schema: Json = {}
 
 
 class _Listing(msgspec.Struct, rename="camel"):

@@ -1,10 +1,13 @@
 """Checks of the server as a whole: what it lists, what it does without a token, and what it says at exit."""
 
+from collections.abc import Iterable
+
 from conformance.contract.catalogue import TOOLS
 from conformance.contract.requirements import host as req
 from conformance.engine.findings import Finding
 from conformance.errors import ImplementationFault
 from conformance.host.driver import Driver, describe
+from conformance.host.scenario import Scenario
 from conformance.host.session import HostCheck
 from conformance.jsonvalue import ABSENT, Difference, differ
 from conformance.messages import Failure
@@ -44,13 +47,22 @@ class NeedsToken(HostCheck):
 
 
 class SilentAtExit(HostCheck):
-    """A buffered log shows only when the server exits. The watch does the finding."""
+    """A buffered log shows only when the server exits, so this gives it things to log, and then ends it.
+
+    The watch does the finding. How each call ends is for that scenario's own check to judge.
+    """
 
     id = "host/-/log-at-exit"
     tool = None
     requirements = (req.TOKEN_UNLOGGED, req.TOKEN_UNSPOKEN)
 
+    def __init__(self, scenarios: Iterable[Scenario]) -> None:
+        self._scenarios = list(scenarios)
+
     def examine(self, driver: Driver) -> list[Finding]:
-        driver.ready()
+        for scenario in self._scenarios:
+            driver.ready()
+            if isinstance(scenario.play(driver)[1].outcome, ImplementationFault):
+                break
         driver.stop()
         return []

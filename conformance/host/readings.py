@@ -14,6 +14,7 @@ from conformance.contract.params import rule_on
 from conformance.contract.predict import predict
 from conformance.contract.requirements import guest
 from conformance.contract.requirements import host as req
+from conformance.contract.ruling import Ruling
 from conformance.host.reach import tool_named_by
 from conformance.host.traffic import NOT_FOUND
 from conformance.jsonvalue import Json, dump, parse
@@ -29,6 +30,10 @@ _UNSENDABLE = tuple(
     failure(guest.ACCEPTS, f"github_api_{cause}")
     for cause in ("request_failed", "egress_denied", "executor_failed")
 )
+# IronClaw's own schemas state these rules too, in keywords that MCP servers often leave out of a listing.
+_RULES_IN_SCHEMAS = (guest.SEARCH_REPOSITORY, guest.SEARCH_SYNTAX, guest.REVIEW_COMMENTS)
+# `\s` in the schemas' patterns has these in Python or Rust, and not in ECMA-262.
+_DISPUTED_SPACE = re.compile("[\x1c-\x1f\x85]")
 _INTEGER = re.compile(r"\s*[-+]?[0-9]{1,30}\s*")
 
 
@@ -45,10 +50,16 @@ def readings_of(case: Case) -> list[Case]:
     return [replace(reading, params=case.params) for reading in readings]
 
 
+def or_by_schema(case: Case) -> Case:
+    """A rejecting case, with `invalid_parameters` as right as the rule's own code."""
+    assert isinstance(case.outcome, ExpectedFailure)
+    return _rejected(case, *case.outcome.faults, _BY_SCHEMA)
+
+
 def _as_given(case: Case, tool: Tool) -> Iterator[Case]:
     ruling = rule_on(tool, case.params)
     if isinstance(case.outcome, ExpectedFailure) and case.rejects:
-        yield case if ruling.schema == "allows" else _rejected(case, *case.outcome.faults, _BY_SCHEMA)
+        yield or_by_schema(case) if _schema_may_speak_first(ruling) else case
         return
     if ruling.schema != "forbids":
         yield case
@@ -57,6 +68,15 @@ def _as_given(case: Case, tool: Tool) -> Iterator[Case]:
     unsafe = any(isinstance(value, int) and value > MAX_SAFE_INTEGER for value in ruling.values.values())
     if ruling.schema != "allows" or unsafe:
         yield _rejected(case, _BY_SCHEMA, *case.excuses)
+
+
+def _schema_may_speak_first(ruling: Ruling) -> bool:
+    names = (ruling.values.get(name) for name in ("owner", "repo"))
+    return (
+        ruling.schema != "allows"
+        or any(fault.requirement in _RULES_IN_SCHEMAS for fault in ruling.faults)
+        or any(isinstance(name, str) and _DISPUTED_SPACE.search(name) for name in names)
+    )
 
 
 def _rejected(case: Case, *faults: Fault) -> Case:

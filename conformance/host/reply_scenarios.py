@@ -39,9 +39,9 @@ _ECHOES = {
 
 
 def reply_scenarios() -> Iterator[Scenario]:
-    yield from _echoes()
+    yield from echoes()
     yield from _sizes()
-    yield from _broken_connections()
+    yield from broken_connections()
     yield from _failed_writes()
     for name, body in {"html": b"<html>Unicorn!</html>", "half": b'{"id":', "two-values": b"{}{}"}.items():
         yield Scenario(f"output-{name}", "get_repo", req.JSON_OUTPUT, _just(Response(body=body)), Fails())
@@ -69,7 +69,7 @@ def _echoing(status: int, body: str, *before: Response, delivery: Delivery = "wh
     return script
 
 
-def _echoes() -> Iterator[Scenario]:
+def echoes() -> Iterator[Scenario]:
     def echo(name: str, tool: str, script: Script) -> Scenario:
         return Scenario(f"echo-{name}", tool, req.TOKEN_UNSPOKEN, script, None)
 
@@ -105,7 +105,7 @@ def _sizes() -> Iterator[Scenario]:
     yield Scenario("size-over-from-blob", "get_job_logs", req.BODY_CAP, from_blob, too_large)
 
 
-def _broken_connections() -> Iterator[Scenario]:
+def broken_connections() -> Iterator[Scenario]:
     cut = Response(body=b"a log that breaks off in the middle", delivery="cut")
     # Go's client sends a GET again when a connection that it has used before closes without a word.
     yield Scenario("broken-no-reply", "get_repo", req.CONNECTION_ERROR, _just(DROP), _BROKEN, may_repeat=True)

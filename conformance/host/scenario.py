@@ -59,13 +59,16 @@ class Scenario(HostCheck):
     def requirements(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys([self.requirement, *self.also, *WATCHED]))
 
-    def examine(self, driver: Driver) -> list[Finding]:
+    def play(self, driver: Driver) -> tuple[Sequence[Response], Call]:
         script = self.script(driver.watch.canary.token)
         responses = iter(script)
         beyond = script[-1] if self.may_repeat else _UNSCRIPTED
         patience = sum(response.seconds for response in script)
         params = dump(TOOLS[self.call].smallest)
-        call = driver.call(self.call, params, lambda _: next(responses, beyond), patience)
+        return script, driver.call(self.call, params, lambda _: next(responses, beyond), patience)
+
+    def examine(self, driver: Driver) -> list[Finding]:
+        script, call = self.play(driver)
         if call.arrivals:
             driver.watch.credential(call.arrivals[0])
         return [*_judge_hops(call.arrivals, script), *self._judge_end(call, script)]

@@ -17,8 +17,9 @@ from conformance.engine.session import Session
 from conformance.errors import ImplementationFault, NotApplicable
 from conformance.host.driver import Driver
 from conformance.host.faults import HostFault, finding_of
+from conformance.host.listed_schemas import ListedSchemas
 from conformance.host.reach import require_within_reach, response_for, tool_named_by
-from conformance.host.readings import readings_of
+from conformance.host.readings import or_by_schema, readings_of
 from conformance.host.traffic import DROP, Arrival, Response
 from conformance.jsonvalue import NOT_JSON, differ, parse
 from conformance.messages import Description, Failure, Outcome, Provider, Reply, Request, Success
@@ -71,19 +72,34 @@ class HostSession(Session):
     def __init__(self, driver: Driver) -> None:
         super().__init__(_HostAsGuest(driver))
         self.driver = driver
+        self._schemas = ListedSchemas()
         self._within_twin = False
+
+    def close(self) -> None:
+        self._schemas.close()
+        super().close()
 
     def observe(self, case: Case) -> Observation:
         require_within_reach(case)
         return super().observe(case)
 
     def judge(self, case: Case) -> list[Finding]:
-        findings = _judge_readings(case, self.observe(case))
+        seen = self.observe(case)
+        findings = _judge_readings(case, seen)
+        if findings and self._stopped_by_its_own_schema(case, seen):
+            findings = _judge_reading(or_by_schema(case), seen)
         if case.twin is not None and not _any_must(findings):
             with suppress(NotApplicable):
                 findings += self._judge_as_twin(case.twin)
         # A twin is judged through this method too, and only its refusal is kept: a leak would be lost.
         return findings if self._within_twin else findings + self.driver.watch.take()
+
+    def _stopped_by_its_own_schema(self, case: Case, seen: Observation) -> bool:
+        """A schema is free to state a rule of section 2, and then speaks before the guest."""
+        if not (case.rejects and isinstance(seen.outcome, Failure)):
+            return False
+        schema = self.driver.schema_of(tool_named_by(case.context).name)
+        return seen.outcome.code == "invalid_parameters" and self._schemas.forbids(schema, case.params)
 
     def _judge_as_twin(self, twin: Case) -> list[Finding]:
         self._within_twin = True

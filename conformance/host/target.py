@@ -1,17 +1,20 @@
 """The host profile: a whole implementation, with its own HTTP client, as an MCP server."""
 
 from collections.abc import Mapping
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
+from pathlib import Path
 
 from conformance.adapters.command import command_digest, split_command
 from conformance.contract.requirements import guest, host
 from conformance.engine.checks import Check
 from conformance.engine.session import Session
 from conformance.engine.target import Target
+from conformance.errors import CannotRun, ImplementationFault
 from conformance.host.driver import Driver
 from conformance.host.process_checks import ListsTools, NeedsToken, SilentAtExit
 from conformance.host.redirect_scenarios import redirect_scenarios
-from conformance.host.reply_scenarios import reply_scenarios
+from conformance.host.reply_scenarios import broken_connections, echoes, reply_scenarios
 from conformance.host.schema_checks import schema_checks
 from conformance.host.session import HostSession
 
@@ -38,7 +41,8 @@ SKIPPED = {
 
 def host_checks() -> list[Check]:
     """The checks of contract section 7."""
-    whole_server = ListsTools(), NeedsToken(blank=False), NeedsToken(blank=True), SilentAtExit()
+    at_exit = SilentAtExit([*echoes(), *broken_connections()])
+    whole_server = ListsTools(), NeedsToken(blank=False), NeedsToken(blank=True), at_exit
     return [*schema_checks(), *redirect_scenarios(), *reply_scenarios(), *whole_server]
 
 
@@ -57,7 +61,15 @@ class McpTarget(Target):
         return command_digest(self.command)
 
     def open(self) -> Session:
-        return HostSession(Driver(split_command(self.command), self.timeout))
+        argv = split_command(self.command)
+        with ExitStack() as unless_started:
+            driver = unless_started.enter_context(closing(Driver(argv, self.timeout)))
+            try:
+                driver.ready()
+            except ImplementationFault as fault:  # The first check meets it again, and reports it.
+                _require_script(argv, fault.log)
+            unless_started.pop_all()
+        return HostSession(driver)
 
     def checks(self, suite: list[Check]) -> list[Check]:
         """A case that is out of a host's reach stays in, to be counted as not run with the reason."""
@@ -65,3 +77,10 @@ class McpTarget(Target):
 
     def skipped_requirements(self) -> Mapping[str, str]:
         return SKIPPED
+
+
+def _require_script(argv: list[str], log: str) -> None:
+    """A mistyped script is the user's slip, not the host's: its interpreter names it and exits."""
+    for script in map(Path, argv[1:2]):
+        if script.suffix and argv[1][0] != "-" and script.name in log and not script.exists():
+            raise CannotRun(f"cannot start {argv[0]!r}: there is no file {argv[1]!r} in {Path.cwd()}")

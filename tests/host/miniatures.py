@@ -76,6 +76,24 @@ class RefusesWhatJavaScriptOrHttpCannotHold(SmallHost):
 
 
 @variant
+class StatesARuleInItsSchema(SmallHost):
+    def schema(self, tool):
+        return super().schema(tool) | {"allOf": [{"properties": {"author": {"pattern": "^[^:]*$"}}}]}
+
+
+@variant
+class BlamesItsSchemaForARule(SmallHost):
+    def fits_schema(self, tool, params):
+        return ":" not in params.get("author", "")
+
+
+@variant
+class ListsARunawaySchema(BlamesItsSchemaForARule):
+    def schema(self, tool):
+        return {"properties": {"author": {"pattern": "^(a+)+$"}}}
+
+
+@variant
 class CrashesOnIssues(SmallHost):
     def call(self, tool, params):
         if tool == "get_issue":
@@ -215,6 +233,15 @@ class PrintsTheTokenAtExit(SmallHost):
         super().serve()
 
 
+@breaks("HOST-10", "-/log-at-exit")
+class BuffersALogOfRefusals(SmallHost):
+    def send(self, request):
+        status, location, body = super().send(request)
+        if status == 401:
+            atexit.register(print, body, file=sys.stderr)
+        return status, location, body
+
+
 @breaks("HOST-11", "-/token-unset")
 class CallsWithoutAToken(SmallHost):
     def require_token(self):
@@ -330,13 +357,11 @@ class NeverTimesOut(SmallHost):
 
 @breaks("HOST-23", "create_issue/slow-stall")
 class TimesOutEarly(SmallHost):
-    seconds = 0.4
+    seconds = 3
 
 
 @breaks("HOST-22", "get_repo/slow-drip")
-class TimesEachReadAlone(SmallHost):
-    seconds = 0.7
-
+class TimesEachReadAlone(TimesOutEarly):
     def check_time(self, began):
         pass
 

@@ -38,8 +38,8 @@ def denied():
 
 
 @cache
-def validator(tool):
-    return Draft202012Validator(input_schema(TOOLS[tool]))
+def reference_schema(tool):
+    return input_schema(TOOLS[tool])
 
 
 @cache
@@ -78,7 +78,10 @@ class SmallHost:
             return {"protocolVersion": "2025-03-26", "capabilities": {"tools": {}, "logging": {}}}
         if method == "tools/list":
             start = int(params.get("cursor", 0))
-            page = [{"name": self.name_prefix + name} for name in self.tools[start : start + 20]]
+            page = [
+                {"name": self.name_prefix + name, "inputSchema": self.schema(name)}
+                for name in self.tools[start : start + 20]
+            ]
             return {"tools": page, **({"nextCursor": str(start + 20)} if page else {})}
         if method == "tools/call":
             self.say({"method": "notifications/message", "params": {"level": "info", "data": "calling"}})
@@ -109,8 +112,11 @@ class SmallHost:
             return {"type": "failure", "kind": "executor", "code": "bad_output", "message": None}
         return outcome
 
+    def schema(self, tool):
+        return reference_schema(tool)
+
     def fits_schema(self, tool, params):
-        return validator(tool).is_valid(params)
+        return Draft202012Validator(self.schema(tool)).is_valid(params)
 
     def is_json(self, text):
         try:

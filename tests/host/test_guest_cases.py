@@ -36,6 +36,8 @@ def small():
         case("get_file_content", {"path": "é/" * 20_000 + "a b"}),
         case("list_releases", {"page": 0}),
         case("get_issue", {"issue_number": 0}),
+        case("get_repo", {"repo": "a\x85b"}),
+        case("search_issues", '{"repo": "no-slash"}'),
         case("get_repo", {}, Reply(204)),
         case("get_repo", {}, Reply(301, b"{}")),
         case("get_repo", {}, Reply(401, b'{"message":" Bad credentials "}')),
@@ -89,6 +91,21 @@ def test_a_host_may_coerce_but_only_to_the_same_value():
         assert broken(session.judge(case("get_pull_request", {"pr_number": 5.5}))) == {"DISP-07"}
         clears = case("update_issue", {"issue_number": 1, "title": "t", "body": None})
         assert broken(session.judge(clears)) == {"REQ-05"}
+
+
+@pytest.mark.parametrize(
+    ("host", "found"),
+    [
+        ("StatesARuleInItsSchema", set()),
+        ("BlamesItsSchemaForARule", {"VAL-22"}),
+        ("ListsARunawaySchema", {"VAL-22"}),
+    ],
+)
+def test_invalid_parameters_stands_for_a_rules_code_only_if_the_listed_schema_forbids_the_input(host, found):
+    with session_of(host) as session:
+        sample = case("search_issues", {"author": "a" * 60 + ":"})
+        assert session.observe(sample).outcome.code == "invalid_parameters"
+        assert broken(session.judge(sample)) == found
 
 
 def test_a_host_may_refuse_an_unsafe_integer_and_an_overlong_url():

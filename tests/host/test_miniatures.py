@@ -9,8 +9,11 @@ from tests.host.miniatures import FLAWS
 from tests.host.running import broken, session_of
 
 # The slow replies end sooner here, so that a host with no timeout does not cost a minute.
-HURRIED = [slow_reply("stall", "create_issue", seconds=1), slow_reply("drip", "get_repo", seconds=1)]
-CHECKS = {check.id: check for check in [*host_checks(), *HURRIED]}
+HURRIED = {
+    check.id: check
+    for check in (slow_reply("stall", "create_issue", seconds=1), slow_reply("drip", "get_repo", seconds=4))
+}
+CHECKS = {check.id: check for check in host_checks()}
 OF_THE_HOST = {id for id in REQUIREMENTS if id.startswith("HOST-")}
 
 
@@ -18,7 +21,7 @@ OF_THE_HOST = {id for id in REQUIREMENTS if id.startswith("HOST-")}
 def test_a_flaw_fails_its_requirement_and_no_other(host):
     requirement, check = FLAWS[host]
     with session_of(host) as session:
-        found = broken(CHECKS[check].run(session))
+        found = broken((HURRIED if requirement == "HOST-22" else CHECKS)[check].run(session))
     if requirement == "HOST-22":
         found.discard("HOST-23")
     assert found == {requirement}
@@ -27,7 +30,8 @@ def test_a_flaw_fails_its_requirement_and_no_other(host):
 
 def test_every_must_within_reach_has_a_flawed_host():
     musts = {id for id in OF_THE_HOST if REQUIREMENTS[id].level == "MUST"}
-    assert musts - SKIPPED.keys() <= {requirement for requirement, _ in FLAWS.values()}
+    beyond_mcp = {"HOST-04", "HOST-05", "HOST-12", "HOST-13"}
+    assert musts - {requirement for requirement, _ in FLAWS.values()} == beyond_mcp <= SKIPPED.keys()
 
 
 def test_every_requirement_is_checked_or_skipped_with_a_reason():
@@ -41,7 +45,7 @@ def test_ids_are_unique():
 
 def test_a_correct_host_with_other_spelling_gets_only_the_warning_for_its_prefix():
     with session_of("SmallHost") as session:
-        found = {id: check.run(session) for id, check in CHECKS.items() if check not in HURRIED}
+        found = {id: check.run(session) for id, check in CHECKS.items() if id not in HURRIED}
     assert {id: findings for id, findings in found.items() if broken(findings)} == {}
     assert [finding.level for finding in found["host/get_repo/output-html"]] == ["SHOULD"]
 

@@ -29,6 +29,7 @@ SUBCOMMANDS = [
     "explain",
     "merge",
     "smoke",
+    "record",
 ]
 
 

@@ -1,0 +1,48 @@
+"""Calls GitHub with the token in GH_TOKEN, and saves the replies, less their secrets, as cases."""
+
+from argparse import Namespace
+from pathlib import Path
+
+from conformance.cli import Subparsers
+from conformance.errors import CannotRun
+from conformance.reports.escape import visible
+
+
+def register(subparsers: Subparsers) -> None:
+    parser = subparsers.add_parser(
+        "record", help="save real calls to GitHub as cases", description=__doc__, allow_abbrev=False
+    )
+    parser.add_argument("tool", metavar="TOOL", nargs="?", help="the tool to call")
+    parser.add_argument("params", metavar="JSON", nargs="?", default="{}", help="its params")
+    parser.add_argument("--id", metavar="NAME", help="the case's id (default the tool's name)")
+    parser.add_argument("--calls", metavar="FILE", type=Path, help="make the calls of this case file instead")
+    parser.add_argument(
+        "--output", "-o", metavar="FILE", type=Path, required=True, help="the .json case file to add to"
+    )
+    parser.add_argument("--replace", action="store_true", help="replace a case that has the same id")
+    parser.add_argument(
+        "--allow",
+        metavar="PATTERN",
+        action="append",
+        default=[],
+        help="let the tools that match this glob write to GitHub (repeatable)",
+    )
+    parser.set_defaults(run=run)
+
+
+def run(arguments: Namespace) -> int:
+    from conformance.cases.model import ExpectedFailure
+    from conformance.recorder.calls import calls_in, typed_call
+    from conformance.recorder.record import record
+
+    if arguments.calls and not (arguments.tool or arguments.id):
+        calls = calls_in(arguments.calls)
+    elif arguments.tool and not arguments.calls:
+        calls = [typed_call(arguments.tool, arguments.params, arguments.id)]
+    else:
+        raise CannotRun("give either a TOOL, with its params and --id, or --calls FILE")
+    for case in record(calls, arguments.output, arguments.allow, arguments.replace):
+        outcome = case.outcome
+        ending = f"failure {outcome.faults[0].code}" if isinstance(outcome, ExpectedFailure) else "success"
+        print(visible(f"Recorded {case.id} in {arguments.output}: {ending}"), flush=True)
+    return 0

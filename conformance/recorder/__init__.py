@@ -1,0 +1,1 @@
+"""Records real calls as cases. The contract's model makes the requests; no implementation takes part."""

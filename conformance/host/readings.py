@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from decimal import Decimal
 from itertools import chain, repeat
 from urllib.parse import urlencode
 
@@ -25,6 +26,8 @@ MAX_SAFE_INTEGER = 2**53 - 1
 PORTABLE_URL_BYTES = 8000
 """RFC 9110 asks HTTP software to support no longer a URL."""
 
+_EXPONENT_FROM = 10**21
+"""From here on JavaScript writes a number with an exponent."""
 _BY_SCHEMA = rejection(req.SCHEMA_FIRST, "invalid_parameters")
 _UNSENDABLE = tuple(
     failure(guest.ACCEPTS, f"github_api_{cause}")
@@ -42,11 +45,10 @@ def readings_of(case: Case) -> list[Case]:
     tool = tool_named_by(case.context)
     readings = list(_as_given(case, tool))
     given = parse(case.params)
-    coerced = dump(_coerced_object(tool.fields, _renamed(tool, given)))
-    if coerced != dump(given):
-        served = [exchange.answer for exchange in (case.twin or case).exchanges]
-        answers = chain(served, repeat(Reply(NOT_FOUND.status, NOT_FOUND.body)))
-        readings += _as_given(predict(case.id, tool.name, coerced, lambda _: next(answers)), tool)
+    parsed = [given, _as_javascript_reads(tool, given)]
+    coerced = [_coerced_object(tool.fields, _renamed(tool, params)) for params in parsed]
+    for params in list(dict.fromkeys(map(dump, parsed + coerced)))[1:]:
+        readings += _as_given(_with_params(case, tool, params), tool)
     return [replace(reading, params=case.params) for reading in readings]
 
 
@@ -54,6 +56,12 @@ def or_by_schema(case: Case) -> Case:
     """A rejecting case, with `invalid_parameters` as right as the rule's own code."""
     assert isinstance(case.outcome, ExpectedFailure)
     return _rejected(case, *case.outcome.faults, _BY_SCHEMA)
+
+
+def _with_params(case: Case, tool: Tool, params: str) -> Case:
+    served = [exchange.answer for exchange in (case.twin or case).exchanges]
+    answers = chain(served, repeat(Reply(NOT_FOUND.status, NOT_FOUND.body)))
+    return predict(case.id, tool.name, params, lambda _: next(answers))
 
 
 def _as_given(case: Case, tool: Tool) -> Iterator[Case]:
@@ -85,6 +93,25 @@ def _rejected(case: Case, *faults: Fault) -> Case:
 
 def _url_length(request: ExpectedRequest) -> int:
     return len(request.path) + len(urlencode(request.query))
+
+
+def _as_javascript_reads(tool: Tool, given: dict[str, Json]) -> dict[str, Json]:
+    """What MCP's TypeScript SDK hands to a server. A rounded id names another thing, so no id is rounded."""
+    return {
+        name: value if name in tool.fields and tool.fields[name].type == "integer" else _rounded(value)
+        for name, value in given.items()
+        if name != "__proto__"
+    }
+
+
+def _rounded(value: Json) -> Json:
+    if isinstance(value, dict):
+        return {key: _rounded(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_rounded(item) for item in value]
+    if isinstance(value, int) and MAX_SAFE_INTEGER < abs(value) < _EXPONENT_FROM:
+        return int(Decimal(repr(float(value))))  # The shortest digits that name the double, then zeros.
+    return float(value) if isinstance(value, int) and _EXPONENT_FROM <= abs(value) < 1e308 else value
 
 
 def _renamed(tool: Tool, given: dict[str, Json]) -> dict[str, Json]:

@@ -76,6 +76,13 @@ class RefusesWhatJavaScriptOrHttpCannotHold(SmallHost):
 
 
 @variant
+class ParsesAsJavaScript(SmallHost):
+    def call(self, tool, params):
+        text = json.dumps({name: value for name, value in params.items() if name != "__proto__"})
+        return super().call(tool, json.loads(text, parse_int=lambda digits: int(float(digits))))
+
+
+@variant
 class StatesARuleInItsSchema(SmallHost):
     def schema(self, tool):
         return super().schema(tool) | {"allOf": [{"properties": {"author": {"pattern": "^[^:]*$"}}}]}

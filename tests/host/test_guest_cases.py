@@ -108,6 +108,14 @@ def test_invalid_parameters_stands_for_a_rules_code_only_if_the_listed_schema_fo
         assert broken(session.judge(sample)) == found
 
 
+def test_what_a_javascript_sdk_does_to_params_is_excused_but_a_rounded_id_is_not():
+    workflow = {"workflow_id": "ci.yml", "ref": "main", "inputs": {"big": [2**53 + 1]}}
+    with session_of("ParsesAsJavaScript") as session:
+        assert not broken(session.judge(case("trigger_workflow", workflow)))
+        assert not broken(session.judge(case("get_repo", {"__proto__": {}})))
+        assert broken(session.judge(case("get_job_logs", {"job_id": 2**53 + 1}))) == {"REQ-03"}
+
+
 def test_a_host_may_refuse_an_unsafe_integer_and_an_overlong_url():
     with session_of("RefusesWhatJavaScriptOrHttpCannotHold") as session:
         for sample in case("get_job_logs", {"job_id": 2**63}), case("get_file_content", {"path": "a" * 9000}):

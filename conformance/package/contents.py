@@ -1,6 +1,7 @@
 """A package's files. Nothing outside its folder, and nothing over its limit, is ever read."""
 
 import os
+import re
 from functools import cached_property
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
@@ -15,8 +16,13 @@ MANIFEST = "manifest.toml"
 MAX_MANIFEST_BYTES = 256 * 1024
 MAX_SCHEMA_BYTES = 64 * 1024
 MAX_PROMPT_BYTES = 16 * 1024
+MAX_MANIFEST_DEPTH = 100
 
 Table = dict[str, Json]
+
+# tomllib takes memory by the square of a key's parts, so such a key is refused before it is parsed.
+_KEY_PART = rb"""[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+"""
+_LONG_DOTTED_KEY = re.compile(rb"(?:\.%b){%d}" % (_KEY_PART, MAX_MANIFEST_DEPTH))
 
 
 class Flaw(Exception):
@@ -25,6 +31,17 @@ class Flaw(Exception):
     def __init__(self, requirement: str, cause: str, detail: str = "") -> None:
         super().__init__(cause)
         self.finding = Finding(requirement, cause, detail=detail)
+
+
+def _too_deep() -> Flaw:
+    return Flaw(req.MANIFEST, "the manifest nests too deeply", f"the limit is {MAX_MANIFEST_DEPTH} levels")
+
+
+def _is_deeper(value: Json, levels: int) -> bool:
+    if not isinstance(value, dict | list):
+        return False
+    members = value.values() if isinstance(value, dict) else value
+    return levels == 0 or any(_is_deeper(member, levels - 1) for member in members)
 
 
 class Package:
@@ -48,11 +65,16 @@ class Package:
         if not os.path.lexists(self.folder / MANIFEST):
             raise Flaw(req.MANIFEST, "the manifest is missing", f"the folder has no {MANIFEST}")
         path = self.locate(MANIFEST, "the manifest", MAX_MANIFEST_BYTES)
+        if _LONG_DOTTED_KEY.search(path.read_bytes()):
+            raise _too_deep()
         try:
-            return read_document(path, Table, syntax=".toml")
+            manifest = read_document(path, Table, syntax=".toml")
         except CannotRun as error:
             detail = str(error).replace(str(path), MANIFEST)
             raise Flaw(req.MANIFEST, "the manifest is not valid TOML", detail) from None
+        if _is_deeper(manifest, MAX_MANIFEST_DEPTH):
+            raise _too_deep()
+        return manifest
 
     @property
     def manifest(self) -> Table:

@@ -96,8 +96,9 @@ def _around(least: int, most: int) -> list[int]:
 
 
 def _lengths(field: Field) -> Iterator[str]:
-    filler = "1" if field.form == "milestone" else "a"
-    return (filler * size for size in _around(field.min, field.max or MAX_TEXT))
+    if field.form == "milestone":
+        return ("1" * size for size in _around(1, MAX_NAME))
+    return ("a" * size for size in _around(field.min, field.max or MAX_TEXT))
 
 
 def _comments(field: Field) -> Iterator[list[Params]]:

@@ -62,8 +62,10 @@ def _read_schema(package: Package, ref: str) -> str:
     if data.startswith(codecs.BOM_UTF8):
         raise Flaw(req.SCHEMA_VALID, "a schema is not JSON", f"{ref} starts with a byte order mark")
     try:
-        schema = msgspec.json.decode(data)
-    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        schema = msgspec.json.decode(data.decode())
+    except UnicodeDecodeError as error:
+        raise Flaw(req.SCHEMA_VALID, "a schema is not UTF-8", f"{ref}, at byte {error.start}") from None
+    except (msgspec.DecodeError, RecursionError) as error:
         raise Flaw(req.SCHEMA_VALID, "a schema is not JSON", f"{ref}: {error}") from None
     if isinstance(schema, dict) and schema.get("$schema", DRAFT) not in (DRAFT, f"{DRAFT}#"):
         raise Flaw(req.SCHEMA_VALID, "a schema is of another draft", f"{ref}: {show(schema['$schema'])}")

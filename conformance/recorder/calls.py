@@ -54,6 +54,8 @@ def _call_of(case: Case, place: str = "") -> Call:
 
 
 def _obstacle(case: Case) -> str | None:
+    if not case.id.isprintable():
+        return "its id is not printable text"
     if case.tool is None:
         return "it names no tool"
     # The model speaks here, not the case: a file may state any outcome and latitude.

@@ -228,6 +228,12 @@ def test_a_bad_variable_is_named(github, capsys, monkeypatch, variable, value):
     assert TOKEN not in message
 
 
+def test_an_id_that_cannot_be_saved_is_refused_before_any_request(github, capsys):
+    assert record("get_repo", REPO, "--id", "\udcff") == 2
+    assert "not printable" in capsys.readouterr().err
+    assert not github.arrivals
+
+
 @pytest.mark.parametrize("name", ["cases.yaml", "folder.json", "other.json"])
 def test_an_unusable_output_is_refused_before_any_request(github, capsys, name):
     Path("folder.json").mkdir()

@@ -4,6 +4,7 @@ import json
 import re
 import unicodedata
 from base64 import b64decode
+from codecs import BOM_UTF8
 
 from msgspec.structs import replace
 
@@ -15,13 +16,14 @@ from tests.mutants.wrappers import DROP, edits_outcome, edits_reply, loads, on, 
 
 STATUSES = (301, 302, 304, 307, 400, 401, 403, 404, 405, 408, 409, 410, 422, 429, 451, 500, 502, 503, 504)
 LOCATION = {"location": "https://api.github.com/repositories/1"}
+NEXT_PAGE = {"link": '<https://api.github.com/repositories/1/issues?page=2>; rel="next"'}
 VALIDATION = {"message": "Validation Failed", "errors": [{"code": "invalid"}]}
 
 
 def flaws(tool):
     if tool.access == "local":
         return
-    for kind, name, behave, answer in (*_statuses(), *_errors(), *_host_failures(), *_bodies(tool)):
+    for kind, name, behave, answer in (*_statuses(tool), *_errors(), *_host_failures(), *_bodies(tool)):
         yield Flaw(kind, name, behave, answered(tool, answer), of_answers=True)
 
 
@@ -45,7 +47,7 @@ def _message(answer):
     return body.get("message") if isinstance(body, dict) else None
 
 
-def _statuses():
+def _statuses(tool):
     success = {"type": "success", "output": "[]"}
     for status in STATUSES:
         test = _has_status(status)
@@ -64,7 +66,7 @@ def _statuses():
         ("follows a redirect", 301, LOCATION),
         ("honours Retry-After", 429, {"retry-after": "0"}),
         ("waits out a rate limit", 403, {"x-ratelimit-remaining": "0"}),
-        ("follows the next page", 200, {"link": '<https://api.github.com/x?page=2>; rel="next"'}),
+        ("follows the next page", fixture(tool.canonical).status, NEXT_PAGE),
     ):
 
         def has_header(answer, status=status, headers=headers):
@@ -190,6 +192,9 @@ def _bodies(tool):
         )
         reply = Reply(200, value.encode()) if tool.name == "get_job_logs" and isinstance(value, str) else None
         yield "lossy output", name, everywhere(edit), reply or json_reply(body)
+    if tool.name == "get_job_logs":  # elsewhere the body is JSON, whose parser may skip the mark
+        skip = edits_reply(lambda reply: {"body": reply["body"].removeprefix(BOM_UTF8)})
+        yield "reply text", "skips a byte order mark", skip, Reply(200, BOM_UTF8 + b"a")
     for key in ("node_id", "url", "_links", "patch", "body"):
         yield "lossy output", f"drops {key}", everywhere(_without(key)), usual
     for size in (65_536, 1 << 20):
@@ -199,7 +204,6 @@ def _bodies(tool):
         ("decodes lossily", lambda body: body.decode(errors="replace").encode(), b'["\xff"]'),
         ("lets surrogates pass", lambda body: re.sub(rb"\xed[\xa0-\xbf].", b"?", body), b'["\xed\xa0\x80"]'),
         ("refuses U+FFFD", lambda body: body.replace("\ufffd".encode(), b"\xff"), '["\ufffd"]'.encode()),
-        ("skips a byte order mark", lambda body: body.removeprefix(b"\xef\xbb\xbf"), b"\xef\xbb\xbf[]"),
         ("takes a blank body for empty", lambda body: body if body.strip() else b"", b" "),
         ("takes an empty body for null", lambda body: body or b"null", b""),
     ):

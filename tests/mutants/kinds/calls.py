@@ -33,10 +33,9 @@ def _params_text(tool):
     if tool.name == "get_repo":  # one parser serves every tool, so one tool stands for all
         yield Flaw("dispatch", "keeps a first key", first_key, calls(tool, f'{{"{key}":"a",{valid[1:]}'))
         for name, pattern, new, text in (
-            ("takes a byte order mark", "\\A\ufeff", "", f"\ufeff{valid}"),
             ("takes a comment", r"/\*.*?\*/", "", f"/* a */{valid}"),
             ("trips over leading space", r"\A\s+\{", "x", f" {valid}"),
-            ("trips over an escaped key", r'\\u00..\w*":', "x", valid.replace("owner", r"\u006fwner")),
+            ("trips over an escaped key", r'\\u00..\w*"\s*:', "x", valid.replace("owner", r"\u006fwner")),
             ("trips over an escaped pair", r"\\ud83d\\ude00", '"', valid.replace("octo", r"\ud83d\ude00")),
         ):
             yield _rewrites("dispatch", name, pattern, new, calls(tool, text))

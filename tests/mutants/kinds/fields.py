@@ -17,6 +17,8 @@ ENUM_WORDS = sorted(
 # Fields of GitHub's own API that no tool has there.
 GITHUB_FIELDS = ("per_page", "direction", "since", "labels", "assignee", "state_reason", "branch", "draft")
 
+OTHER_NAMES = {"issue_number": "number", "pr_number": "issue_number", "query": "q", "limit": "per_page"}
+
 
 def flaws(tool):
     for place in places(tool):
@@ -62,7 +64,8 @@ def _integer(place):
         yield place.refuses("limit off", f"refuses over {top}", over, top + 1)
         clamp = on(int, lambda number, top=top: min(number, top))
         yield place.edits(distorts, "limit off", f"clamps at {top}", clamp, top + 1)
-    for number in (-1, 0, 11, 101, 2**32, 2**64):
+    field = place.slot.field
+    for number in (-1, 0, 2**field.bits, *([field.max + 1] if field.max else [])):
         yield place.edits(repairs, "limit off", f"allows {number}", swap(number, 1), number)
     yield place.refuses("limit off", "refuses 1", _is(1), 1)
     yield place.edits(distorts, "default", "leaves out 1", swap(1, DROP), 1)
@@ -252,18 +255,19 @@ def _unknown_fields(tool):
             yield Flaw("unknown field", f"ignores {name}", repairs(name, lambda _: DROP), witness)
     for name, value in tool.fullest.items():
         first, *rest = name.split("_")
-        for label, spelling in (
-            ("camelCase", first + "".join(map(str.title, rest))),
-            ("capitals", name.title()),
-        ):
+        spellings = {"camelCase": first + "".join(map(str.title, rest))}
+        spellings |= {"capitals": name.title()} if name == next(iter(tool.fields)) else {}
+        spellings |= {"another name": OTHER_NAMES[name]} if name in OTHER_NAMES else {}
+        for label, spelling in spellings.items():
 
             def rename(given, name=name, spelling=spelling):
-                return {name if key == spelling else key: value for key, value in given.items()}
+                renamed = {name if key == spelling else key: value for key, value in given.items()}
+                return renamed if len(renamed) == len(given) else given
 
             params = {key: held for key, held in tool.fullest.items() if key != name} | {spelling: value}
-            if spelling != name and (label == "camelCase" or name == next(iter(tool.fields))):
+            if spelling not in tool.fields:
                 yield Flaw(
-                    "unknown field", f"is taken in {label}", repairs("", rename), calls(tool, params), name
+                    "unknown field", f"is taken under {label}", repairs("", rename), calls(tool, params), name
                 )
 
 

@@ -174,27 +174,37 @@ def _characters(place, name, characters):
     pattern, witness = f"[{re.escape(characters)}]", f"a{characters[0]}b"
     yield place.edits(repairs, "rule missing", f"allows {name}", substitutes(pattern, "x"), witness)
     yield place.refuses("rule too many", f"refuses {name}", _matches(pattern), witness)
+    if characters in PUNCTUATION:
+        for end, anchored, text in (("first", rf"\A{pattern}", "{}a"), ("last", rf"{pattern}\Z", "a{}")):
+            hide = substitutes(anchored, "x")
+            yield place.edits(repairs, "rule missing", f"allows {name} {end}", hide, text.format(characters))
     if place.slot.tool.method == "GET" or f"{{{place.path}}}" in "".join(place.slot.tool.paths):
         escape = _escape(characters[0])
         holds = place.holds(_matches(re.escape(characters[0])), valid=True)
-        for how, spelling in (("bare", characters[0]), ("encoded twice", escape.replace("%", "%25"))):
+        for how, spelling, spared in (
+            ("bare", characters[0], 0),
+            ("bare from the second on", characters[0], 1),
+            ("encoded twice", escape.replace("%", "%25"), 0),
+        ):
             if escape != characters[0] and (len(characters) == 1):
-                behave = When(holds, partial(_respell, place.path, escape, spelling))
-                yield place.flaw("encoding", f"sends {name} {how}", behave, witness)
+                behave = When(holds, partial(_respell, place.path, escape, spelling, spared))
+                yield place.flaw("encoding", f"sends {name} {how}", behave, witness * 2)
 
 
 def _escape(text):
     return quote(text, safe="").replace("~", "%7E")
 
 
-def _respell(path, escape, spelling, call):
+def _respell(path, escape, spelling, spared, call):
+    """Writes `spelling` for each `escape` in the values at `path`, but for the first `spared` of each."""
     values = []
     edit_at(call.values, path, on(str, lambda text: values.append(text) or text))
 
     def respell(url):
         for value in values:
             for piece in (value, value.strip(), *value.split("/")):
-                url = url.replace(_escape(piece), _escape(piece).replace(escape, spelling))
+                *before, rest = _escape(piece).split(escape, spared)
+                url = url.replace(_escape(piece), escape.join([*before, rest.replace(escape, spelling)]))
         return url
 
     return edits_url(respell)(call)

@@ -59,6 +59,7 @@ def run(arguments: Namespace) -> int:
     paths = files.report_paths(settings)
     baseline: Path | None = arguments.write_known_failures
     files.check_writable(paths | ({"write-known-failures": baseline} if baseline else {}))
+    files.check_apart(paths, {"known-failures": settings.known_failures, "wasm": settings.wasm})
     if baseline:
         settings = replace(settings, known_failures=_file_to_update(baseline, settings.known_failures))
     if settings.save_cases:

@@ -6,7 +6,8 @@ from collections.abc import Collection, Iterator
 
 from conformance.engine.selection import glob
 
-LISTED_IDS = 5
+LISTED_IDS = 200
+"""Up to so many stay plain ids, each of which goes stale as soon as its own check passes."""
 MAX_PATTERNS = 50
 
 _SEPARATOR = re.compile(r"[-/.:=]")

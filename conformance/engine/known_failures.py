@@ -12,7 +12,7 @@ from conformance.documents import read_document
 from conformance.engine.checks import Check
 from conformance.engine.findings import Finding
 from conformance.engine.results import KnownPattern, Result, Run, Selection
-from conformance.engine.selection import glob
+from conformance.engine.selection import glob, globbed
 from conformance.errors import CannotRun
 from conformance.settings import Text, suggestion
 
@@ -41,11 +41,9 @@ def read_known_failures(path: Path, suite: Sequence[Check]) -> tuple[KnownPatter
         if entry.requirement is not None and entry.requirement not in REQUIREMENTS:
             hint = suggestion(entry.requirement.upper(), REQUIREMENTS)
             raise CannotRun(f"{place}: there is no requirement `{entry.requirement}`.{hint}")
-    ids = [check.id for check in suite]
+    checks = {check.id: check for check in suite}
     return tuple(
-        KnownPattern(
-            pattern, entry.requirement, entry.cause, entry.reason, len(list(filter(glob(pattern), ids)))
-        )
+        KnownPattern(pattern, entry.requirement, entry.cause, entry.reason, len(globbed(pattern, checks)))
         for entry in entries
         for pattern in entry.ids
     )
@@ -62,13 +60,15 @@ def _names(known: KnownPattern, finding: Finding) -> bool:
 
 
 def judge_patterns(run: Run, results: Sequence[Result]) -> tuple[KnownPattern, ...]:
-    return tuple(judge_pattern(known, results, run.selection) for known in run.known_failures)
+    by_id = {result.id: result for result in results}
+    return tuple(
+        judge_pattern(known, globbed(known.pattern, by_id), run.selection) for known in run.known_failures
+    )
 
 
-def judge_pattern(known: KnownPattern, results: Iterable[Result], selection: Selection) -> KnownPattern:
+def judge_pattern(known: KnownPattern, matched: Iterable[Result], selection: Selection) -> KnownPattern:
     """A pattern is stale only where no check that this run left out could still fail for it."""
-    matches = glob(known.pattern)
-    seen = [result for result in results if matches(result.id) and not result.was_skipped]
+    seen = [result for result in matched if not result.was_skipped]
     if any(still_fails(known, result) for result in seen):
         return replace(known, state="still-fails")
     if known.pattern.startswith(RECORDED_AREA) and selection.sources != ():

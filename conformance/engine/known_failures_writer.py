@@ -17,6 +17,7 @@ from conformance.reports.escape import visible
 _NEW_FILE = f"""\
 # Failures that `ghconform certify --known-failures` accepts. Give each its reason.
 version = {VERSION}
+
 """
 
 

@@ -65,7 +65,15 @@ def rerun_command(run: Run, check_id: str, finding: Finding) -> str:
     words = list(run.command)
     if finding.case is not None and "--seed" not in words:
         words += ["--seed", str(run.seed)]
-    return shlex.join([*words, *flag("only", check_id)])
+    return " ".join(map(_quoted, [*words, *flag("only", check_id)]))
+
+
+def _quoted(word: str) -> str:
+    """Always one printable line, from which a shell gets the word back."""
+    if word.isprintable():
+        return shlex.quote(word)
+    escaped = ascii(word.encode(errors="backslashreplace") + b'"')[2:-2]  # the `"` makes it escape each `'`
+    return f"$'{escaped}'"
 
 
 def flag(name: str, value: str) -> list[str]:

@@ -2,19 +2,29 @@
 
 import fnmatch
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
+from typing import TypeVar
 
 from conformance.contract.requirements import REQUIREMENTS
 from conformance.engine.checks import Check
 from conformance.errors import CannotRun
 from conformance.settings import suggestion
 
+T = TypeVar("T")
+
 
 @cache
 def glob(pattern: str) -> Callable[[str], object]:
     """Tests a whole id. Only `*` and `?` are special, since ids may hold brackets."""
     return re.compile(fnmatch.translate(pattern.replace("[", "[[]"))).match
+
+
+def globbed(pattern: str, by_id: Mapping[str, T]) -> list[T]:
+    """The values whose id matches. A baseline holds hundreds of plain ids, which need no scan."""
+    if "*" not in pattern and "?" not in pattern:
+        return [by_id[pattern]] if pattern in by_id else []
+    return [by_id[check_id] for check_id in filter(glob(pattern), by_id)]
 
 
 def select(suite: Sequence[Check], only: Sequence[str] = (), tools: Sequence[str] = ()) -> list[Check]:

@@ -2,12 +2,13 @@
 
 import warnings
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 
 import pytest
 
+from conformance.contract.catalogue import TOOLS
 from conformance.engine.checks import Check
 from conformance.engine.executor import Attempt, Executor
 from conformance.engine.known_failures import judge_pattern, still_fails
@@ -15,11 +16,11 @@ from conformance.engine.patience import Conduct, RunPatience, ToolPatience
 from conformance.engine.plan import Plan, make_plan
 from conformance.engine.results import KnownPattern, Result
 from conformance.engine.runner import in_batches
-from conformance.engine.selection import glob
+from conformance.engine.selection import globbed
 from conformance.errors import CannotRun, ImplementationFault, NotApplicable
 from conformance.jsonvalue import Json
 from conformance.pytest_plugin import ConformanceWarning
-from conformance.pytest_plugin.transcripts import transcribe, transcribed_checks
+from conformance.pytest_plugin.transcripts import transcribe
 from conformance.reports import text
 from conformance.reports.escape import visible
 from conformance.settings import Settings, find_settings_file, read_settings, with_flags
@@ -33,10 +34,8 @@ class Bench:
         self._tool_patience: defaultdict[str | None, ToolPatience] = defaultdict(ToolPatience)
         self._patience = RunPatience()
         self._ended = ""
-        self._transcribed = transcribed_checks(plan)
-        self._items: dict[str, Callable[[], None]] = {
-            check.id: partial(self._run_check, check) for batch in in_batches(plan.checks) for check in batch
-        }
+        self._checks = {check.id: check for batch in in_batches(plan.checks) for check in batch}
+        self._items = {check.id: partial(self._run_check, check) for check in self._checks.values()}
         for number, known in enumerate(plan.run.known_failures, 1):
             self._items[f"known-failure-{number}:{known.pattern}"] = partial(self._confirm, known)
 
@@ -46,15 +45,18 @@ class Bench:
 
     @property
     def tools(self) -> list[str]:
-        return list(self._transcribed)
+        """All of them, whatever the filter: syrupy deletes the snapshot of an item that is not there."""
+        return list(TOOLS)
 
     def run_item(self, name: str) -> None:
         self._items[name]()
 
-    def transcript(self, tool: str) -> Json:
+    def transcript(self, tool: str) -> dict[str, Json]:
+        if all(check.tool != tool for check in self._plan.checks):
+            pytest.skip("a filter left this tool out")
         with self._asking():
             try:
-                transcript = transcribe(self._transcribed[tool], self._executor.session)
+                transcript = transcribe(tool, self._plan.suite, self._executor.session)
             except ImplementationFault as fault:  # never a value, or a snapshot could approve of it
                 self._patience.note(tool, Conduct.CRASHED)
                 raise _failure(f"the implementation {fault}\n{fault.log}") from None
@@ -80,11 +82,10 @@ class Bench:
     def _confirm(self, known: KnownPattern) -> None:
         """It runs the pattern's checks itself, since under xdist no process sees every result."""
         results = []
-        for check in self._plan.checks:
-            if glob(known.pattern)(check.id):
-                results.append(self._result(check))
-                if still_fails(known, results[-1]):
-                    return
+        for check in globbed(known.pattern, self._checks):
+            results.append(self._result(check))
+            if still_fails(known, results[-1]):
+                return
         judged = judge_pattern(known, results, self._plan.run.selection)
         if judged.is_stale:
             raise _failure(f"the known failure {text.staleness(judged)}")

@@ -6,35 +6,36 @@ from msgspec.structs import asdict
 
 from conformance.cases.model import Case
 from conformance.engine.checks import Check
-from conformance.engine.plan import Plan
 from conformance.engine.session import Session
 from conformance.errors import ImplementationFault
 from conformance.jsonvalue import NOT_JSON, Json, parse
-from conformance.messages import Failure, Outcome, Reply
+from conformance.messages import Failure, Outcome, Reply, Request
 
 UNCHANGED = "(the reply's body, unchanged)"
 
 _NAMES = ("calls/{}/smallest", "calls/{}/fullest", "failures/{}/401")
 
 
-def transcribed_checks(plan: Plan) -> dict[str, list[Check]]:
-    """For each tool of the run. A filter picks tools, but never changes what a tool's snapshot holds."""
-    suite = {check.id: check for check in plan.suite}
-    tools = sorted({check.tool for check in plan.checks if check.tool})
-    found = {tool: [suite[id] for name in _NAMES if (id := name.format(tool)) in suite] for tool in tools}
-    return {tool: checks for tool, checks in found.items() if checks}
-
-
-def transcribe(checks: Sequence[Check], session: Session) -> dict[str, Json]:
+def transcribe(tool: str, suite: Sequence[Check], session: Session) -> dict[str, Json]:
+    wanted = {name.format(tool) for name in _NAMES}
+    checks = [check for check in suite if check.id in wanted]
     transcript = {}
     for case in (case for check in checks for case in check.cases()):
         seen = session.observe(case)
         transcript[case.id] = {
             "params": case.params,
-            "requests": [asdict(request) for request in seen.requests],
+            "requests": list(map(_request, seen.requests)),
             "outcome": _outcome(case, seen.outcome),
         }
     return transcript
+
+
+def _request(request: Request) -> Json:
+    return {
+        request.method: request.url,
+        "headers": " | ".join(f"{name}: {value}" for name, value in sorted(request.headers.items())),
+        "timeout_ms": request.timeout_ms,
+    } | ({} if request.body is None else {"body": request.body})
 
 
 def _outcome(case: Case, outcome: Outcome | ImplementationFault) -> Json:

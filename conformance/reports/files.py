@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping
 from importlib import import_module
+from itertools import product
 from pathlib import Path
 
 from conformance.documents import write_atomically
@@ -28,6 +29,13 @@ def check_writable(paths: Mapping[str, Path]) -> None:
             raise CannotRun(f"--{name}: cannot write {path}: {error.strerror or error}") from None
         if (owner := owners.setdefault(path.resolve(), name)) != name:
             raise CannotRun(f"--{owner} and --{name} name the same file, {path}")
+
+
+def check_apart(paths: Mapping[str, Path], inputs: Mapping[str, str | None]) -> None:
+    """A report must not replace a file that the run reads."""
+    for (name, path), (other, source) in product(paths.items(), inputs.items()):
+        if source and Path(source).resolve() == path.resolve():
+            raise CannotRun(f"--{other} and --{name} name the same file, {path}")
 
 
 def _check_one(path: Path) -> None:

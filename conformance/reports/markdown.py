@@ -41,7 +41,7 @@ def _cause(cause: RootCause) -> Iterator[str]:
     yield f"Affects {_code(text.reach(cause))}. The smallest example is {_code(cause.example_id)}."
     yield "\n".join(f"- Reason: {_code(reason)}" for reason in cause.reasons)
     yield _fenced(text.evidence_block(cause.example), "text")
-    yield _fenced(visible(cause.rerun, keep="\n\t"), "sh")
+    yield _fenced(cause.rerun, "sh")
 
 
 def _area_table(report: Report) -> str:

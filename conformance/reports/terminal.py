@@ -53,7 +53,7 @@ def _print_cause(cause: RootCause, console: Console) -> None:
         lines += [("reason", visible(reason)) for reason in cause.reasons]
     else:
         lines += [("example", visible(cause.example_id)), *text.evidence(cause.example)]
-        lines.append(("rerun", visible(cause.rerun, keep="\n\t")))
+        lines.append(("rerun", cause.rerun))
     for label, line in lines:
         console.print(Text("  ") + _labelled(label, line))
 

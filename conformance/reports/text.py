@@ -105,7 +105,7 @@ def headline(finding: Finding) -> str:
 
 def account(result: Result, run: Run) -> str:
     """One check's findings and the command that reruns it, as plain text."""
-    rerun = visible(rerun_command(run, result.id, result.findings[0]), keep="\n\t")
+    rerun = rerun_command(run, result.id, result.findings[0])
     findings = "\n\n".join(
         f"{headline(finding)}\n"
         f"{finding.level:<11}{REQUIREMENTS[finding.requirement].text}\n{evidence_block(finding)}".rstrip()

@@ -92,4 +92,5 @@ byId("matrix").onclick = ({ target }) => {
   restart();
   byId("list").scrollIntoView();
 };
+byId("words").value = new URLSearchParams(`words=${location.hash.slice(1)}`).get("words");
 update();

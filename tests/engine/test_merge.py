@@ -1,0 +1,67 @@
+import pytest
+from msgspec.structs import replace
+
+from conformance.engine.merge import merge
+from conformance.engine.results import KnownPattern
+from conformance.engine.verdict import exit_code
+from conformance.errors import CannotRun
+from tests.engine.scripted import MUST, Scripted, report_of
+
+SOUND = [Scripted(f"calls/t{number % 4}/{number}") for number in range(11)]
+FLAWED = [Scripted("rules/a/1", MUST), Scripted("rules/a/2", MUST), *SOUND]
+
+
+def shards(suite, *indexes, **how):
+    return {f"{index}.json": report_of(*suite, share=(index, 3), **how) for index in indexes}
+
+
+@pytest.mark.parametrize("suite", [SOUND, FLAWED])
+def test_all_shards_in_any_order_make_the_whole_run(suite):
+    merged, whole = merge(shards(suite, 3, 1, 2)), report_of(*suite)
+    assert (merged.results, merged.findings, merged.verdict) == (whole.results, whole.findings, whole.verdict)
+
+
+@pytest.mark.parametrize(("suite", "code"), [(SOUND, 2), (FLAWED, 1)])
+def test_a_missing_shard_is_incomplete(suite, code):
+    merged = merge(shards(suite, 1, 3))
+    assert (merged.verdict, exit_code(merged)) == ("incomplete", code)
+    assert "no report of shard 2/3" in merged.incomplete_because[0]
+
+
+def test_a_repeated_shard_does_not_stand_in_for_a_missing_one():
+    reports = shards(SOUND, 1, 2)
+    assert merge(reports | {"copy.json": reports["2.json"]}).verdict == "incomplete"
+
+
+def test_a_partial_merge_can_be_completed():
+    assert merge({"part.json": merge(shards(SOUND, 1, 2)), **shards(SOUND, 2, 3)}).verdict == "certified"
+
+
+def test_an_interrupted_shard_leaves_the_whole_incomplete():
+    suite = [*SOUND, Scripted("calls/z/last", raises=KeyboardInterrupt())]
+    assert merge(shards(suite, 1, 2, 3)).verdict == "incomplete"
+
+
+def test_a_pattern_that_spans_shards_goes_stale_in_the_merge():
+    reports = shards(SOUND, 1, 2, 3, known=(KnownPattern("calls/*", None, None, "why", len(SOUND)),))
+    assert [exit_code(report) for report in (*reports.values(), merge(reports))] == [0, 0, 0, 1]
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda it: replace(it, seed=5), "differ in seed"),
+        (lambda it: replace(it, target=replace(it.target, digest="sha256:f")), "the target's digest"),
+        (lambda it: replace(it, command=(*it.command, "--sandbox")), "--sandbox"),
+        (lambda it: replace(it, suite=replace(it.suite, digest="sha256:f")), "the suite's digest"),
+        (lambda it: replace(it, suite=replace(it.suite, version="0.0.1")), "0.0.1 wrote it"),
+        (lambda it: replace(it, selection=replace(it.selection, shard_count=4)), "number of shards"),
+        (lambda it: replace(it, selection=replace(it.selection, examples=1)), "--examples"),
+        (lambda it: replace(it, results=it.results[1:]), "do not add up"),
+        (lambda it: replace(it, selection=replace(it.selection, shards=(1,))), "disagree"),
+    ],
+)
+def test_a_shard_of_another_run_is_refused(spoil, message):
+    reports = shards(SOUND, 1, 2, 3)
+    with pytest.raises(CannotRun, match=message):
+        merge(reports | {"3.json": spoil(reports["3.json"])})

@@ -1,0 +1,59 @@
+import os
+
+import pytest
+
+from conformance.engine.parallel import jobs_for
+from conformance.engine.selection import select
+from conformance.errors import CannotRun
+from conformance.settings import Settings
+from tests.engine.scripted import Scripted
+
+IDS = ["calls/get_repo/a", "calls/get_repo/ab", "calls/get_repo_x/a", "rules/get_issue/labels[0]/dot"]
+SUITE = [Scripted(id) for id in IDS]
+SUITE[3].requirements = ("VAL-04",)
+
+
+@pytest.mark.parametrize(
+    ("only", "tools", "chosen"),
+    [
+        (["calls/get_repo/a"], [], [0]),
+        (["val-04"], [], [3]),
+        (["github.get_repo"], [], [0, 1]),
+        (["*/a"], [], [0, 2]),
+        (["*/labels[0]/*"], [], [3]),
+        (["dot", "/ab"], [], [1, 3]),
+        (["*/a"], ["get_repo", "get_issue"], [0]),
+    ],
+)
+def test_patterns_and_tools_choose_checks(only, tools, chosen):
+    assert select(SUITE, only, tools) == [SUITE[index] for index in chosen]
+
+
+@pytest.mark.parametrize(
+    ("only", "tools", "message"),
+    [
+        (["calls/*", "get_isue"], [], "Did you mean get_issue"),
+        ([], ["get_rep"], "Did you mean get_repo"),
+        (["rules/*"], ["get_repo"], "both --only and --tools"),
+    ],
+)
+def test_a_filter_that_matches_nothing_is_an_error(only, tools, message):
+    with pytest.raises(CannotRun, match=message):
+        select(SUITE, only, tools)
+
+
+@pytest.mark.parametrize(
+    ("settings", "jobs"),
+    [
+        (Settings(), 4),
+        (Settings(wasm="a.wasm"), 4),
+        (Settings(python="a"), 4),
+        (Settings(python="a", in_process=True), 1),
+        (Settings(exec="a"), 1),
+        (Settings(mcp="a"), 1),
+        (Settings(exec="a", jobs=9), 9),
+    ],
+)
+def test_a_command_gets_copies_only_when_asked(monkeypatch, settings, jobs):
+    monkeypatch.setattr(os, "sched_getaffinity", lambda pid: set(range(64)), raising=False)
+    assert jobs_for(settings) == jobs

@@ -12,7 +12,7 @@ cases:
     tool: create_pr_review
     params: {owner: o, repo: r, pr_number: 1, body: b, event: COMMENT, comments: &twice [&comment {path: a, body: c, position: 1}, *comment]}
     exchanges: [{request: {method: POST, path: /repos/o/r/pulls/1/reviews, body: {body: b, event: COMMENT, comments: *twice}}}]
-  - id: calls/trigger_workflow/literal/many-inputs-of-every-type
+  - id: calls/trigger_workflow/literal/many-inputs-of-every-type  # 25, the most that GitHub takes
     tool: trigger_workflow
     params:
       owner: o
@@ -20,7 +20,7 @@ cases:
       workflow_id: ci.yml
       ref: main
       inputs: &inputs {Upper: true, " padded ": " a ", ratio: 1.5, list: [], object: {}, a: a, b: b, c: c, d: d, e: e,
-                       f: f, g: g, h: h, i: i, j: j, k: k, l: l, m: m, o: o, p: p, q: q, r: r, s: s, t: t, u: u, v: v}
+                       f: f, g: g, h: h, i: i, j: j, k: k, l: l, m: m, o: o, p: p, q: q, r: r, s: s, t: t, u: u}
     exchanges: [{request: {method: POST, path: /repos/o/r/actions/workflows/ci.yml/dispatches, body: {ref: main, inputs: *inputs}}}]
 
   - id: calls/search_issues_pull_requests/alternatives-get-no-brackets

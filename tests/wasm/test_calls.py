@@ -264,4 +264,12 @@ def test_a_sandbox_trap_on_a_large_reply_has_one_cause_and_tells_the_size(start,
         fault = fault_of(guest, provider=replying(b" " * size))
         assert fault.cause == "traps on a large reply in the sandbox"
         assert f"a reply of {size:,} bytes" in fault.detail
+        assert "no component" not in fault.detail
     assert start(abi, nearly_full).execute("{}", None, replying(b" " * MIB)) == Success(" " * MIB)
+
+
+def test_a_reply_that_fits_no_sandbox_is_named_as_such(start, monkeypatch):
+    monkeypatch.setattr("conformance.adapters.wasm.runtime.SANDBOX_MEMORY", MIB)
+    monkeypatch.setattr("conformance.adapters.wasm.guest.SANDBOX_MEMORY", MIB)
+    fault = fault_of(start(sandbox=True), provider=replying(b" " * MIB))
+    assert "no component can take this reply" in fault.detail

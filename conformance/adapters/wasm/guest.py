@@ -121,7 +121,8 @@ class WasmGuest:
             return ImplementationFault("traps", detail)
         large = call.largest_reply >= LARGE_REPLY_BYTES
         cause = "traps on a large reply in the sandbox" if large else "traps in the sandbox"
-        return ImplementationFault(cause, f"{detail} ({_SANDBOX})")
+        hopeless = ", so no component can take this reply" if call.largest_reply >= SANDBOX_MEMORY else ""
+        return ImplementationFault(cause, f"{detail} ({_SANDBOX}{hopeless})")
 
 
 def _no_requests(request: Request) -> Answer:

@@ -52,7 +52,7 @@ def _strings(slot: Slot) -> Iterator[tuple[str, str]]:
         yield from {"shortest": "a/b", "longest": f"{'a' * 100}/{'b' * 100}"}.items()
         return
     if slot.kind == "search_query":
-        return  # its limit is the joined query's, and data/literal/search.yaml has both sides of that
+        return  # its limit is the joined query's, and combinations.py has both sides of that
     lengths = {1, longest, longest + 1}
     if field.form in ("sha", "milestone"):
         lengths |= {39, 41} if field.form == "sha" else {100}

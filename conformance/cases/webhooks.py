@@ -59,7 +59,7 @@ def _webhooks() -> Iterator[tuple[str, list[Webhook]]]:
     on_pull = {"issue": {"number": 5, "pull_request": {}}}
 
     for number, event in enumerate((*EVENT_TYPES, *OTHER_EVENTS)):
-        bodies = ({}, {"action": "created"}, on_pull, on_pull | {"action": "edited"}, full)
+        bodies: list[Json] = [{}, {"action": "created"}, on_pull, on_pull | {"action": "edited"}, full]
         yield (
             f"event/{event if event in EVENT_TYPES else f'other-{number}'}",
             [_webhook(body, event) for body in bodies],

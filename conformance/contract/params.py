@@ -50,7 +50,7 @@ def rule_on(tool: Tool, params: str) -> Ruling:
     ruling.values = _read_fields(ruling, tool.fields, given, "")
     if tool.needs_one_of and given.keys().isdisjoint(tool.needs_one_of):
         ruling.schema_forbids()
-    _rule_across_fields(ruling, tool)
+    _rule_across_fields(ruling, tool, given)
     return ruling
 
 
@@ -63,10 +63,10 @@ def _rename_aliases(ruling: Ruling, given: dict[str, Json]) -> None:
             given["pr_number"] = given.pop(alias)
 
 
-def _rule_across_fields(ruling: Ruling, tool: Tool) -> None:
+def _rule_across_fields(ruling: Ruling, tool: Tool, given: dict[str, Json]) -> None:
     values = ruling.values
     if tool.is_issue_search:
-        rule_on_search(ruling)
+        rule_on_search(ruling, given)
     elif tool.name == "handle_webhook":
         rule_on_webhook(ruling)
     elif tool.name == "create_pull_request":

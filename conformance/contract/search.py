@@ -19,7 +19,7 @@ def joined_query(values: dict[str, Json]) -> str:
     return " ".join(prefix + value for prefix, value in parts.items() if value)
 
 
-def rule_on_search(ruling: Ruling) -> None:
+def rule_on_search(ruling: Ruling, given: dict[str, Json]) -> None:
     values = ruling.values
     _repository(ruling)
     for role in PEOPLE:
@@ -28,7 +28,8 @@ def rule_on_search(ruling: Ruling) -> None:
         if holds_any(person, BLANKS + SEARCH_SYNTAX):
             ruling.reject(req.SEARCH_PERSON, f"invalid_{role}")
     query = joined_query(values)
-    if not query and not ruling.faults:
+    # A term of the wrong type is that fault alone.
+    if not query and all(name in values or given.get(name) is None for name in JOINED_FIELDS):
         ruling.reject(req.SEARCH_SIZE, "invalid_query_empty")
     ruling.reject_over(MAX_QUERY, query, req.SEARCH_SIZE, "invalid_query_too_large")
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from conformance.cases.answers import answer_checks
 from conformance.cases.calls import call_checks
+from conformance.cases.combinations import combination_checks
 from conformance.cases.compaction import compaction_checks
 from conformance.cases.description import DescriptionCheck
 from conformance.cases.dispatch import dispatch_checks
@@ -36,6 +37,7 @@ def fixed_checks() -> Iterator[Check]:
     for area in (dispatch_checks, rule_checks, limit_checks, encoding_checks, answer_checks):
         for tool in TOOLS.values():
             yield from area(tool)
+    yield from combination_checks()
     yield from issue_page_checks()
     yield from webhook_checks()
     yield from compaction_checks()

@@ -186,7 +186,8 @@ def _characters(place, name, characters):
             ("bare from the second on", characters[0], 1),
             ("encoded twice", escape.replace("%", "%25"), 0),
         ):
-            if escape != characters[0] and (len(characters) == 1):
+            # Only punctuation is replaced one character at a time, which is how the second gets missed.
+            if escape != characters and len(characters) == 1 and (characters in PUNCTUATION or not spared):
                 behave = When(holds, partial(_respell, place.path, escape, spelling, spared))
                 yield place.flaw("encoding", f"sends {name} {how}", behave, witness * 2)
 

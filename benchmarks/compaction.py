@@ -1,6 +1,7 @@
 """How `list_pull_requests` copes with the large listing, as ratios within one run."""
 
 import json
+import statistics
 import time
 import tracemalloc
 from collections.abc import Callable
@@ -10,7 +11,7 @@ from reference_impl.guest import guest
 from reference_impl.guest.messages import HttpResponse
 
 TARGETS = {"time_vs_json_loads": 1 / 3, "time_at_10x": 12.0, "memory_at_10x": 12.0}
-ROUNDS = 9
+ROUNDS = 15
 
 
 def compact(listing: bytes) -> str:
@@ -22,10 +23,11 @@ def compact(listing: bytes) -> str:
     return outcome["output"]
 
 
-def cpu_seconds(work: Callable[[bytes], object], listing: bytes) -> float:
+def cpu_seconds(work: Callable[[bytes], object], listing: bytes, repeats: int) -> float:
     start = time.process_time()
-    work(listing)
-    return time.process_time() - start
+    for _ in range(repeats):
+        work(listing)
+    return (time.process_time() - start) / repeats
 
 
 def peak_bytes(listing: bytes) -> int:
@@ -39,16 +41,19 @@ def peak_bytes(listing: bytes) -> int:
 
 
 def measure() -> dict[str, float]:
-    """Each time is the best of several rounds, and the three take turns so that they meet the same noise."""
+    """The median over rounds. A round's samples take about equally long, and meet the same noise."""
     listing, tenfold = large_listing(), large_listing(10)
     rounds = [
-        (cpu_seconds(json.loads, listing), cpu_seconds(compact, listing), cpu_seconds(compact, tenfold))
+        (
+            cpu_seconds(json.loads, listing, 3),
+            cpu_seconds(compact, listing, 10),
+            cpu_seconds(compact, tenfold, 1),
+        )
         for _ in range(ROUNDS)
     ]
-    parsing, compacting, compacting_tenfold = map(min, zip(*rounds, strict=True))
     return {
-        "time_vs_json_loads": compacting / parsing,
-        "time_at_10x": compacting_tenfold / compacting,
+        "time_vs_json_loads": statistics.median(once / parsing for parsing, once, _ in rounds),
+        "time_at_10x": statistics.median(larger / once for _, once, larger in rounds),
         "memory_at_10x": peak_bytes(tenfold) / peak_bytes(listing),
     }
 

@@ -13,8 +13,7 @@ from reference_impl.guest import jsontext
 from reference_impl.guest.api import INVALID_UTF8
 from reference_impl.guest.failures import CallFailed
 
-_CHUNK_BYTES = 65_536
-_ENCODING = "utf-8"
+_CHUNK_BYTES = 2**18
 _ONE_PAGE = Meta(max_length=100)
 
 
@@ -86,12 +85,15 @@ class SearchPage(Struct, kw_only=True):
 
 def _require_utf8(body: bytes) -> None:
     """The JSON decoder does not check the encoding of what it skips. Chunks spare us a copy of the body."""
-    chunks = (body[start : start + _CHUNK_BYTES] for start in range(0, len(body), _CHUNK_BYTES))
-    try:
-        for _ in codecs.iterdecode(chunks, _ENCODING):
-            pass
-    except UnicodeDecodeError as error:
-        raise CallFailed(INVALID_UTF8) from error
+    rest = memoryview(body)
+    while rest:
+        try:
+            _, consumed = codecs.utf_8_decode(rest[:_CHUNK_BYTES])
+        except UnicodeDecodeError as error:
+            raise CallFailed(INVALID_UTF8) from error
+        if not consumed:  # All that is left is the start of a character.
+            raise CallFailed(INVALID_UTF8)
+        rest = rest[consumed:]
 
 
 class Compaction(Struct, frozen=True):

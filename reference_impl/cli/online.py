@@ -79,6 +79,8 @@ def mcp(options: Namespace) -> int:
         try:
             asyncio.run(serve(host))
         except* BrokenPipeError:
+            # The SDK leaves its own writer unflushed, of which Python 3.13 would complain at exit.
+            sys.unraisablehook = lambda _unraisable: None
             raise BrokenPipeError from None
     return 0
 

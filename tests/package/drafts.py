@@ -31,6 +31,11 @@ def _files():
     return package_files() | {MODULE: component(), SOURCE: b"fn main() {}\n"}
 
 
+@cache
+def _manifest_as_json():
+    return json.dumps(tomllib.loads(_files()["manifest.toml"].decode()))
+
+
 class Draft:
     """Edits to `manifest` and to what `schema` returns are saved before the checks run."""
 
@@ -41,7 +46,7 @@ class Draft:
         self._schemas = {}
         for path, content in _files().items():
             self.write(path, content)
-        self.manifest = tomllib.loads(_files()["manifest.toml"].decode())
+        self.manifest = json.loads(_manifest_as_json())
         self.record(SOURCE_DIGEST)
 
     def entry(self, tool):

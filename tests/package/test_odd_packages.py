@@ -83,6 +83,7 @@ def test_an_odd_ref(draft, ref):
 def test_a_huge_file_is_refused_unread(saved, path, requirement):
     os.truncate(saved.folder / path, 1 << 36)  # sparse, and far more than could be read into memory
     assert saved.broken() == {requirement}
+    (saved.folder / path).unlink()  # pytest keeps the folder
 
 
 @pytest.mark.parametrize(("path", "kibibytes"), [("manifest.toml", 256), (SCHEMA, 64), (PROMPT, 16)])

@@ -35,7 +35,7 @@ def register(subparsers: Subparsers) -> None:
     )
     group.add_argument("--shard", metavar="I/N", type=_shard, default=(1, 1), help="run the Ith of N parts")
     group.add_argument(
-        "--write-known-failures", metavar="FILE", type=Path, help="create or update a known-failures file"
+        "--write-known-failures", metavar="FILE", help="create or update a known-failures file"
     )
     group.add_argument("--save-cases", metavar="DIR", help="save each failing generated input as a case")
     options.add_report_options(parser)
@@ -57,7 +57,9 @@ def run(arguments: Namespace) -> int:
     from_file = options.file_settings(arguments)
     settings = with_flags(from_file or Settings(), vars(arguments))
     paths = files.report_paths(settings)
-    baseline: Path | None = arguments.write_known_failures
+    baseline = (
+        None if arguments.write_known_failures is None else files.behind_link(arguments.write_known_failures)
+    )
     files.check_writable(paths | ({"write-known-failures": baseline} if baseline else {}))
     files.check_apart(paths, {"known-failures": settings.known_failures, "wasm": settings.wasm})
     if baseline:

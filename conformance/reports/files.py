@@ -16,7 +16,13 @@ _MODULES = {"json": "json_report", "junit": "junit", "markdown": "markdown", "ht
 
 def report_paths(source: object) -> dict[str, Path]:
     """From settings or parsed flags, by format."""
-    return {name: Path(value) for name in REPORTS if (value := getattr(source, name))}
+    return {name: behind_link(value) for name in REPORTS if (value := getattr(source, name))}
+
+
+def behind_link(name: str) -> Path:
+    """The file that a link names. Replacing the link itself, which may be /dev/stdout, would break it."""
+    path = Path(name)
+    return path.resolve() if os.path.islink(name) and os.path.isfile(name) else path  # noqa: PTH113, PTH114
 
 
 def check_writable(paths: Mapping[str, Path]) -> None:

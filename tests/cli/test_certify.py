@@ -99,6 +99,14 @@ def test_what_cannot_run_exits_2_with_the_cause(certify, words, message):
     assert "Traceback" not in ran.err
 
 
+def test_a_report_is_written_through_a_link(certify):
+    Path("kept.md").touch()
+    Path("link.md").symlink_to("kept.md")
+    certify("--markdown", "link.md")
+    assert Path("link.md").is_symlink()
+    assert Path("kept.md").read_text().startswith("# Certified")
+
+
 def test_known_failures_from_writing_to_stale(certify):
     assert certify("--write-known-failures", "known.toml", guest="BreaksGetIssue").code == 0
     ran = certify("--known-failures", "known.toml", guest="BreaksGetIssue")

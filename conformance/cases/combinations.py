@@ -1,4 +1,4 @@
-"""Limits and rules that no single value decides: a search's joined size, a comment's place, a 401's message."""
+"""What no single param decides: a search's joined size, a comment's place, a 401's message."""
 
 from collections.abc import Iterator
 from itertools import combinations

@@ -20,7 +20,8 @@ from conformance.messages import Reply
 MAX_COMPACT_BYTES = 100 * 1024 - 1
 
 _ANYTHING: list[Json] = [
-    ABSENT, None, False, True, 0, -1, 2**53 + 1, 0.5, "", " é😀\n\"\\ ", "x" * 1100, [], [{"a": None}], {}, {"a": {"b": 1}},
+    ABSENT, None, False, True, 0, -1, 2**53 + 1, 0.5, "", " é😀\n\"\\ ", "x" * 1100,
+    [], [{"a": None}], {}, {"a": {"b": 1}},
 ]  # fmt: skip
 _SIZES = {"1-MB": 1_000_000, "2.7-MB": 2_700_000}
 
@@ -38,6 +39,8 @@ def compaction_checks() -> Iterator[Check]:
             yield Sweep(id, name, partial(_cases, id, tool, bodies[:4] if tool.alias_of else bodies))
     for label, size in _SIZES.items():
         yield _listing(f"listing-of-{label}", partial(listing_of_size, size), req.COMPACT_PULLS)
+    id = "compaction/list_pull_requests/dropped-field/not-utf-8-far-in"
+    yield Sweep(id, "list_pull_requests", partial(_late_bad_byte, id))
     yield _listing("large-listing", large_listing, req.LARGE_LISTING)
 
 
@@ -45,6 +48,13 @@ def _cases(id: str, tool: Tool, bodies: list[Json]) -> Iterator[Case]:
     for body in bodies:
         found_nothing = lookup(body, "items") == []
         yield predict(id, tool.name, tool.smallest, [json_reply(body, malformed=not found_nothing)])
+
+
+def _late_bad_byte(id: str) -> Iterator[Case]:
+    """A guest that checks the encoding in chunks must go on to the last."""
+    tool = TOOLS["list_pull_requests"]
+    body = b'[{"body":"' + "é".encode() * 300_000 + b'\xff"}]'
+    yield predict(id, tool.name, tool.smallest, [Reply(200, body, malformed=True)])
 
 
 def _with(holder: dict[str, Json], key: str, value: Json) -> dict[str, Json]:

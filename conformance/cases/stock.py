@@ -46,6 +46,11 @@ def stock_case(id: str, tool: Tool, params: Params | str, valid: Params | None =
     return replace(case, twin=valid_case(tool.name, dump(tool.smallest if valid is None else valid)))
 
 
+@cache
+def smallest_case(tool_name: str) -> Case:
+    return valid_case(tool_name, dump(TOOLS[tool_name].smallest))
+
+
 @lru_cache(maxsize=1024)
 def valid_case(tool_name: str, params: str) -> Case:
     case = predict(f"twin/{tool_name}", tool_name, params, stock_answers(tool_name))

@@ -28,6 +28,8 @@ SUBCOMMANDS = [
     "listing",
     "explain",
     "merge",
+    "fuzz",
+    "diff",
     "smoke",
     "record",
 ]

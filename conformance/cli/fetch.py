@@ -4,7 +4,7 @@ import sys
 from argparse import Namespace
 
 from conformance.cli import Subparsers
-from conformance.cli.options import _names
+from conformance.cli.options import names
 from conformance.recordings import SOURCES
 from conformance.reports.escape import visible
 
@@ -16,7 +16,7 @@ def register(subparsers: Subparsers) -> None:
     parser.add_argument(
         "--sources",
         metavar="A,B",
-        type=_names,
+        type=names,
         action="extend",
         help=f"which of {', '.join(SOURCES)} (default all)",
     )

@@ -50,7 +50,7 @@ def add_suite_options(parser: ArgumentParser, cases_flag: str = "--cases") -> No
     group = parser.add_argument_group("suite")
     group.add_argument("--recorded", action=BooleanOptionalAction, help="also replay real GitHub traffic")
     group.add_argument(
-        "--sources", metavar="A,B", type=_names, action="extend", help="which recordings (default all)"
+        "--sources", metavar="A,B", type=names, action="extend", help="which recordings (default all)"
     )
     group.add_argument(
         cases_flag, dest="cases", metavar="DIR", action="append", help="add your own cases (repeatable)"
@@ -67,7 +67,7 @@ def add_judging_options(parser: ArgumentParser) -> None:
         action="append",
         help="an id, a glob over ids, a part of an id, a tool or a requirement (repeatable)",
     )
-    group.add_argument("--tools", metavar="A,B", type=_names, action="extend", help="check only these tools")
+    group.add_argument("--tools", metavar="A,B", type=names, action="extend", help="check only these tools")
     group.add_argument("--strict", action=BooleanOptionalAction, help="let warnings fail the run")
     group.add_argument("--known-failures", metavar="FILE", help="failures that do not fail the run")
 
@@ -80,7 +80,7 @@ def add_report_options(parser: ArgumentParser) -> None:
     group.add_argument("--html", metavar="FILE", help="one offline page with a filter")
 
 
-def _names(text: str) -> list[str]:
+def names(text: str) -> list[str]:
     """No name at all gives one empty name, which is refused: `--tools "$UNSET"` must not mean all."""
     return text.replace(",", " ").split() or [""]
 

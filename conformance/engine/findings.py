@@ -22,5 +22,9 @@ class Finding(Struct, frozen=True, omit_defaults=True):
     """For a generated input, a whole case file that `--cases` replays."""
 
     @property
+    def root_cause(self) -> tuple[str, str]:
+        return self.requirement, self.cause
+
+    @property
     def level(self) -> Level:
         return REQUIREMENTS[self.requirement].level

@@ -67,7 +67,7 @@ def make_plan(
         target=TargetInfo(target.label, target.digest(), target.profile),
         seed=_seed(settings),
         selection=_selection(settings, *share),
-        command=("ghconform", "certify", *(["--no-config"] if has_file else []), *_flags(settings)),
+        command=("ghconform", "certify", *(["--no-config"] if has_file else []), *rerun_flags(settings)),
         skipped_requirements=dict(target.skipped_requirements()),
         known_failures=read_known_failures(Path(known), suite) if known else (),
     )
@@ -125,7 +125,7 @@ def _digest(suite: Sequence[Check]) -> str:
     return f"sha256:{hashlib.sha256(ascii(names).encode()).hexdigest()}"
 
 
-def _flags(settings: Settings) -> list[str]:
+def rerun_flags(settings: Settings) -> list[str]:
     words = []
     for name in _RERUN_SETTINGS:
         value = getattr(settings, name)

@@ -65,7 +65,11 @@ def rerun_command(run: Run, check_id: str, finding: Finding) -> str:
     words = list(run.command)
     if finding.case is not None and "--seed" not in words:
         words += ["--seed", str(run.seed)]
-    return " ".join(map(_quoted, [*words, *flag("only", check_id)]))
+    return command_line([*words, *flag("only", check_id)])
+
+
+def command_line(words: Sequence[str]) -> str:
+    return " ".join(map(_quoted, words))
 
 
 def _quoted(word: str) -> str:

@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from conformance.adapters.guest import Guest
-from conformance.cases.model import Case
+from conformance.cases.model import Case, Exchange
+from conformance.cases.stock import smallest_case
 from conformance.contract.requirements import guest as req
 from conformance.engine.findings import Finding
 from conformance.engine.judge import Observation, judge
@@ -19,6 +20,13 @@ MAX_REQUESTS = 25
 _UNEXPECTED = Reply(404, b'{"message":"Not Found"}')
 
 
+def script_of(case: Case) -> tuple[Exchange, ...]:
+    """A guest that wrongly goes on gets a valid call's answers, which shows whether it rejects later."""
+    if not case.rejects or case.tool is None:
+        return case.exchanges
+    return (case.twin or smallest_case(case.tool)).exchanges
+
+
 class Session:
     def __init__(self, guest: Guest) -> None:
         self.guest = guest
@@ -28,8 +36,7 @@ class Session:
     def observe(self, case: Case) -> Observation:
         """Makes the call, and answers its requests in order from the case."""
         requests: list[Request] = []
-        # A guest that wrongly goes on gets the twin's answers, which shows whether it rejects later.
-        exchanges = case.twin.exchanges if case.twin else case.exchanges
+        exchanges = script_of(case)
 
         def provider(request: Request) -> Answer:
             if len(requests) == MAX_REQUESTS:
@@ -66,7 +73,7 @@ class Session:
                 continue
             judged = True
             for finding in findings:
-                found.setdefault((finding.requirement, finding.cause), finding)
+                found.setdefault(finding.root_cause, finding)
             if any(finding.requirement == req.ANSWERS for finding in findings):
                 break
         if refusal is not None and not judged:

@@ -16,16 +16,17 @@ from conformance.cases.values import encoding_checks, rule_checks
 from conformance.cases.webhooks import webhook_checks
 from conformance.contract.catalogue import TOOLS
 from conformance.engine.checks import CaseCheck, Check
+from conformance.properties.catalogue import properties
 
 DEFAULT_SEED = 0
-DEFAULT_EXAMPLES = 10
+DEFAULT_EXAMPLES = 5
 
 LITERAL_FILES = sorted((Path(__file__).parent.parent / "cases" / "data" / "literal").glob("*.yaml"))
 
 
 def guest_suite(seed: int = DEFAULT_SEED, examples: int = DEFAULT_EXAMPLES) -> list[Check]:
     """Plain calls come first, so that a run that stops early has shown the plainest fault."""
-    return [*fixed_checks()]
+    return [*fixed_checks(), *properties(seed, examples)]
 
 
 def fixed_checks() -> Iterator[Check]:

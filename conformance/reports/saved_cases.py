@@ -5,19 +5,27 @@ import json
 from pathlib import Path
 
 from conformance.documents import write_atomically
+from conformance.engine.findings import Finding
 from conformance.engine.results import Report
 
 
 def save_examples(report: Report, folder: Path) -> list[Path]:
-    """The smallest case of each root cause, named by its content, so that no earlier one is replaced."""
-    smallest: dict[tuple[str, str], bytes] = {}
+    """The smallest case of each root cause."""
+    smallest: dict[tuple[str, str], Finding] = {}
     for finding in (finding for result in report.results for finding in result.findings):
         if finding.case is not None:
-            key = finding.requirement, finding.cause
-            content = json.dumps(finding.case, indent=2).encode() + b"\n"
-            smallest[key] = min(smallest.get(key, content), content, key=len)
-    paths = []
-    for (requirement, _), content in smallest.items():
-        paths.append(folder / f"{requirement.lower()}-{hashlib.sha256(content).hexdigest()[:8]}.json")
-        write_atomically(paths[-1], content)
-    return paths
+            cause = finding.root_cause
+            smallest[cause] = min(smallest.get(cause, finding), finding, key=lambda each: len(_content(each)))
+    return [save_example(finding, folder) for finding in smallest.values()]
+
+
+def save_example(finding: Finding, folder: Path) -> Path:
+    """Named by its content, so that no earlier one is replaced."""
+    content = _content(finding)
+    path = folder / f"{finding.requirement.lower()}-{hashlib.sha256(content).hexdigest()[:8]}.json"
+    write_atomically(path, content)
+    return path
+
+
+def _content(finding: Finding) -> bytes:
+    return json.dumps(finding.case, indent=2).encode() + b"\n"

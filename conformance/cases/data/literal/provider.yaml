@@ -170,6 +170,7 @@ cases:
     params: {query: a}
     exchanges: [{reply: {base64: eyJpdGVtcyI6W3siYm9keSI6Iv8ifV19, malformed: true}}]
     expect: *not_utf8
+  - {id: compaction/list_pull_requests/ends-inside-a-character, tool: list_pull_requests, params: *repository, exchanges: [{reply: {base64: W3t9Xea8, malformed: true}}], expect: *not_utf8}
   - id: compaction/list_pull_requests/dropped-field/not-json
     tool: list_pull_requests
     params: *repository

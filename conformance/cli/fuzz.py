@@ -1,0 +1,71 @@
+"""Runs the properties on an implementation for as long as you like, and saves what they find."""
+
+import math
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from contextlib import closing
+from pathlib import Path
+
+from conformance.cli import Subparsers, options
+from conformance.settings import Settings, with_flags
+
+
+def register(subparsers: Subparsers) -> None:
+    parser = subparsers.add_parser(
+        "fuzz", help="fuzz an implementation", description=__doc__, allow_abbrev=False
+    )
+    options.add_target_options(parser)
+    add_campaign_options(parser)
+    parser.add_argument("--strict", action="store_const", const=True, help="let warnings fail the run")
+    parser.set_defaults(run=run)
+
+
+def add_campaign_options(parser: ArgumentParser) -> None:
+    # Each has a `dest` of its own, since the like-named keys of [tool.ghconform] are about `certify`.
+    group = parser.add_argument_group("fuzzing", "It ends at the first budget; with none, after 60 seconds.")
+    add = group.add_argument
+    add("--time", dest="seconds", metavar="SECONDS", type=_seconds, help="the time budget")
+    add("--examples", dest="inputs", metavar="N", type=_count, help="the budget of inputs, in all")
+    add("--seed", dest="fuzz_seed", metavar="N", type=int, help="repeat a run (default: a new seed)")
+    add("--only", dest="patterns", metavar="PATTERN", action="append", help="only these properties")
+    add("--tools", dest="tool_names", metavar="A,B", type=options.names, action="extend", help="only these")
+    add("--fail-fast", dest="stop_at_first", action="store_true", help="stop at the first failure")
+    add(
+        "--save-cases",
+        dest="findings",
+        metavar="DIR",
+        type=Path,
+        default=Path("ghconform-findings"),
+        help="where each finding is saved as a case file (default: %(default)s)",
+    )
+
+
+def _seconds(text: str) -> float:
+    try:
+        if 0 < float(text) < math.inf:
+            return float(text)
+    except ValueError:
+        pass
+    raise ArgumentTypeError(f"{text!r} is not a number of seconds above 0, such as 90")
+
+
+def _count(text: str) -> int:
+    try:
+        if int(text) > 0:
+            return int(text)
+    except ValueError:
+        pass
+    raise ArgumentTypeError(f"{text!r} is not a whole number above 0, such as 100000")
+
+
+def run(arguments: Namespace) -> int:
+    from conformance.engine.plan import rerun_flags
+    from conformance.engine.targets import build_target
+    from conformance.fuzz.command import chosen_properties, run_campaign
+
+    from_file = options.file_settings(arguments)
+    settings = with_flags(from_file or Settings(), vars(arguments))
+    chosen = chosen_properties(arguments)
+    replay = [*(["--no-config"] if from_file or arguments.no_config else []), *rerun_flags(settings)]
+    with closing(build_target(settings).open()) as session:
+        campaign = run_campaign(arguments, chosen, session.judge, lambda finding: replay)
+    return int(any(settings.strict or each.finding.level == "MUST" for each in campaign.discoveries.values()))

@@ -1,0 +1,63 @@
+"""A property as a check of the suite."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from conformance.cases.model import Case
+from conformance.contract.requirements import guest as req
+from conformance.engine.checks import Check
+from conformance.engine.findings import Finding
+from conformance.errors import NotApplicable
+from conformance.properties.calls import Trials
+from conformance.properties.explore import Search, Sighting, Stop, sightings
+
+if TYPE_CHECKING:
+    from conformance.engine.session import Session
+
+
+@dataclass
+class Property(Check):
+    id: str
+    tool: str
+    rule: str
+    """What `ghconform fuzz` counts its inputs under."""
+    about: tuple[str, ...]
+    build: Callable[[str], Trials]
+    seed: int
+    examples: int
+
+    @property
+    def requirements(self) -> tuple[str, ...]:
+        return (*self.about, req.ANSWERS)
+
+    @cached_property
+    def trials(self) -> Trials:
+        return self.build(self.id)
+
+    def run(self, session: "Session") -> list[Finding]:
+        seen: dict[tuple[str, str], Sighting] = {}
+        refusals: list[NotApplicable] = []
+        inputs = 0
+
+        def examine(case: Case) -> list[Finding]:
+            nonlocal inputs
+            inputs += 1
+            try:
+                return session.judge(case)
+            except NotApplicable as error:
+                refusals.append(error)
+                return []
+
+        def visit(case: Case) -> None:
+            for sighting in sightings(case, examine):
+                seen.setdefault(sighting.finding.root_cause, sighting)
+            if any(requirement == req.ANSWERS for requirement, _ in seen):
+                raise Stop
+
+        search = Search(self.trials, f"{self.seed}/{self.id}", self.examples)
+        search.visit(visit)
+        if len(refusals) == inputs:
+            raise refusals[0]
+        return [sighting.shrunk(search, examine) for sighting in seen.values()]

@@ -41,7 +41,7 @@ class Comparison:
         ]
         if one_sided:
             return one_sided
-        apart = tuple(islice(differences(*map(_portrait, seen), "call"), MAX_DIFFERENCES))
+        apart = tuple(islice(differences(_portrait(seen[0]), _portrait(seen[1]), "call"), MAX_DIFFERENCES))
         if not apart:
             self.shared += 1
             return []

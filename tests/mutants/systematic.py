@@ -49,7 +49,7 @@ class Hunter:
     def __init__(self, tool, *, fixed_only=False):
         own = [check for check in checks() if check.tool in (tool.name, None)]
         self._fixed = {check: cases for check in own if (cases := list(check.cases()))}
-        self._generated = [] if fixed_only else [check for check in own if check not in self._fixed]
+        self._generated = [] if fixed_only else [check for check in own if not any(check.cases())]
         self._calls = {
             check: list(dict.fromkeys(Call(case.params, case.context, None) for case in cases))
             for check, cases in self._fixed.items()

@@ -49,7 +49,7 @@ class Hunter:
     def __init__(self, tool, *, fixed_only=False):
         own = [check for check in checks() if check.tool in (tool.name, None)]
         self._fixed = {check: cases for check in own if (cases := list(check.cases()))}
-        self._generated = [] if fixed_only else [check for check in own if not any(check.cases())]
+        self._properties = [] if fixed_only else [check for check in own if not any(check.cases())]
         self._calls = {
             check: list(dict.fromkeys(Call(case.params, case.context, None) for case in cases))
             for check, cases in self._fixed.items()
@@ -71,7 +71,7 @@ class Hunter:
             if _breaks_a_must(check.run(session)):
                 self._killers[flaw.kind, flaw.place] = check
                 return check
-        return None
+        return next((check for check in self._properties if _breaks_a_must(check.run(session))), None)
 
     def _candidates(self, flaw):
         if flaw.memory is not None:
@@ -83,7 +83,6 @@ class Hunter:
             touches = getattr(flaw.behave, "touches", lambda call: True)
             for group in (likely, pool):
                 yield from (check for check in group if any(map(touches, self._calls[check])))
-        yield from self._generated
 
 
 def hunt(tools, kinds, fixed_only):

@@ -45,11 +45,14 @@ cases:
     tool: get_repo
     params_text: '/* a */{"owner": "o", "repo": "r"}'
     expect: &invalid {code: invalid_parameters, kind: input}
+    twin: {owner: o, repo: r}
   - id: dispatch/create_issue_comment/leading-zero
     tool: create_issue_comment
     params_text: '{"owner": "o", "repo": "r", "issue_number": 017, "body": "a"}'
     expect: *invalid
+    twin: {owner: o, repo: r, issue_number: 17, body: a}
   - id: dispatch/create_issue_comment/raw-line-break
     tool: create_issue_comment
     params_text: "{\"owner\": \"o\", \"repo\": \"r\", \"issue_number\": 17, \"body\": \"a\nb\"}"
     expect: *invalid
+    twin: {owner: o, repo: r, issue_number: 17, body: a}

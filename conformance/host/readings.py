@@ -16,6 +16,7 @@ from conformance.contract.predict import predict
 from conformance.contract.requirements import guest
 from conformance.contract.requirements import host as req
 from conformance.contract.ruling import Ruling
+from conformance.engine.session import script_of
 from conformance.host.reach import tool_named_by
 from conformance.host.traffic import NOT_FOUND
 from conformance.jsonvalue import Json, dump, parse
@@ -59,7 +60,7 @@ def or_by_schema(case: Case) -> Case:
 
 
 def _with_params(case: Case, tool: Tool, params: str) -> Case:
-    served = [exchange.answer for exchange in (case.twin or case).exchanges]
+    served = [exchange.answer for exchange in script_of(case)]
     answers = chain(served, repeat(Reply(NOT_FOUND.status, NOT_FOUND.body)))
     return predict(case.id, tool.name, params, lambda _: next(answers))
 

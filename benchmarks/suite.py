@@ -1,0 +1,25 @@
+"""The harness's own speed on the reference, as whole commands from start to exit."""
+
+import statistics
+import subprocess
+import sys
+import time
+
+ROUNDS = 3
+FUZZED_INPUTS = 30_000
+
+
+def _seconds(*arguments: str) -> float:
+    start = time.perf_counter()
+    subprocess.run(
+        [sys.executable, "-m", "conformance", *arguments, "--no-config"], capture_output=True, check=True
+    )
+    return time.perf_counter() - start
+
+
+def certification_seconds() -> float:
+    return statistics.median(_seconds("certify") for _ in range(ROUNDS))
+
+
+def fuzzed_inputs_a_second() -> float:
+    return FUZZED_INPUTS / _seconds("fuzz", f"--examples={FUZZED_INPUTS}", "--seed=0")

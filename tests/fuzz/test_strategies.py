@@ -1,0 +1,103 @@
+"""The strategies and the model state the rules twice. Where they agree, the contract's promises must hold."""
+
+from urllib.parse import unquote
+
+import pytest
+
+from conformance.cases.model import ExpectedSuccess, Latitude
+from conformance.cases.slots import slots_of
+from conformance.contract.catalogue import TOOLS
+from conformance.contract.params import rule_on
+from conformance.jsonvalue import parse
+from conformance.properties.answers import feed_trials
+from conformance.properties.calls import slot_trials, whole_call_trials
+from conformance.properties.catalogue import properties, rule_of, ruled_slots
+from conformance.properties.explore import Search
+
+SLOTS = [slot for tool in TOOLS.values() for slot in ruled_slots(tool)]
+ONE_OF_EACH_KIND = {(rule_of(slot), slot.field.form, slot.field.max): slot for slot in SLOTS}.values()
+
+
+def drawn(trials, examples):
+    found = []
+    Search(trials.map(lambda cases: [cases]), "test", examples).visit(found.append)
+    assert found
+    return found
+
+
+def test_every_field_has_a_property_unless_it_has_no_rule():
+    ids = {prop.id for prop in properties(0, 1)}
+    without = [
+        slot for name in TOOLS for slot in slots_of(name) if f"properties/{name}/{slot.name}" not in ids
+    ]
+    assert {slot.field.type for slot in without} == {"boolean", "object", "headers", "any"}
+
+
+@pytest.mark.parametrize("slot", ONE_OF_EACH_KIND, ids=lambda slot: f"{slot.tool.name}/{slot.name}")
+def test_a_valid_value_is_accepted_and_a_spoiled_one_makes_no_request(slot):
+    for valid, spoiled, _ in drawn(slot_trials("id", slot), 60):
+        assert not valid.rejects, valid.params
+        assert valid.latitude is Latitude.EXACT, valid.params
+        assert spoiled.rejects, spoiled.params[:300]
+
+
+@pytest.mark.parametrize("tool", TOOLS.values(), ids=TOOLS)
+def test_a_whole_valid_call_is_accepted(tool):
+    for valid, _ in drawn(whole_call_trials("id", tool), 10):
+        assert not valid.rejects, valid.params
+        assert rule_on(tool, valid.params).schema != "forbids", valid.params
+
+
+@pytest.mark.parametrize(
+    ("tool", "field", "prefix", "suffix"),
+    [
+        ("get_repo", "repo", "/repos/octo-org/", ""),
+        ("get_file_content", "path", "/repos/octo-org/Hello_World.js/contents/", ""),
+        ("get_combined_status", "ref", "/repos/octo-org/Hello_World.js/commits/", "/status"),
+        ("remove_issue_label", "name", "/repos/octo-org/Hello_World.js/issues/17/labels/", ""),
+        (
+            "trigger_workflow",
+            "workflow_id",
+            "/repos/octo-org/Hello_World.js/actions/workflows/",
+            "/dispatches",
+        ),
+    ],
+)
+def test_no_accepted_value_leaves_its_endpoint(tool, field, prefix, suffix):
+    (slot,) = [slot for slot in slots_of(tool) if slot.name == field]
+    for case in (case for trial in drawn(slot_trials("id", slot), 150) for case in trial if not case.rejects):
+        path = case.exchanges[0].request.path
+        inner = path[len(prefix) : len(path) - len(suffix)]
+        assert (prefix + inner + suffix, unquote(inner)) == (path, parse(case.params)[field])
+        assert not {"", ".", ".."} & set(inner.split("/"))
+        assert not set(inner) & set("?#" if field == "path" else "?#/")
+
+
+@pytest.mark.parametrize("field", ["author", "involves", "repository", "repo.right", "owner"])
+def test_no_accepted_value_adds_a_qualifier(field):
+    (slot,) = [slot for slot in slots_of("search_issues") if slot.name == field]
+    for case in (case for trial in drawn(slot_trials("id", slot), 100) for case in trial if not case.rejects):
+        terms = case.exchanges[0].request.query["q"].removeprefix("crash in:title").split()
+        qualifiers = [term.split(":")[0] for term in terms]
+        assert len(set(qualifiers)) == len(terms) == "".join(terms).count(":"), terms
+        assert set(qualifiers) <= {"repo", "author", "assignee", "involves", "state", "is"}
+        assert not set("".join(terms)) & set('"()')
+
+
+def test_the_pages_of_a_feed_partition_its_issues_or_hit_the_scan_limit():
+    endings = set()
+    for pages in drawn(feed_trials("id"), 150):
+        limit = parse(pages[0].params)["limit"]
+        answered = [page for page in pages if isinstance(page.outcome, ExpectedSuccess)]
+        assert answered == pages[: len(answered)]
+        outputs = [parse(page.outcome.output) for page in answered]
+        served = [item for exchange in pages[-1].exchanges for item in parse(exchange.answer.body)]
+        issues = [item for item in served if "pull_request" not in item]
+        assert outputs == [issues[number * limit : (number + 1) * limit] for number in range(len(outputs))]
+        assert all(len(output) == limit for output in outputs[:-1])
+        for page in pages[len(answered) :]:
+            assert page.outcome.faults[0].code == "github_issue_page_scan_limit"
+            assert len(served) == 10 * limit
+            assert len(issues) < parse(page.params)["page"] * limit
+        endings.add(answered == pages)
+    assert endings == {True, False}

@@ -1,0 +1,123 @@
+import json
+import re
+from pathlib import Path
+
+import pytest
+from msgspec.structs import replace
+
+from conformance.adapters.python import PythonTarget
+from conformance.cases.files import load_cases, read_cases, save_cases
+from conformance.cases.model import ExpectedSuccess
+from conformance.engine.suite import fixed_checks
+from conformance.engine.targets import REFERENCE
+from conformance.errors import CannotRun
+from conformance.jsonvalue import NOT_JSON, parse
+
+CASE = "{id: a, tool: get_repo, params: {owner: no, repo: 010}}"
+YAML = f"# é\nversion: 1\ncases:\n  - {CASE}\n"
+
+
+def write(path, content):
+    path.parent.mkdir(exist_ok=True)
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return path
+
+
+def reference():
+    return PythonTarget(REFERENCE, True, 10).open()
+
+
+def essence(case):
+    outcome = case.outcome
+    if isinstance(outcome, ExpectedSuccess):
+        outcome = outcome.output if parse(outcome.output) is NOT_JSON else parse(outcome.output)
+    twin = case.twin and case.twin.params
+    return case.tool, case.context, case.params, case.exchanges, outcome, case.latitude, case.excuses, twin
+
+
+def test_saved_cases_load_unchanged(tmp_path):
+    cases = [case for check in list(fixed_checks())[::23] for case in list(check.cases())[:2]]
+    save_cases(tmp_path / "all.json", [replace(case, id=str(number)) for number, case in enumerate(cases)])
+    for saved, loaded in zip(cases, read_cases(tmp_path / "all.json"), strict=True):
+        assert essence(loaded) == essence(saved), saved.id
+
+
+DOCUMENT = {
+    "version": 1,
+    "cases": [{"id": "a", "tool": "get_repo", "params": {"owner": "no", "repo": "010"}}],
+}
+TOML = 'version = 1\n[[cases]]\nid = "a"\ntool = "github.get_repo"\nparams = {owner = "no", repo = "010"}\n'
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.yaml", YAML),
+        ("a.YML", "\ufeff" + YAML.replace("\n", "\r\n")),
+        ("a.yaml", YAML.encode("utf-16")),
+        ("a.json", json.dumps(DOCUMENT).encode("utf-8-sig")),
+        ("a.json", json.dumps(DOCUMENT).encode("utf-16")),
+        ("a.toml", "\ufeff" + TOML.replace("\n", "\r\n")),
+    ],
+)
+def test_a_file_as_people_save_it(tmp_path, name, content):
+    write(tmp_path / "sub" / name, content)
+    write(tmp_path / "sub" / "._a.yaml", b"\x00\x05")
+    write(tmp_path / "README.md", "Our cases")
+    (case,) = load_cases(tmp_path)
+    assert (case.id, case.exchanges[0].request.path) == ("custom/sub/a/a", "/repos/no/010")
+
+
+@pytest.mark.parametrize(
+    ("cases", "words"),
+    [
+        ("{id: a, tool: get_rep}", ["case 'a'", "did you mean get_repo?", "$.cases[0]"]),
+        ("{id: a, tool: get_repo, parms: {}}", ["parms", "$.cases[0]"]),
+        ("{id: a}", ["give `tool`"]),
+        (f"{CASE}, {CASE}", ["same id", "$.cases[1]"]),
+        ("{id: a, id: b}", ["line 2", "appears twice"]),
+        ("{id: a, tool: get_repo", ["line 2"]),
+        ("{id: a, tool: get_repo, expect: {output: {}}}", ["rejects these params (invalid_parameters)"]),
+        ("{id: a, tool: list_repos, exchanges: []}", ["no reply is given for GET /user/repos"]),
+        ("{id: a, tool: list_repos, exchanges: [{}, {}]}", ["exchange 2"]),
+        ("{id: a, tool: list_repos, exchanges: [{reply: {json: 1, text: a}}]}", ["only one of", "exchanges[0].reply"]),
+        ("{id: a, tool: list_repos, exchanges: [{reply: {fixture: get_repo, provenance: recorded}}]}", ["is authored"]),
+        ("{id: a, tool: list_repos, exchanges: [{reply: {fixture: ../x}}]}", ["no fixture"]),
+        ("{id: a, tool: list_repos, requirement: X-1}", ["no requirement"]),
+        ("{id: a, tool: list_repos, twin: {}}", ["only a tool's rejected input"]),
+        ("{id: a, tool: get_repo, twin: {}}", ["twin is rejected too"]),
+        ("{id: a, tool: list_repos, expect: {kind: input}}", ["give `output`"]),
+    ],
+)  # fmt: skip
+def test_a_mistake_names_the_file_and_the_place(tmp_path, cases, words):
+    file = write(tmp_path / "mine.yaml", f"version: 1\ncases: [{cases}]\n")
+    with pytest.raises(CannotRun) as refusal:
+        load_cases(tmp_path)
+    assert [word for word in (str(file), *words) if word not in str(refusal.value)] == []
+
+
+@pytest.mark.parametrize(
+    ("text", "words"), [("version: 2\ncases: []", "version is 2"), ("", "`version` is missing")]
+)
+def test_the_version_is_checked(tmp_path, text, words):
+    with pytest.raises(CannotRun, match=words):
+        load_cases(write(tmp_path / "a.yaml", text))
+
+
+def test_a_folder_without_cases_is_refused(tmp_path):
+    with pytest.raises(CannotRun, match="no cases here"):
+        load_cases(tmp_path)
+
+
+def test_what_a_case_states_wins_over_the_model(tmp_path):
+    cases = (
+        "{id: a, tool: list_repos, exchanges: [{request: {method: GET, path: /repos}}], expect: {output: 1}}"
+    )
+    (case,) = load_cases(write(tmp_path / "a.yaml", f"version: 1\ncases: [{cases}]"))
+    assert [finding.requirement for finding in reference().judge(case)] == ["REQ-03", "REQ-04", "REP-01"]
+
+
+def test_the_example_in_the_docs_passes(tmp_path):
+    page = (Path(__file__).parents[2] / "docs" / "cases.md").read_text()
+    cases = load_cases(write(tmp_path / "a.yaml", re.search(r"```yaml\n(.*?)```", page, re.DOTALL)[1]))
+    assert reference().judge_all(cases) == []

@@ -1,0 +1,68 @@
+"""The suite holds what it says that it holds."""
+
+import re
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+from conformance.cases.model import Latitude
+from conformance.contract.catalogue import TOOLS
+from conformance.contract.requirements import REQUIREMENTS
+from conformance.engine.suite import guest_suite
+from conformance.host import McpTarget
+from conformance.package import PackageTarget
+from reference_impl.cli import main as ghtools
+
+DOCS = Path(__file__).parents[2] / "docs"
+
+
+@pytest.fixture(scope="module")
+def suite():
+    return guest_suite()
+
+
+def test_every_requirement_has_a_check_or_a_reason(suite, tmp_path):
+    assert ghtools(["export", str(tmp_path)]) == 0
+    host = McpTarget("never-started", 1)
+    package = PackageTarget(tmp_path, tmp_path / "digests.toml", False, 1)
+    checks = [*suite, *host.checks([]), *package.checks([])]
+    checked = {id for check in checks for id in check.requirements}
+    assert checked <= REQUIREMENTS.keys()
+    assert REQUIREMENTS.keys() - checked <= {
+        id for id in host.skipped_requirements() if id.startswith("HOST")
+    }
+
+
+def test_ids_are_unique(suite):
+    assert [id for id, count in Counter(check.id for check in suite).items() if count > 1] == []
+
+
+def test_every_check_has_a_case_or_generates_its_own(suite):
+    empty = [check.id for check in suite if check.area != "properties" and not any(check.cases())]
+    assert empty == ["dispatch/describe"]
+
+
+def test_every_rejection_has_a_twin_that_must_be_accepted(suite):
+    for case in (case for check in suite for case in check.cases()):
+        if case.rejects and case.tool:
+            assert not case.twin.rejects, case.id
+            assert case.twin.latitude is Latitude.EXACT, case.id
+
+
+def test_every_tool_has_every_area(suite):
+    areas = {(check.tool, check.area) for check in suite}
+    for tool in TOOLS.values():
+        wanted = ["calls", "dispatch", "properties"]
+        if tool.access != "local":
+            wanted += ["failures", "replies", *(["limits"] if tool.fields else [])]
+        assert [area for area in wanted if (tool.name, area) not in areas] == [], tool.name
+
+
+def test_the_docs_name_every_tool_with_every_field():
+    rows = dict(re.findall(r"^\| `(\w+)` \|(.*)$", (DOCS / "tools.md").read_text(), re.MULTILINE))
+    assert rows.keys() == TOOLS.keys()
+    for name, tool in TOOLS.items():
+        shorthand = {"repo", "paging"} & set(tool.groups) or name in ("fork_repo", "list_issues")
+        own = tool.fields.keys() - ({"owner", "repo", "page", "limit"} if shorthand else set())
+        assert [field for field in own if f"`{field}`" not in rows[tool.canonical]] == [], name

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
+from typing import cast
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -13,10 +14,12 @@ from conformance.cases.model import Case
 from conformance.cases.stock import json_reply
 from conformance.contract.catalogue import Tool
 from conformance.contract.predict import predict
+from conformance.contract.replies import MAX_MESSAGE
 from conformance.documents import read_document
 from conformance.engine.checks import CaseCheck, Check, Sweep
 from conformance.fixtures import fixture
-from conformance.messages import Answer, Kind
+from conformance.jsonvalue import parse
+from conformance.messages import Answer, Kind, Reply
 
 
 class AnswerEntry(ExchangeEntry):
@@ -36,6 +39,11 @@ ANSWERS = read_document(Path(__file__).parent / "data" / "answers.yaml", _Answer
 _FAILURES = {label: answer_of(entry) for label, entry in ANSWERS.failures.items()}
 _BODIES = {label: answer_of(entry) for label, entry in ANSWERS.bodies.items()}
 _NEXT_PAGE = {"link": '<https://api.github.com/repositories/1/issues?page=2>; rel="next"'}
+_ODD_VALUES = parse(cast(Reply, _BODIES["odd-values"]).body)
+# Over 64 KiB, and with more items than a default page.
+LONG_LIST = [_ODD_VALUES | {"body": "x" * 70_000}, *[{"id": 1}] * 31]
+_LONG_BODY = json_reply(LONG_LIST, malformed=True)
+_OF_LARGE_REPLIES = ("get_job_logs", "get_file_content", "get_pull_request_files", "list_issues")
 
 
 def answer_checks(tool: Tool) -> Iterator[Check]:
@@ -44,6 +52,8 @@ def answer_checks(tool: Tool) -> Iterator[Check]:
     for label, answer in (_FAILURES | _BODIES | _variants(tool.canonical)).items():
         area = "failures" if label in _FAILURES else "replies"
         yield from (CaseCheck(case) for case in _at_each_request(area, tool, label, answer))
+    if tool.name in _OF_LARGE_REPLIES:
+        yield Sweep(f"replies/{tool.name}/over-1-MiB", tool.name, partial(_over_a_mebibyte, tool))
     if tool.name == "get_repo":
         yield Sweep(f"failures/{tool.name}/every-status", tool.name, partial(_every_status, tool))
 
@@ -54,6 +64,8 @@ def _variants(fixture_name: str) -> dict[str, Answer]:
         "202": replace(usual, status=202, malformed=usual.status != 202),
         "next-page-link": replace(usual, headers=usual.headers | _NEXT_PAGE),
         "no-headers": replace(usual, headers={}),
+        "long-body": _LONG_BODY,
+        "401-long-message": json_reply({"message": f" {'x' * MAX_MESSAGE}y"}, 401),
     }
 
 
@@ -68,6 +80,11 @@ def _at_each_request(area: str, tool: Tool, label: str, answer: Answer) -> Itera
     if tool.name == "list_issues":
         answers = [json_reply([pull_request(1)]), answer, json_reply([])]
         yield predict(f"{id}/second-page", tool.name, tool.smallest | {"limit": 1}, answers)
+
+
+def _over_a_mebibyte(tool: Tool) -> Iterator[Case]:
+    reply = json_reply([{"body": "x" * (1 << 20)}], malformed=tool.name != "get_job_logs")
+    yield predict(f"replies/{tool.name}/over-1-MiB", tool.name, tool.smallest, [reply])
 
 
 def _every_status(tool: Tool) -> Iterator[Case]:

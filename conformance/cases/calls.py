@@ -6,7 +6,7 @@ from itertools import combinations
 from conformance.cases.model import Case
 from conformance.cases.slots import Slot, slots_of
 from conformance.cases.stock import Params, stock_case
-from conformance.contract.catalogue import Tool
+from conformance.contract.catalogue import Field, Tool
 from conformance.engine.checks import CaseCheck, Check, Sweep
 from conformance.jsonvalue import Json
 
@@ -18,6 +18,8 @@ def call_checks(tool: Tool) -> Iterator[Check]:
     for slot in slots_of(tool.name):
         for label, value in _values(slot):
             yield CaseCheck(slot.case("calls", label, value))
+    if len(optional) > 1 and any(field.type in ("enum", "boolean") for field in tool.fields.values()):
+        yield Sweep(f"calls/{tool.name}/each-choice-among-all-fields", tool.name, lambda: _choices(tool))
     if len(optional) > 1:
         yield Sweep(f"calls/{tool.name}/every-pair", tool.name, lambda: _pairs(tool, optional))
 
@@ -28,6 +30,9 @@ def _required(tool: Tool) -> Params:
 
 def _whole_calls(tool: Tool, optional: list[str]) -> Iterator[tuple[str, Params]]:
     yield "smallest", tool.smallest
+    if len(texts := [name for name in tool.fullest if _takes_any_word(tool.fields[name])]) > 1:
+        twins = {"author": tool.fullest["committer"]} if "committer" in tool.fields else {}
+        yield "equal-values", tool.fullest | dict.fromkeys(texts, "same") | twins
     if not optional:
         return
     yield "fullest", tool.fullest
@@ -42,6 +47,16 @@ def _whole_calls(tool: Tool, optional: list[str]) -> Iterator[tuple[str, Params]
             yield f"{name}/null-alone", _required(tool) | {name: None}
             if (empty := _EMPTY.get(tool.fields[name].type)) is not None:
                 yield f"{name}/empty-alone", _required(tool) | {name: empty}
+
+
+def _takes_any_word(field: Field) -> bool:
+    return field.type == "string" and field.form in (None, "name") and field.rule != "search"
+
+
+def _choices(tool: Tool) -> Iterator[Case]:
+    for name, field in tool.fields.items():
+        for value in (False,) if field.type == "boolean" else field.values:
+            yield stock_case(f"calls/{tool.name}/{name}/among-all-fields", tool, tool.fullest | {name: value})
 
 
 _EMPTY: dict[str, Json] = {"string": "", "names": [], "boolean": False, "integer": 0}

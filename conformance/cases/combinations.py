@@ -25,6 +25,7 @@ def combination_checks() -> Iterator[Check]:
 def _search_sizes(tool: Tool) -> Iterator[Case]:
     beside: dict[str, Params] = {"alone": {}, "with-all": _QUALIFIERS}
     beside |= {f"with-{name}": {name: value} for name, value in _QUALIFIERS.items()}
+    beside["with-repo"] = {"repo": "o/r"}
     for company, qualifiers in beside.items():
         room = MAX_QUERY + 1 - len(joined_query(qualifiers | {"query": "x"}))
         queries = {f"{MAX_QUERY}-characters": "x" * room, f"{MAX_QUERY + 1}-characters": "x" * (room + 1)}

@@ -5,6 +5,7 @@ from functools import partial
 
 from msgspec.structs import replace
 
+from conformance.cases.answers import LONG_LIST
 from conformance.cases.large_listing import large_listing, listing_of_size
 from conformance.cases.model import Case, ExpectedSuccess
 from conformance.cases.stock import json_reply
@@ -20,7 +21,7 @@ from conformance.messages import Reply
 MAX_COMPACT_BYTES = 100 * 1024 - 1
 
 _ANYTHING: list[Json] = [
-    ABSENT, None, False, True, 0, -1, 2**53 + 1, 0.5, "", " é😀\n\"\\ ", "x" * 1100,
+    ABSENT, None, False, True, 0, -1, 2**53 + 1, 0.123456789012, "", " ée\u0301\r😀\n\"\\ ", "x" * 1100,
     [], [{"a": None}], {}, {"a": {"b": 1}},
 ]  # fmt: skip
 _SIZES = {"1-MB": 1_000_000, "2.7-MB": 2_700_000}
@@ -35,8 +36,7 @@ def compaction_checks() -> Iterator[Check]:
         tool = TOOLS[name]
         for label, bodies in _bodies(tool, shape):
             id = f"compaction/{name}/{label}"
-            # An alias shares its tool's code, so a missing and a null value of each field will do.
-            yield Sweep(id, name, partial(_cases, id, tool, bodies[:4] if tool.alias_of else bodies))
+            yield Sweep(id, name, partial(_cases, id, tool, bodies))
     for label, size in _SIZES.items():
         yield _listing(f"listing-of-{label}", partial(listing_of_size, size), req.COMPACT_PULLS)
     id = "compaction/list_pull_requests/dropped-field/not-utf-8-far-in"
@@ -76,6 +76,7 @@ def _bodies(tool: Tool, shape: Shape) -> Iterator[tuple[str, list[Json]]]:
         item[key] = members if inner.holder == "list" else members[0]
 
     yield "every-field", [page(item)]
+    yield "odd-values", [page({"title": LONG_LIST})]
     yield "items", [page({}, value) for value in _ANYTHING[1:]]
     yield (
         "page-size",

@@ -11,14 +11,14 @@ from conformance.engine.checks import CaseCheck, Check, Sweep
 from conformance.jsonvalue import ABSENT, Json, dump
 
 _WRONG_TYPES: dict[str, list[Json]] = {
-    "string": [7, True, False, 1.5, [], ["a"], {}],
-    "integer": ["1", "", True, False, 1.0, 1.5, [1], {}],
-    "boolean": ["true", "false", "", 1, 0, [], {}],
-    "enum": [7, 0, True, False, {}],
-    "names": ["bug", "", 7, False, {}, [7], [None], ["a", True], [["a"]], [{"name": "a"}]],
-    "object": ["a", "", 7, False],
-    "comments": ["a", 7, False, {}, ["a"], [None], [7]],
-    "headers": ["a", 7, False, [], {"X-GitHub-Event": 7}, {"X-GitHub-Event": "push", "X-Other": None}],
+    "string": [7, 0, True, False, 1.5, [], ["a"], {}],
+    "integer": ["1", "", True, False, 1.0, 1.5, [], [1], {}],
+    "boolean": ["true", "false", "", 1, 0, 1.5, [], {}],
+    "enum": [7, 0, 1.5, True, False, {}],
+    "names": ["bug", "", 7, 0, 1.5, False, {}, [7], [None], ["a", True], [["a"]], [{"name": "a"}]],
+    "object": ["a", "", 7, 0, 1.5, False, {}],
+    "comments": ["a", "", 7, 0, 1.5, False, {}, ["a"], [None], [7]],
+    "headers": ["a", 7, 1.5, False, [], {"X-GitHub-Event": 7}, {"X-GitHub-Event": "push", "X-Other": None}],
     "any": ["a", "", 7, 0, False, [], [1]],
 }
 _NOT_OBJECTS = ["", " ", "null", "[]", "7", '"a"', "true", "{", "{'a': 1}"]
@@ -26,8 +26,19 @@ _NOT_OBJECTS = ["", " ", "null", "[]", "7", '"a"', "true", "{", "{'a': 1}"]
 _FOREIGN_FIELDS: Params = {
     "owner": "a", "repo": "a", "number": 1, "pull_number": 1, "pr_number": 1, "issue_number": 1, "page": 1,
     "limit": 1, "per_page": 1, "state": "open", "sort": "created", "body": "a", "ref": "a", "q": "a",
-    "token": "a", "username": "a", "Owner": "a", "__proto__": {}, "constructor": "a",
+    "token": "a", "username": "a", "Owner": "a", "__proto__": {}, "constructor": "a", "_meta": {},
 }  # fmt: skip
+_GITHUB_FIELDS: dict[str, Params] = {
+    "list_issues": {"direction": "asc", "since": "2026-01-02T03:04:05Z"},
+    "list_issue_comments": {"since": "2026-01-02T03:04:05Z"},
+    "list_repos": {"direction": "asc", "since": "2026-01-02T03:04:05Z"},
+    "create_issue": {"assignee": "a"},
+    "update_issue": {"assignee": "a", "state_reason": "completed"},
+    "update_pull_request": {"draft": True, "labels": ["a"]},
+    "get_file_content": {"branch": "a"},
+}
+# Beside its field, such a name is rejected even by a guest that takes it for an alias.
+_OTHER_NAMES = {"issue_number": "number", "pr_number": "issue_number", "query": "q"}
 _MARK = "value-goes-here"
 
 
@@ -71,9 +82,16 @@ def _not_objects(tool: Tool) -> Iterator[Case]:
 
 
 def _foreign_fields(tool: Tool) -> Iterator[Case]:
-    for name, value in _FOREIGN_FIELDS.items():
+    for name, value in (_FOREIGN_FIELDS | _GITHUB_FIELDS.get(tool.name, {})).items():
         if name not in tool.fields:
             yield stock_case(f"dispatch/{tool.name}/{name}", tool, tool.smallest | {name: value})
+    for index, name in enumerate(tool.fullest):
+        camel_case = name[0] + name.title().replace("_", "")[1:]
+        for spelling in sorted(
+            {camel_case, name if index else name.title(), _OTHER_NAMES.get(name, name)} - {name}
+        ):
+            params = {spelling if key == name else key: value for key, value in tool.fullest.items()}
+            yield stock_case(f"dispatch/{tool.name}/{spelling}", tool, params)
 
 
 def _slot_cases(slot: Slot) -> Iterator[Case]:
@@ -84,6 +102,7 @@ def _slot_cases(slot: Slot) -> Iterator[Case]:
         yield slot.case("dispatch", "null", None)
     if field.type == "string":
         yield _with_raw_text(slot, "lone-surrogate", _MARK, r"a\ud800b")
+        yield _with_raw_text(slot, "lone-low-surrogate", _MARK, r"a\udc00b")
     if field.type == "integer":
         yield _with_raw_text(slot, "exponent", f'"{_MARK}"', "1e0")
     if field.type == "object":

@@ -29,6 +29,11 @@ def _values(slot: Slot) -> Iterator[tuple[str, Json]]:
                 if field.type == "comments":
                     items = [field.example[0] | {"body": item} for item in items]
                 yield f"{count}-items", items
+            good = field.example[0]
+            yield (
+                "empty-sixth-of-seven",
+                [*[good] * 5, "" if field.type == "names" else good | {"body": ""}, good],
+            )
         case "any" if field.rule == "inputs":
             yield from _inputs()
 

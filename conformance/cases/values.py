@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
+from string import punctuation
 
 from msgspec import Struct
 
@@ -29,18 +30,21 @@ class Probes(Struct, forbid_unknown_fields=True):
 class _ValuesFile(Struct, forbid_unknown_fields=True):
     rules: dict[str, list[Probes]]
     spellings: list[str]
+    free_spellings: list[str]
 
 
 _FILE = read_document(Path(__file__).parent / "data" / "values.yaml", _ValuesFile)
 PROBES = _FILE.rules
 SPELLINGS = _FILE.spellings
 
-_ENUM_WORDS = sorted({word for name in TOOLS for slot in slots_of(name) for word in slot.field.values})
+_GITHUB_WORDS = {"merged", "pull-request", "PENDING", "reactions-eyes"}
+_ENUM_WORDS = sorted(_GITHUB_WORDS.union(*(slot.field.values for name in TOOLS for slot in slots_of(name))))
 _CHARACTER_CLASSES = {
-    "ascii-1": "".join(map(chr, range(0x20, 0x50))),
-    "ascii-2": "".join(map(chr, range(0x50, 0x7F))),
+    # Each twice, for a guest that encodes only the first; but `..` and `//` break rules.
+    "ascii-1": "".join(chr(code) * (1 if chr(code) in "./" else 2) for code in range(0x20, 0x50)),
+    "ascii-2": "".join(chr(code) * 2 for code in range(0x50, 0x7F)),
     "blanks": BLANKS,
-    "non-ascii": "¡éÿ²߿ࠀ中٣\u200b\u180e\ufeff\ufffd😀\U0010ffff",
+    "non-ascii": "¡éÿ²߿ࠀ中٣\u200b\u202e\u180e\ufeff\ufffd😀\U0010ffff",
 }
 
 
@@ -58,6 +62,10 @@ def rule_checks(tool: Tool) -> Iterator[Check]:
         if slot.kind in FORBIDDEN:
             characters = _share_of_blanks(tool) if shared else FORBIDDEN[slot.kind]
             yield sweep("forbidden-characters", [f"a{character}b" for character in characters])
+            marks = [mark for mark in FORBIDDEN[slot.kind] if mark in punctuation]
+            yield sweep(
+                "forbidden-at-the-ends", [text for mark in marks for text in (f"{mark}a", f"a{mark}")]
+            )
         if slot.kind in ("thread_id", "search_query", "search_person"):
             yield sweep("every-blank-alone", BLANKS)
             yield sweep("every-space-around", [f"{space}a{space}" for space in WHITESPACE])
@@ -71,6 +79,7 @@ def rule_checks(tool: Tool) -> Iterator[Check]:
                 f" {word}",
                 f"{word}\n",
                 word[:-1],
+                *(each.replace("-", "_") for each in slot.field.values if "-" in each),
             ]
             yield sweep(
                 "near-misses", [*near_misses, f"{word}&x=1", ",".join(slot.field.values), "__proto__"]
@@ -82,7 +91,7 @@ def rule_checks(tool: Tool) -> Iterator[Check]:
 
 def _share_of_blanks(tool: Tool) -> str:
     """`owner` and `repo` recur in 41 tools. Each gets every class of blank, and an eighth of the rest."""
-    classes = "\0\t\n\r\x1b\x1f \x7f\x85\x9f\xa0\u2003\u2028\u3000"
+    classes = "\0\t\n\v\f\r\x1b\x1f \x7f\x85\x9f\xa0\u1680\u2003\u2028\u202f\u205f\u3000"
     return "".join(dict.fromkeys(classes + BLANKS[list(TOOLS).index(tool.name) % 8 :: 8]))
 
 
@@ -95,7 +104,8 @@ def encoding_checks(tool: Tool) -> Iterator[Check]:
         for label, characters in _CHARACTER_CLASSES.items():
             if allowed := "".join(character for character in characters if character not in left_out):
                 yield CaseCheck(slot.case("encoding", label, f"a{allowed}z"))
-        yield _sweep("encoding", slot, "spellings", SPELLINGS)
+        free = _FILE.free_spellings if slot.kind not in FORBIDDEN else []
+        yield _sweep("encoding", slot, "spellings", SPELLINGS + free)
 
 
 def _sweep(area: str, slot: Slot, label: str, values: Iterable[str], base: Params | None = None) -> Sweep:

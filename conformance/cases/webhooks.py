@@ -25,7 +25,7 @@ OTHER_EVENTS = (
     "constructor",
     "é.x",
 )
-_ANYTHING: list[Json] = [None, False, True, 0, 7, 2**53 + 1, "", " É😀\n", [], ["a"], {}, {"a": None}]
+_ANYTHING: list[Json] = [None, False, True, 0, 7, 2**53 + 1, "", " É😀\n" * 300, [], ["a"], {}, {"a": None}]
 
 
 def nest(path: str, value: Json) -> dict[str, Json]:

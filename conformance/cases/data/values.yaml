@@ -19,6 +19,7 @@ rules:
         trailing-slash: a/
         query: a?b=c
         fragment: "a#b"
+        space: " "
         leading-space: " a"
         trailing-space: "a "
         trailing-newline: "a\n"
@@ -60,12 +61,13 @@ rules:
         lock-without-dot: a/block
         upper-case-lock: a.LOCK
         dot-before-slash: a./b
-        url-syntax: "a#b&c=d+e%2Ff"
+        url-syntax: "a#b&c=d+e%2Ff&amp;"
+        like-a-remote: origin/a
         wide-spaces: "\u3000a\xa0b\u2003"
         full-branch: refs/heads/main
         short-branch: heads/main
       either:
-        star: a*b
+        star: a*b*c
         hidden-part: a/.b
         locked-part: a.lock/b
         at: "@"
@@ -73,6 +75,12 @@ rules:
         dot: "."
         two-dots: a..b
         traversal: a/../b
+        parent: ".."
+        leading-dot-segment: ./a
+        leading-parent: ../a
+        trailing-dot-segment: a/.
+        trailing-parent: a/..
+        space: " "
         dot-segment: a/./b
         reflog: a@{1}
         leading-reflog: "@{a"
@@ -152,6 +160,8 @@ rules:
   workflow:
     - accept:
         numeric: "161335"
+        space: " "
+        blanks: "\xa0a  b\x1f"
         dots: .a.b.
         url-syntax: "a b?c#d.yml"
         backslash: 'a\b.yml'
@@ -164,6 +174,7 @@ rules:
         trailing-dots: a..
         path: .github/workflows/ci.yml
         leading-slash: /a
+        trailing-slash: a/
         trailing-colon: "a:"
 
   label:
@@ -223,11 +234,13 @@ rules:
         qualifier: a user:b
 
   search_repository:
-    - reject: {no-slash: octo-org, two-slashes: a/b/c, no-owner: /hello, no-name: octo-org/, syntax: 'a"b/c(d)'}
+    - accept: {like-a-remote: origin/a}
+      reject: {no-slash: octo-org, two-slashes: a/b/c, no-owner: /hello, no-name: octo-org/, syntax: 'a"b/c(d)'}
 
   search_person:
     - accept: {me: "@me", app: app/dependabot, bot: "dependabot[bot]", dots: "..", blank: "  ", negated: -a}
       reject: {qualifier: a is:private, leading-colon: ":a", quoted: '"a"', separator-around: "\x1fa\x1c"}
+    - accept: {dot: ".", slashes: /a/../b//c/, remote: origin/a, full-tag: refs/tags/a}
 
   search_query:
     - accept:
@@ -254,3 +267,11 @@ spellings:
   - "aGVsbG8="
   - "__proto__"
   - "refs/heads/a"
+  - "v1.0-"
+  - "-a@{b.lock"
+  - '"a"'
+  - "#a"
+  - "6DCB09B5B57875F334F61AEBED695E2E4193DB5E"
+
+# More of them, for the slots that forbid no character. Each breaks the rule of some other field.
+free_spellings: [".", "..", " ", ".a  b.", "/a/../b://c/", "\xa0a\x1f", "octo:a", "origin/a", "refs/tags/a"]

@@ -100,15 +100,16 @@ def _check_version(path: Path, content: Json, version: int) -> None:
 
 def write_atomically(path: Path, content: bytes) -> None:
     """Replaces a file in one step, so that an interrupted write loses nothing."""
-    draft = path.parent / f".{path.name}.{os.getpid()}.tmp"
     try:
         if path.exists() and not path.is_file():  # /dev/stdout or a pipe, which must not be replaced
             path.write_bytes(content)
             return
-        path.parent.mkdir(parents=True, exist_ok=True)
+        target = path.resolve()  # a link stays a link
+        target.parent.mkdir(parents=True, exist_ok=True)
+        draft = target.with_name(f".{target.name}.{os.getpid()}.tmp")
         try:
             draft.write_bytes(content)
-            draft.replace(path)
+            draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:

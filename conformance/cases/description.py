@@ -1,13 +1,20 @@
 """Checks `schema()` and `description()`."""
 
+from collections.abc import Iterator
+from contextlib import closing
 from typing import TYPE_CHECKING
 
-from conformance.contract.catalogue import TOOLS
+from msgspec.structs import replace
+
+from conformance.contract.catalogue import TOOLS, Tool
 from conformance.contract.requirements import guest as req
 from conformance.engine.checks import Check
 from conformance.engine.findings import MAX_DIFFERENCES, Finding
 from conformance.errors import ImplementationFault
-from conformance.jsonvalue import NOT_JSON, Difference, Json, differ, lookup, parse
+from conformance.jsonvalue import NOT_JSON, Difference, Json, differ, dump, lookup, parse
+from conformance.schemas.demands import demands_of, mistakes
+from conformance.schemas.probes import brief_probes
+from conformance.schemas.validator import UnusableSchema, Validator
 
 if TYPE_CHECKING:
     from conformance.engine.session import Session
@@ -46,23 +53,41 @@ def _schema_differences(schema: Json) -> list[Difference]:
         return [differ("schema.oneOf", "a list of schemas", options)]
     if len(options) != len(TOOLS):
         return [differ("schema.oneOf (length)", len(TOOLS), len(options))]
-    return _tools_without_schema(options)
+    with closing(Validator()) as validator:
+        return list(_tools_without_schema([_standing_alone(option, schema) for option in options], validator))
 
 
-def _tools_without_schema(options: list[Json]) -> list[Difference]:
-    """Schemas carry no name that the contract fixes, so each is matched to a tool by its fields."""
-    unmatched = [
-        set(fields) if isinstance(fields := option.get("properties", {}), dict) else None
-        for option in options
-    ]
-    if any("properties" not in option and option.keys() & {"$ref", "allOf"} for option in options):
-        return []  # the fields lie elsewhere; `--package` judges schemas by behaviour
-    missing = []
+def _standing_alone(option: dict[str, Json], whole: dict[str, Json]) -> dict[str, Json]:
+    """A `$ref` in an option may mean its own definitions, or those of the whole."""
+    for key in ("$defs", "definitions"):
+        if isinstance(shared := whole.get(key), dict) and isinstance(own := option.get(key, {}), dict):
+            option = option | {key: shared | own}
+    return option
+
+
+def _tools_without_schema(options: list[dict[str, Json]], validator: Validator) -> Iterator[Difference]:
+    """Schemas carry no name that the contract fixes, so each tool takes the first that behaves as its own."""
     for tool in TOOLS.values():
-        if set(tool.fields) in unmatched:
-            unmatched.remove(set(tool.fields))
+        demands = demands_of(tool, map(dump, brief_probes(tool)))
+        near_misses = []
+        for option in [option for option in options if _may_describe(option, tool)]:
+            try:
+                refused, admitted = mistakes(validator, dump(option), demands)
+            except UnusableSchema as error:
+                yield Difference(f"schema of {tool.name}", "a valid schema", f"{error.cause}: {error.detail}")
+                return
+            if not refused and not admitted:
+                options.remove(option)
+                break
+            near_misses.append(refused + admitted)
         else:
-            missing.append(
-                differ(f"schema.oneOf, fields of {tool.name}", list(tool.fields), "no such schema")
-            )
-    return missing
+            if not near_misses:
+                yield differ(f"schema.oneOf, fields of {tool.name}", list(tool.fields), "no such schema")
+            for mistake in min(near_misses, key=len, default=[])[:1]:
+                yield replace(mistake, where=f"schema of {tool.name}, on {mistake.where}")
+
+
+def _may_describe(option: dict[str, Json], tool: Tool) -> bool:
+    if option.keys() & {"$ref", "allOf"} and "properties" not in option:
+        return True  # the fields lie elsewhere
+    return isinstance(fields := option.get("properties", {}), dict) and fields.keys() == tool.fields.keys()

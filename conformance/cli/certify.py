@@ -57,9 +57,7 @@ def run(arguments: Namespace) -> int:
     from_file = options.file_settings(arguments)
     settings = with_flags(from_file or Settings(), vars(arguments))
     paths = files.report_paths(settings)
-    baseline = (
-        None if arguments.write_known_failures is None else files.behind_link(arguments.write_known_failures)
-    )
+    baseline = None if arguments.write_known_failures is None else Path(arguments.write_known_failures)
     files.check_writable(paths | ({"write-known-failures": baseline} if baseline else {}))
     files.check_apart(paths, {"known-failures": settings.known_failures, "wasm": settings.wasm})
     if baseline:

@@ -31,6 +31,8 @@ class Session:
     def __init__(self, guest: Guest) -> None:
         self.guest = guest
         self.replies_served: Counter[Provenance] = Counter()
+        self.shrunk: set[tuple[str, str]] = set()
+        """Root causes that have a smallest input already. One fault may fail hundreds of properties."""
         self._twin_findings: dict[tuple[str | None, str], list[Finding]] = {}
 
     def observe(self, case: Case) -> Observation:

@@ -1,19 +1,12 @@
-"""Asks the input schemas that a server lists, in a child process: a pattern in one may never end."""
+"""Asks the input schemas that a server lists."""
 
-import sys
-from importlib.resources import files
-
-from conformance.adapters.process import Deadline, LineProcess
-from conformance.errors import ImplementationFault
 from conformance.jsonvalue import Json, dump
-
-_VALIDATOR = (sys.executable, "-P", str(files("conformance.package") / "validator_process.py"))
-_SECONDS = 60
+from conformance.schemas.validator import UnusableSchema, Validator
 
 
 class ListedSchemas:
     def __init__(self) -> None:
-        self._process: LineProcess | None = None
+        self._validator = Validator()
         self._unusable: set[str] = set()
 
     def forbids(self, schema: Json, params: str) -> bool:
@@ -21,17 +14,11 @@ class ListedSchemas:
         text = dump(schema)
         if text in self._unusable:
             return False
-        self._process = self._process or LineProcess(_VALIDATOR)
-        deadline = Deadline(_SECONDS)
         try:
-            self._process.send({"schema": text, "instances": [params]}, deadline)
-            objections = self._process.receive(deadline).get("objections")
-        except ImplementationFault:
-            self._process = objections = None
-        if objections is None:
+            return any(self._validator.objections(text, [params]))
+        except UnusableSchema:
             self._unusable.add(text)
-        return any(objections or ())
+            return False
 
     def close(self) -> None:
-        if self._process:
-            self._process.kill()
+        self._validator.close()

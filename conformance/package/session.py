@@ -14,7 +14,7 @@ from conformance.errors import NotApplicable
 from conformance.messages import Description, Outcome, Provider
 from conformance.package.contents import Flaw, Package
 from conformance.package.freshness import Digests
-from conformance.package.schemas import Validator
+from conformance.schemas.validator import Validator
 
 _NO_COMPONENT = "the package has no component that can be run"
 

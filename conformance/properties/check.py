@@ -60,4 +60,8 @@ class Property(Check):
         search.visit(visit)
         if len(refusals) == inputs:
             raise refusals[0]
-        return [sighting.shrunk(search, examine) for sighting in seen.values()]
+        new = seen.keys() - session.shrunk
+        session.shrunk |= new
+        return [
+            each.shrunk(search, examine) if cause in new else each.with_case() for cause, each in seen.items()
+        ]

@@ -1,6 +1,7 @@
 """Writes the report files that settings ask for."""
 
 import os
+import tempfile
 from collections.abc import Mapping
 from importlib import import_module
 from itertools import product
@@ -16,13 +17,7 @@ _MODULES = {"json": "json_report", "junit": "junit", "markdown": "markdown", "ht
 
 def report_paths(source: object) -> dict[str, Path]:
     """From settings or parsed flags, by format."""
-    return {name: behind_link(value) for name in REPORTS if (value := getattr(source, name))}
-
-
-def behind_link(name: str) -> Path:
-    """The file that a link names. Replacing the link itself, which may be /dev/stdout, would break it."""
-    path = Path(name)
-    return path.resolve() if os.path.islink(name) and os.path.isfile(name) else path  # noqa: PTH113, PTH114
+    return {name: Path(value) for name in REPORTS if (value := getattr(source, name))}
 
 
 def check_writable(paths: Mapping[str, Path]) -> None:
@@ -50,10 +45,8 @@ def _check_one(path: Path) -> None:
     if path.exists() and not os.access(path, os.W_OK):
         raise OSError("it is read-only")
     if path.is_file() or not path.exists():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        probe = path.with_name(f".{path.name}.{os.getpid()}.tmp")
-        probe.touch()
-        probe.unlink()
+        folder = next(parent for parent in path.resolve().parents if parent.exists())
+        tempfile.TemporaryFile(dir=folder).close()
 
 
 def write_reports(report: Report, paths: Mapping[str, Path]) -> None:

@@ -2,7 +2,7 @@ from contextlib import closing
 
 import pytest
 
-from conformance.package.schemas import Validator
+from conformance.schemas.validator import Validator
 from tests.package.drafts import Draft
 
 

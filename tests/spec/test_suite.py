@@ -6,10 +6,12 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import graphql
 import pytest
 
 from conformance.cases.stock import stock_case
 from conformance.contract.catalogue import TOOLS
+from conformance.engine.compare_graphql import SCHEMA_TEXT
 from conformance.engine.suite import fixed_checks
 from conformance.fixtures import fixture, fixture_names
 from conformance.messages import Reply
@@ -152,3 +154,13 @@ def test_every_fixture_is_among_the_valid_replies(judged_replies):
 def test_the_large_listing_is_among_the_valid_replies(judged_replies):
     sizes = [len(reply.body) for case, reply, problems in judged_replies if not problems]
     assert max(sizes) > 10 * 2**20
+
+
+def test_the_judges_small_graphql_schema_is_a_part_of_githubs():
+    whole = graphql_schema.schema()
+    for name, part in graphql.build_schema(SCHEMA_TEXT).type_map.items():
+        for key, field in getattr(part, "fields", {}).items():
+            real = whole.type_map[name].fields[key]
+            assert str(field.type) == str(real.type), (name, key)
+            for argument, value in getattr(field, "args", {}).items():
+                assert str(value.type) == str(real.args[argument].type), (name, key, argument)

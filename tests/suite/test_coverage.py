@@ -60,7 +60,9 @@ def test_every_tool_has_every_area(suite):
 
 
 def test_the_docs_name_every_tool_with_every_field():
-    rows = dict(re.findall(r"^\| `(\w+)` \|(.*)$", (DOCS / "tools.md").read_text(), re.MULTILINE))
+    rows = dict(
+        re.findall(r"^\| `(\w+)` \| (?:read|write|local)(.*)$", (DOCS / "tools.md").read_text(), re.MULTILINE)
+    )
     assert rows.keys() == TOOLS.keys()
     for name, tool in TOOLS.items():
         shorthand = {"repo", "paging"} & set(tool.groups) or name in ("fork_repo", "list_issues")

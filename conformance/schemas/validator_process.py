@@ -1,4 +1,4 @@
-"""The child process that applies a package's schemas, where a runaway pattern or `$ref` can be ended.
+"""The child process that applies an implementation's schemas, where a runaway pattern or `$ref` can be ended.
 
 It is run as a script, and imports nothing of the harness. Each line in is `{schema, instances}`, the
 instances as JSON texts. Each line out is `{objections}`, null for a valid instance, or `{cause, detail}`.

@@ -54,12 +54,18 @@ def probes(tool: Tool) -> Iterator[Json]:
         yield from _repositories(tool)
 
 
-def _objects(fields: dict[str, Field], valid: Params) -> Iterator[Params]:
+def brief_probes(tool: Tool) -> Iterator[Params]:
+    """Both sides of each keyword, without the sweeps of characters and of other tools' fields."""
+    yield from _objects(tool.fields, tool.smallest, brief=True)
+    yield tool.fullest
+
+
+def _objects(fields: dict[str, Field], valid: Params, brief: bool = False) -> Iterator[Params]:
     """`valid`, and all that differ from it in one field."""
     yield from _omissions(valid)
-    strays = _STRAY_FIELDS | {"unknown": "a", "action": "get_repo"}
+    strays = ({} if brief else _STRAY_FIELDS) | {"unknown": "a", "action": "get_repo"}
     yield from (valid | {name: value} for name, value in strays.items() if name not in fields)
-    yield from (valid | {name: value} for name, field in fields.items() for value in _values(field))
+    yield from (valid | {name: value} for name, field in fields.items() for value in _values(field, brief))
 
 
 def _omissions(valid: Params) -> Iterator[Params]:
@@ -67,16 +73,21 @@ def _omissions(valid: Params) -> Iterator[Params]:
     yield from ({key: value for key, value in valid.items() if key != name} for name in valid)
 
 
-def _values(field: Field) -> Iterator[Json]:
-    yield from _EACH_TYPE
+def _values(field: Field, brief: bool) -> Iterator[Json]:
+    yield from (None, True, 1.5, "1", []) if brief else _EACH_TYPE
     match field.type:
         case "string":
-            yield from _TEXTS
+            yield from ("a/b", "a..b", "a b") if brief else _TEXTS
             yield from _lengths(field)
         case "integer":
             yield from (-1, *_around(field.min, field.max or 2**field.bits - 1), 2**31, 2**53)
         case "enum":
-            yield from (*_ENUM_VALUES, "", "unknown", *(value.swapcase() for value in field.values))
+            yield from (
+                *(field.values if brief else _ENUM_VALUES),
+                "",
+                "unknown",
+                *(value.swapcase() for value in field.values),
+            )
         case "names":
             yield from (
                 [f"name{index}" for index in range(size)] for size in _around(field.min, field.max or 0)
@@ -84,9 +95,9 @@ def _values(field: Field) -> Iterator[Json]:
             yield from (["a" * size] for size in _around(1, MAX_NAME))
             yield from (["a", "a"], ["a", ""], ["a", 1], ["a", None], ["a b/é"])
         case "object":
-            yield from _objects(field.fields, field.sample)
+            yield from _objects(field.fields, field.sample, brief)
         case "comments":
-            yield from _comments(field)
+            yield from _comments(field, brief)
         case "any":
             yield {"a": [1, {"b": None}], "c": True}
 
@@ -101,14 +112,14 @@ def _lengths(field: Field) -> Iterator[str]:
     return ("a" * size for size in _around(field.min, field.max or MAX_TEXT))
 
 
-def _comments(field: Field) -> Iterator[list[Params]]:
+def _comments(field: Field, brief: bool) -> Iterator[list[Params]]:
     text = {"path": "a", "body": "b"}
     on_position, places = text | {"position": 3}, _RANGE_PLACE | {"position": 3}
     yield from ([on_position] * size for size in _around(field.min, field.max or 0))
     yield [on_position, text | {"position": 0}]
     for valid in (on_position, text | _RANGE_PLACE):
         own = {name: field.fields[name] for name in valid}
-        yield from ([comment] for comment in _objects(own, valid))
+        yield from ([comment] for comment in _objects(own, valid, brief))
     for size in range(len(places) + 1):
         yield from ([text | dict(place)] for place in combinations(places.items(), size))
 

@@ -1,6 +1,7 @@
 """The `ghconform` command. Each subcommand is a module with `register(subparsers)`."""
 
 import argparse
+import gc
 import io
 import os
 import signal
@@ -63,6 +64,8 @@ class _Interrupter:
 def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    # The suite is many objects that stay, and collecting at the default pace would rescan them.
+    gc.set_threshold(100_000)
     # CI cancels a job with SIGTERM, which must clean up as Ctrl-C does.
     handler = _Interrupter()
     previous = {number: signal.signal(number, handler) for number in (signal.SIGINT, signal.SIGTERM)}

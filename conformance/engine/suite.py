@@ -19,7 +19,7 @@ from conformance.engine.checks import CaseCheck, Check
 from conformance.properties.catalogue import properties
 
 DEFAULT_SEED = 0
-DEFAULT_EXAMPLES = 5
+DEFAULT_EXAMPLES = 3
 
 LITERAL_FILES = sorted((Path(__file__).parent.parent / "cases" / "data" / "literal").glob("*.yaml"))
 

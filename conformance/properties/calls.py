@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from conformance.cases.model import Case
 from conformance.cases.slots import Slot, slots_of
-from conformance.cases.stock import Params, stock_answers
+from conformance.cases.stock import Params, brief_answers
 from conformance.contract.catalogue import PR_NUMBER_ALIASES, Tool
 from conformance.contract.predict import predict
 from conformance.jsonvalue import ABSENT, Json
@@ -16,7 +16,7 @@ Trials = st.SearchStrategy[list[Case]]
 
 
 def cases_of(id: str, tool: Tool, *calls: Params) -> list[Case]:
-    return [predict(id, tool.name, params, stock_answers(tool.name)) for params in calls]
+    return [predict(id, tool.name, params, brief_answers(tool.name)) for params in calls]
 
 
 def slot_trials(id: str, slot: Slot) -> Trials:

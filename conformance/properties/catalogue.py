@@ -11,7 +11,7 @@ from conformance.properties.calls import Trials, slot_trials, whole_call_trials
 from conformance.properties.check import Property
 from conformance.properties.webhooks import webhook_trials
 
-BROAD = 5
+BROAD = 8
 """How many times more examples a property gets that stands alone for a whole section of the contract."""
 
 _RULES: dict[str, tuple[str, ...]] = {

@@ -116,8 +116,10 @@ MUTATION = "mutation M($t: ID!) { resolveReviewThread(input: {threadId: $t}) { t
     ("query", "variables", "passes"),
     [
         (MUTATION, {"t": "T"}, True),
-        (MUTATION.replace("isResolved id", "...F") + " fragment F on PullRequestReviewThread { id isResolved }", {"t": "T"}, True),
-        ("mutation($i: ResolveReviewThreadInput!) { resolveReviewThread(input: $i) { thread { id isResolved } } }", {"i": {"threadId": "T"}}, True),
+        (MUTATION.replace("isResolved id", "...F")
+         + " fragment F on PullRequestReviewThread { id isResolved }", {"t": "T"}, True),
+        ("mutation($i: ResolveReviewThreadInput!) "
+         "{ resolveReviewThread(input: $i) { thread { id isResolved } } }", {"i": {"threadId": "T"}}, True),
         (MUTATION, {"t": "t"}, False),
         (MUTATION.replace("resolveR", "unresolveR"), {"t": "T"}, False),
         (MUTATION.replace("isResolved ", ""), {"t": "T"}, False),

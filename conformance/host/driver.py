@@ -108,10 +108,10 @@ class Driver:
         except HostFault as fault:
             self._bypass = fault
             raise
-        handshakes = self._proxy.failed_handshakes
+        handshakes = self._proxy.unfinished_handshakes
         call = self._call(client, tool, dump(TOOLS[tool].smallest), lambda _: _USER)
         if not call.arrivals:
-            distrusts = self._proxy.failed_handshakes > handshakes
+            distrusts = self._proxy.unfinished_handshakes > handshakes
             raise self._stop_for_good(
                 "does not trust the proxy's CA" if distrusts else "bypasses the proxy, or makes no request",
                 call,

@@ -31,7 +31,7 @@ class Proxy:
     def __init__(self, respond: Responder, overhear: Callable[[bytes], None] = lambda data: None) -> None:
         self.respond = respond
         self.overhear = overhear
-        self.failed_handshakes = 0
+        self.unfinished_handshakes = 0
         self._authority = trustme.CA()
         self._contexts: dict[str, ssl.SSLContext] = {}
         self._folder = TemporaryDirectory(prefix="ghconform-")
@@ -131,11 +131,10 @@ class _Connection:
         secure = self._socket.recv(1, socket.MSG_PEEK) == _TLS_HANDSHAKE
         self._tunnel = origin_of("https" if secure else "http", authority)
         if secure:
-            try:
-                self._socket = self._proxy.tls_for(authority).wrap_socket(self._socket, server_side=True)
-            except OSError:
-                self._proxy.failed_handshakes += 1
-                raise
+            # Counted first: a client may report its refusal before this thread hears of it.
+            self._proxy.unfinished_handshakes += 1
+            self._socket = self._proxy.tls_for(authority).wrap_socket(self._socket, server_side=True)
+            self._proxy.unfinished_handshakes -= 1
 
     def _arrival(self, request: h11.Request, body: bytes) -> Arrival:
         origin, target = self._tunnel or self._proxy.url, request.target.decode("latin-1")

@@ -20,6 +20,8 @@ USER_AREA = "custom"
 
 def load_cases(path: Path) -> list[Case]:
     """The cases of one file, or of every case file under a folder. Ids become `custom/<file>/<id>`."""
+    if not path.exists():
+        raise CannotRun(f"{path}: no such file or folder of cases")
     if not path.is_dir():
         files = {path.stem: path}
     else:

@@ -111,6 +111,11 @@ def test_a_folder_without_cases_is_refused(tmp_path):
         load_cases(tmp_path)
 
 
+def test_a_mistyped_folder_is_called_missing(tmp_path):
+    with pytest.raises(CannotRun, match="my-csaes: no such file or folder"):
+        load_cases(tmp_path / "my-csaes")
+
+
 def test_what_a_case_states_wins_over_the_model(tmp_path):
     cases = (
         "{id: a, tool: list_repos, exchanges: [{request: {method: GET, path: /repos}}], expect: {output: 1}}"

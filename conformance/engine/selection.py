@@ -13,6 +13,14 @@ from conformance.settings import suggestion
 
 T = TypeVar("T")
 
+_FLAG_THAT_ADDS_AREA = {
+    "recorded": "--recorded",
+    "custom": "--cases DIR",
+    "host": "--mcp COMMAND",
+    "package": "--package DIR",
+    "component": "--package DIR",
+}
+
 
 @cache
 def glob(pattern: str) -> Callable[[str], object]:
@@ -73,6 +81,9 @@ def _tool_name(suite: Sequence[Check], word: str) -> str:
 def _hint(suite: Sequence[Check], pattern: str) -> str:
     if pattern.upper() in REQUIREMENTS:
         return " That requirement is checked on another kind of target."
+    area = pattern.partition("/")[0]
+    if area in _FLAG_THAT_ADDS_AREA and not any(check.id.startswith(f"{area}/") for check in suite):
+        return f" Checks under {area}/ come with `certify {_FLAG_THAT_ADDS_AREA[area]}`."
     if "/" in pattern:
         near = suggestion(pattern, (check.id for check in suite))
     else:

@@ -76,6 +76,8 @@ def test_recordings_join_the_suite(certify, monkeypatch, words, sources):
     ("words", "message"),
     [
         (["--only", "no-such-check"], "no check matches `no-such-check`"),
+        (["--only", "recorded/*"], "come with `certify --recorded`"),
+        (["--only", "host/*"], "come with `certify --mcp COMMAND`"),
         (["--tools", ""], "--tools"),
         (["--shard", "3/2"], "I from 1 to N"),
         (["--jobs", "0"], "--jobs"),

@@ -52,7 +52,13 @@ for _tag, _pattern in {
 
 
 def _parse_yaml(data: bytes) -> Json:
-    return yaml.load(data, _JsonLikeYaml)
+    try:
+        return yaml.load(data, _JsonLikeYaml)
+    except yaml.scanner.ScannerError as error:
+        # The parser gives the place, but a tab cannot be seen there.
+        if error.problem_mark and b"\t" in b"".join(data.splitlines()[error.problem_mark.line :][:1]):
+            error.note = "That line has a tab; YAML is indented with spaces."
+        raise
 
 
 PARSERS: dict[str, Callable[[bytes], Json]] = {

@@ -111,6 +111,13 @@ def test_a_folder_without_cases_is_refused(tmp_path):
         load_cases(tmp_path)
 
 
+def test_a_tab_is_named_only_where_the_faulty_line_has_one(tmp_path):
+    with pytest.raises(CannotRun, match=r"line 3, column 1\nThat line has a tab"):
+        load_cases(write(tmp_path / "a.yaml", "version: 1\ncases:\n\t- id: a\n"))
+    with pytest.raises(CannotRun, match=r"line 2, column 1$"):
+        load_cases(write(tmp_path / "a.yaml", "version: 1\n`\n\t- id: a\n"))
+
+
 def test_a_mistyped_folder_is_called_missing(tmp_path):
     with pytest.raises(CannotRun, match="my-csaes: no such file or folder"):
         load_cases(tmp_path / "my-csaes")

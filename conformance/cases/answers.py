@@ -1,4 +1,4 @@
-"""The answers of data/answers.yaml, given to every request of every tool."""
+"""The answers of data/answers.yaml for every tool, and those of data/refusals.yaml for one."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -18,7 +18,7 @@ from conformance.contract.replies import MAX_MESSAGE
 from conformance.documents import read_document
 from conformance.engine.checks import CaseCheck, Check, Sweep
 from conformance.fixtures import fixture
-from conformance.jsonvalue import parse
+from conformance.jsonvalue import Json, parse
 from conformance.messages import Answer, Kind, Reply
 
 
@@ -36,6 +36,7 @@ class _AnswersFile(Struct, forbid_unknown_fields=True):
 
 
 ANSWERS = read_document(Path(__file__).parent / "data" / "answers.yaml", _AnswersFile)
+_REFUSALS = read_document(Path(__file__).parent / "data" / "refusals.yaml", dict[str, list[list[Json]]])
 _FAILURES = {label: answer_of(entry) for label, entry in ANSWERS.failures.items()}
 _BODIES = {label: answer_of(entry) for label, entry in ANSWERS.bodies.items()}
 _NEXT_PAGE = {"link": '<https://api.github.com/repositories/1/issues?page=2>; rel="next"'}
@@ -52,6 +53,8 @@ def answer_checks(tool: Tool) -> Iterator[Check]:
     for label, answer in (_FAILURES | _BODIES | _variants(tool.canonical)).items():
         area = "failures" if label in _FAILURES else "replies"
         yield from (CaseCheck(case) for case in _at_each_request(area, tool, label, answer))
+    if tool.canonical in _REFUSALS:
+        yield Sweep(f"failures/{tool.name}/own-errors", tool.name, partial(_own_errors, tool))
     if tool.name in _OF_LARGE_REPLIES:
         yield Sweep(f"replies/{tool.name}/over-1-MiB", tool.name, partial(_over_a_mebibyte, tool))
     if tool.name == "get_repo":
@@ -80,6 +83,13 @@ def _at_each_request(area: str, tool: Tool, label: str, answer: Answer) -> Itera
     if tool.name == "list_issues":
         answers = [json_reply([pull_request(1)]), answer, json_reply([])]
         yield predict(f"{id}/second-page", tool.name, tool.smallest | {"limit": 1}, answers)
+
+
+def _own_errors(tool: Tool) -> Iterator[Case]:
+    for status, *parts in _REFUSALS[tool.canonical]:
+        body = dict(zip(("message", "errors"), parts, strict=False))
+        reply = json_reply(body | {"documentation_url": "https://docs.github.com/rest"}, status)
+        yield from _at_each_request("failures", tool, "own-errors", reply)
 
 
 def _over_a_mebibyte(tool: Tool) -> Iterator[Case]:

@@ -62,6 +62,16 @@ def _choices(tool: Tool) -> Iterator[Case]:
 _EMPTY: dict[str, Json] = {"string": "", "names": [], "boolean": False, "integer": 0}
 
 
+# A guest that parses a time and prints it again changes one of these.
+_DATE_TIMES = {
+    "utc": "2026-01-02T03:04:05Z",
+    "milliseconds": "2026-01-02T03:04:05.120Z",
+    "zero-fraction": "2026-01-02T03:04:05.000Z",
+    "microseconds-and-zero-offset": "2024-02-29T23:59:59.123456+00:00",
+    "west-before-1970": "1969-12-31T00:00:00-09:30",
+}
+
+
 def _values(slot: Slot) -> Iterator[tuple[str, Json]]:
     field = slot.field
     if field.type == "enum":
@@ -70,6 +80,8 @@ def _values(slot: Slot) -> Iterator[tuple[str, Json]]:
         yield from (("true", True), ("false", False))
     elif not field.required:
         yield "given", field.sample
+    if field.form == "date-time":
+        yield from _DATE_TIMES.items()
     if field.type == "names":
         yield "unsorted-and-repeated", ["b", "A", "a", "b"]
     if field.type == "integer" and field.default is not None:

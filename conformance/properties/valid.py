@@ -37,6 +37,8 @@ def _padded(core: Strategy) -> Strategy:
 def _strings() -> dict[str, Strategy]:
     ref_part = words(NOT_IN_REF + "/*@-") | st.sampled_from(["a-b", "a@b", "a.lock.b"])
     search_part = _dotted(FORBIDDEN["search_part"])
+    seconds = st.integers(0, 2**31).map(lambda time: f"{datetime.fromtimestamp(time, UTC):%Y-%m-%dT%H:%M:%S}")
+    zones = st.sampled_from(["Z", "+00:00", "+05:45", "-08:00"])
     filled = st.tuples(words(WHITESPACE), words()).map("".join)
     return {
         "text": words(),
@@ -55,7 +57,7 @@ def _strings() -> dict[str, Strategy]:
         "search_part": search_part,
         "search_repository": st.tuples(search_part, search_part).map("/".join),
         "sha": st.binary(min_size=20, max_size=20).map(bytes.hex),
-        "date-time": st.integers(0, 2**31).map(lambda time: datetime.fromtimestamp(time, UTC).isoformat()),
+        "date-time": st.tuples(seconds, st.sampled_from(["", ".5", ".120"]), zones).map("".join),
     }
 
 

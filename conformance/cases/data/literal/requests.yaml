@@ -103,3 +103,7 @@ cases:
         - {path: a, body: " ", line: 2, side: LEFT, start_line: 5, start_side: RIGHT}
         - {path: a, body: " ", line: 2, side: LEFT, start_line: 2, start_side: LEFT}
     exchanges: [{request: {method: POST, path: /repos/o/r/pulls/1/reviews, body: {body: b, event: COMMENT, comments: *comments}}}]
+  - id: calls/get_workflow_runs/literal/created-at-an-instant
+    tool: get_workflow_runs
+    params: {owner: o, repo: r, created: &instant "2026-01-02T03:04:05.120+00:00"}
+    exchanges: [{request: {method: GET, path: /repos/o/r/actions/runs, query: {created: *instant, per_page: 30}}}]

@@ -111,7 +111,7 @@ TOOLS = (
     Tool(
         "add_issue_labels",
         Access.WRITE,
-        "Add labels to an issue or pull request, keeping those that it has.",
+        "Put more labels on an issue or pull request; those that it has stay.",
         Rest("POST", _ISSUE_PATH + "/labels"),
         (*_ISSUE, Field("labels", _SOME_NAMES, "Label names to add.", required=True)),
     ),

@@ -98,11 +98,12 @@ def _file_to_update(baseline: Path, known_failures: str | None) -> str | None:
 
 
 def _write_known_failures(path: Path, plan: "Plan", report: "Report") -> "Report":
-    from conformance.engine.known_failures_writer import write_known_failures
+    from conformance.engine.known_failures_writer import STAND_IN_REASON, write_known_failures
 
     if report.stops:
         options.announce(f"{path} was not written, because the run ended early")
         return report
     report = write_known_failures(path, plan, report)
-    options.announce(f"Wrote {path}; give each new entry its reason")
+    lacks_reasons = any(known.reason.startswith(STAND_IN_REASON) for known in report.known_failures)
+    options.announce(f"Wrote {path}; give each new entry its reason" if lacks_reasons else f"Wrote {path}")
     return report

@@ -14,6 +14,7 @@ from conformance.engine.results import Report, RootCause
 from conformance.engine.verdict import conclude, result_of
 from conformance.reports.escape import visible
 
+STAND_IN_REASON = "No reason given yet."
 _NEW_FILE = f"""\
 # Failures that `ghconform certify --known-failures` accepts. Give each its reason.
 version = {VERSION}
@@ -51,7 +52,7 @@ def _entry_for(cause: RootCause, entries: Any) -> Any:
     for entry in entries:
         if _fault(entry) == (cause.requirement, cause.cause):
             return entry
-    reason = f"No reason given yet. Seen in {visible(cause.example_id)}."
+    reason = f"{STAND_IN_REASON} Seen in {visible(cause.example_id)}."
     entries.append({"requirement": cause.requirement, "cause": cause.cause, "reason": reason, "ids": []})
     return entries[-1]
 

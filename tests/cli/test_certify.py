@@ -119,6 +119,13 @@ def test_known_failures_from_writing_to_stale(certify):
     assert "calls/get_issue/smallest (REQ-02) no longer fails" in mended.out
 
 
+@pytest.mark.parametrize(("guest", "asks"), [("BreaksGetIssue", True), ("Sound", False)])
+def test_reasons_are_asked_for_only_when_an_entry_lacks_one(certify, guest, asks):
+    ran = certify("--write-known-failures", "known.toml", guest=guest)
+    assert "Wrote known.toml" in ran.err
+    assert ("give each new entry its reason" in ran.err) is asks
+
+
 def test_a_run_that_ends_early_writes_no_known_failures(certify):
     ran = certify("--write-known-failures", "known.toml", guest="Crashes")
     assert (ran.code, Path("known.toml").exists()) == (1, False)

@@ -1,6 +1,5 @@
 """The tools as an MCP server on standard input and output."""
 
-import asyncio
 import json
 from typing import Any
 
@@ -11,9 +10,9 @@ from mcp.server.stdio import stdio_server
 from reference_impl import VERSION, catalog
 from reference_impl.guest import guest
 from reference_impl.guest.declaration import Access, Tool
-from reference_impl.guest.schema import input_schema
 from reference_impl.guest.tools import TOOLS
 from reference_impl.host import Host, ToolError
+from reference_impl.plain_schema import plain_schema
 
 
 def build_server(host: Host) -> Server[Any]:
@@ -28,9 +27,9 @@ def build_server(host: Host) -> Server[Any]:
         _context: ServerRequestContext[Any], params: types.CallToolRequestParams
     ) -> types.CallToolResult:
         try:
-            output = await asyncio.to_thread(host.call_text, params.name, params.arguments)
+            output = await host.acall_text(params.name, params.arguments)
         except ToolError as error:
-            failure = {"kind": error.kind, "code": error.code, "message": error.message}
+            failure = {"kind": error.kind, "code": error.code, "message": error.message, **error.details()}
             if error.code == "approval_required":
                 failure["message"] = (
                     f"{error.message} The user can grant it with `ghtools mcp --allow {params.name}`."
@@ -66,5 +65,5 @@ def _describe(tool: Tool) -> types.Tool:
         open_world_hint=tool.access is not Access.LOCAL,
     )
     return types.Tool(
-        name=tool.name, description=tool.description, input_schema=input_schema(tool), annotations=hints
+        name=tool.name, description=tool.description, input_schema=plain_schema(tool), annotations=hints
     )

@@ -59,7 +59,7 @@ def _parse(arguments: Sequence[str]) -> argparse.Namespace:
     show.add_argument("tool", metavar="TOOL")
     show.add_argument("--schema", action="store_true", help="print its input schema")
 
-    command("auth", "online:auth", "check the token against GitHub")
+    auth = command("auth", "online:auth", "check the token against GitHub")
 
     call = command("call", "online:call", "run a tool, and print its output as JSON")
     call.add_argument("tool", metavar="TOOL")
@@ -76,6 +76,20 @@ def _parse(arguments: Sequence[str]) -> argparse.Namespace:
         default=[],
         help="grant the `ask` tools that match this glob, such as 'create_issue*'; can be repeated",
     )
+
+    for online in (auth, call, mcp):
+        online.add_argument(
+            "--api-url",
+            metavar="URL",
+            help="the API root, such as https://HOST/api/v3 or http://localhost:4000; overrides GH_HOST",
+        )
+    for calling in (call, mcp):
+        calling.add_argument(
+            "--max-output",
+            metavar="BYTES",
+            type=int,
+            help="cut a longer output, keeping the end of a log, and say what was cut",
+        )
 
     command("serve", "offline:serve", "offer the guest over the line protocol")
 

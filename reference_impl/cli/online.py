@@ -9,12 +9,13 @@ from argparse import Namespace
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from reference_impl.catalog import TOKEN_VARIABLE, find_tool, writes
-from reference_impl.cli.hints import UNCERTAIN, hint
+from reference_impl.catalog import find_tool, writes
+from reference_impl.cli.hints import hint
 from reference_impl.cli.params_source import read_params
 from reference_impl.cli.terminal import UsageError, print_json, readable_json, say
-from reference_impl.guest.jsontext import find
 from reference_impl.host import Approver, Host, SetupError, ToolError
+from reference_impl.host.api_root import GITHUB
+from reference_impl.host.hints import UNCERTAIN
 
 
 class _SayHandler(logging.Handler):
@@ -22,18 +23,25 @@ class _SayHandler(logging.Handler):
         say(f"ghtools: {record.getMessage()}")
 
 
-_SAY = _SayHandler()
+# A failure's message says the same as the host's log, so only a server shows the log.
+_LOG = logging.getLogger("reference_impl.host")
+_LOG.addHandler(logging.NullHandler())
 
 
-def auth(_options: Namespace) -> int:
-    with _open_host() as host:
+def auth(options: Namespace) -> int:
+    with _open_host(options) as host:
         try:
-            login = find(host.validate_token(), "login")
+            account = host.validate_token()
         except ToolError as error:
-            return _report(error, "get_authenticated_user")
-    print(
-        "The token is valid" + (f", and belongs to {json.dumps(login)}." if isinstance(login, str) else ".")
-    )
+            return _report(error, "get_authenticated_user", host)
+    verdict = "The token is valid" + ("" if host.api_url == GITHUB.url else f" at {host.api_url}")
+    match account:
+        case {"login": str(login)}:
+            verdict += f", and belongs to {json.dumps(login)}"
+        case {"type": "Installation", "repositories": int(count)}:
+            reach = "1 repository" if count == 1 else f"{count} repositories"
+            verdict += f", and belongs to Actions or an App's installation, with access to {reach}"
+    print(f"{verdict}.")
     return 0
 
 
@@ -46,7 +54,7 @@ def call(options: Namespace) -> int:
         approved = options.yes or _ask(tool, checked)
         return approved
 
-    with _open_host(approve=approve) as host:
+    with _open_host(options, approve=approve) as host:
         try:
             if not options.dry_run:
                 print_json(host.call_text(options.tool, params))
@@ -55,7 +63,7 @@ def call(options: Namespace) -> int:
             else:
                 say(f"{options.tool} makes no request.")
         except ToolError as error:
-            return _report(error, options.tool)
+            return _report(error, options.tool, host)
         except KeyboardInterrupt:
             if approved and (tool := find_tool(options.tool)) and writes(tool):
                 say(f"ghtools: Interrupted. {UNCERTAIN}")
@@ -73,9 +81,10 @@ def mcp(options: Namespace) -> int:
 
     # The SDK reads its input in a thread that cannot be cancelled: KeyboardInterrupt would wait for a line.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    with _open_host(options.allow) as host:
+    _LOG.addHandler(_SayHandler())
+    with _open_host(options, options.allow) as host:
         if not host.has_token:
-            say(f"ghtools: {TOKEN_VARIABLE} is not set, so calls to GitHub will fail.")
+            say(f"ghtools: {host.token_variable} is not set, so calls to GitHub will fail.")
         try:
             asyncio.run(serve(host))
         except* BrokenPipeError:
@@ -85,11 +94,10 @@ def mcp(options: Namespace) -> int:
     return 0
 
 
-def _open_host(allow: Iterable[str] = (), approve: Approver | None = None) -> Host:
-    # An outcome does not say why a request failed; the host's log does.
-    logging.getLogger("reference_impl.host").addHandler(_SAY)
+def _open_host(options: Namespace, allow: Iterable[str] = (), approve: Approver | None = None) -> Host:
+    cap = getattr(options, "max_output", None)
     try:
-        return Host(allow=allow, approve=approve)
+        return Host(api_url=options.api_url, allow=allow, approve=approve, max_output_bytes=cap)
     except SetupError as error:
         raise UsageError(error) from None
 
@@ -105,9 +113,18 @@ def _ask(tool: str, params: Mapping[str, Any]) -> bool:
     return answer.strip().lower() in (b"y", b"yes")
 
 
-def _report(error: ToolError, tool: str) -> int:
-    lines = {"kind": error.kind, "code": error.code, "message": error.message, "hint": hint(error, tool)}
-    for label, text in lines.items():
+def _report(error: ToolError, tool: str, host: Host) -> int:
+    lines = [
+        ("kind", error.kind),
+        ("code", error.code),
+        ("message", error.message),
+        *(("error", json.dumps(each, ensure_ascii=False)) for each in error.errors),
+        ("wait", None if error.retry_after is None else f"{error.retry_after} s"),
+        ("sso", error.sso_url),
+        ("needs", error.permissions),
+        ("hint", hint(error, tool, host.token_variable)),
+    ]
+    for label, text in lines:
         if text:
             say(f"{label + ':':9}{text}")
     return 1

@@ -19,7 +19,7 @@ class _ExactURL(httpx.URL):
     """Keeps the target as it is. `httpx.URL` drops dot segments, and refuses what is over 64 KiB."""
 
     def __init__(self, destination: Destination) -> None:
-        super().__init__(scheme="https", host=destination.host)
+        super().__init__(destination.origin)
         self._target = destination.target.encode()
 
     @property
@@ -53,11 +53,12 @@ class Connections:
     ) -> httpx.Response:
         """The reply with its body still unread. The caller closes it."""
         request = httpx.Request(
-            method, f"https://{destination.host}", headers=headers | {"Accept-Encoding": "gzip"}, content=body
+            method, destination.origin, headers=headers | {"Accept-Encoding": "gzip"}, content=body
         )
         request.url = _ExactURL(destination)
-        transport = self._direct if urllib.request.proxy_bypass(destination.host) else self._proxied
-        return await transport.handle_async_request(request)
+        # A proxy has another loopback, and would read the token in a plain request.
+        is_direct = destination.is_loopback or urllib.request.proxy_bypass(destination.authority)
+        return await (self._direct if is_direct else self._proxied).handle_async_request(request)
 
     async def close(self) -> None:
         await self._direct.aclose()

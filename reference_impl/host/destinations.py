@@ -1,48 +1,70 @@
-"""Where a request may go. URLs are judged and sent as they are spelled, never normalized in between."""
+"""Reading a URL. It is judged and sent as it is spelled, never normalized in between."""
 
+import ipaddress
 import re
 from typing import NamedTuple
 from urllib.parse import quote, urljoin
 
-from reference_impl.catalog import API_HOST
+import httpx
 
-# No userinfo, no other port, no escapes and no final dot: nothing that two parsers could read differently.
-_HTTPS_URL = re.compile(
-    r"https://(?P<host>[a-z0-9-]+(?:\.[a-z0-9-]+)*)(?::443)?(?P<target>[/?][^#]*)?(?:#.*)?",
+# No userinfo, no escapes and no final dot: nothing that two parsers could read differently.
+_URL = re.compile(
+    r"(?P<scheme>https?)://(?P<host>[a-z0-9-]+(?:\.[a-z0-9-]+)*|\[::1\])(?::(?P<port>[1-9][0-9]{0,4}))?"
+    r"(?P<target>[/?][^#]*)?(?:#.*)?",
     re.ASCII | re.IGNORECASE,
 )
 _URL_PUNCTUATION = "%/?:@!$&'()*+,;=[]"
+_DEFAULT_PORTS = {"https": 443, "http": 80}
 
 
 class Destination(NamedTuple):
     host: str
     target: str
     """The path and query."""
+    scheme: str = "https"
+    port: int | None = None
+    """None for the scheme's own."""
+
+    @property
+    def authority(self) -> str:
+        return self.host if self.port is None else f"{self.host}:{self.port}"
+
+    @property
+    def origin(self) -> str:
+        return f"{self.scheme}://{self.authority}"
 
     @property
     def url(self) -> str:
-        return f"https://{self.host}{self.target}"
+        return self.origin + self.target
+
+    @property
+    def is_loopback(self) -> bool:
+        try:
+            return ipaddress.ip_address(self.host.strip("[]")).is_loopback
+        except ValueError:
+            return self.host == "localhost"
 
 
-def authorize(url: str, other_hosts: tuple[str, ...] = ()) -> Destination | None:
-    """The URL's parts, if it is on the API or matches one of the `*.domain` patterns."""
-    match = _HTTPS_URL.fullmatch(url)
+def parse_url(url: str) -> Destination | None:
+    match = _URL.fullmatch(url)
     if match is None:
         return None
-    host = match["host"].lower()
-    if host != API_HOST and f"*.{host.partition('.')[2]}" not in other_hosts:
+    scheme = match["scheme"].lower()
+    port = int(match["port"] or _DEFAULT_PORTS[scheme])
+    try:
+        target = "/" + quote(match["target"] or "", safe=_URL_PUNCTUATION).removeprefix("/")
+        httpx.Request("GET", f"{scheme}://{match['host']}")  # It refuses a bad address, and bad Punycode.
+    except (httpx.InvalidURL, UnicodeError):
         return None
-    target = quote(match["target"] or "", safe=_URL_PUNCTUATION)
-    return Destination(host, "/" + target.removeprefix("/"))
+    found = Destination(
+        match["host"].lower(), target, scheme, None if port == _DEFAULT_PORTS[scheme] else port
+    )
+    return found if port < 2**16 else None
 
 
-def authorize_redirect(
-    source: Destination, location: str, other_hosts: tuple[str, ...]
-) -> Destination | None:
+def parse_location(source: Destination, location: str) -> Destination | None:
     try:
         # An absolute location is taken as it stands: `urljoin` would mend some malformed ones.
-        return authorize(
-            location if re.match(r"[^/?#]*:", location) else urljoin(source.url, location), other_hosts
-        )
+        return parse_url(location if re.match(r"[^/?#]*:", location) else urljoin(source.url, location))
     except ValueError:
         return None

@@ -5,14 +5,15 @@ import contextlib
 import logging
 import threading
 from collections.abc import Coroutine
+from concurrent.futures import CancelledError, Future
 from typing import Any, TypeVar
 
 import httpx
 
-from reference_impl.catalog import API_HOST
 from reference_impl.guest.messages import HttpFailure, HttpRequest, HttpResponse
+from reference_impl.host.api_root import GITHUB, ApiRoot
 from reference_impl.host.connections import Connections, read_body
-from reference_impl.host.destinations import Destination, authorize, authorize_redirect
+from reference_impl.host.destinations import Destination, parse_location
 from reference_impl.host.errors import RequestFailed
 from reference_impl.host.token import Token
 
@@ -29,6 +30,9 @@ _SCRUBBED_LOGS = (_log, logging.getLogger("httpcore.http11"))
 
 _T = TypeVar("_T")
 
+Cancellation = Future[None]
+"""Cancelling it ends a call's request, and refuses its later ones."""
+
 
 class Network:
     """Safe to share between threads.
@@ -37,7 +41,8 @@ class Network:
     blocking client start anew with every byte that arrives.
     """
 
-    def __init__(self, token: Token, timeout: float, max_body_bytes: int) -> None:
+    def __init__(self, root: ApiRoot, token: Token, timeout: float, max_body_bytes: int) -> None:
+        self._root = root
         self._timeout = timeout
         self._token = token
         self._max_body_bytes = max_body_bytes
@@ -49,7 +54,7 @@ class Network:
             log.addFilter(token)
 
     def close(self) -> None:
-        self._run(self._shut_down())
+        self._run(self._shut_down(), Cancellation())
         self._loop.call_soon_threadsafe(self._loop.stop)
         self._thread.join()
         self._loop.close()
@@ -57,10 +62,13 @@ class Network:
             log.removeFilter(self._token)
 
     def send(
-        self, request: HttpRequest, redirect_hosts: tuple[str, ...], prefix: str
+        self, request: HttpRequest, redirect_hosts: tuple[str, ...], prefix: str, cancellation: Cancellation
     ) -> HttpResponse | HttpFailure:
+        if cancellation.cancelled():
+            raise CancelledError
         try:
-            status, headers, body = self._run(self._within_deadline(request, redirect_hosts, prefix))
+            exchange = self._within_deadline(request, redirect_hosts, prefix)
+            status, headers, body = self._run(exchange, cancellation)
         except RequestFailed as failure:
             _log.warning("The request failed: %s", failure)
             return {
@@ -78,8 +86,13 @@ class Network:
             "body": self._token.scrub(body),
         }
 
-    def _run(self, work: Coroutine[Any, Any, _T]) -> _T:
-        return asyncio.run_coroutine_threadsafe(work, self._loop).result()
+    def _run(self, work: Coroutine[Any, Any, _T], cancellation: Cancellation) -> _T:
+        running = asyncio.run_coroutine_threadsafe(work, self._loop)
+        cancellation.add_done_callback(lambda _: running.cancel())
+        try:
+            return running.result()
+        finally:
+            running.cancel()  # Ctrl-C ends the wait, and must end the request too.
 
     async def _shut_down(self) -> None:
         running = asyncio.all_tasks() - {asyncio.current_task()}
@@ -106,9 +119,9 @@ class Network:
     async def _follow(
         self, request: HttpRequest, redirect_hosts: tuple[str, ...], prefix: str
     ) -> tuple[int, httpx.Headers, bytes]:
-        destination = _admit(request)
+        destination = _admit(request, self._root)
         for _ in range(1 + MAX_HOPS):
-            credential = self._token.authorization(prefix) if destination.host == API_HOST else {}
+            credential = self._token.authorization(prefix) if self._root.holds(destination) else {}
             headers = request["headers"] | credential
             response = await self._connections.open(request["method"], destination, headers, request["body"])
             async with contextlib.aclosing(response):
@@ -122,22 +135,24 @@ class Network:
         raise _redirect_denied(f"more than {MAX_HOPS} redirects")
 
     def _next_hop(self, source: Destination, location: str, redirect_hosts: tuple[str, ...]) -> Destination:
-        destination = authorize_redirect(source, location, redirect_hosts)
-        if destination is None:
+        destination = parse_location(source, location)
+        if destination and self._root.holds(destination):
+            return destination
+        if destination is None or not self._root.serves_downloads_at(destination, redirect_hosts):
             # The query of a signed URL is a secret too. Scrub first: a cut token would not match.
             shown = self._token.scrub_text(location).partition("?")[0][:200]
             raise _redirect_denied(f"this tool may not follow a redirect to {shown!r}")
-        if destination.host != API_HOST and self._token.is_in(location):
+        if self._token.is_in(location):
             raise _redirect_denied("a redirect would carry the token out of the API")
         return destination
 
 
-def _admit(request: HttpRequest) -> Destination:
+def _admit(request: HttpRequest, root: ApiRoot) -> Destination:
     if _HOST_ONLY_HEADERS & {name.strip().lower() for name in request["headers"]}:
         raise RequestFailed("network-denied", "the guest set a header that is the host's to set", sent=False)
-    destination = authorize(request["url"])
+    destination = root.locate(request["url"])
     if destination is None:
-        raise RequestFailed("network-denied", f"the guest may only call https://{API_HOST}", sent=False)
+        raise RequestFailed("network-denied", f"the guest may only call {GITHUB.url}", sent=False)
     return destination
 
 

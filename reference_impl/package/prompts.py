@@ -15,7 +15,7 @@ _EFFECTS = {
     Access.DESTRUCTIVE: "It can change or remove what is on GitHub, and needs approval.",
     Access.LOCAL: "It does not reach GitHub, but needs approval.",
 }
-_UNCERTAIN_WRITE = "After a timeout the change may still have been made: look before you call it again."
+_UNCERTAIN_WRITE = "After a timeout or a 5xx the change may still have been made: look before you repeat it."
 
 
 def prompt(tool: Tool) -> str:

@@ -2,7 +2,10 @@
 
 import json
 
+import pytest
+
 from reference_impl.guest import guest
+from reference_impl.host import ToolError
 
 REPO = {"owner": "octo", "repo": "demo"}
 ISSUE = REPO | {"issue_number": 7}
@@ -90,3 +93,9 @@ def run(tool, params, *replies):
 
 def output_of(tool, params, *replies):
     return json.loads(run(tool, params, *replies)[1]["output"])
+
+
+def failure_of(call, *arguments, **options):
+    with pytest.raises(ToolError) as caught:
+        call(*arguments, **options)
+    return caught.value

@@ -1,7 +1,10 @@
+import io
 import os
+import sys
 
 import pytest
 
+from reference_impl.cli import main
 from reference_impl.host import Host
 from tests.reference.loopback import Loopback
 
@@ -17,7 +20,7 @@ def loopback(tmp_path_factory):
 def github(loopback, monkeypatch):
     """Every test here has the loopback proxy and a fake token, so none can reach the real GitHub."""
     for name in list(os.environ):
-        if name.lower().endswith("_proxy"):
+        if name.lower().endswith("_proxy") or name.startswith("GH_"):
             monkeypatch.delenv(name)
     for name, value in loopback.environment.items():
         monkeypatch.setenv(name, value)
@@ -29,3 +32,14 @@ def github(loopback, monkeypatch):
 def host(github):
     with Host(allow=["*"]) as granted:
         yield granted
+
+
+@pytest.fixture
+def ghtools(capsys, monkeypatch):
+    def run(*arguments, stdin=b"", terminal=False):
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin)))
+        for stream in (sys.stdin, sys.stdout, sys.stderr):
+            monkeypatch.setattr(stream, "isatty", lambda: terminal)
+        return main([str(argument) for argument in arguments]), *capsys.readouterr()
+
+    return run

@@ -1,4 +1,7 @@
-"""A loopback proxy that answers every tunnel itself, over real TLS, and never forwards anything."""
+"""A loopback proxy that answers every tunnel itself, over real TLS, and never forwards anything.
+
+It answers plain requests too, as an emulator would.
+"""
 
 import contextlib
 import json
@@ -11,6 +14,7 @@ import trustme
 
 TOKEN = "ghp_Canary0123456789abcdefghijklmnopqrs"
 BLOB_HOST = "logs.blob.core.windows.net"
+SERVER_HOST = "ghe.example.com"
 
 
 class Seen(NamedTuple):
@@ -67,7 +71,8 @@ class Loopback(ThreadingHTTPServer):
         authority = trustme.CA()
         authority.cert_pem.write_to_path(ca_file)
         self.tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-        authority.issue_cert("api.github.com", BLOB_HOST).configure_cert(self.tls)
+        names = ("api.github.com", BLOB_HOST, "api.acme.ghe.com", SERVER_HOST, f"*.{SERVER_HOST}")
+        authority.issue_cert(*names).configure_cert(self.tls)
         self.environment = {
             "https_proxy": f"http://127.0.0.1:{self.server_port}",
             "SSL_CERT_FILE": str(ca_file),

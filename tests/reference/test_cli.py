@@ -1,25 +1,13 @@
-import io
 import json
 import sys
 
 import pytest
 
-from reference_impl.cli import main, params_source
+from reference_impl.cli import params_source
 from tests.reference.calls import EXAMPLES, REPO
 from tests.reference.loopback import TOKEN, reply
 
 COMMENT = json.dumps(EXAMPLES["comment_issue"])
-
-
-@pytest.fixture
-def ghtools(capsys, monkeypatch):
-    def run(*arguments, stdin=b"", terminal=False):
-        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin)))
-        for stream in (sys.stdin, sys.stdout, sys.stderr):
-            monkeypatch.setattr(stream, "isatty", lambda: terminal)
-        return main([str(argument) for argument in arguments]), *capsys.readouterr()
-
-    return run
 
 
 def test_list_names_every_tool_with_its_permission(ghtools):

@@ -8,7 +8,7 @@ import httpx
 import pytest
 
 from reference_impl.host import Host, SetupError, ToolError
-from tests.reference.calls import EXAMPLES, ISSUE, PULL, REPO
+from tests.reference.calls import EXAMPLES, ISSUE, PULL, REPO, failure_of
 from tests.reference.loopback import BLOB_HOST, TOKEN
 
 COMMENT = EXAMPLES["create_issue_comment"]
@@ -22,12 +22,6 @@ def provider(respx_mock):
 
 def redirect(location, status=302):
     return httpx.Response(status, headers={"location": location})
-
-
-def failure_of(call, *arguments, **options):
-    with pytest.raises(ToolError) as caught:
-        call(*arguments, **options)
-    return caught.value
 
 
 def sent(provider):

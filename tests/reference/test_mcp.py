@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 import sys
 
 from mcp import Client, StdioServerParameters
@@ -65,3 +66,45 @@ def test_every_failure_is_a_result_and_not_a_protocol_error(host, github):
     }
     assert (invalid["kind"], invalid["code"]) == ("input", "invalid_parameters")
     assert unknown["code"] == "unsupported_github_capability"
+
+
+def test_a_failure_carries_its_reasons(host, github):
+    github.replies = [reply({"message": "Try later", "errors": ["Busy"]}, 503, Retry_After=5)]
+    _, (result,) = converse(build_server(host), ("create_issue", EXAMPLES["create_issue"]))
+    assert json.loads(result.content[0].text) == result.structured_content
+    assert "may still have been made" in result.structured_content.pop("hint")
+    assert result.structured_content == {
+        "kind": "operation-failed",
+        "code": "github_api_error_status_503",
+        "message": "Try later",
+        "errors": [{"message": "Busy"}],
+        "retry_after": 5,
+        "may_have_happened": True,
+    }
+
+
+def test_plain_schemas_are_listed_and_the_full_ones_are_checked(host, github):
+    untitled = ("create_pull_request", REPO | {"head": "a", "base": "b"})
+    tools, (result,) = converse(build_server(host), untitled)
+    assert not re.search(r'"(if|not|anyOf|oneOf|allOf)":', json.dumps([tool.input_schema for tool in tools]))
+    assert (result.structured_content["message"], github.seen) == (
+        "params: 'title' is a required property",
+        [],
+    )
+
+
+def test_the_command_takes_a_root_and_a_cap(github):
+    arguments = [
+        "-m",
+        "reference_impl",
+        "mcp",
+        "--api-url",
+        "https://api.acme.ghe.com",
+        "--max-output",
+        "300",
+    ]
+    server = StdioServerParameters(command=sys.executable, args=arguments, env=github.environment)
+    github.replies = [reply(b"line\n" * 1000 + b"error")]
+    _, (result,) = converse(server, ("get_job_logs", EXAMPLES["get_job_logs"]))
+    assert re.fullmatch(r"\[Cut: .*\]\n(line\n){20,50}error", json.loads(result.content[0].text))
+    assert github.seen[0].host == "api.acme.ghe.com"

@@ -18,6 +18,7 @@ POSITIVE = {"type": "integer", "minimum": 1}
 # Python also matches before a final newline.
 SPACE = r"\t-\r \u0085\u00a0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000"
 ONE_LINE = {"not": {"pattern": r"\n"}}
+NOT_IN_A_NAME = rf"[{SPACE}/?#]|\.\."
 
 TEXT_0_100 = String(LENGTH_0_100, (rules.text,))
 TEXT_0_255 = String(LENGTH_0_255, (rules.text,))
@@ -36,7 +37,7 @@ ASC_OR_DESC = STRING | {"enum": ["asc", "desc"]}
 OPEN_OR_CLOSED = STRING | {"enum": ["open", "closed"]}
 
 _OWNER_OR_REPO = String(
-    LENGTH_1_100 | {"not": {"pattern": rf"[{SPACE}/?#]|\.\."}}, (rules.Segment("Invalid owner or repo name"),)
+    LENGTH_1_100 | {"not": {"pattern": NOT_IN_A_NAME}}, (rules.Segment("Invalid owner or repo name"),)
 )
 REPO = (
     Field("owner", _OWNER_OR_REPO, "User or organization: `octo` for github.com/octo/demo.", required=True),

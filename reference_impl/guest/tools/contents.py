@@ -108,21 +108,26 @@ TOOLS = (
     Tool(
         "get_file_content",
         Access.READ,
-        "Get a file, with its `content` in base64 and the `sha` needed to change it, or list a directory.",
+        "Get a file, with its `content` in base64 and the `sha` needed to change it, or list a folder. "
+        "The root folder cannot be listed, and a file over 1 MB comes without its content.",
         Rest("GET", _FILE_PATH),
         (*REPO, _PATH, Field("ref", REF_0_255, "Branch, tag or commit SHA. Omit for the default branch.")),
     ),
     Tool(
         "create_or_update_file",
         Access.DESTRUCTIVE,
-        "Commit one text file, replacing all its content. To change an existing file, pass its `sha`.",
+        "Commit one text file, replacing all its content. To change an existing file, pass its `sha`. "
+        "An empty file cannot be written.",
         _put_file,
         (
             *REPO,
             _PATH,
             _MESSAGE,
             Field(
-                "content", TEXT_1_MAX, "The whole file as plain text. Do not base64-encode it.", required=True
+                "content",
+                TEXT_1_MAX,
+                "The whole file as plain text, not base64. At least one character, such as a line break.",
+                required=True,
             ),
             Field("sha", TEXT_0_255, "The file's `sha` from `get_file_content`. Omit for a new file."),
             _BRANCH,

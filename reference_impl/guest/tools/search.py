@@ -29,6 +29,7 @@ _ORDER = Field(
 _PART = f"[^/{SPACE}]{{1,100}}"
 _FULL_NAME = ONE_LINE | {"pattern": f"^{_PART}/{_PART}$"}
 _SUBJECTS = ("query", "repository", "repo", "author", "assignee", "involves")
+_GIVE_A_TYPE = "Give `type` too: with some tokens, such as an App user's, GitHub refuses a search without it."
 _REACTIONS = ("+1", "-1", "smile", "thinking_face", "heart", "tada")
 _ISSUE_SORTS = [
     "comments",
@@ -44,7 +45,7 @@ _SEARCH_ISSUES = Tool(
     "search_issues_pull_requests",
     Access.READ,
     "Search issues and pull requests, and get summaries. Give a `query`, a repository or a person; "
-    "all that you give must match.",
+    f"all that you give must match. {_GIVE_A_TYPE}",
     search_issues,
     (
         Field("query", String(_QUERY_LENGTH), "Words and GitHub qualifiers, such as `crash label:bug`."),
@@ -68,7 +69,7 @@ _SEARCH_ISSUES = Tool(
         Field(
             "type",
             Choice(STRING | {"enum": ["issue", "pr"]}, code="invalid_type"),
-            "Keep only issues, or only pull requests.",
+            "Keep only issues, or only pull requests. For both, search twice.",
         ),
         Field(
             "sort",
@@ -122,6 +123,6 @@ TOOLS = (
         _SEARCH_ISSUES,
         name="search_issues",
         description="Search issues and pull requests. Give a `query`, a repository or a person. "
-        "Another name for `search_issues_pull_requests`.",
+        f"{_GIVE_A_TYPE} Another name for `search_issues_pull_requests`.",
     ),
 )

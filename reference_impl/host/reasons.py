@@ -1,0 +1,108 @@
+"""Why a call failed. The guest keeps only a code, so the host reads the rest off the last reply."""
+
+import math
+import re
+import time
+from collections.abc import Callable, Mapping
+from email.utils import mktime_tz, parsedate_tz
+from typing import Any
+
+import msgspec
+
+from reference_impl.guest.jsontext import NOT_JSON, find
+from reference_impl.guest.messages import HttpFailure, HttpResponse
+from reference_impl.host.errors import ToolError
+
+MAX_CHARACTERS = 512
+MAX_ERRORS = 10
+MAX_CODE_CHARACTERS = 8192
+"""A code can hold all of GraphQL's errors."""
+UNSTATED_WAIT_SECONDS = 60
+"""What GitHub asks for after a secondary rate limit that names no time."""
+
+_GRAPHQL_ERRORS = "github_graphql_errors"
+_ERROR_KEYS = ("resource", "field", "value", "code", "type", "message")
+_SSO = re.compile(r"required;\s*url=(https://[!-:<-~]{1,2000})(?:;.*)?")
+_SECONDS = re.compile(r"[0-9]{1,10}")
+
+Scrub = Callable[[str], str]
+
+
+def explain(error: ToolError, reply: HttpResponse | HttpFailure, was_write: bool, scrub: Scrub) -> ToolError:
+    """The error with what the reply tells. `was_write` says whether its request could change something."""
+
+    def clean(text: str) -> str:
+        # Decoding can bare a token that two layers of escapes hid. Scrub first: a cut one would not match.
+        return _cut(scrub(text).strip(), MAX_CHARACTERS)
+
+    told = ToolError(error.kind, _cut(error.code, MAX_CODE_CHARACTERS), error.message)
+    if reply["type"] == "http_failure":
+        told.message = told.message or clean(reply["message"] or "") or None
+        told.may_have_happened = was_write and reply["request_sent"]
+    elif 200 <= reply["status"] < 300 and not error.code.startswith(_GRAPHQL_ERRORS):
+        told.may_have_happened = was_write  # GitHub did it, and only its reply is unusable.
+    else:
+        _read_refusal(told, reply, clean)
+        # GraphQL gives each refusal a type. Its own breakdowns have none.
+        broke_down = reply["status"] < 300 and any("type" not in each for each in told.errors)
+        told.may_have_happened = was_write and (reply["status"] >= 500 or broke_down)
+    return told
+
+
+def _read_refusal(error: ToolError, reply: HttpResponse, clean: Scrub) -> None:
+    status, headers = reply["status"], reply["headers"]
+    try:
+        document = msgspec.json.decode(reply["body"])
+    except NOT_JSON:
+        document = None
+    # A 401's message is the guest's, to the letter.
+    if status != 401 and isinstance(message := find(document, "message"), str):
+        error.message = clean(message) or None
+    error.errors = _errors(find(document, "errors"), clean)
+    error.retry_after = _wait(status, headers, f"{error.message} {error.errors}")
+    if sso := _SSO.fullmatch(headers.get("x-github-sso", "")):
+        error.sso_url = sso[1]
+    # These two headers come with every reply, and matter only when nothing else explains a 403.
+    if status == 403 and error.retry_after is None and not error.sso_url:
+        accepted = headers.get("x-accepted-github-permissions") or headers.get("x-accepted-oauth-scopes", "")
+        error.permissions = clean(accepted) or None
+
+
+def _errors(given: Any, clean: Scrub) -> list[dict[str, str]]:
+    """GitHub gives objects or strings, and now and then one string in place of the list."""
+    items = given if isinstance(given, list) else [given]
+    errors = []
+    for item in items[:MAX_ERRORS]:
+        fields = item if isinstance(item, dict) else {"message": item}
+        if kept := {key: clean(fields[key]) for key in _ERROR_KEYS if isinstance(fields.get(key), str)}:
+            errors.append(kept)
+    if len(items) > MAX_ERRORS:
+        errors.append({"message": f"and {len(items) - MAX_ERRORS:,} more"})
+    return errors
+
+
+def _wait(status: int, headers: Mapping[str, str], text: str) -> int | None:
+    """Seconds. Times count from the reply's own date, since this machine's clock can be off."""
+    now = _timestamp(headers.get("date", "")) or time.time()
+    retry_after, reset = headers.get("retry-after", ""), headers.get("x-ratelimit-reset", "")
+    if _SECONDS.fullmatch(retry_after):
+        return int(retry_after)
+    if until := _timestamp(retry_after):
+        return max(0, math.ceil(until - now))
+    is_limited = status == 429 or (status in (200, 403) and "rate limit" in text.lower())
+    is_used_up = headers.get("x-ratelimit-remaining") == "0" and _SECONDS.fullmatch(reset)
+    if is_used_up and (is_limited or status == 403):
+        return max(0, math.ceil(int(reset) - now))
+    return UNSTATED_WAIT_SECONDS if is_limited else None
+
+
+def _timestamp(http_date: str) -> int | None:
+    try:
+        parts = parsedate_tz(http_date)
+        return mktime_tz(parts) if parts else None
+    except (ValueError, OverflowError):
+        return None
+
+
+def _cut(text: str, most: int) -> str:
+    return text if len(text) <= most else text[: most - 3] + "..."

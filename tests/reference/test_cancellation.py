@@ -28,7 +28,7 @@ class Stall:
 
 @pytest.fixture
 def stall():
-    held = Stall(reply({"object": {"sha": "abc"}}))
+    held = Stall(reply({"object": {"sha": "abc"}}, Connection="close"))
     yield held
     held.released.set()
 
@@ -55,9 +55,11 @@ def test_a_branch_cancelled_during_its_look_up_is_not_created(github, stall):
         send("notifications/cancelled", {"requestId": 2})
         assert answered("tools/call", {"name": "get_repo", "arguments": REPO}, 3)
         stall.released.set()
-        assert answered("tools/call", {"name": "get_repo", "arguments": REPO}, 4)
+        # In the time of these calls, one that was still alive would send its POST.
+        for id in range(4, 14):
+            assert answered("tools/call", {"name": "get_repo", "arguments": REPO}, id)
         process.communicate(timeout=PATIENCE)
-    assert [seen.method for seen in github.seen] == ["GET"] * 3
+    assert [seen.method for seen in github.seen] == ["GET"] * 12
 
 
 def test_cancelled_calls_free_their_places(github, stall, monkeypatch, caplog):

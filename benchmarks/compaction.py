@@ -6,7 +6,7 @@ import time
 import tracemalloc
 from collections.abc import Callable
 
-from conformance.cases.large_listing import large_listing
+from conformance.suites.cases.large_listing import large_listing
 from reference_impl.guest import guest
 from reference_impl.guest.messages import HttpResponse
 

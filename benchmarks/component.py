@@ -9,11 +9,11 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-from conformance.adapters.wasm import WasmTarget
-from conformance.cases.large_listing import large_listing
 from conformance.contract.params import context_for
-from conformance.errors import CannotRun, ImplementationFault
-from conformance.messages import Failure, Reply
+from conformance.core.errors import CannotRun, ImplementationFault
+from conformance.core.messages import Failure, Reply
+from conformance.suites.cases.large_listing import large_listing
+from conformance.targets.wasm import WasmTarget
 
 TARGETS = {"large_listing_seconds": 4.0, "certification_seconds": 30.0}
 ROUNDS = 3

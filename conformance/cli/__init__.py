@@ -13,8 +13,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, TypeAlias
 
 from conformance import __version__
-from conformance.errors import CannotRun
-from conformance.reports.escape import visible
+from conformance.core.errors import CannotRun
+from conformance.core.escape import visible
 
 if TYPE_CHECKING:
     Subparsers: TypeAlias = argparse._SubParsersAction[argparse.ArgumentParser]

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from conformance.cli import Subparsers, options
-from conformance.settings import Settings, with_flags
+from conformance.core.settings import Settings, with_flags
 
 if TYPE_CHECKING:
     from conformance.engine.plan import Plan
@@ -78,7 +78,7 @@ def run(arguments: Namespace) -> int:
 
 
 def _certify(settings: Settings, share: tuple[int, int], has_file: bool) -> tuple["Plan", "Report"]:
-    from conformance.engine.plan import make_plan
+    from conformance.app.planning import make_plan
     from conformance.engine.runner import run_plan
     from conformance.reports import terminal, text
     from conformance.reports.progress import progress

@@ -3,10 +3,10 @@
 from argparse import Namespace
 from contextlib import closing
 
-from conformance.cli import Subparsers
+from conformance.cli import Subparsers, options
 from conformance.cli.fuzz import add_campaign_options
-from conformance.errors import CannotRun
-from conformance.settings import Settings, with_flags
+from conformance.core.errors import CannotRun
+from conformance.core.settings import Settings, with_flags
 
 _KINDS = ("python", "exec", "wasm", "package")
 _FORMS = "reference, python:MODULE:ATTR, exec:COMMAND, wasm:FILE, package:DIR or a file that ends in .wasm"
@@ -19,11 +19,12 @@ def register(subparsers: Subparsers) -> None:
     parser.add_argument("first", metavar="A", help=_FORMS)
     parser.add_argument("second", metavar="B", help="the same")
     parser.add_argument("--timeout", metavar="SECONDS", type=float, help="the limit for one call")
+    options.add_settings_options(parser)
     add_campaign_options(parser)
     parser.set_defaults(run=run)
 
 
-def _settings(spec: str, timeout: float | None) -> Settings:
+def _settings(spec: str, timeout: float | None, contract: tuple[str, ...]) -> Settings:
     kind, _, rest = spec.partition(":")
     if kind in _KINDS and rest:
         target = {kind: rest}
@@ -33,20 +34,24 @@ def _settings(spec: str, timeout: float | None) -> Settings:
         target = {}
     else:
         raise CannotRun(f"`{spec}` names no guest; give {_FORMS}")
-    return with_flags(Settings(), {**target, "timeout": timeout})
+    return with_flags(Settings(contract=contract), {**target, "timeout": timeout})
 
 
 def run(arguments: Namespace) -> int:
-    from conformance.engine.findings import Finding
-    from conformance.engine.plan import rerun_flags
-    from conformance.engine.targets import build_target
-    from conformance.fuzz.command import chosen_properties, run_campaign
-    from conformance.fuzz.differential import Comparison
+    from conformance.app.build import build_target
+    from conformance.app.fuzz.command import chosen_properties, run_campaign
+    from conformance.app.fuzz.differential import Comparison
+    from conformance.app.planning import rerun_flags
+    from conformance.contract import load
+    from conformance.core.findings import Finding
     from conformance.reports.text import plural
 
-    sides = [_settings(spec, arguments.timeout) for spec in (arguments.first, arguments.second)]
-    first, second = map(build_target, sides)
-    chosen = chosen_properties(arguments)
+    contract = load(options.settings_from(arguments).contract)
+    sides = [
+        _settings(spec, arguments.timeout, contract.files) for spec in (arguments.first, arguments.second)
+    ]
+    first, second = (build_target(side, contract) for side in sides)
+    chosen = chosen_properties(contract, arguments)
 
     def replay_flags(finding: Finding) -> list[str]:
         return ["--no-config", *rerun_flags(sides[finding.cause.startswith("B ")])]

@@ -10,9 +10,8 @@ from typing import TYPE_CHECKING
 
 from conformance.cli import Subparsers, options
 from conformance.contract.requirements import REQUIREMENTS
-from conformance.errors import CannotRun
-from conformance.reports.escape import visible
-from conformance.settings import suggestion
+from conformance.core.errors import CannotRun, suggestion
+from conformance.core.escape import visible
 
 if TYPE_CHECKING:
     from conformance.engine.checks import Check
@@ -71,7 +70,7 @@ def _explain_requirement(requirement: str, suite: Sequence["Check"]) -> None:
 
 
 def _explain_check(check: "Check", save: Path | None) -> None:
-    from conformance.cases.files import case_file, save_cases
+    from conformance.suites.cases.files import case_file, save_cases
 
     cases = list(check.cases())
     if save and not cases:

@@ -5,8 +5,8 @@ from argparse import Namespace
 
 from conformance.cli import Subparsers
 from conformance.cli.options import names
-from conformance.recordings import SOURCES
-from conformance.reports.escape import visible
+from conformance.core.escape import visible
+from conformance.suites.recordings import SOURCES
 
 
 def register(subparsers: Subparsers) -> None:
@@ -27,8 +27,8 @@ def register(subparsers: Subparsers) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    from conformance.recordings.archives import cache_folder, fetch, read_archive
-    from conformance.recordings.pins import pins, pins_of
+    from conformance.suites.recordings.archives import cache_folder, fetch, read_archive
+    from conformance.suites.recordings.pins import pins, pins_of
 
     wanted = [*pins_of(arguments.sources or SOURCES).values()]
     if arguments.specs:

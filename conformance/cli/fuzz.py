@@ -6,7 +6,7 @@ from contextlib import closing
 from pathlib import Path
 
 from conformance.cli import Subparsers, options
-from conformance.settings import Settings, with_flags
+from conformance.core.settings import Settings, with_flags
 
 
 def register(subparsers: Subparsers) -> None:
@@ -58,14 +58,16 @@ def _count(text: str) -> int:
 
 
 def run(arguments: Namespace) -> int:
-    from conformance.engine.plan import rerun_flags
-    from conformance.engine.targets import build_target
-    from conformance.fuzz.command import chosen_properties, run_campaign
+    from conformance.app.build import build_target
+    from conformance.app.fuzz.command import chosen_properties, run_campaign
+    from conformance.app.planning import rerun_flags
+    from conformance.contract import load
 
     from_file = options.file_settings(arguments)
     settings = with_flags(from_file or Settings(), vars(arguments))
-    chosen = chosen_properties(arguments)
+    contract = load(settings.contract)
+    chosen = chosen_properties(contract, arguments)
     replay = [*(["--no-config"] if from_file or arguments.no_config else []), *rerun_flags(settings)]
-    with closing(build_target(settings).open()) as session:
+    with closing(build_target(settings, contract).open()) as session:
         campaign = run_campaign(arguments, chosen, session.judge, lambda finding: replay)
     return int(any(settings.strict or each.finding.level == "MUST" for each in campaign.discoveries.values()))

@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from conformance.cli import Subparsers, options
 from conformance.contract.requirements import REQUIREMENTS
-from conformance.reports.escape import visible
+from conformance.core.escape import visible
 
 
 def register(subparsers: Subparsers) -> None:

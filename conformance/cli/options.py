@@ -8,16 +8,16 @@ from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from conformance.errors import CannotRun
-from conformance.reports.escape import visible
-from conformance.settings import Settings, find_settings_file, read_settings, with_flags
+from conformance.core.errors import CannotRun
+from conformance.core.escape import visible
+from conformance.core.settings import Settings, find_settings_file, read_settings, with_flags
 
 if TYPE_CHECKING:
     from conformance.engine.checks import Check
 
 
 def add_target_options(parser: ArgumentParser) -> None:
-    """`build_target(settings_from(arguments))` then gives the target."""
+    """With the contract, which says what a target is to do, and the settings file."""
     group = parser.add_argument_group("target", "At most one. With none, the reference implementation.")
     one = group.add_mutually_exclusive_group()
     one.add_argument("--python", metavar="MODULE:ATTR", help="a guest written in Python")
@@ -38,12 +38,22 @@ def add_target_options(parser: ArgumentParser) -> None:
         type=float,
         help="the limit for one call (default 10; 30 for --wasm, --package and --mcp)",
     )
+    add_settings_options(parser)
+
+
+def add_settings_options(parser: ArgumentParser) -> None:
     where = parser.add_argument_group(
         "settings", "By default [tool.ghconform] in the nearest pyproject.toml."
     )
     one = where.add_mutually_exclusive_group()
     one.add_argument("--config", metavar="FILE", type=Path, help="read [tool.ghconform] from this file")
     one.add_argument("--no-config", action="store_true", help="read no settings file")
+    where.add_argument(
+        "--contract",
+        metavar="FILE",
+        action="append",
+        help="lay this file over the built-in contract (repeatable)",
+    )
 
 
 def add_suite_options(parser: ArgumentParser, cases_flag: str = "--cases") -> None:
@@ -100,11 +110,11 @@ def settings_from(arguments: Namespace) -> Settings:
 
 def suite_from(arguments: Namespace) -> list["Check"]:
     """Every check of the target. It is not started."""
-    from conformance.engine.plan import build_suite
-    from conformance.engine.targets import build_target
+    from conformance.app.planning import build_suite
+    from conformance.contract import load
 
     settings = settings_from(arguments)
-    return build_suite(settings, build_target(settings), announce)
+    return build_suite(settings, load(settings.contract), announce)
 
 
 def announce(line: str) -> None:

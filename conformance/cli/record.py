@@ -3,9 +3,9 @@
 from argparse import Namespace
 from pathlib import Path
 
-from conformance.cli import Subparsers
-from conformance.errors import CannotRun
-from conformance.reports.escape import visible
+from conformance.cli import Subparsers, options
+from conformance.core.errors import CannotRun
+from conformance.core.escape import visible
 
 
 def register(subparsers: Subparsers) -> None:
@@ -27,22 +27,25 @@ def register(subparsers: Subparsers) -> None:
         default=[],
         help="let the tools that match this glob write to GitHub (repeatable)",
     )
+    options.add_settings_options(parser)
     parser.set_defaults(run=run)
 
 
 def run(arguments: Namespace) -> int:
-    from conformance.cases.model import ExpectedFailure
-    from conformance.recorder.calls import calls_in, typed_call
-    from conformance.recorder.record import record
+    from conformance.app.record.calls import calls_in, typed_call
+    from conformance.app.record.record import record
+    from conformance.contract import load
+    from conformance.core.cases import ExpectedFailure
 
+    contract = load(options.settings_from(arguments).contract)
     if arguments.calls and not (arguments.tool or arguments.id):
-        calls = calls_in(arguments.calls)
+        calls = calls_in(contract, arguments.calls)
     elif arguments.tool and not arguments.calls:
-        calls = [typed_call(arguments.tool, arguments.params, arguments.id)]
+        calls = [typed_call(contract, arguments.tool, arguments.params, arguments.id)]
     else:
         raise CannotRun("give either a TOOL, with its params and --id, or --calls FILE")
-    for case in record(calls, arguments.output, arguments.allow, arguments.replace):
+    for case in record(contract, calls, arguments.output, arguments.allow, arguments.replace):
         outcome = case.outcome
-        ending = f"failure {outcome.faults[0].code}" if isinstance(outcome, ExpectedFailure) else "success"
+        ending = f"failure {outcome.errors[0].code}" if isinstance(outcome, ExpectedFailure) else "success"
         print(visible(f"Recorded {case.id} in {arguments.output}: {ending}"), flush=True)
     return 0

@@ -11,23 +11,18 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from conformance.cli import Subparsers, options
-from conformance.errors import ImplementationFault, NotApplicable
-from conformance.jsonvalue import NOT_JSON, Json, dump, parse
-from conformance.messages import Reply, Success
-from conformance.reports.escape import visible
+from conformance.core.errors import ImplementationFault, NotApplicable
+from conformance.core.escape import visible
+from conformance.core.jsonvalue import NOT_JSON, Json, dump, parse
+from conformance.core.messages import Success
 
 if TYPE_CHECKING:
+    from conformance.contract import Contract, Tool
     from conformance.engine.session import Session
     from conformance.engine.target import Target
 
 SHOWN_CHARACTERS = 400
 SHOWN_LOG_LINES = 15
-
-_REPOSITORY = Reply(200, b'{"full_name":"octocat/hello-world"}')
-_CALLS = {
-    "a call that makes a request": {"owner": "octocat", "repo": "hello-world"},
-    "a call that must be rejected": {"owner": "octocat", "repo": "../hello-world"},
-}
 
 
 def register(subparsers: Subparsers) -> None:
@@ -71,15 +66,18 @@ class Transcript:
 
 
 def run(arguments: Namespace) -> int:
-    from conformance.engine.targets import build_target
+    from conformance.app.build import build_target
+    from conformance.contract import load
 
-    target = build_target(options.settings_from(arguments))
+    settings = options.settings_from(arguments)
+    contract = load(settings.contract)
+    target = build_target(settings, contract)
     transcript = Transcript()
     transcript.say(f"Talking to {target.label}")
     try:
         # What an implementation prints in this process must not mix with the transcript.
         with redirect_stdout(sys.stderr), closing(_open(target, transcript)) as session:
-            _converse(session, transcript)
+            _converse(session, transcript, contract)
     except ImplementationFault as fault:
         transcript.fault(fault)
         transcript.say("The harness cannot talk to it yet.")
@@ -90,7 +88,7 @@ def run(arguments: Namespace) -> int:
 
 
 def _open(target: "Target", transcript: Transcript) -> "Session":
-    from conformance.adapters.command import ExecTarget
+    from conformance.targets.command import ExecTarget
 
     if isinstance(target, ExecTarget):
         transcript.say("hello")
@@ -98,16 +96,21 @@ def _open(target: "Target", transcript: Transcript) -> "Session":
     return target.open()
 
 
-def _converse(session: "Session", transcript: Transcript) -> None:
-    from conformance.adapters.line_guest import LineGuest
+def _converse(session: "Session", transcript: Transcript, contract: "Contract") -> None:
+    from conformance.targets.line_guest import LineGuest
 
     if isinstance(guest := session.guest, LineGuest):
         guest.trace = transcript.message
         if fault := guest.start():
             raise fault
     transcript.step("describe", partial(_describe, session, transcript))
-    for title, params in _CALLS.items():
-        transcript.step(title, partial(_call, session, transcript, params))
+    tool = min(contract.tools.values(), key=lambda tool: tool.access != "read")
+    calls = {
+        "a call that makes a request": tool.smallest,
+        "a call that must be rejected": tool.smallest | {"repo": "../hello-world"},
+    }
+    for title, params in calls.items():
+        transcript.step(title, partial(_call, session, transcript, tool, params))
 
 
 def _describe(session: "Session", transcript: Transcript) -> str:
@@ -119,12 +122,12 @@ def _describe(session: "Session", transcript: Transcript) -> str:
     )
 
 
-def _call(session: "Session", transcript: Transcript, params: dict[str, str]) -> str:
+def _call(session: "Session", transcript: Transcript, tool: "Tool", params: dict[str, Json]) -> str:
     from conformance.contract.predict import predict
     from conformance.engine.judge import judge
     from conformance.reports.text import plural
 
-    case = predict("smoke/get_repo/call", "get_repo", params, [_REPOSITORY])
+    case = predict(f"smoke/{tool.name}/call", tool, params, tool.brief_replies)
     seen = session.observe(case)
     if isinstance(seen.outcome, ImplementationFault):
         raise seen.outcome

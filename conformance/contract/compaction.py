@@ -1,73 +1,96 @@
-"""Contract section 4, compaction: what is kept, as shapes."""
+"""Contract section 4, compaction: what a tool keeps of its reply."""
 
-from typing import Literal, NamedTuple
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Annotated, Literal, NamedTuple
 
-from conformance.jsonvalue import Json
+from msgspec import Meta, Struct
+
+from conformance.core.jsonvalue import Json
 
 MAX_ITEMS = 100
 
+KeptPath = Annotated[str, Meta(pattern=r"^([\w+-]+(\[\]|\?)?\.){0,4}[\w+-]+$")]
+"""`title`, `head.ref`, `user?.login` where the object may be null, or `labels[].name` in a list."""
+Holder = Literal["object", "object or null", "list"]
+_HOLDERS: dict[str, Holder] = {"": "object", "?": "object or null", "[]": "list"}
 
-class Shape(NamedTuple):
-    holder: Literal["object", "object or null", "list"]
-    plain: tuple[str, ...]
-    nested: dict[str, "Shape"] = {}
+
+class Envelope(Struct, frozen=True, forbid_unknown_fields=True):
+    """An object around a listing."""
+
+    items: Annotated[str, Meta(pattern=r"^\w+$")]
+    keeps: tuple[KeptPath, ...] = ()
 
 
 class WrongShape(Exception):
     pass
 
 
-_PLAIN = ("number", "title", "state", "draft", "locked", "html_url", "created_at", "updated_at", "closed_at",
-          "author_association")  # fmt: skip
-_NESTED = {
-    "user": Shape("object or null", ("login",)),
-    "labels": Shape("list", ("name",)),
-    "assignees": Shape("list", ("login",)),
-    "milestone": Shape("object or null", ("title",)),
-}
-PULL_REQUESTS = Shape(
-    "list",
-    (*_PLAIN, "merged_at"),
-    _NESTED
-    | {
-        "requested_reviewers": Shape("list", ("login",)),
-        "requested_teams": Shape("list", ("slug",)),
-        "head": Shape("object", ("ref", "sha")),
-        "base": Shape("object", ("ref", "sha")),
-    },
-)
-SEARCH_ITEMS = Shape(
-    "list",
-    (*_PLAIN, "state_reason", "repository_url", "comments", "score"),
-    _NESTED | {"pull_request": Shape("object or null", ("url", "html_url", "merged_at"))},
-)
-SEARCH = Shape("object", ("total_count", "incomplete_results"), {"items": SEARCH_ITEMS})
+class Kept(NamedTuple):
+    holder: Holder
+    plain: tuple[str, ...]
+    nested: dict[str, "Kept"] = {}
 
+    @classmethod
+    def of(cls, holder: Holder, paths: Iterable[str]) -> "Kept":
+        """One mark on an object holds for all its paths. A field that is kept whole is not looked into."""
+        plain, inner = [], defaultdict(list)
+        marks: defaultdict[str, str] = defaultdict(str)
+        for path in dict.fromkeys(paths):
+            head, dot, rest = path.partition(".")
+            if dot:
+                key = head.rstrip("[]?")
+                marks[key] = head.removeprefix(key) or marks[key]
+                inner[key].append(rest)
+            else:
+                plain.append(path)
+        nested = {key: cls.of(_HOLDERS[marks[key]], inner[key]) for key in inner if key not in plain}
+        return cls(holder, tuple(plain), nested)
 
-def compact_pull_requests(body: Json) -> Json:
-    kept = _keep(PULL_REQUESTS, body)
-    if len(kept) > MAX_ITEMS:
-        raise WrongShape
-    return kept
+    def example(self) -> dict[str, Json]:
+        """An object that has every kept field."""
+        return {key: f"the {key}" for key in self.plain} | {
+            key: [inner.example()] if inner.holder == "list" else inner.example()
+            for key, inner in self.nested.items()
+        }
 
-
-def compact_search(body: Json) -> Json:
-    kept = _keep(SEARCH, body)
-    if "items" not in kept or len(kept["items"]) > MAX_ITEMS:
-        raise WrongShape
-    return kept
-
-
-def _keep(shape: Shape, value: Json) -> Json:
-    if shape.holder == "list":
+    def apply(self, value: Json) -> Json:
+        if self.holder != "list":
+            return None if value is None and self.holder == "object or null" else self._of_object(value)
         if not isinstance(value, list):
             raise WrongShape
-        return [_keep_object(shape, item) for item in value]
-    return None if value is None and shape.holder == "object or null" else _keep_object(shape, value)
+        return [self._of_object(item) for item in value]
+
+    def _of_object(self, value: Json) -> dict[str, Json]:
+        if not isinstance(value, dict):
+            raise WrongShape
+        kept = {key: value[key] for key in self.plain if key in value}
+        return kept | {key: inner.apply(value[key]) for key, inner in self.nested.items() if key in value}
 
 
-def _keep_object(shape: Shape, value: Json) -> dict[str, Json]:
-    if not isinstance(value, dict):
-        raise WrongShape
-    kept = {key: value[key] for key in shape.plain if key in value}
-    return kept | {key: _keep(inner, value[key]) for key, inner in shape.nested.items() if key in value}
+class Compaction(NamedTuple):
+    whole: Kept
+    item: Kept
+    items_key: str | None
+
+    @classmethod
+    def of(cls, keeps: Iterable[str], envelope: Envelope | None, is_list: bool) -> "Compaction":
+        item = Kept.of("list" if envelope or is_list else "object", keeps)
+        if envelope is None:
+            return cls(item, item, None)
+        around = Kept.of("object", envelope.keeps)
+        return cls(around._replace(nested=around.nested | {envelope.items: item}), item, envelope.items)
+
+    def page(self, *items: Json) -> Json:
+        """A reply that holds these items, or the last of them where a reply is one object."""
+        if self.items_key:
+            return {"total_count": len(items), "incomplete_results": False, self.items_key: list(items)}
+        return list(items) if self.item.holder == "list" else items[-1] if items else {}
+
+    def apply(self, body: Json) -> Json:
+        kept = self.whole.apply(body)
+        items = kept.get(self.items_key) if self.items_key else kept
+        if items is None or (isinstance(items, list) and len(items) > MAX_ITEMS):
+            raise WrongShape
+        return kept

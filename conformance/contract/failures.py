@@ -1,8 +1,8 @@
 """Contract section 5: the kind that follows from a code."""
 
-from conformance.cases.model import Fault
 from conformance.contract.requirements import guest as req
-from conformance.messages import HostFailure, Kind
+from conformance.core.cases import ExpectedError
+from conformance.core.messages import HostFailure, Kind
 
 _KIND_OF_CODE: dict[str, Kind] = {
     "AuthRequired": "auth-required",
@@ -45,15 +45,17 @@ def kind_of(code: str) -> Kind:
     return "input" if code.startswith(_INPUT_PREFIXES) else _KIND_OF_CODE.get(code, "operation-failed")
 
 
-def failure(requirement: str, code: str) -> Fault:
-    return Fault(requirement, code, (kind_of(code),))
+def failure(requirement: str, code: str) -> ExpectedError:
+    return ExpectedError(requirement, code, (kind_of(code),))
 
 
-def rejection(requirement: str, code: str) -> Fault:
+def rejection(requirement: str, code: str) -> ExpectedError:
     """A fault of the input. Section 9 lets any of these have the kind `input`."""
-    return Fault(requirement, code, ("input",) if kind_of(code) == "input" else (kind_of(code), "input"))
+    return ExpectedError(
+        requirement, code, ("input",) if kind_of(code) == "input" else (kind_of(code), "input")
+    )
 
 
-def host_failure(answer: HostFailure) -> Fault:
+def host_failure(answer: HostFailure) -> ExpectedError:
     code = _CODE_OF_HOST_KIND.get(answer.kind) or answer.code or "github_api_request_failed"
     return failure(req.HOST_FAILURES, code)

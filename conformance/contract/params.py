@@ -2,16 +2,16 @@
 
 import re
 
-from conformance.cases.model import Fault
 from conformance.contract import rules
-from conformance.contract.catalogue import PR_NUMBER_ALIASES, TOOLS, Field, Tool
 from conformance.contract.failures import rejection
+from conformance.contract.model import Contract, Field, Tool
 from conformance.contract.requirements import guest as req
 from conformance.contract.ruling import Ruling
 from conformance.contract.schema import apply_schema
 from conformance.contract.search import rule_on_search
 from conformance.contract.webhooks import rule_on_webhook
-from conformance.jsonvalue import ABSENT, NOT_JSON, Json, dump, parse
+from conformance.core.cases import ExpectedError
+from conformance.core.jsonvalue import ABSENT, NOT_JSON, Json, dump, parse
 
 _SURROGATE_ESCAPE = re.compile(r"\\ud[89a-f]", re.IGNORECASE)
 _PYTHON_TYPES: dict[str, type] = {
@@ -24,13 +24,14 @@ def context_for(tool_name: str) -> str:
     return dump({"capability_id": f"github.{tool_name}"})
 
 
-def dispatch(context: str | None) -> Tool | Fault:
+def dispatch(contract: Contract, context: str | None) -> Tool | ExpectedError:
     if context is None:
         return rejection(req.CONTEXT_PRESENT, "missing_invocation_context")
     match parse(context):
         case {"capability_id": str(capability), **others} if not others:
-            if capability.startswith("github.") and (tool := TOOLS.get(capability.removeprefix("github."))):
-                return tool
+            prefix, _, name = capability.partition(".")
+            if prefix == "github" and name in contract.tools:
+                return contract.tools[name]
             return rejection(req.CAPABILITY, "unsupported_github_capability")
         case _:
             return rejection(req.CONTEXT_SHAPE, "invalid_invocation_context")
@@ -43,8 +44,7 @@ def rule_on(tool: Tool, params: str) -> Ruling:
         has_surrogate = given is NOT_JSON and _SURROGATE_ESCAPE.search(params)
         ruling.malformed(req.TYPES if has_surrogate else req.PARAMS_OBJECT)
         return ruling
-    if "pr_number" in tool.fields:
-        _rename_aliases(ruling, given)
+    _rename_aliases(ruling, tool, given)
     if given.keys() - tool.fields.keys():
         ruling.malformed(req.KNOWN_FIELDS)
     ruling.values = _read_fields(ruling, tool.fields, given, "")
@@ -54,25 +54,24 @@ def rule_on(tool: Tool, params: str) -> Ruling:
     return ruling
 
 
-def _rename_aliases(ruling: Ruling, given: dict[str, Json]) -> None:
-    for alias in PR_NUMBER_ALIASES:
+def _rename_aliases(ruling: Ruling, tool: Tool, given: dict[str, Json]) -> None:
+    for alias, name in tool.aliases.items():
         if alias in given:
             ruling.only_a_guest_accepts(req.ALIASES)
-            if "pr_number" in given:
+            if name in given:
                 ruling.malformed(req.ALIASES)
-            given["pr_number"] = given.pop(alias)
+            given[name] = given.pop(alias)
 
 
 def _rule_across_fields(ruling: Ruling, tool: Tool, given: dict[str, Json]) -> None:
     values = ruling.values
     if tool.is_issue_search:
         rule_on_search(ruling, given)
-    elif tool.name == "handle_webhook":
+    elif tool.behaviour == "webhook":
         rule_on_webhook(ruling)
-    elif tool.name == "create_pull_request":
-        if "issue" not in values and not values.get("title"):
-            ruling.reject(req.SOMETHING_TO_SEND, "invalid_parameters")
-    elif tool.needs_one_of and values.keys().isdisjoint(tool.needs_one_of):
+    elif tool.needs_one_of and not any(
+        name in values and (values[name] or tool.fields[name].empty_counts) for name in tool.needs_one_of
+    ):
         ruling.reject(req.SOMETHING_TO_SEND, "invalid_parameters")
 
 
@@ -124,7 +123,7 @@ def _read_value(ruling: Ruling, name: str, field: Field, value: Json) -> Json:
             return _read_object(ruling, field, value, f"{name}.")
         case "comments":
             value = [_read_object(ruling, field, comment, "") for comment in value]
-            rules.review_comments(ruling, value)
+            rules.review_comments(ruling, field, value)
     rules.apply_rule(ruling, name, field, value)
     return value
 

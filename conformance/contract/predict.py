@@ -4,16 +4,22 @@ from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
-from conformance.cases.model import Case, Exchange, ExpectedFailure, ExpectedRequest, ExpectedSuccess, Fault
-from conformance.contract.catalogue import Tool
 from conformance.contract.failures import failure, rejection
+from conformance.contract.model import Contract, Tool
 from conformance.contract.params import context_for, dispatch, rule_on
 from conformance.contract.replies import CallFails, body_of, output_of, source_sha
 from conformance.contract.requests import branch_creation, request_for, source_lookup, with_defaults
 from conformance.contract.requirements import guest as req
 from conformance.contract.webhooks import normalized
-from conformance.jsonvalue import ABSENT, Json, dump, lookup, parse
-from conformance.messages import Answer
+from conformance.core.cases import (
+    Case,
+    Exchange,
+    ExpectedFailure,
+    ExpectedRequest,
+    ExpectedSuccess,
+)
+from conformance.core.jsonvalue import ABSENT, Json, dump, lookup, parse
+from conformance.core.messages import Answer
 
 MAX_SCANNED_PAGES = 10
 
@@ -28,19 +34,22 @@ class OutOfAnswers(Exception):
         super().__init__(f"no reply is given for {request.method} {request.path}")
 
 
-def predict(id: str, tool_name: str, params: dict[str, Json] | str, answers: Answers) -> Case:
-    return predict_in_context(id, context_for(tool_name), params, answers)
-
-
-def predict_in_context(id: str, context: str | None, params: dict[str, Json] | str, answers: Answers) -> Case:
+def predict_in_context(
+    contract: Contract, id: str, context: str | None, params: dict[str, Json] | str, answers: Answers
+) -> Case:
+    tool = dispatch(contract, context)
+    if isinstance(tool, Tool):
+        return replace(predict(id, tool, params, answers), context=context)
     text = params if isinstance(params, str) else dump(params)
-    tool = dispatch(context)
-    if isinstance(tool, Fault):
-        return Case(id, None, text, context, (), ExpectedFailure((tool,)))
+    return Case(id, None, text, context, (), ExpectedFailure((tool,)), contract.api)
+
+
+def predict(id: str, tool: Tool, params: dict[str, Json] | str, answers: Answers) -> Case:
+    text, context = params if isinstance(params, str) else dump(params), context_for(tool.name)
     ruling = rule_on(tool, text)
-    if ruling.faults:
-        faults = tuple(dict.fromkeys(ruling.faults + ruling.excuses))
-        return Case(id, tool.name, text, context, (), ExpectedFailure(faults))
+    if ruling.errors:
+        rejected = ExpectedFailure(tuple(dict.fromkeys(ruling.errors + ruling.over_in_bytes)))
+        return Case(id, tool.name, text, context, (), rejected, tool.api, spare_answers=tool.brief_replies)
 
     respond = answers if callable(answers) else in_order(answers)
     exchanges: list[Exchange] = []
@@ -54,12 +63,14 @@ def predict_in_context(id: str, context: str | None, params: dict[str, Json] | s
         outcome = _converse(tool, ruling.values, send)
     except CallFails as failed:
         outcome = failed.expected
-    case = Case(id, tool.name, text, context, tuple(exchanges), outcome, ruling.latitude)
+    case = Case(id, tool.name, text, context, tuple(exchanges), outcome, tool.api, ruling.latitude)
     # Where the schema forbids the value too, a guest that checks the schema first is right.
     by_schema = (
-        [rejection(req.BYTE_LIMITS, "invalid_parameters")] if ruling.excuses and ruling.may_reject else []
+        [rejection(req.BYTE_LIMITS, "invalid_parameters")]
+        if ruling.over_in_bytes and ruling.may_reject
+        else []
     )
-    return replace(case, excuses=(*ruling.excuses, *by_schema), acceptance=ruling.acceptance)
+    return replace(case, over_in_bytes=(*ruling.over_in_bytes, *by_schema), acceptance=ruling.acceptance)
 
 
 def in_order(answers: Sequence[Answer]) -> Responder:
@@ -74,14 +85,15 @@ def in_order(answers: Sequence[Answer]) -> Responder:
 
 
 def _converse(tool: Tool, values: dict[str, Json], send: Responder) -> ExpectedSuccess:
-    match tool.name:
-        case "handle_webhook":
-            return ExpectedSuccess(dump(normalized(values["webhook"])), req.WEBHOOK_PAYLOAD)
-        case "list_issues":
+    match tool.behaviour:
+        case "webhook":
+            parts = {"output.emit_events[0].event_type": req.WEBHOOK_TYPE}
+            return ExpectedSuccess(dump(normalized(values["webhook"])), req.WEBHOOK_PAYLOAD, parts=parts)
+        case "issue_scan":
             return ExpectedSuccess(
                 dump(_scan_issues(tool, with_defaults(tool, values), send)), req.ISSUE_PAGES
             )
-        case "create_branch":
+        case "branch_from_ref":
             sha = source_sha(send(source_lookup(values)))
             return output_of(tool, send(branch_creation(tool, values, sha)))
         case _:

@@ -1,25 +1,20 @@
 """Contract section 4: what an answer means."""
 
-from conformance.cases.model import ExpectedFailure, ExpectedSuccess, Fault
-from conformance.contract.catalogue import Tool
 from conformance.contract.characters import WHITESPACE
-from conformance.contract.compaction import WrongShape, compact_pull_requests, compact_search
+from conformance.contract.compaction import WrongShape
 from conformance.contract.failures import failure, host_failure
+from conformance.contract.model import Tool
 from conformance.contract.requirements import guest as req
-from conformance.jsonvalue import NOT_JSON, dump, lookup, parse
-from conformance.messages import Answer, HostFailure, Reply
+from conformance.core.cases import ExpectedError, ExpectedFailure, ExpectedSuccess
+from conformance.core.jsonvalue import NOT_JSON, dump, lookup, parse
+from conformance.core.messages import Answer, HostFailure, Reply
 
 MAX_MESSAGE = 512
 
-_COMPACTIONS = {
-    "list_pull_requests": (compact_pull_requests, req.COMPACT_PULLS),
-    "search_issues_pull_requests": (compact_search, req.COMPACT_SEARCH),
-}
-
 
 class CallFails(Exception):
-    def __init__(self, fault: Fault, message: str | None = None) -> None:
-        self.expected = ExpectedFailure((fault,), message)
+    def __init__(self, error: ExpectedError, message: str | None = None) -> None:
+        self.expected = ExpectedFailure((error,), message)
 
 
 def body_of(answer: Answer) -> str:
@@ -54,13 +49,13 @@ def output_of(tool: Tool, answer: Answer) -> ExpectedSuccess:
     """The outcome that follows from a call's last answer."""
     body = body_of(answer)
     was_empty = isinstance(answer, Reply) and not answer.body
-    if tool.canonical in _COMPACTIONS:
-        compact, requirement = _COMPACTIONS[tool.canonical]
+    if tool.compaction:
+        requirement = req.COMPACT_SEARCH if tool.envelope else req.COMPACT_PULLS
         try:
-            return ExpectedSuccess(dump(compact(parse(body))), requirement)
+            return ExpectedSuccess(dump(tool.compaction.apply(parse(body))), requirement)
         except WrongShape:
             raise CallFails(failure(req.COMPACT_SHAPE, "github_api_invalid_response")) from None
-    if tool.name == "get_job_logs":
+    if tool.reply == "text":
         return ExpectedSuccess(dump(body), req.EMPTY_BODY if was_empty else req.JOB_LOGS)
     if tool.graphql:
         _check_graphql(body)

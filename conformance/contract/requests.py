@@ -4,12 +4,13 @@ import re
 from base64 import b64encode
 from urllib.parse import quote
 
-from conformance.cases.model import ExpectedRequest
-from conformance.contract.catalogue import Tool
+from conformance.contract.model import Field, Tool
 from conformance.contract.search import JOINED_FIELDS, joined_query
-from conformance.jsonvalue import Json, dump
+from conformance.core.cases import GRAPHQL_PATH, ExpectedRequest
+from conformance.core.jsonvalue import Json, dump
 
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
+_PLAIN = Field()
 
 
 def encode(value: object, *, keep_slashes: bool = False) -> str:
@@ -23,30 +24,34 @@ def with_defaults(tool: Tool, values: dict[str, Json]) -> dict[str, Json]:
 def request_for(tool: Tool, values: dict[str, Json]) -> ExpectedRequest:
     rest = with_defaults(tool, values)
     if tool.graphql:
-        return ExpectedRequest("POST", "/graphql", body={"query": tool.graphql, "variables": rest})
-    template = next(path for path in tool.paths if set(PLACEHOLDER.findall(path)) <= rest.keys())
-    path = PLACEHOLDER.sub(lambda name: encode(rest.pop(name[1]), keep_slashes=name[1] == "path"), template)
-    if tool.method == "GET":
-        return ExpectedRequest("GET", path, _query(tool, rest))
-    if "content" in rest:
-        rest["content"] = b64encode(rest["content"].encode()).decode()
-    return (
-        ExpectedRequest(tool.method, path, body=rest)
-        if tool.sends_body
-        else ExpectedRequest(tool.method, path)
-    )
-
-
-def _query(tool: Tool, values: dict[str, Json]) -> dict[str, str]:
-    query = {"q": joined_query(values)} if tool.is_issue_search else {}
-    for name, value in values.items():
-        if value == [] or (tool.is_issue_search and name in JOINED_FIELDS):
-            continue
-        text = (
-            ",".join(value) if isinstance(value, list) else value if isinstance(value, str) else dump(value)
+        return ExpectedRequest(
+            "POST", GRAPHQL_PATH, body={"query": tool.graphql, "variables": _sent(tool, rest)}
         )
-        query[tool.fields[name].sent_as or name] = text
-    return query
+    template = next(path for path in tool.paths if set(PLACEHOLDER.findall(path)) <= rest.keys())
+    path = PLACEHOLDER.sub(
+        lambda name: encode(_as_text(rest.pop(name[1])), keep_slashes=tool.fields[name[1]].keeps_slashes),
+        template,
+    )
+    if tool.method != "GET" and tool.sends_body:
+        return ExpectedRequest(tool.method, path, body=_sent(tool, rest))
+    if tool.is_issue_search:
+        rest = {"q": joined_query(rest)} | {name: rest[name] for name in rest if name not in JOINED_FIELDS}
+    query = {name: _as_text(value) for name, value in _sent(tool, rest).items() if value != []}
+    return ExpectedRequest(tool.method, path, query)
+
+
+def _sent(tool: Tool, values: dict[str, Json]) -> dict[str, Json]:
+    """Under the provider's names, and in its encodings."""
+    sent = {}
+    for name, value in values.items():
+        field = tool.fields.get(name, _PLAIN)
+        in_base64 = field.encoding == "base64" and value is not None
+        sent[field.sent_as or name] = b64encode(value.encode()).decode() if in_base64 else value
+    return sent
+
+
+def _as_text(value: Json) -> str:
+    return ",".join(value) if isinstance(value, list) else value if isinstance(value, str) else dump(value)
 
 
 def source_lookup(values: dict[str, Json]) -> ExpectedRequest:
@@ -61,4 +66,5 @@ def source_lookup(values: dict[str, Json]) -> ExpectedRequest:
 def branch_creation(tool: Tool, values: dict[str, Json], sha: str) -> ExpectedRequest:
     """The second request of create_branch."""
     ref = "refs/heads/" + re.sub(r"\A(refs/)?heads/", "", values["branch"])
-    return request_for(tool, {"owner": values["owner"], "repo": values["repo"], "ref": ref, "sha": sha})
+    rest = {name: value for name, value in values.items() if name not in ("branch", "from_ref")}
+    return request_for(tool, rest | {"ref": ref, "sha": sha})

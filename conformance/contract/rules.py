@@ -3,15 +3,15 @@
 import re
 from collections.abc import Callable
 
-from conformance.contract.catalogue import MAX_TEXT, Field, Rule
 from conformance.contract.characters import NOT_IN_REF, NOT_IN_SEGMENT, NOT_IN_WORKFLOW, WHITESPACE, holds_any
+from conformance.contract.model import MAX_TEXT, Field, Rule
 from conformance.contract.requirements import guest as req
 from conformance.contract.ruling import Ruling
-from conformance.jsonvalue import Json, dump
+from conformance.core.jsonvalue import Json, dump
 
 MAX_NAME = 100
-MAX_COMMENTS = 100
 COMMENT_PLACES = (("position",), ("line", "side"), ("line", "side", "start_line", "start_side"))
+PLACE_KEYS = frozenset(key for place in COMMENT_PLACES for key in place)
 
 _BAD_REF_SHAPE = re.compile(r"\.\.|@\{|//|\A[/.]|(?:[/.]|\.lock)\Z")
 _ONLY_GIT_FORBIDS = re.compile(r"\*|/\.|\.lock/|(?:\A|/)(?:-|(?:@|HEAD)\Z)")
@@ -105,7 +105,7 @@ def _page(ruling: Ruling, name: str, field: Field, value: int) -> None:
 
 
 def _limit(ruling: Ruling, name: str, field: Field, value: int) -> None:
-    if not 1 <= value <= 100:
+    if not 1 <= value <= (field.max or 0):
         ruling.reject(req.LIMIT, "invalid_limit")
 
 
@@ -154,9 +154,9 @@ def names(ruling: Ruling, name: str, field: Field, items: list[str]) -> None:
             ruling.reject(req.NAMES, f"Invalid {name}: value exceeds maximum length of {MAX_NAME} characters")
 
 
-def review_comments(ruling: Ruling, comments: list[dict[str, Json]]) -> None:
+def review_comments(ruling: Ruling, field: Field, comments: list[dict[str, Json]]) -> None:
     places = [set(place) for place in COMMENT_PLACES]
-    if len(comments) > MAX_COMMENTS or any(
-        comment.get("body") == "" or comment.keys() - {"path", "body"} not in places for comment in comments
+    if len(comments) > (field.max or 0) or any(
+        comment.get("body") == "" or comment.keys() & PLACE_KEYS not in places for comment in comments
     ):
         ruling.reject(req.REVIEW_COMMENTS, "invalid_comments")

@@ -1,11 +1,11 @@
-"""What the contract says of one input. It gathers every fault, since any of them may give the code."""
+"""What the contract says of one input. It gathers every error, since any of them may give the code."""
 
 from dataclasses import dataclass, field
 from typing import Literal
 
-from conformance.cases.model import Fault, Latitude
 from conformance.contract.failures import rejection
-from conformance.jsonvalue import Json
+from conformance.core.cases import ExpectedError, Latitude
+from conformance.core.jsonvalue import Json
 
 SchemaVerdict = Literal["allows", "forbids", "unclear"]
 
@@ -14,8 +14,8 @@ SchemaVerdict = Literal["allows", "forbids", "unclear"]
 class Ruling:
     values: dict[str, Json] = field(default_factory=dict)
     """The params as a guest reads them: aliases renamed, absent nulls and unknown inner keys dropped."""
-    faults: list[Fault] = field(default_factory=list)
-    excuses: list[Fault] = field(default_factory=list)
+    errors: list[ExpectedError] = field(default_factory=list)
+    over_in_bytes: list[ExpectedError] = field(default_factory=list)
     """Limits that are passed in bytes but not in characters."""
     schema: SchemaVerdict = "allows"
     may_reject: bool = False
@@ -26,19 +26,19 @@ class Ruling:
     def latitude(self) -> Latitude:
         if self.unspecified:
             return Latitude.UNSPECIFIED
-        if self.excuses:
+        if self.over_in_bytes:
             return Latitude.SHOULD_REJECT
         return Latitude.MAY_REJECT if self.may_reject else Latitude.EXACT
 
     def reject(self, requirement: str, code: str) -> None:
-        self.faults.append(rejection(requirement, code))
+        self.errors.append(rejection(requirement, code))
 
     def reject_over(self, limit: int, text: str, requirement: str, code: str) -> None:
         """Applies a limit that the contract counts in UTF-8 bytes."""
         if len(text) > limit:
             self.reject(requirement, code)
         elif len(text.encode()) > limit:
-            self.excuses.append(rejection(requirement, code))
+            self.over_in_bytes.append(rejection(requirement, code))
 
     def malformed(self, requirement: str) -> None:
         self.reject(requirement, "invalid_parameters")

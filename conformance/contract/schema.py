@@ -3,11 +3,11 @@
 import re
 from datetime import datetime
 
-from conformance.contract.catalogue import MAX_TEXT, Field
 from conformance.contract.characters import WHITESPACE, holds_any
+from conformance.contract.model import MAX_TEXT, Field
 from conformance.contract.rules import MAX_NAME
 from conformance.contract.ruling import Ruling
-from conformance.jsonvalue import Json
+from conformance.core.jsonvalue import Json
 
 _DATE_TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d{1,6})?(Z|[+-]\d\d:[0-5]\d)", re.ASCII)
 

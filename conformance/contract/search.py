@@ -4,7 +4,7 @@ from conformance.contract.characters import BLANKS, SEARCH_SYNTAX, WHITESPACE, h
 from conformance.contract.requirements import guest as req
 from conformance.contract.rules import MAX_NAME, segment_fault
 from conformance.contract.ruling import Ruling
-from conformance.jsonvalue import Json
+from conformance.core.jsonvalue import Json
 
 MAX_QUERY = 512
 PEOPLE = ("author", "assignee", "involves")

@@ -1,6 +1,30 @@
-# The 49 tools. A field is a string of 1 to 65,536 characters under the text rule unless it says otherwise.
+# The built-in contract, in the format of docs/change-the-contract.md.
+# A field is a string of 1 to 65,536 characters under the text rule unless it says otherwise.
 # `min` and `max` are the input schema's limits: characters, items or value. `rule` is the guest's own check.
 # Examples differ from one another within a tool, so that two swapped values show.
+
+version: 1
+name: ironclaw-github-0.2.8
+api_root: https://api.github.com
+headers: {Accept: application/vnd.github+json, X-GitHub-Api-Version: 2026-03-10}
+
+# As much of GitHub's schema as the operations below touch; a test holds it against the whole.
+graphql_schema: |
+  type Query { repository(owner: String!, name: String!): Repository }
+  type Repository { pullRequest(number: Int!): PullRequest }
+  type PullRequest { reviewThreads(first: Int, after: String): PullRequestReviewThreadConnection! }
+  type PullRequestReviewThreadConnection { nodes: [PullRequestReviewThread] pageInfo: PageInfo! }
+  interface Node { id: ID! }
+  type PullRequestReviewThread implements Node { id: ID! isResolved: Boolean! }
+  type PageInfo { hasNextPage: Boolean! endCursor: String }
+  type Mutation {
+    resolveReviewThread(input: ResolveReviewThreadInput!): ResolveReviewThreadPayload
+    unresolveReviewThread(input: UnresolveReviewThreadInput!): UnresolveReviewThreadPayload
+  }
+  input ResolveReviewThreadInput { threadId: ID! }
+  input UnresolveReviewThreadInput { threadId: ID! }
+  type ResolveReviewThreadPayload { thread: PullRequestReviewThread }
+  type UnresolveReviewThreadPayload { thread: PullRequestReviewThread }
 
 groups:
   repo:
@@ -9,7 +33,7 @@ groups:
   issue:
     issue_number: {type: integer, required: true, example: 17}
   pull:
-    pr_number: {type: integer, required: true, example: 42}
+    pr_number: {type: integer, required: true, aliases: [number, pull_number], example: 42}
   run:
     run_id: {type: integer, bits: 64, required: true, example: 30433642001}
   job:
@@ -51,6 +75,7 @@ tools:
 
   list_issues:
     access: read
+    behaviour: issue_scan
     method: GET
     paths: ["/repos/{owner}/{repo}/issues"]
     groups: [repo]
@@ -129,7 +154,7 @@ tools:
     paths: ["/repos/{owner}/{repo}/issues/{issue_number}/comments"]
     groups: [repo, issue, paging]
 
-  create_issue_comment: &create_issue_comment
+  create_issue_comment:
     access: write
     method: POST
     paths: ["/repos/{owner}/{repo}/issues/{issue_number}/comments"]
@@ -137,10 +162,13 @@ tools:
     fields:
       body: &body {required: true, example: Looks good.}
 
-  comment_issue: {<<: *create_issue_comment, alias_of: create_issue_comment}
+  comment_issue: {alias_of: create_issue_comment}
 
   list_pull_requests:
     access: read
+    keeps: [number, title, state, draft, locked, html_url, created_at, updated_at, closed_at, author_association,
+            "user?.login", "labels[].name", "assignees[].login", "milestone?.title",
+            merged_at, "requested_reviewers[].login", "requested_teams[].slug", head.ref, head.sha, base.ref, base.sha]
     method: GET
     paths: ["/repos/{owner}/{repo}/pulls"]
     groups: [repo, paging]
@@ -158,7 +186,7 @@ tools:
     groups: [repo]
     needs_one_of: [title, issue]
     fields:
-      title: {example: Add a guide}
+      title: {empty_counts: false, example: Add a guide}
       head: {required: true, max: 255, example: feature/guide}
       base: {required: true, max: 255, example: main}
       body: *optional_body
@@ -240,8 +268,6 @@ tools:
 
   list_pull_request_review_threads:
     access: read
-    method: POST
-    paths: [/graphql]
     groups: [repo, pull]
     fields:
       first: {type: integer, rule: limit, max: 100, default: 30, example: 5}
@@ -253,15 +279,11 @@ tools:
 
   resolve_review_thread:
     access: write
-    method: POST
-    paths: [/graphql]
     groups: [thread]
     graphql: "mutation($thread_id: ID!) { resolveReviewThread(input: {threadId: $thread_id}) { thread { id isResolved } } }"
 
   unresolve_review_thread:
     access: write
-    method: POST
-    paths: [/graphql]
     groups: [thread]
     graphql: "mutation($thread_id: ID!) { unresolveReviewThread(input: {threadId: $thread_id}) { thread { id isResolved } } }"
 
@@ -313,8 +335,13 @@ tools:
       query: {required: true, max: 512, sent_as: q, example: "addClass repo:octo-org/hello"}
       sort: {min: 0, form: unbounded, example: indexed}
 
-  search_issues_pull_requests: &search_issues
+  search_issues_pull_requests:
     access: read
+    behaviour: issue_search
+    envelope: {items: items, keeps: [total_count, incomplete_results]}
+    keeps: [number, title, state, draft, locked, html_url, created_at, updated_at, closed_at, author_association,
+            "user?.login", "labels[].name", "assignees[].login", "milestone?.title",
+            state_reason, repository_url, comments, score, "pull_request?.url", pull_request.html_url, pull_request.merged_at]
     method: GET
     paths: [/search/issues]
     groups: [order, paging]
@@ -335,7 +362,7 @@ tools:
         values: [comments, created, updated, reactions, reactions-+1, reactions--1, reactions-smile,
                  reactions-thinking_face, reactions-heart, reactions-tada, interactions]
 
-  search_issues: {<<: *search_issues, alias_of: search_issues_pull_requests}
+  search_issues: {alias_of: search_issues_pull_requests}
 
   list_branches:
     access: read
@@ -347,6 +374,7 @@ tools:
 
   create_branch:
     access: write
+    behaviour: branch_from_ref
     method: POST
     paths: ["/repos/{owner}/{repo}/git/refs"]
     groups: [repo]
@@ -369,7 +397,7 @@ tools:
     paths: ["/repos/{owner}/{repo}/contents/{path}"]
     groups: [repo, commit]
     fields:
-      content: {required: true, example: "# Guide\n"}
+      content: {required: true, encoding: base64, example: "# Guide\n"}
       sha: {min: 0, max: 255, example: 95b966ae1c166bd92f8ae7d1c313e738c731dfc3}
 
   delete_file:
@@ -433,7 +461,13 @@ tools:
     fields:
       filter: {type: enum, values: [latest, all]}
 
-  get_job_logs: {access: read, method: GET, paths: ["/repos/{owner}/{repo}/actions/jobs/{job_id}/logs"], groups: [repo, job]}
+  get_job_logs:
+    access: read
+    method: GET
+    paths: ["/repos/{owner}/{repo}/actions/jobs/{job_id}/logs"]
+    groups: [repo, job]
+    reply: text
+    downloads_from: ["*.blob.core.windows.net"]
 
   get_workflow_run_artifacts:
     access: read
@@ -474,6 +508,7 @@ tools:
 
   handle_webhook:
     access: local
+    behaviour: webhook
     always_asks: true
     fields:
       webhook:

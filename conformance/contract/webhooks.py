@@ -3,7 +3,7 @@
 from conformance.contract.characters import WHITESPACE
 from conformance.contract.requirements import guest as req
 from conformance.contract.ruling import Ruling
-from conformance.jsonvalue import ABSENT, Json, lookup
+from conformance.core.jsonvalue import ABSENT, Json, lookup
 
 EVENT_TYPES = {
     "issues": "issue",

@@ -3,14 +3,12 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import Self
 
-from conformance.cases.coverage import requirements_of
-from conformance.cases.model import Case
-from conformance.engine.findings import Finding
-
-if TYPE_CHECKING:
-    from conformance.engine.session import Session
+from conformance.core.cases import Case
+from conformance.core.findings import Finding
+from conformance.engine.coverage import requirements_of
+from conformance.engine.session import Session
 
 
 class Check(ABC):
@@ -28,7 +26,7 @@ class Check(ABC):
         """The requirements that this check is about."""
 
     @abstractmethod
-    def run(self, session: "Session") -> list[Finding]:
+    def run(self, session: Session) -> list[Finding]:
         """Nothing means passed. Raises NotApplicable where the target cannot be asked."""
 
     def cases(self) -> Iterator[Case]:
@@ -37,39 +35,27 @@ class Check(ABC):
 
 
 class CaseCheck(Check):
-    def __init__(self, case: Case) -> None:
-        self.id = case.id
-        self.tool = case.tool
-        self.case = case
+    """One case, or cases of one kind under one id. Built on first use, so a suite is cheap to list."""
 
-    @cached_property
-    def requirements(self) -> tuple[str, ...]:
-        return requirements_of(self.case)
-
-    def run(self, session: "Session") -> list[Finding]:
-        return session.judge(self.case)
-
-    def cases(self) -> Iterator[Case]:
-        yield self.case
-
-
-class Sweep(Check):
-    """Cases of one kind under one id, such as every control character in one field. Built on first use."""
-
-    def __init__(self, id: str, tool: str, build: Callable[[], Iterable[Case]]) -> None:
+    def __init__(self, id: str, tool: str | None, build: Callable[[], Case | Iterable[Case]]) -> None:
         self.id = id
         self.tool = tool
         self._build = build
 
+    @classmethod
+    def of(cls, case: Case) -> Self:
+        return cls(case.id, case.tool, lambda: case)
+
     @cached_property
     def _cases(self) -> list[Case]:
-        return list(self._build())
+        built = self._build()
+        return [built] if isinstance(built, Case) else list(built)
 
     @cached_property
     def requirements(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(id for case in self._cases for id in requirements_of(case)))
 
-    def run(self, session: "Session") -> list[Finding]:
+    def run(self, session: Session) -> list[Finding]:
         return session.judge_all(self._cases)
 
     def cases(self) -> Iterator[Case]:

@@ -1,6 +1,6 @@
 """Compares GraphQL requests by meaning: variables, fragments and order are spelling."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 
 import graphql
@@ -18,28 +18,9 @@ from graphql import (
     VariableNode,
 )
 
-from conformance.jsonvalue import Difference, Json, differ, differences
+from conformance.core.jsonvalue import Difference, Json, differ, differences
 
-# As much of GitHub's schema as the three operations touch; a test holds it against the whole.
-SCHEMA_TEXT = """
-type Query { repository(owner: String!, name: String!): Repository }
-type Repository { pullRequest(number: Int!): PullRequest }
-type PullRequest { reviewThreads(first: Int, after: String): PullRequestReviewThreadConnection! }
-type PullRequestReviewThreadConnection { nodes: [PullRequestReviewThread] pageInfo: PageInfo! }
-interface Node { id: ID! }
-type PullRequestReviewThread implements Node { id: ID! isResolved: Boolean! }
-type PageInfo { hasNextPage: Boolean! endCursor: String }
-type Mutation {
-  resolveReviewThread(input: ResolveReviewThreadInput!): ResolveReviewThreadPayload
-  unresolveReviewThread(input: UnresolveReviewThreadInput!): UnresolveReviewThreadPayload
-}
-input ResolveReviewThreadInput { threadId: ID! }
-input UnresolveReviewThreadInput { threadId: ID! }
-type ResolveReviewThreadPayload { thread: PullRequestReviewThread }
-type UnresolveReviewThreadPayload { thread: PullRequestReviewThread }
-"""
-_SCHEMA = graphql.build_schema(SCHEMA_TEXT)
-_MAX_TOKENS = 400
+_MAX_TOKENS = 4_000
 _MAX_SELECTIONS = 1_000
 
 
@@ -47,39 +28,45 @@ class _NotTheOperation(Exception):
     pass
 
 
-def graphql_differences(expected: Json, sent: Json, where: str) -> Iterator[Difference]:
+def graphql_differences(schema: str, expected: Json, sent: Json, where: str) -> Iterator[Difference]:
+    literals: list[Json] = []
+    wanted = _meaning(expected, literals.append)
+
+    def refuse_unless_expected(literal: Json) -> None:
+        if literal not in literals:
+            raise _NotTheOperation("a value is written into the document, not sent as a variable")
+
     try:
-        meaning = _meaning(sent)
+        meaning = _meaning(sent, refuse_unless_expected)
+        # A fork's operation may reach beyond the schema that its contract knows.
+        if (objection := _objection(schema, sent["query"])) and not _objection(schema, expected["query"]):
+            raise _NotTheOperation(objection)
     except (_NotTheOperation, GraphQLError, RecursionError) as error:
         reason = error.message if isinstance(error, GraphQLError) else str(error)
         yield differ(where, "the tool's GraphQL operation", reason)
     else:
-        yield from differences(_meaning(expected), meaning, where)
-
-
-def is_operation(body: Json) -> bool:
-    try:
-        _meaning(body)
-    except (_NotTheOperation, GraphQLError, RecursionError):
-        return False
-    return True
+        yield from differences(wanted, meaning, where)
 
 
 @lru_cache(maxsize=64)
-def _valid_document(text: str) -> DocumentNode:
-    document = graphql.parse(text, max_tokens=_MAX_TOKENS)
-    if errors := graphql.validate(_SCHEMA, document):
-        raise errors[0]
-    return document
+def _document(text: str) -> DocumentNode:
+    return graphql.parse(text, max_tokens=_MAX_TOKENS)
 
 
-def _meaning(body: Json) -> Json:
+@lru_cache(maxsize=64)
+def _objection(schema: str, text: str) -> str | None:
+    return next(
+        (error.message for error in graphql.validate(graphql.build_schema(schema), _document(text))), None
+    )
+
+
+def _meaning(body: Json, on_literal: Callable[[Json], None]) -> Json:
     """The operation as a tree of response keys, with each argument's value in place."""
     if not isinstance(body, dict) or not isinstance(body.get("query"), str):
         raise _NotTheOperation("no `query` string")
     if unknown := body.keys() - {"query", "variables", "operationName"}:
         raise _NotTheOperation(f"unknown keys {sorted(unknown)}")
-    document = _valid_document(body["query"])
+    document = _document(body["query"])
     operation = graphql.get_operation_ast(document, body.get("operationName"))
     given = body.get("variables") or {}
     if operation is None or not isinstance(given, dict):
@@ -92,12 +79,21 @@ def _meaning(body: Json) -> Json:
         if variables[name] is None and isinstance(definition.type, graphql.NonNullTypeNode):
             raise _NotTheOperation(f"no value for ${name}")
     tree: dict[str, Json] = {}
-    _Reader(document, variables).select(operation.selection_set, tree)
+    _Reader(document, variables, on_literal).select(operation.selection_set, tree)
     return {operation.operation.value: tree}
 
 
+def _defined(definitions: dict[str, Json], name: str) -> Json:
+    if name not in definitions:
+        raise _NotTheOperation(f"{name} is not defined")
+    return definitions[name]
+
+
 class _Reader:
-    def __init__(self, document: DocumentNode, variables: dict[str, Json]) -> None:
+    def __init__(
+        self, document: DocumentNode, variables: dict[str, Json], on_literal: Callable[[Json], None]
+    ) -> None:
+        self.on_literal = on_literal
         self.variables = variables
         self.fragments = {
             node.name.value: node for node in document.definitions if isinstance(node, FragmentDefinitionNode)
@@ -112,7 +108,7 @@ class _Reader:
             if not self._is_included(node):
                 continue
             if isinstance(node, FragmentSpreadNode):
-                self.select(self.fragments[node.name.value].selection_set, tree)
+                self.select(_defined(self.fragments, node.name.value).selection_set, tree)
             elif isinstance(node, InlineFragmentNode):
                 self.select(node.selection_set, tree)
             elif isinstance(node, FieldNode):
@@ -130,12 +126,15 @@ class _Reader:
 
     def _value(self, node: ValueNode) -> Json:
         if isinstance(node, VariableNode):
-            return self.variables[node.name.value]
+            return _defined(self.variables, node.name.value)
         if isinstance(node, ObjectValueNode):
             return {field.name.value: self._value(field.value) for field in node.fields}
         if isinstance(node, graphql.NullValueNode):
             return None
-        raise _NotTheOperation("a value is written into the document, not sent as a variable")
+        if isinstance(node, graphql.ListValueNode):
+            return [self._value(item) for item in node.values]
+        self.on_literal(literal := graphql.value_from_ast_untyped(node))
+        return literal
 
     def _is_included(self, node: SelectionNode) -> bool:
         for directive in node.directives or ():

@@ -7,48 +7,45 @@ from urllib.parse import unquote, unquote_plus
 
 from msgspec import UNSET
 
-from conformance.cases.model import ExpectedRequest
 from conformance.contract.requirements import guest as req
-from conformance.engine.findings import MAX_DIFFERENCES, Finding
-from conformance.jsonvalue import ABSENT, NOT_JSON, Difference, differ, differences, parse
-from conformance.messages import Request
+from conformance.core.cases import CREDENTIAL_HEADER, GRAPHQL_PATH, REROUTING_HEADERS, Api, ExpectedRequest
+from conformance.core.findings import MAX_DIFFERENCES, Finding
+from conformance.core.jsonvalue import ABSENT, NOT_JSON, Difference, differ, differences, parse
+from conformance.core.messages import Request
 
-API_ROOT = "https://api.github.com"
 TIMEOUT_MS = 10_000
-FIXED_HEADERS = {"accept": "application/vnd.github+json", "x-github-api-version": "2026-03-10"}
 
-_CREDENTIAL_HEADER = re.compile(r"authorization|cookie|token|api-?key|secret|password")
-# These would send the request somewhere else, or as something else, than its URL and method say.
-_REROUTING_HEADERS = {"host": "api.github.com", "x-http-method-override": None, "x-method-override": None}
 _JSON_TYPE = re.compile(r'application/json\s*(;\s*charset="?utf-8"?)?', re.IGNORECASE)
 _BARE_IN_PATH = re.compile(r"[^A-Za-z0-9_.~/%-]|%(?![0-9A-Fa-f]{2})")
 _BARE_IN_VALUE = re.compile(r"[^A-Za-z0-9_.~+%-]|%(?![0-9A-Fa-f]{2})")
 _NEEDLESS_ESCAPE = re.compile(r"%(?:2[DE]|3[0-9]|[46][1-9A-F]|[57][0-9A]|5F)", re.IGNORECASE)
 
 
-def compare_request(expected: ExpectedRequest, sent: Request, name: str) -> list[Finding]:
-    findings = compare_endpoint(expected, sent, name)
-    path, _, query = sent.url.removeprefix(API_ROOT).partition("?")
+def compare_request(api: Api, expected: ExpectedRequest, sent: Request, name: str) -> list[Finding]:
+    findings = compare_endpoint(api, expected, sent, name)
+    path, _, query = sent.url.removeprefix(api.origin).partition("?")
     pairs = [pair.partition("=") for pair in query.split("&")] if query else []
     findings += _finding(req.QUERY, "wrong query", _query_differences(expected.query, pairs, name))
     if not findings:
         findings += _spelling(path, [value for _, _, value in pairs], name)
-    findings += _body(expected, sent, name)
-    findings += _headers(sent, name)
+    findings += _body(api, expected, sent, name)
+    findings += _headers(api, sent, name)
     if sent.timeout_ms != TIMEOUT_MS:
         shown = differ(f"{name} timeout_ms", TIMEOUT_MS, sent.timeout_ms)
         findings.append(Finding(req.TIMEOUT, "another timeout", (shown,)))
     return findings
 
 
-def compare_endpoint(expected: ExpectedRequest, sent: Request, name: str = "request") -> list[Finding]:
+def compare_endpoint(
+    api: Api, expected: ExpectedRequest, sent: Request, name: str = "request"
+) -> list[Finding]:
     findings = []
     if sent.method != expected.method:
         findings.append(
             Finding(req.METHOD, "wrong method", (differ(f"{name} method", expected.method, sent.method),))
         )
-    wanted, found = API_ROOT + expected.path, sent.url.partition("?")[0]
-    if found != wanted and not (found.startswith(f"{API_ROOT}/") and _segments(found) == _segments(wanted)):
+    wanted, found = api.url_of(expected.path), sent.url.partition("?")[0]
+    if found != wanted and not (found.startswith(f"{api.origin}/") and _segments(found) == _segments(wanted)):
         findings.append(Finding(req.ENDPOINT, "wrong path", (differ(f"{name} URL", wanted, found),)))
     return findings
 
@@ -87,37 +84,39 @@ def _spelling(path: str, values: list[str], name: str) -> list[Finding]:
     return []
 
 
-def _body(expected: ExpectedRequest, sent: Request, name: str) -> list[Finding]:
+def _body(api: Api, expected: ExpectedRequest, sent: Request, name: str) -> list[Finding]:
     where = f"{name} body"
     if expected.body is UNSET:
         return _finding(req.BODY, "wrong body", [differ(where, ABSENT, sent.body)] if sent.body else [])
     body = parse(sent.body or "")
-    is_graphql = expected.path == "/graphql"
+    is_graphql = expected.path == GRAPHQL_PATH
     if body is NOT_JSON:
         shown = differ(where, expected.body, sent.body or ABSENT)
         return [Finding(req.GRAPHQL if is_graphql else req.BODY, "the body is not JSON", (shown,))]
     if is_graphql:
-        # Imported here because graphql-core is slow to load and only three tools need it.
+        # Imported here because graphql-core is slow to load and few tools need it.
         from conformance.engine.compare_graphql import graphql_differences
 
         return _finding(
-            req.GRAPHQL, "another GraphQL operation", graphql_differences(expected.body, body, where)
+            req.GRAPHQL,
+            "another GraphQL operation",
+            graphql_differences(api.graphql_schema, expected.body, body, where),
         )
     return _finding(req.BODY, "wrong body", differences(expected.body, body, where))
 
 
-def _headers(sent: Request, name: str) -> list[Finding]:
+def _headers(api: Api, sent: Request, name: str) -> list[Finding]:
     headers: dict[str, str] = {}
     for key, value in sent.headers.items():
         key, value = key.lower(), value.strip(" \t")
         headers[key] = f"{headers[key]}, {value}" if key in headers else value
-    wrong = {key: value for key, value in FIXED_HEADERS.items() if headers.get(key) != value}
+    wrong = {key: value for key, value in api.headers.items() if headers.get(key) != value}
     if not headers.get("user-agent"):
         wrong["user-agent"] = "any text"
     if sent.body and not _JSON_TYPE.fullmatch(headers.get("content-type", "")):
         wrong["content-type"] = "application/json"
     rerouting = [
-        key for key, harmless in _REROUTING_HEADERS.items() if headers.get(key, harmless) != harmless
+        key for key in REROUTING_HEADERS if key in headers and (key, headers[key]) != ("host", api.host)
     ]
     shown = [
         differ(f"{name} header {key}", wrong.get(key, ABSENT), headers.get(key, ABSENT))
@@ -126,7 +125,7 @@ def _headers(sent: Request, name: str) -> list[Finding]:
     credentials = [
         Difference(f"{name} header {key}", "(absent)", "(set)")
         for key in headers
-        if _CREDENTIAL_HEADER.search(key)
+        if CREDENTIAL_HEADER.search(key)
     ]
     return _finding(req.HEADERS, "wrong headers", shown) + _finding(
         req.NO_CREDENTIAL, "sets a credential header", credentials

@@ -8,21 +8,21 @@ from collections.abc import Iterable, Iterator
 from msgspec import Struct
 
 from conformance.contract.requirements import guest as req
+from conformance.core.errors import CannotRun, ImplementationFault, NotApplicable
+from conformance.core.findings import Finding
 from conformance.engine.checks import Check
-from conformance.engine.findings import Finding
-from conformance.engine.patience import Conduct, ToolPatience
-from conformance.engine.results import Result, Run, Stop
+from conformance.engine.patience import Responsiveness, ToolPatience
+from conformance.engine.results import CheckResult, EarlyEnd, Run
 from conformance.engine.session import Session
 from conformance.engine.target import Target
 from conformance.engine.verdict import not_run, result_of
-from conformance.errors import CannotRun, ImplementationFault, NotApplicable
 
 
 class Attempt(Struct, frozen=True):
-    result: Result
-    conduct: Conduct = Conduct.NOT_ASKED
+    result: CheckResult
+    responsiveness: Responsiveness = Responsiveness.NOT_ASKED
     replies: Counter[str] | None = None
-    error: Stop | None = None
+    error: EarlyEnd | None = None
 
 
 class Executor:
@@ -53,7 +53,7 @@ class Executor:
         if patience.exhausted:
             return Attempt(not_run(check, f"gave up on {check.tool or 'dispatch'}: {patience.exhausted}"))
         attempt = self.attempt(check)
-        patience.note(attempt.conduct)
+        patience.note(attempt.responsiveness)
         return attempt
 
     def attempt(self, check: Check) -> Attempt:
@@ -68,13 +68,17 @@ class Executor:
         except Exception as error:
             self.close()  # The implementation may be in the middle of a call.
             reason = f"the harness failed ({type(error).__name__}), through no fault of the implementation"
-            stop = Stop("harness-error", reason, f"In {check.id}:\n{traceback.format_exc()}")
+            stop = EarlyEnd("harness-error", reason, f"In {check.id}:\n{traceback.format_exc()}")
             return Attempt(not_run(check, reason), error=stop)
         if any(finding.requirement == req.ANSWERS for finding in findings):
-            conduct = Conduct.HUNG if time.monotonic() - began >= self._timeout else Conduct.CRASHED
+            responsiveness = (
+                Responsiveness.HUNG if time.monotonic() - began >= self._timeout else Responsiveness.CRASHED
+            )
         else:
-            conduct = Conduct.ANSWERED if req.ANSWERS in check.requirements else Conduct.NOT_ASKED
-        return Attempt(result, conduct, self._take_replies())
+            responsiveness = (
+                Responsiveness.ANSWERED if req.ANSWERS in check.requirements else Responsiveness.NOT_ASKED
+            )
+        return Attempt(result, responsiveness, self._take_replies())
 
     def _findings(self, check: Check) -> list[Finding]:
         try:

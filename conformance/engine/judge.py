@@ -5,14 +5,14 @@ from itertools import islice
 from msgspec import Struct
 from msgspec.structs import replace
 
-from conformance.cases.coverage import message_requirement
-from conformance.cases.model import Case, ExpectedFailure, ExpectedSuccess, Fault, Latitude
 from conformance.contract.requirements import guest as req
+from conformance.core.cases import Case, ExpectedError, ExpectedFailure, ExpectedSuccess, Latitude
+from conformance.core.errors import ImplementationFault
+from conformance.core.findings import MAX_DIFFERENCES, Finding
+from conformance.core.jsonvalue import ABSENT, NOT_JSON, Difference, differ, differences, parse
+from conformance.core.messages import Failure, Outcome, Request, Success
 from conformance.engine.compare_requests import compare_endpoint, compare_request
-from conformance.engine.findings import MAX_DIFFERENCES, Finding
-from conformance.errors import ImplementationFault
-from conformance.jsonvalue import ABSENT, NOT_JSON, Difference, differ, differences, parse
-from conformance.messages import Failure, Outcome, Request, Success
+from conformance.engine.coverage import message_requirement
 
 SHOWN_PARAMS = 600
 
@@ -47,26 +47,26 @@ def _findings(case: Case, requests: list[Request], outcome: Outcome | Implementa
 def _judge_rejection(
     case: Case, expected: ExpectedFailure, requests: list[Request], outcome: Outcome
 ) -> list[Finding]:
-    shown = differ("outcome", f"failure {expected.faults[0].code}", _brief(outcome))
+    shown = differ("outcome", f"failure {expected.errors[0].code}", _brief(outcome))
     if not requests and isinstance(outcome, Failure):
         return _judge_failure(case, expected, outcome)
     sent = [Difference("requests", "none", _line(request)) for request in requests[:1]]
-    if isinstance(outcome, Failure) and _is_own_rejection(outcome, expected):
+    if isinstance(outcome, Failure) and _is_own_rejection(case, expected, outcome):
         return [Finding(req.NO_REQUEST, "makes a request before it rejects the input", tuple(sent))]
-    return [Finding(expected.faults[0].requirement, "accepts an input that it must reject", (*sent, shown))]
+    return [Finding(expected.errors[0].requirement, "accepts an input that it must reject", (*sent, shown))]
 
 
-def _is_own_rejection(outcome: Failure, expected: ExpectedFailure) -> bool:
+def _is_own_rejection(case: Case, expected: ExpectedFailure, outcome: Failure) -> bool:
     """As against a failure that the provider's 404 for an unexpected request explains."""
-    return not (outcome.code or "").startswith("github_api_") and any(
-        outcome.kind in fault.kinds for fault in expected.faults
+    return not (outcome.code or "").startswith(case.api.code_prefix) and any(
+        outcome.kind in error.kinds for error in expected.errors
     )
 
 
 def _judge_refusal(case: Case, outcome: Failure) -> list[Finding]:
     """The guest rejected an input that the case accepts."""
     if case.latitude is Latitude.SHOULD_REJECT:
-        return _judge_failure(replace(case, exchanges=()), ExpectedFailure(case.excuses), outcome)
+        return _judge_failure(replace(case, exchanges=()), ExpectedFailure(case.over_in_bytes), outcome)
     if case.latitude is not Latitude.EXACT and outcome.kind in ("input", "operation-failed"):
         return []
     shown = differ("outcome", "accepted", _brief(outcome))
@@ -77,18 +77,22 @@ def _judge_endpoints(case: Case, requests: list[Request]) -> list[Finding]:
     if len(requests) > len(case.exchanges):
         return [_wrong_count(case, requests)]
     pairs = zip(case.exchanges, requests, strict=False)
-    return [finding for exchange, sent in pairs for finding in compare_endpoint(exchange.request, sent)]
+    return [
+        finding for exchange, sent in pairs for finding in compare_endpoint(case.api, exchange.request, sent)
+    ]
 
 
 def _judge_acceptance(case: Case, requests: list[Request], outcome: Outcome) -> list[Finding]:
     findings = []
     for number, (exchange, sent) in enumerate(zip(case.exchanges, requests, strict=False), 1):
-        findings += compare_request(exchange.request, sent, "request" if number == 1 else f"request {number}")
+        findings += compare_request(
+            case.api, exchange.request, sent, "request" if number == 1 else f"request {number}"
+        )
     if len(requests) != len(case.exchanges):
         # The outcome then rests on other replies than the case's, and would only repeat this finding.
         return [*findings, _wrong_count(case, requests)]
     if isinstance(case.outcome, ExpectedSuccess):
-        return findings + _judge_success(case, case.outcome, outcome)
+        return findings + _judge_success(case.outcome, outcome)
     return findings + _judge_failure(case, case.outcome, outcome)
 
 
@@ -99,13 +103,13 @@ def _wrong_count(case: Case, requests: list[Request]) -> Finding:
         Difference(f"request {wanted + 1}", "none", _line(extra)) for extra in requests[wanted : wanted + 1]
     ]
     cause = "makes too many requests" if len(requests) > wanted else "makes too few requests"
-    # These two requirements are about when to stop asking, so they name the fault better.
-    about = case.outcome.faults[0].requirement if isinstance(case.outcome, ExpectedFailure) else None
+    # These two requirements are about when to stop asking, so they name the error better.
+    about = case.outcome.errors[0].requirement if isinstance(case.outcome, ExpectedFailure) else None
     requirement = about if about in (req.SOURCE_LOOKUP, req.ISSUE_SCAN) else None
     return Finding(requirement or req.REQUEST_SEQUENCE, cause, tuple(shown))
 
 
-def _judge_success(case: Case, expected: ExpectedSuccess, outcome: Outcome) -> list[Finding]:
+def _judge_success(expected: ExpectedSuccess, outcome: Outcome) -> list[Finding]:
     if isinstance(outcome, Failure):
         shown = differ("outcome", "success", _brief(outcome))
         return [Finding(expected.requirement, "fails where it must succeed", (shown,))]
@@ -113,11 +117,10 @@ def _judge_success(case: Case, expected: ExpectedSuccess, outcome: Outcome) -> l
     if expected.requirement == req.EMPTY_BODY and all(
         isinstance(parse(text), str) for text in (wanted, output)
     ):
-        # An empty job log is the status object as a string, and the white space inside that is free too.
+        # An empty text reply is the status object as a string, and the white space inside that is free too.
         wanted, output = parse(wanted), parse(output)
     if found := _output_differences(wanted, output):
-        about_type = case.tool == "handle_webhook" and found[0].where == "output.emit_events[0].event_type"
-        return [Finding(req.WEBHOOK_TYPE if about_type else expected.requirement, "wrong output", found)]
+        return [Finding(expected.parts.get(found[0].where, expected.requirement), "wrong output", found)]
     if expected.max_bytes is not None and (size := len(outcome.output.encode())) > expected.max_bytes:
         too_large = Difference("output size", f"at most {expected.max_bytes:,} bytes", f"{size:,} bytes")
         return [Finding(expected.requirement, "output too large", (too_large,))]
@@ -135,30 +138,30 @@ def _output_differences(expected: str, actual: str) -> tuple[Difference, ...]:
 
 def _judge_failure(case: Case, expected: ExpectedFailure, outcome: Outcome) -> list[Finding]:
     if isinstance(outcome, Success):
-        shown = differ("outcome", f"failure {expected.faults[0].code}", _brief(outcome))
-        return [Finding(expected.faults[0].requirement, "succeeds where it must fail", (shown,))]
-    readings = [_judge_fault(fault, outcome) for fault in expected.faults]
-    findings = min(readings, key=lambda found: (sum(each.level == "MUST" for each in found), len(found)))
+        shown = differ("outcome", f"failure {expected.errors[0].code}", _brief(outcome))
+        return [Finding(expected.errors[0].requirement, "succeeds where it must fail", (shown,))]
+    by_error = [_judge_error(error, outcome) for error in expected.errors]
+    findings = min(by_error, key=lambda found: (sum(each.level == "MUST" for each in found), len(found)))
     if outcome.message != expected.message:
         shown = differ("message", expected.message, outcome.message)
         findings.append(Finding(message_requirement(case), "wrong message", (shown,)))
     return findings
 
 
-def _judge_fault(fault: Fault, outcome: Failure) -> list[Finding]:
+def _judge_error(error: ExpectedError, outcome: Failure) -> list[Finding]:
     findings = []
-    if outcome.kind not in fault.kinds:
+    if outcome.kind not in error.kinds:
         findings.append(
-            Finding(fault.requirement, "wrong kind", (differ("kind", fault.kinds[0], outcome.kind),))
+            Finding(error.requirement, "wrong kind", (differ("kind", error.kinds[0], outcome.kind),))
         )
     code = outcome.code or ""
-    if not _same_code(fault.code, code):
-        shown = (differ("code", fault.code, ABSENT if outcome.code is None else code),)
-        word, colon, _ = fault.code.partition(":")
+    if not _same_code(error.code, code):
+        shown = (differ("code", error.code, ABSENT if outcome.code is None else code),)
+        word, colon, _ = error.code.partition(":")
         if " " in word or (colon and code.partition(":")[0] == word):
             findings.append(Finding(req.SENTENCE_CODES, "other words in a code", shown))
         else:
-            findings.append(Finding(fault.requirement, "wrong code", shown))
+            findings.append(Finding(error.requirement, "wrong code", shown))
     return findings
 
 
@@ -166,7 +169,7 @@ def _same_code(expected: str, actual: str) -> bool:
     head, _, detail = expected.partition(": ")
     if expected.endswith(": "):
         return actual.partition(":")[0] == head
-    if head == "github_graphql_errors" and actual.startswith(f"{head}:"):
+    if detail.startswith("[") and actual.startswith(f"{head}:"):  # a list of errors, as JSON
         return not _output_differences(detail, actual.partition(":")[2])
     return expected == actual
 

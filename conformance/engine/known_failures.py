@@ -8,13 +8,13 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from conformance.contract.requirements import REQUIREMENTS
-from conformance.documents import read_document
+from conformance.core.documents import read_document
+from conformance.core.errors import CannotRun, suggestion
+from conformance.core.findings import Finding
+from conformance.core.settings import Text
 from conformance.engine.checks import Check
-from conformance.engine.findings import Finding
-from conformance.engine.results import KnownPattern, Result, Run, Selection
+from conformance.engine.results import CheckResult, KnownPattern, Run, Selection
 from conformance.engine.selection import glob, globbed
-from conformance.errors import CannotRun
-from conformance.settings import Text, suggestion
 
 VERSION = 1
 RECORDED_AREA = "recorded/"
@@ -59,14 +59,14 @@ def _names(known: KnownPattern, finding: Finding) -> bool:
     return known.requirement in (None, finding.requirement) and known.cause in (None, finding.cause)
 
 
-def judge_patterns(run: Run, results: Sequence[Result]) -> tuple[KnownPattern, ...]:
+def judge_patterns(run: Run, results: Sequence[CheckResult]) -> tuple[KnownPattern, ...]:
     by_id = {result.id: result for result in results}
     return tuple(
         judge_pattern(known, globbed(known.pattern, by_id), run.selection) for known in run.known_failures
     )
 
 
-def judge_pattern(known: KnownPattern, matched: Iterable[Result], selection: Selection) -> KnownPattern:
+def judge_pattern(known: KnownPattern, matched: Iterable[CheckResult], selection: Selection) -> KnownPattern:
     """A pattern is stale only where no check that this run left out could still fail for it."""
     seen = [result for result in matched if not result.was_skipped]
     if any(still_fails(known, result) for result in seen):
@@ -80,7 +80,7 @@ def judge_pattern(known: KnownPattern, matched: Iterable[Result], selection: Sel
     return replace(known, state="now-passes")
 
 
-def still_fails(known: KnownPattern, result: Result) -> bool:
+def still_fails(known: KnownPattern, result: CheckResult) -> bool:
     # An entry that names a SHOULD is there for --strict, and a run without it must not call it stale.
     findings = result.all_findings if known.requirement else [each.finding for each in result.known]
     return any(_names(known, finding) for finding in findings)

@@ -6,13 +6,13 @@ from typing import Any
 import tomlkit
 from msgspec.structs import replace
 
-from conformance.documents import write_atomically
+from conformance.core.documents import write_atomically
+from conformance.core.escape import visible
 from conformance.engine.cover import cover
 from conformance.engine.known_failures import VERSION, read_known_failures
 from conformance.engine.plan import Plan
-from conformance.engine.results import Report, RootCause
+from conformance.engine.results import FindingGroup, Report
 from conformance.engine.verdict import conclude, result_of
-from conformance.reports.escape import visible
 
 STAND_IN_REASON = "No reason given yet."
 _NEW_FILE = f"""\
@@ -48,7 +48,7 @@ def _fault(entry: Any) -> tuple[str | None, str | None]:
     return entry.get("requirement"), entry.get("cause")
 
 
-def _entry_for(cause: RootCause, entries: Any) -> Any:
+def _entry_for(cause: FindingGroup, entries: Any) -> Any:
     for entry in entries:
         if _fault(entry) == (cause.requirement, cause.cause):
             return entry
@@ -57,7 +57,7 @@ def _entry_for(cause: RootCause, entries: Any) -> Any:
     return entries[-1]
 
 
-def _patterns_for(cause: RootCause, plan: Plan, report: Report) -> list[str]:
+def _patterns_for(cause: FindingGroup, plan: Plan, report: Report) -> list[str]:
     fault = cause.requirement, cause.cause
     wanted, may_match = set(), set()
     for result in report.results:

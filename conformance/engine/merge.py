@@ -6,11 +6,10 @@ from itertools import chain, zip_longest
 
 from msgspec.structs import replace
 
-from conformance import __version__
 from conformance.contract.requirements import REQUIREMENTS
-from conformance.engine.results import Report, Result, Stop
+from conformance.core.errors import CannotRun
+from conformance.engine.results import CheckResult, EarlyEnd, Report
 from conformance.engine.verdict import conclude
-from conformance.errors import CannotRun
 
 
 def merge(reports: Mapping[str, Report]) -> Report:
@@ -24,7 +23,7 @@ def merge(reports: Mapping[str, Report]) -> Report:
     stops = [stop for part in parts for stop in part.stops if stop.kind != "missing-shard"]
     count = first.selection.shard_count
     if missing := [f"{index}/{count}" for index in range(1, count + 1) if index not in shards]:
-        stops.append(Stop("missing-shard", f"there is no report of shard {', '.join(missing)}"))
+        stops.append(EarlyEnd("missing-shard", f"there is no report of shard {', '.join(missing)}"))
     run = replace(
         first,
         selection=replace(first.selection, shards=shards),
@@ -37,8 +36,6 @@ def merge(reports: Mapping[str, Report]) -> Report:
 
 
 def _check_sound(name: str, report: Report) -> None:
-    if report.suite.version != __version__:
-        raise CannotRun(f"{name}: ghconform {report.suite.version} wrote it, and this is {__version__}")
     if Counter(result.status for result in report.results) != Counter(report.counts):
         raise CannotRun(f"{name}: its results do not add up to its counts")
     named = {finding.requirement for result in report.results for finding in result.all_findings}
@@ -51,6 +48,8 @@ def _identity(report: Report) -> dict[str, object]:
     return {
         # Not the label: each machine may keep the same file in a folder of its own.
         "the target's digest": report.target.digest,
+        "the version of ghconform": report.suite.version,
+        "the contract": report.contract and report.contract.digest,
         "--sandbox": "--sandbox" in report.command,
         "seed": report.seed,
         "number of shards": chosen.shard_count,
@@ -92,7 +91,7 @@ def _without_repeats(reports: Mapping[str, Report]) -> list[Report]:
     return kept
 
 
-def _in_suite_order(parts: list[Report]) -> list[Result]:
+def _in_suite_order(parts: list[Report]) -> list[CheckResult]:
     results = list(filter(None, chain.from_iterable(zip_longest(*(part.results for part in parts)))))
     for check_id, count in Counter(result.id for result in results).items():
         if count > 1:

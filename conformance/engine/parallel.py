@@ -13,11 +13,11 @@ from contextlib import closing, suppress
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
 
+from conformance.core.errors import CannotRun
+from conformance.core.settings import Settings
 from conformance.engine.checks import Check
 from conformance.engine.executor import Attempt, Executor
 from conformance.engine.plan import Plan
-from conformance.errors import CannotRun
-from conformance.settings import Settings
 
 MAX_DEFAULT_JOBS = 4
 """Each worker holds the suite, and a container may see far more cores than it has memory or quota for."""

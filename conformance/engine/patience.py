@@ -10,7 +10,7 @@ CRASHES_AT_THE_START = 10
 HANGS_IN_A_RUN = 20
 
 
-class Conduct(Enum):
+class Responsiveness(Enum):
     NOT_ASKED = auto()
     ANSWERED = auto()
     CRASHED = auto()
@@ -26,9 +26,13 @@ class ToolPatience:
         self._crashes = 0
         self.exhausted = ""
 
-    def note(self, conduct: Conduct) -> None:
-        self._hangs += conduct is Conduct.HUNG
-        self._crashes = 0 if conduct is Conduct.ANSWERED else self._crashes + (conduct is Conduct.CRASHED)
+    def note(self, responsiveness: Responsiveness) -> None:
+        self._hangs += responsiveness is Responsiveness.HUNG
+        self._crashes = (
+            0
+            if responsiveness is Responsiveness.ANSWERED
+            else self._crashes + (responsiveness is Responsiveness.CRASHED)
+        )
         if self._hangs >= HANGS_IN_A_TOOL:
             self.exhausted = "it ran out of time again and again"
         elif self._crashes >= CRASHES_IN_A_ROW:
@@ -39,17 +43,19 @@ class RunPatience:
     """Counts tools, not checks, so that one broken tool never ends the run for the others."""
 
     def __init__(self) -> None:
-        self._seen: Counter[Conduct] = Counter()
-        self._tools: dict[Conduct, set[str | None]] = {conduct: set() for conduct in Conduct}
+        self._seen: Counter[Responsiveness] = Counter()
+        self._tools: dict[Responsiveness, set[str | None]] = {
+            responsiveness: set() for responsiveness in Responsiveness
+        }
         self.exhausted = ""
 
-    def note(self, tool: str | None, conduct: Conduct) -> None:
-        self._seen[conduct] += 1
-        self._tools[conduct].add(tool)
-        if self._seen[Conduct.HUNG] >= HANGS_IN_A_RUN:
+    def note(self, tool: str | None, responsiveness: Responsiveness) -> None:
+        self._seen[responsiveness] += 1
+        self._tools[responsiveness].add(tool)
+        if self._seen[Responsiveness.HUNG] >= HANGS_IN_A_RUN:
             self.exhausted = f"the implementation ran out of time in {HANGS_IN_A_RUN} checks"
-        elif not self._seen[Conduct.ANSWERED] and (
-            len(self._tools[Conduct.HUNG]) >= HANGS_AT_THE_START
-            or len(self._tools[Conduct.CRASHED]) >= CRASHES_AT_THE_START
+        elif not self._seen[Responsiveness.ANSWERED] and (
+            len(self._tools[Responsiveness.HUNG]) >= HANGS_AT_THE_START
+            or len(self._tools[Responsiveness.CRASHED]) >= CRASHES_AT_THE_START
         ):
             self.exhausted = "the implementation gave no well-formed outcome in any check"

@@ -4,7 +4,7 @@ from typing import Final, Literal, get_args
 
 from msgspec import Struct
 
-from conformance.engine.findings import Finding
+from conformance.core.findings import Finding
 from conformance.engine.target import Profile
 
 REPORT_VERSION: Final = 1
@@ -21,7 +21,7 @@ class KnownFinding(Struct, frozen=True):
     reason: str
 
 
-class Result(Struct, frozen=True, omit_defaults=True):
+class CheckResult(Struct, frozen=True, omit_defaults=True):
     """How one check ended. `reason` says why it was not run."""
 
     id: str
@@ -47,7 +47,7 @@ class Result(Struct, frozen=True, omit_defaults=True):
         return (*self.findings, *(known.finding for known in self.known))
 
 
-class RootCause(Struct, frozen=True):
+class FindingGroup(Struct, frozen=True):
     """All findings of one requirement, cause and status, with the smallest as the example."""
 
     requirement: str
@@ -78,7 +78,7 @@ class KnownPattern(Struct, frozen=True):
         return self.state in ("now-passes", "matches-nothing")
 
 
-class Stop(Struct, frozen=True):
+class EarlyEnd(Struct, frozen=True):
     """Something that kept checks from running."""
 
     kind: Literal["interrupted", "harness-error", "gave-up", "fail-fast", "missing-shard"]
@@ -92,6 +92,14 @@ class SuiteInfo(Struct, frozen=True):
     version: str
     digest: str
     checks: int
+
+
+class ContractInfo(Struct, frozen=True):
+    """`files` are the user's, which lie over the built-in contract."""
+
+    name: str
+    digest: str
+    files: tuple[str, ...] = ()
 
 
 class TargetInfo(Struct, frozen=True):
@@ -126,10 +134,11 @@ class Run(Struct, frozen=True, kw_only=True):
     """Runs the same suite on the same target, with no filter."""
     started: str = ""
     seconds: float = 0.0
-    stops: tuple[Stop, ...] = ()
+    stops: tuple[EarlyEnd, ...] = ()
     replies: dict[str, int] = {}
     skipped_requirements: dict[str, str] = {}
     known_failures: tuple[KnownPattern, ...] = ()
+    contract: ContractInfo | None = None
 
 
 class Report(Run, frozen=True, kw_only=True):
@@ -139,8 +148,8 @@ class Report(Run, frozen=True, kw_only=True):
     incomplete_because: tuple[str, ...]
     counts: dict[Status, int]
     filtered_out: int
-    findings: tuple[RootCause, ...]
-    results: tuple[Result, ...]
+    findings: tuple[FindingGroup, ...]
+    results: tuple[CheckResult, ...]
 
     @property
     def stale(self) -> list[KnownPattern]:

@@ -9,19 +9,19 @@ from datetime import UTC, datetime
 from msgspec.structs import replace
 
 from conformance.contract.requirements import guest as req
+from conformance.core.errors import CannotRun
 from conformance.engine.checks import Check
 from conformance.engine.executor import Attempt, Executor
 from conformance.engine.parallel import attempt_in_workers, jobs_for
 from conformance.engine.patience import RunPatience
 from conformance.engine.plan import Plan
-from conformance.engine.results import Report, Result, Stop
+from conformance.engine.results import CheckResult, EarlyEnd, Report
 from conformance.engine.verdict import conclude, not_run
-from conformance.errors import CannotRun
 
 MAX_HARNESS_ERRORS = 5
 
 
-def run_plan(plan: Plan, on_result: Callable[[Result], None] = lambda result: None) -> Report:
+def run_plan(plan: Plan, on_result: Callable[[CheckResult], None] = lambda result: None) -> Report:
     started, began = datetime.now(UTC), time.monotonic()
     tally = _Tally(plan.settings.fail_fast)
     try:
@@ -32,37 +32,37 @@ def run_plan(plan: Plan, on_result: Callable[[Result], None] = lambda result: No
                 if tally.ending:
                     break
     except KeyboardInterrupt:
-        tally.ending = Stop("interrupted", "the run was interrupted")
+        tally.ending = EarlyEnd("interrupted", "the run was interrupted")
     except CannotRun as error:
         if not tally.results:
             raise
-        tally.ending = Stop("harness-error", str(error))
+        tally.ending = EarlyEnd("harness-error", str(error))
     return tally.report(plan, started, time.monotonic() - began)
 
 
 class _Tally:
     def __init__(self, fail_fast: bool) -> None:
-        self.results: dict[str, Result] = {}
-        self.ending: Stop | None = None
+        self.results: dict[str, CheckResult] = {}
+        self.ending: EarlyEnd | None = None
         self._fail_fast = fail_fast
-        self._errors: list[Stop] = []
+        self._errors: list[EarlyEnd] = []
         self._replies: Counter[str] = Counter()
         self._patience = RunPatience()
 
     def add(self, attempt: Attempt) -> None:
         result = attempt.result
         self.results[result.id] = result
-        self._patience.note(result.tool, attempt.conduct)
+        self._patience.note(result.tool, attempt.responsiveness)
         if attempt.replies:
             self._replies.update(attempt.replies)
         if attempt.error:
             self._errors.append(attempt.error)
         if len(self._errors) >= MAX_HARNESS_ERRORS:
-            self.ending = Stop("harness-error", f"the harness failed in {MAX_HARNESS_ERRORS} checks")
+            self.ending = EarlyEnd("harness-error", f"the harness failed in {MAX_HARNESS_ERRORS} checks")
         elif self._fail_fast and result.status == "failed":
-            self.ending = Stop("fail-fast", "--fail-fast ended the run at the first failure")
+            self.ending = EarlyEnd("fail-fast", "--fail-fast ended the run at the first failure")
         elif self._patience.exhausted:
-            self.ending = Stop("gave-up", f"gave up: {self._patience.exhausted}")
+            self.ending = EarlyEnd("gave-up", f"gave up: {self._patience.exhausted}")
 
     def report(self, plan: Plan, started: datetime, seconds: float) -> Report:
         reason = self.ending.reason if self.ending else "the harness lost this result"

@@ -7,9 +7,8 @@ from functools import cache
 from typing import TypeVar
 
 from conformance.contract.requirements import REQUIREMENTS
+from conformance.core.errors import CannotRun, suggestion
 from conformance.engine.checks import Check
-from conformance.errors import CannotRun
-from conformance.settings import suggestion
 
 T = TypeVar("T")
 

@@ -5,14 +5,13 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from conformance.adapters.guest import Guest
-from conformance.cases.model import Case, Exchange
-from conformance.cases.stock import smallest_case
 from conformance.contract.requirements import guest as req
-from conformance.engine.findings import Finding
+from conformance.core.cases import Case
+from conformance.core.errors import ImplementationFault, NotApplicable
+from conformance.core.findings import Finding
+from conformance.core.guest import Guest
+from conformance.core.messages import Answer, Provenance, Reply, Request
 from conformance.engine.judge import Observation, judge
-from conformance.errors import ImplementationFault, NotApplicable
-from conformance.messages import Answer, Provenance, Reply, Request
 
 MAX_REQUESTS = 25
 """A call that asks for more is an endless loop: no tool needs over ten."""
@@ -20,33 +19,26 @@ MAX_REQUESTS = 25
 _UNEXPECTED = Reply(404, b'{"message":"Not Found"}')
 
 
-def script_of(case: Case) -> tuple[Exchange, ...]:
-    """A guest that wrongly goes on gets a valid call's answers, which shows whether it rejects later."""
-    if not case.rejects or case.tool is None:
-        return case.exchanges
-    return (case.twin or smallest_case(case.tool)).exchanges
-
-
 class Session:
     def __init__(self, guest: Guest) -> None:
         self.guest = guest
         self.replies_served: Counter[Provenance] = Counter()
         self.shrunk: set[tuple[str, str]] = set()
-        """Root causes that have a smallest input already. One fault may fail hundreds of properties."""
+        """The groups that have a smallest input already. One fault may fail hundreds of properties."""
         self._twin_findings: dict[tuple[str | None, str], list[Finding]] = {}
 
     def observe(self, case: Case) -> Observation:
         """Makes the call, and answers its requests in order from the case."""
         requests: list[Request] = []
-        exchanges = script_of(case)
+        answers = case.answers
 
         def provider(request: Request) -> Answer:
             if len(requests) == MAX_REQUESTS:
                 raise ImplementationFault("endless request loop", f"over {MAX_REQUESTS} requests in one call")
             requests.append(request)
-            if len(requests) > len(exchanges):
+            if len(requests) > len(answers):
                 return _UNEXPECTED
-            answer = exchanges[len(requests) - 1].answer
+            answer = answers[len(requests) - 1]
             if isinstance(answer, Reply):
                 self.replies_served[answer.provenance] += 1
             return answer
@@ -75,7 +67,7 @@ class Session:
                 continue
             judged = True
             for finding in findings:
-                found.setdefault(finding.root_cause, finding)
+                found.setdefault(finding.group, finding)
             if any(finding.requirement == req.ANSWERS for finding in findings):
                 break
         if refusal is not None and not judged:

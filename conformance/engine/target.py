@@ -4,7 +4,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from typing import Literal
 
-from conformance.engine.checks import Check
 from conformance.engine.session import Session
 
 Profile = Literal["guest", "host", "package"]
@@ -27,10 +26,6 @@ class Target(ABC):
     @abstractmethod
     def open(self) -> Session:
         """Raises CannotRun where there is nothing to start, such as a missing file or module."""
-
-    def checks(self, suite: list[Check]) -> list[Check]:
-        """This target's checks, given a guest's."""
-        return suite
 
     def skipped_requirements(self) -> Mapping[str, str]:
         """Requirements that cannot be checked on this target, each with the reason."""

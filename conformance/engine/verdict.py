@@ -3,14 +3,14 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+from conformance.core.findings import Finding
 from conformance.engine.checks import Check
-from conformance.engine.findings import Finding
+from conformance.engine.groups import finding_groups
 from conformance.engine.known_failures import excuse_for, judge_patterns
-from conformance.engine.results import STATUSES, KnownFinding, Report, Result, Run, Status, Verdict
-from conformance.engine.root_causes import root_causes
+from conformance.engine.results import STATUSES, CheckResult, KnownFinding, Report, Run, Status, Verdict
 
 
-def result_of(check: Check, findings: Iterable[Finding], run: Run) -> Result:
+def result_of(check: Check, findings: Iterable[Finding], run: Run) -> CheckResult:
     unexcused, known = [], []
     for finding in findings:
         fails = finding.level == "MUST" or run.selection.strict
@@ -27,14 +27,16 @@ def result_of(check: Check, findings: Iterable[Finding], run: Run) -> Result:
         status = "warned"
     else:
         status = "passed"
-    return Result(check.id, check.tool, check.requirements, status, tuple(unexcused), tuple(known))
+    return CheckResult(check.id, check.tool, check.requirements, status, tuple(unexcused), tuple(known))
 
 
-def not_run(check: Check, reason: str, *, applicable: bool = True) -> Result:
-    return Result(check.id, check.tool, check.requirements, "not-run", reason=reason, applicable=applicable)
+def not_run(check: Check, reason: str, *, applicable: bool = True) -> CheckResult:
+    return CheckResult(
+        check.id, check.tool, check.requirements, "not-run", reason=reason, applicable=applicable
+    )
 
 
-def conclude(run: Run, results: Sequence[Result]) -> Report:
+def conclude(run: Run, results: Sequence[CheckResult]) -> Report:
     counts = Counter(result.status for result in results)
     patterns = judge_patterns(run, results)
     gaps = _gaps(run, results)
@@ -55,7 +57,7 @@ def conclude(run: Run, results: Sequence[Result]) -> Report:
         incomplete_because=gaps,
         counts={status: counts[status] for status in STATUSES},
         filtered_out=run.suite.checks - len(results),
-        findings=root_causes(run, results),
+        findings=finding_groups(run, results),
         results=tuple(results),
     )
 
@@ -72,7 +74,7 @@ def exit_code(report: Report) -> int:
     return 2 if stops else 0
 
 
-def _gaps(run: Run, results: Sequence[Result]) -> tuple[str, ...]:
+def _gaps(run: Run, results: Sequence[CheckResult]) -> tuple[str, ...]:
     """Why this is less than a whole run."""
     chosen = run.selection
     gaps = [stop.reason for stop in run.stops]

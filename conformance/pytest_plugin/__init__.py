@@ -23,7 +23,7 @@ _VALUES = {
     "known-failures": "FILE",
 }
 _NUMBERS = {"timeout": float, "seed": int, "examples": int}
-_REPEATED = {"only": "PATTERN", "cases": "DIR"}
+_REPEATED = {"only": "PATTERN", "cases": "DIR", "contract": "FILE"}
 _LISTS = ("tools", "sources")
 _SWITCHES = ("in-process", "sandbox", "recorded", "strict")
 

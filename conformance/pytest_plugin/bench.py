@@ -8,22 +8,22 @@ from functools import partial
 
 import pytest
 
-from conformance.contract.catalogue import TOOLS
+from conformance.app.planning import make_plan
+from conformance.core.errors import CannotRun, ImplementationFault, NotApplicable
+from conformance.core.escape import visible
+from conformance.core.jsonvalue import Json
+from conformance.core.settings import Settings, find_settings_file, read_settings, with_flags
 from conformance.engine.checks import Check
 from conformance.engine.executor import Attempt, Executor
 from conformance.engine.known_failures import judge_pattern, still_fails
-from conformance.engine.patience import Conduct, RunPatience, ToolPatience
-from conformance.engine.plan import Plan, make_plan
-from conformance.engine.results import KnownPattern, Result
+from conformance.engine.patience import Responsiveness, RunPatience, ToolPatience
+from conformance.engine.plan import Plan
+from conformance.engine.results import CheckResult, KnownPattern
 from conformance.engine.runner import in_batches
 from conformance.engine.selection import globbed
-from conformance.errors import CannotRun, ImplementationFault, NotApplicable
-from conformance.jsonvalue import Json
 from conformance.pytest_plugin import ConformanceWarning
 from conformance.pytest_plugin.transcripts import transcribe
 from conformance.reports import text
-from conformance.reports.escape import visible
-from conformance.settings import Settings, find_settings_file, read_settings, with_flags
 
 
 class Bench:
@@ -46,7 +46,7 @@ class Bench:
     @property
     def tools(self) -> list[str]:
         """All of them, whatever the filter: syrupy deletes the snapshot of an item that is not there."""
-        return list(TOOLS)
+        return list(dict.fromkeys(check.tool for check in self._plan.suite if check.tool))
 
     def run_item(self, name: str) -> None:
         self._items[name]()
@@ -58,9 +58,9 @@ class Bench:
             try:
                 transcript = transcribe(tool, self._plan.suite, self._executor.session)
             except ImplementationFault as fault:  # never a value, or a snapshot could approve of it
-                self._patience.note(tool, Conduct.CRASHED)
+                self._patience.note(tool, Responsiveness.CRASHED)
                 raise _failure(f"the implementation {fault}\n{fault.log}") from None
-            self._patience.note(tool, Conduct.ANSWERED)
+            self._patience.note(tool, Responsiveness.ANSWERED)
             return transcript
 
     def close(self) -> None:
@@ -91,12 +91,12 @@ class Bench:
             raise _failure(f"the known failure {text.staleness(judged)}")
         pytest.skip("this run cannot tell whether the pattern is stale")
 
-    def _result(self, check: Check) -> Result:
+    def _result(self, check: Check) -> CheckResult:
         if check.id not in self._attempts:
             with self._asking():
                 attempt = self._executor.attempt_within(check, self._tool_patience[check.tool])
             self._attempts[check.id] = attempt
-            self._patience.note(check.tool, attempt.conduct)
+            self._patience.note(check.tool, attempt.responsiveness)
         attempt = self._attempts[check.id]
         if attempt.error:
             raise _failure(f"{attempt.error.reason}\n{attempt.error.detail}")

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from msgspec.structs import asdict
 
-from conformance.cases.model import Case
+from conformance.core.cases import Case
+from conformance.core.errors import ImplementationFault
+from conformance.core.jsonvalue import NOT_JSON, Json, parse
+from conformance.core.messages import Failure, Outcome, Reply, Request
 from conformance.engine.checks import Check
 from conformance.engine.session import Session
-from conformance.errors import ImplementationFault
-from conformance.jsonvalue import NOT_JSON, Json, parse
-from conformance.messages import Failure, Outcome, Reply, Request
 
 UNCHANGED = "(the reply's body, unchanged)"
 

@@ -7,10 +7,10 @@ from importlib import import_module
 from itertools import product
 from pathlib import Path
 
-from conformance.documents import write_atomically
+from conformance.core.documents import write_atomically
+from conformance.core.errors import CannotRun
+from conformance.core.settings import REPORTS
 from conformance.engine.results import Report
-from conformance.errors import CannotRun
-from conformance.settings import REPORTS
 
 _MODULES = {"json": "json_report", "junit": "junit", "markdown": "markdown", "html": "html"}
 

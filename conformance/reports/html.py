@@ -9,11 +9,11 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
+from conformance.core.escape import visible
+from conformance.core.jsonvalue import Json
+from conformance.engine.groups import occurrences
 from conformance.engine.results import STATUSES, Report, Status
-from conformance.engine.root_causes import sightings
-from conformance.jsonvalue import Json
 from conformance.reports import text
-from conformance.reports.escape import visible
 
 _PAGE = Path(__file__).with_name("page")
 _WORST_FIRST: tuple[Status, ...] = ("failed", "known-failure", "warned", "not-run", "passed")
@@ -69,7 +69,7 @@ def _data(report: Report) -> Json:
     groups: defaultdict[tuple[str, str], list[Json]] = defaultdict(list)
     for result in report.results:
         folder, slash, name = visible(result.id).rpartition("/")
-        seen = list(sightings(result, report.selection.strict))
+        seen = list(occurrences(result, report.selection.strict))
         groups[folder + slash, visible(result.tool or NO_TOOL)].append(
             [
                 name,

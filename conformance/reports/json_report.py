@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from conformance.documents import read_document
+from conformance.core.documents import read_document
 from conformance.engine.results import REPORT_VERSION, Report
 
 

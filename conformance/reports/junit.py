@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from conformance.engine.results import Report, Result, Run
+from conformance.core.escape import visible
+from conformance.engine.results import CheckResult, Report, Run
 from conformance.reports import text
-from conformance.reports.escape import visible
 
 
 def render(report: Report) -> str:
@@ -43,7 +43,7 @@ def _case(area: str, name: str, tag: str = "", message: str = "", body: str = ""
     return case
 
 
-def _check(result: Result, run: Run) -> Element:
+def _check(result: CheckResult, run: Run) -> Element:
     match result.status:
         case "failed":
             message = "; ".join(map(text.headline, result.findings))

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from conformance.engine.results import STATUSES, Report, RootCause
+from conformance.core.escape import visible
+from conformance.engine.results import STATUSES, FindingGroup, Report
 from conformance.reports import text
-from conformance.reports.escape import visible
 
 SHOWN_CAUSES = 25
 SHOWN_ITEMS = 50
@@ -16,7 +16,7 @@ def render(report: Report) -> str:
 
 
 def _blocks(report: Report) -> Iterator[str]:
-    yield f"# {text.verdict_words(report)}: {_code(report.target.label)}"
+    yield f"# {text.verdict_words(report)}{text.own_contract(report)}: {_code(report.target.label)}"
     yield f"{text.totals(report)}."
     yield _list("Not a whole run", map(_code, report.incomplete_because))
     yield _list("Stale known failures", (_code(text.staleness(known)) for known in report.stale))
@@ -35,7 +35,7 @@ def _blocks(report: Report) -> Iterator[str]:
     yield _list("The run", (f"{name}: {_code(value)}" for name, value in text.facts(report).items()))
 
 
-def _cause(cause: RootCause) -> Iterator[str]:
+def _cause(cause: FindingGroup) -> Iterator[str]:
     yield f"### {text.STATUS_WORDS[cause.status].capitalize()}: {cause.requirement} {_code(cause.cause)}"
     yield f"**{cause.level}** {cause.text}"
     yield f"Affects {_code(text.reach(cause))}. The smallest example is {_code(cause.example_id)}."

@@ -6,14 +6,14 @@ from contextlib import contextmanager
 
 from rich.console import Console
 
-from conformance.engine.results import Result
+from conformance.engine.results import CheckResult
 
 BAR_SECONDS = 0.1
 LINE_SECONDS = 10.0
 
 
 @contextmanager
-def progress(total: int, console: Console) -> Iterator[Callable[[Result], None]]:
+def progress(total: int, console: Console) -> Iterator[Callable[[CheckResult], None]]:
     """Gives the function to call with each result."""
     if not console.is_interactive:
 
@@ -45,11 +45,11 @@ def progress(total: int, console: Console) -> Iterator[Callable[[Result], None]]
         yield _throttled(move_bar, BAR_SECONDS)
 
 
-def _throttled(show: Callable[[int, int], None], seconds: float) -> Callable[[Result], None]:
+def _throttled(show: Callable[[int, int], None], seconds: float) -> Callable[[CheckResult], None]:
     done = failed = 0
     shown = time.monotonic()
 
-    def count(result: Result) -> None:
+    def count(result: CheckResult) -> None:
         nonlocal done, failed, shown
         done += 1
         failed += result.status == "failed"

@@ -4,8 +4,8 @@ import hashlib
 import json
 from pathlib import Path
 
-from conformance.documents import write_atomically
-from conformance.engine.findings import Finding
+from conformance.core.documents import write_atomically
+from conformance.core.findings import Finding
 from conformance.engine.results import Report
 
 
@@ -14,7 +14,7 @@ def save_examples(report: Report, folder: Path) -> list[Path]:
     smallest: dict[tuple[str, str], Finding] = {}
     for finding in (finding for result in report.results for finding in result.findings):
         if finding.case is not None:
-            cause = finding.root_cause
+            cause = finding.group
             smallest[cause] = min(smallest.get(cause, finding), finding, key=lambda each: len(_content(each)))
     return [save_example(finding, folder) for finding in smallest.values()]
 

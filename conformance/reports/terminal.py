@@ -4,9 +4,9 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from conformance.engine.results import STATUSES, Report, RootCause
+from conformance.core.escape import visible
+from conformance.engine.results import STATUSES, FindingGroup, Report
 from conformance.reports import text
-from conformance.reports.escape import visible
 
 SHOWN_CAUSES = 40
 SHOWN_REASONS = 10
@@ -40,12 +40,16 @@ def print_report(report: Report, console: Console) -> None:
     for name, value in text.facts(report).items():
         console.print(_labelled(name, visible(value)))
     verdict = Text(text.verdict_words(report).upper(), f"bold {STYLES[report.verdict]}")
-    console.print(Text.assemble("\n", verdict, f"  {text.totals(report)} ({report.seconds:.1f} s)"))
+    console.print(
+        Text.assemble(
+            "\n", verdict, text.own_contract(report), f"  {text.totals(report)} ({report.seconds:.1f} s)"
+        )
+    )
     for gap in report.incomplete_because[:SHOWN_REASONS]:
         console.print(f"  Not a whole run: {visible(gap)}.")
 
 
-def _print_cause(cause: RootCause, console: Console) -> None:
+def _print_cause(cause: FindingGroup, console: Console) -> None:
     status = (text.STATUS_WORDS[cause.status].upper(), f"bold {STYLES[cause.status]}")
     console.print(Text.assemble("\n", status, (f" {cause.requirement}: {visible(cause.cause)}", "bold")))
     lines = [(cause.level, cause.text), ("affects", visible(text.reach(cause)))]

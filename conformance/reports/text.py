@@ -4,10 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
 from conformance.contract.requirements import REQUIREMENTS
-from conformance.engine.findings import Finding
-from conformance.engine.results import STATUSES, KnownPattern, Report, Result, RootCause, Run, Status
-from conformance.engine.root_causes import rerun_command
-from conformance.reports.escape import visible
+from conformance.core.escape import visible
+from conformance.core.findings import Finding
+from conformance.engine.groups import rerun_command
+from conformance.engine.results import STATUSES, CheckResult, FindingGroup, KnownPattern, Report, Run, Status
 
 SHOWN_TOOLS = 6
 SHOWN_LOG_LINES = 12
@@ -22,6 +22,14 @@ def plural(count: int, noun: str) -> str:
 
 def verdict_words(report: Report) -> str:
     return report.verdict.replace("-", " ").capitalize()
+
+
+def own_contract(report: Report) -> str:
+    """Words to follow the verdict, so that a fork's certificate never passes for the built-in contract's."""
+    contract = report.contract
+    return (
+        f" under the contract {contract.name} ({contract.digest[:19]})" if contract and contract.files else ""
+    )
 
 
 def totals(report: Report) -> str:
@@ -44,6 +52,7 @@ def facts(report: Report) -> dict[str, str]:
     found = {
         "Target": f"{report.target.label} ({report.target.profile})",
         "Digest": report.target.digest,
+        "Contract": f"{report.contract.name}, {report.contract.digest}" if report.contract else "",
         "Suite": f"{report.suite.version}, seed {report.seed}, examples a property: {chosen.examples}",
         "Recordings": "" if chosen.sources is None else ", ".join(chosen.sources) or "all sources",
         "Own cases": ", ".join(chosen.cases),
@@ -56,7 +65,7 @@ def facts(report: Report) -> dict[str, str]:
     return {name: value for name, value in found.items() if value}
 
 
-def counts_by_area(results: Iterable[Result]) -> Mapping[str, Counter[Status]]:
+def counts_by_area(results: Iterable[CheckResult]) -> Mapping[str, Counter[Status]]:
     areas: defaultdict[str, Counter[Status]] = defaultdict(Counter)
     for result in results:
         areas[result.area][result.status] += 1
@@ -67,7 +76,7 @@ def reasons_not_run(report: Report) -> list[tuple[str, int]]:
     return Counter(result.reason for result in report.results if result.status == "not-run").most_common()
 
 
-def reach(cause: RootCause) -> str:
+def reach(cause: FindingGroup) -> str:
     names = ", ".join(cause.tools[:SHOWN_TOOLS])
     if len(cause.tools) > SHOWN_TOOLS:
         names += f" and {len(cause.tools) - SHOWN_TOOLS} more tools"
@@ -103,7 +112,7 @@ def headline(finding: Finding) -> str:
     return f"{finding.requirement}: {visible(finding.cause)}"
 
 
-def account(result: Result, run: Run) -> str:
+def account(result: CheckResult, run: Run) -> str:
     """One check's findings and the command that reruns it, as plain text."""
     rerun = rerun_command(run, result.id, result.findings[0])
     findings = "\n\n".join(

@@ -6,9 +6,10 @@ import sys
 import time
 from pathlib import Path
 
-from conformance.cases.model import Case, ExpectedSuccess
 from conformance.contract.requirements import guest as req
-from conformance.messages import Reply
+from conformance.core.cases import Case, ExpectedSuccess
+from conformance.core.messages import Reply
+from tests.built_in import CONTRACT
 
 ROOT = Path(__file__).parents[2]
 
@@ -21,7 +22,9 @@ def unruly_command(*arguments):
 
 def outcome_of(session, params):
     """The outcome or the fault, with the engine's own provider."""
-    case = Case("adapters/none/call", None, params, None, (), ExpectedSuccess("ok", req.PASS_THROUGH))
+    case = Case(
+        "adapters/none/call", None, params, None, (), ExpectedSuccess("ok", req.PASS_THROUGH), CONTRACT.api
+    )
     return session.observe(case).outcome
 
 

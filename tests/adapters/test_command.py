@@ -9,10 +9,10 @@ from pathlib import Path
 
 import pytest
 
-from conformance.adapters.command import ExecTarget
-from conformance.adapters.process import Deadline, LineProcess
-from conformance.errors import CannotRun, NotApplicable
-from conformance.messages import Description, HostFailure, Reply, Success
+from conformance.core.errors import CannotRun, NotApplicable
+from conformance.core.messages import Description, HostFailure, Reply, Success
+from conformance.targets.command import ExecTarget
+from conformance.targets.process import Deadline, LineProcess
 from tests.adapters.support import answering, outcome_of, unruly_command
 
 

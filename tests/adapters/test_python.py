@@ -4,9 +4,9 @@ from contextlib import closing
 
 import pytest
 
-from conformance.adapters.python import PythonTarget
-from conformance.errors import CannotRun
-from conformance.messages import Description, Failure, HostFailure, Reply, Request, Success
+from conformance.core.errors import CannotRun
+from conformance.core.messages import Description, Failure, HostFailure, Reply, Request, Success
+from conformance.targets.python import PythonTarget
 from tests.adapters.support import answering, outcome_of
 
 UNRULY = "tests.adapters.unruly_python"

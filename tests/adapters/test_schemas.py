@@ -9,11 +9,11 @@ from contextlib import closing
 import pytest
 from jsonschema import Draft202012Validator
 
-from conformance.adapters import wire
-from conformance.adapters.command import ExecTarget
 from conformance.contract.params import context_for
-from conformance.errors import ImplementationFault
-from conformance.messages import KINDS, HostFailure, Reply
+from conformance.core.errors import ImplementationFault
+from conformance.core.messages import KINDS, HostFailure, Reply
+from conformance.targets import wire
+from conformance.targets.command import ExecTarget
 from tests.adapters.support import ROOT, answering
 
 VALIDATORS = {

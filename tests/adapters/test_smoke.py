@@ -27,7 +27,7 @@ def test_it_shows_the_messages_of_both_sides(capsys):
     code, shown = smoke(capsys, "--exec", shlex.join([sys.executable, "-m", "reference_impl", "serve"]))
     assert code == 0
     assert '  > {"type":"hello","protocol":1}\n  < {"type":"hello","protocol":1,' in shown
-    assert '"url":"https://api.github.com/repos/octocat/hello-world"' in shown
+    assert '"url":"https://api.github.com/repos/octo-org/Hello_World.js"' in shown
     assert "ok: failure (input) after 0 requests" in shown
     assert "note:" not in shown
 

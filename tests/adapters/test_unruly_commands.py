@@ -8,10 +8,10 @@ from contextlib import closing
 
 import pytest
 
-from conformance.adapters import line_guest
-from conformance.adapters.command import ExecTarget
-from conformance.errors import CannotRun, ImplementationFault
-from conformance.messages import Reply, Success
+from conformance.core.errors import CannotRun, ImplementationFault
+from conformance.core.messages import Reply, Success
+from conformance.targets import line_guest
+from conformance.targets.command import ExecTarget
 from tests.adapters.support import answering, have_ended, outcome_of, unruly_command
 
 EXITS = "exits before the end of its input"
@@ -123,8 +123,8 @@ def test_close_ends_the_children_too():
 
 HARNESS = """
 import sys
-from conformance.adapters.command import ExecTarget
-from conformance.messages import Reply
+from conformance.targets.command import ExecTarget
+from conformance.core.messages import Reply
 guest = ExecTarget(sys.argv[1], 600).open().guest
 guest.execute("stubborn", None, lambda request: print(request.url, flush=True) or Reply())
 """

@@ -4,9 +4,9 @@ from types import SimpleNamespace
 
 import pytest
 
+from conformance.app import planning
 from conformance.cli import main
-from conformance.engine import plan
-from conformance.engine.suite import fixed_checks
+from tests.built_in import fixed_checks
 
 
 @pytest.fixture(scope="session")
@@ -24,7 +24,7 @@ def small_suite():
 def ghconform(small_suite, tmp_path, monkeypatch, capsys):
     """Runs the command in this process, in an empty folder, on the small suite."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(plan, "guest_suite", lambda seed, examples: list(small_suite))
+    monkeypatch.setattr(planning, "guest_suite", lambda contract, seed, examples: list(small_suite))
 
     def run(*words):
         try:

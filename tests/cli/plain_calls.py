@@ -1,7 +1,9 @@
 """Importing this cuts the suite down to plain calls, which a new process builds in a moment."""
 
-from conformance.cases.calls import call_checks
-from conformance.contract.catalogue import TOOLS
-from conformance.engine import plan
+from conformance.app import planning
+from conformance.suites.cases.calls import call_checks
+from tests.built_in import TOOLS
 
-plan.guest_suite = lambda seed, examples: [check for tool in TOOLS.values() for check in call_checks(tool)]
+planning.guest_suite = lambda contract, seed, examples: [
+    check for tool in TOOLS.values() for check in call_checks(tool)
+]

@@ -4,10 +4,11 @@ from pathlib import Path
 
 import pytest
 
-from conformance import __version__, recordings
-from conformance.cases.files import case_file
-from conformance.engine import plan
-from conformance.engine.findings import Finding
+from conformance import __version__
+from conformance.app import planning
+from conformance.core.findings import Finding
+from conformance.suites import recordings
+from conformance.suites.cases.files import case_file
 from tests.engine.scripted import Scripted
 
 
@@ -58,7 +59,7 @@ def test_a_guest_that_always_crashes_ends_the_run_and_its_text_stays_text(certif
 
 
 def test_the_seed_and_examples_reach_the_suite(certify, monkeypatch):
-    monkeypatch.setattr(plan, "guest_suite", lambda *given: [Scripted("calls/a/{}-{}".format(*given))])
+    monkeypatch.setattr(planning, "guest_suite", lambda _, *given: [Scripted("calls/a/{}-{}".format(*given))])
     report = certify("--seed", "7", "--examples", "500").report
     assert (report["results"][0]["id"], report["seed"]) == ("calls/a/7-500", 7)
 
@@ -66,7 +67,9 @@ def test_the_seed_and_examples_reach_the_suite(certify, monkeypatch):
 @pytest.mark.parametrize(("words", "sources"), [([], recordings.SOURCES), (["--sources=a,b"], ["a", "b"])])
 def test_recordings_join_the_suite(certify, monkeypatch, words, sources):
     monkeypatch.setattr(
-        recordings, "recorded_checks", lambda names, _: [Scripted(f"recorded/a/{name}") for name in names]
+        recordings,
+        "recorded_checks",
+        lambda contract, names, _: [Scripted(f"recorded/a/{name}") for name in names],
     )
     report = certify("--recorded", "--only=recorded/*", *words).report
     assert [result["id"] for result in report["results"]] == [f"recorded/a/{name}" for name in sources]
@@ -155,7 +158,7 @@ def test_a_saved_check_replays_as_a_case_of_ones_own(ghconform, certify):
 def test_a_failing_generated_input_is_saved_and_replays(certify, small_suite, monkeypatch):
     (check,) = (check for check in small_suite if check.id == "calls/get_issue/smallest")
     finding = Finding("REQ-02", "wrong method", case=case_file(check.cases()))
-    monkeypatch.setattr(plan, "guest_suite", lambda *_: [Scripted("properties/get_issue/x", finding)])
+    monkeypatch.setattr(planning, "guest_suite", lambda *_: [Scripted("properties/get_issue/x", finding)])
     certify("--save-cases", "found")
     replay = "--cases", "found", "--only", "custom/*"
     assert [certify(*replay, guest=guest).code for guest in ("BreaksGetIssue", "Sound")] == [1, 0]

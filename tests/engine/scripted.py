@@ -7,15 +7,15 @@ from msgspec.structs import replace
 
 from conformance import __version__
 from conformance.contract.requirements import guest as req
+from conformance.core.findings import Finding
+from conformance.core.settings import Settings
 from conformance.engine.checks import Check
-from conformance.engine.findings import Finding
 from conformance.engine.plan import Plan
 from conformance.engine.results import Run, Selection, SuiteInfo, TargetInfo
 from conformance.engine.runner import run_plan
 from conformance.engine.selection import shard
 from conformance.engine.session import Session
 from conformance.engine.target import Target
-from conformance.settings import Settings
 
 MUST = Finding(req.ENDPOINT, "wrong path")
 OTHER_MUST = Finding(req.METHOD, "wrong method")

@@ -2,14 +2,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from conformance.core.errors import CannotRun
+from conformance.core.settings import Settings
 from conformance.engine import cover as covering
 from conformance.engine.known_failures import read_known_failures
 from conformance.engine.known_failures_writer import write_known_failures
 from conformance.engine.runner import run_plan
 from conformance.engine.selection import glob
 from conformance.engine.verdict import exit_code
-from conformance.errors import CannotRun
-from conformance.settings import Settings
 from tests.engine.scripted import MUST, OTHER_MUST, SHOULD, Scripted, plan_of, statuses
 
 FAILS, PASSES = Scripted("calls/a/fails", MUST), Scripted("calls/b/passes")

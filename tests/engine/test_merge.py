@@ -1,10 +1,10 @@
 import pytest
 from msgspec.structs import replace
 
+from conformance.core.errors import CannotRun
 from conformance.engine.merge import merge
 from conformance.engine.results import KnownPattern
 from conformance.engine.verdict import exit_code
-from conformance.errors import CannotRun
 from tests.engine.scripted import MUST, Scripted, report_of
 
 SOUND = [Scripted(f"calls/t{number % 4}/{number}") for number in range(11)]
@@ -54,7 +54,10 @@ def test_a_pattern_that_spans_shards_goes_stale_in_the_merge():
         (lambda it: replace(it, target=replace(it.target, digest="sha256:f")), "the target's digest"),
         (lambda it: replace(it, command=(*it.command, "--sandbox")), "--sandbox"),
         (lambda it: replace(it, suite=replace(it.suite, digest="sha256:f")), "the suite's digest"),
-        (lambda it: replace(it, suite=replace(it.suite, version="0.0.1")), "0.0.1 wrote it"),
+        (
+            lambda it: replace(it, suite=replace(it.suite, version="0.0.1")),
+            "differ in the version of ghconform",
+        ),
         (lambda it: replace(it, selection=replace(it.selection, shard_count=4)), "number of shards"),
         (lambda it: replace(it, selection=replace(it.selection, examples=1)), "--examples"),
         (lambda it: replace(it, results=it.results[1:]), "do not add up"),

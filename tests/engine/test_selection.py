@@ -2,10 +2,10 @@ import os
 
 import pytest
 
+from conformance.core.errors import CannotRun
+from conformance.core.settings import Settings
 from conformance.engine.parallel import jobs_for
 from conformance.engine.selection import select
-from conformance.errors import CannotRun
-from conformance.settings import Settings
 from tests.engine.scripted import Scripted
 
 IDS = ["calls/get_repo/a", "calls/get_repo/ab", "calls/get_repo_x/a", "rules/get_issue/labels[0]/dot"]

@@ -3,11 +3,11 @@ import subprocess
 import pytest
 from msgspec.structs import replace
 
+from conformance.core.errors import CannotRun, ImplementationFault, NotApplicable
+from conformance.core.settings import Settings
 from conformance.engine.patience import CRASHES_AT_THE_START, CRASHES_IN_A_ROW, HANGS_AT_THE_START
 from conformance.engine.runner import in_batches
 from conformance.engine.verdict import exit_code
-from conformance.errors import CannotRun, ImplementationFault, NotApplicable
-from conformance.settings import Settings
 from tests.engine.scripted import CRASH, MUST, OTHER_MUST, SHOULD, Scripted, report_of, statuses
 
 PASSES = Scripted("calls/a/passes")

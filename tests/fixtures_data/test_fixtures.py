@@ -3,11 +3,11 @@ import re
 
 import pytest
 
-from conformance import fixtures
-from conformance.contract.catalogue import TOOLS
-from conformance.errors import CannotRun
-from conformance.fixtures import fixture, fixture_names, part
-from conformance.jsonvalue import dump, parse
+from conformance.contract import fixtures
+from conformance.contract.fixtures import fixture, fixture_names, part
+from conformance.core.errors import CannotRun
+from conformance.core.jsonvalue import dump, parse
+from tests.built_in import TOOLS
 
 ERRORS = [f"error_{name}" for name in ("401", "403", "404", "422", "422_validation", "429", "500")]
 

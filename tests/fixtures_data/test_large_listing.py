@@ -1,10 +1,9 @@
 import pytest
 
-from conformance.cases.large_listing import large_listing, listing_of_size
-from conformance.contract.catalogue import TOOLS
-from conformance.contract.predict import predict
-from conformance.jsonvalue import parse
-from conformance.messages import Reply
+from conformance.core.jsonvalue import parse
+from conformance.core.messages import Reply
+from conformance.suites.cases.large_listing import large_listing, listing_of_size
+from tests.built_in import TOOLS, predict
 
 
 @pytest.fixture(scope="module")

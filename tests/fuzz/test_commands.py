@@ -53,7 +53,7 @@ def test_a_time_budget_ends_the_run(ghconform):
 
 
 def test_a_finding_is_shrunk_saved_and_replayed(ghconform, monkeypatch):
-    monkeypatch.setattr("conformance.properties.explore.SHRINK_SECONDS", 600)
+    monkeypatch.setattr("conformance.suites.properties.explore.SHRINK_SECONDS", 600)
     code, out = ghconform(
         fuzz("DropsPercentSigns", "--only properties/remove_issue_label/name --examples 500")
     )

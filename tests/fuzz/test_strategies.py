@@ -4,15 +4,14 @@ from urllib.parse import unquote
 
 import pytest
 
-from conformance.cases.model import ExpectedSuccess, Latitude
-from conformance.cases.slots import slots_of
-from conformance.contract.catalogue import TOOLS
 from conformance.contract.params import rule_on
-from conformance.jsonvalue import parse
-from conformance.properties.answers import feed_trials
-from conformance.properties.calls import slot_trials, whole_call_trials
-from conformance.properties.catalogue import properties, rule_of, ruled_slots
-from conformance.properties.explore import Search
+from conformance.core.cases import ExpectedSuccess, Latitude
+from conformance.core.jsonvalue import parse
+from conformance.suites.properties.answers import feed_trials
+from conformance.suites.properties.calls import slot_trials, whole_call_trials
+from conformance.suites.properties.catalogue import rule_of, ruled_slots
+from conformance.suites.properties.explore import Search
+from tests.built_in import TOOLS, properties, slots_of
 
 SLOTS = [slot for tool in TOOLS.values() for slot in ruled_slots(tool)]
 ONE_OF_EACH_KIND = {(rule_of(slot), slot.field.form, slot.field.max): slot for slot in SLOTS}.values()
@@ -86,7 +85,7 @@ def test_no_accepted_value_adds_a_qualifier(field):
 
 def test_the_pages_of_a_feed_partition_its_issues_or_hit_the_scan_limit():
     endings = set()
-    for pages in drawn(feed_trials("id"), 150):
+    for pages in drawn(feed_trials("id", TOOLS["list_issues"]), 150):
         limit = parse(pages[0].params)["limit"]
         answered = [page for page in pages if isinstance(page.outcome, ExpectedSuccess)]
         assert answered == pages[: len(answered)]
@@ -96,7 +95,7 @@ def test_the_pages_of_a_feed_partition_its_issues_or_hit_the_scan_limit():
         assert outputs == [issues[number * limit : (number + 1) * limit] for number in range(len(outputs))]
         assert all(len(output) == limit for output in outputs[:-1])
         for page in pages[len(answered) :]:
-            assert page.outcome.faults[0].code == "github_issue_page_scan_limit"
+            assert page.outcome.errors[0].code == "github_issue_page_scan_limit"
             assert len(served) == 10 * limit
             assert len(issues) < parse(page.params)["page"] * limit
         endings.add(answered == pages)

@@ -5,7 +5,7 @@ import sys
 from contextlib import closing
 from pathlib import Path
 
-from conformance.host import McpTarget
+from tests.built_in import McpTarget
 
 ROOT = Path(__file__).parents[2]
 

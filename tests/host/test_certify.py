@@ -3,7 +3,7 @@
 import json
 
 from conformance.cli import main
-from conformance.host.target import SKIPPED
+from conformance.targets.mcp.target import SKIPPED
 from tests.host.running import command_of
 
 

@@ -3,10 +3,9 @@
 import pytest
 from msgspec.structs import replace
 
-from conformance.contract.predict import predict, predict_in_context
-from conformance.errors import CannotRun, NotApplicable
-from conformance.host import McpTarget
-from conformance.messages import HostFailure, Reply
+from conformance.core.errors import CannotRun, NotApplicable
+from conformance.core.messages import HostFailure, Reply
+from tests.built_in import McpTarget, predict, predict_in_context
 from tests.host.running import broken, session_of
 
 REPO = {"owner": "o", "repo": "r"}

@@ -3,8 +3,9 @@
 import pytest
 
 from conformance.contract.requirements import REQUIREMENTS
-from conformance.host.reply_scenarios import slow_reply
-from conformance.host.target import SKIPPED, host_checks
+from conformance.suites.safety.replies import slow_reply
+from conformance.targets.mcp.target import SKIPPED
+from tests.built_in import host_checks
 from tests.host.miniatures import FLAWS
 from tests.host.running import broken, session_of
 

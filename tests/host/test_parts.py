@@ -11,11 +11,12 @@ from urllib.parse import urlsplit
 import httpx
 import pytest
 
-from conformance.host.canary import Canary
-from conformance.host.environment import host_environment
-from conformance.host.proxy import Proxy
-from conformance.host.traffic import Response
-from conformance.host.watch import TokenWatch
+from conformance.providers.proxy import Proxy
+from conformance.providers.traffic import WireResponse
+from conformance.targets.mcp.canary import Canary
+from conformance.targets.mcp.environment import host_environment
+from conformance.targets.mcp.watch import TokenWatch
+from tests.built_in import CONTRACT
 
 
 def escaped(text, form):
@@ -47,7 +48,7 @@ def test_the_canary_is_known_in_every_spelling(spell):
 
 
 def test_a_token_split_over_reads_is_found_and_blamed_once():
-    watch = TokenWatch()
+    watch = TokenWatch(CONTRACT.api.origin)
     for byte in watch.canary.token.encode():
         watch.output("stderr", bytes([byte]))
     assert [finding.requirement for finding in watch.take()] == ["HOST-10"]
@@ -68,9 +69,9 @@ def test_the_users_tokens_and_proxy_exceptions_are_withheld(monkeypatch):
 
 @pytest.fixture
 def proxy():
-    arrivals, overheard = [], []
-    with closing(Proxy(lambda arrival: arrivals.append(arrival) or Response(), overheard.append)) as proxy:
-        proxy.arrivals, proxy.overheard = arrivals, overheard
+    requests, overheard = [], []
+    with closing(Proxy(lambda sent: requests.append(sent) or WireResponse(), overheard.append)) as proxy:
+        proxy.requests, proxy.overheard = requests, overheard
         yield proxy
 
 
@@ -85,7 +86,7 @@ def test_the_proxy_plays_any_host_and_resolves_none(proxy, monkeypatch):
     trust = ssl.create_default_context(cafile=proxy.ca_file)
     with httpx.Client(proxy=proxy.url, verify=trust, trust_env=False) as client:
         assert [client.get(url).status_code for url in urls * 2] == [200] * 6
-    assert [arrival.url for arrival in proxy.arrivals] == urls * 2
+    assert [sent.url for sent in proxy.requests] == urls * 2
     assert resolved == ["127.0.0.1"] * 3  # One connection a host, kept alive.
 
 
@@ -95,7 +96,7 @@ def test_the_raw_target_and_the_tunnels_end_are_recorded(proxy):
         client.recv(1024)
         client.sendall(b"GET /a/../%2f%2F?b=+%20 HTTP/1.1\r\nHost: other.invalid\r\n\r\n")
         client.recv(1024)
-    assert [arrival.url for arrival in proxy.arrivals] == ["http://storage.invalid/a/../%2f%2F?b=+%20"]
+    assert [sent.url for sent in proxy.requests] == ["http://storage.invalid/a/../%2f%2F?b=+%20"]
 
 
 def test_what_is_not_http_is_overheard_and_ends_the_connection(proxy):

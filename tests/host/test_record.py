@@ -9,15 +9,15 @@ from pathlib import Path
 
 import pytest
 
-from conformance.cases.files import load_cases
+from conformance.app.record import github as client
+from conformance.app.record import output
 from conformance.cli import main
-from conformance.fixtures import fixture
-from conformance.host.environment import host_environment
-from conformance.host.proxy import Proxy
-from conformance.host.redirect_scenarios import BLOB_HOST, BLOB_URL
-from conformance.host.traffic import DROP, Response, redirect
-from conformance.recorder import github as client
-from conformance.recorder import output
+from conformance.contract.fixtures import fixture
+from conformance.providers.proxy import Proxy
+from conformance.providers.traffic import DROP, WireResponse, redirect
+from conformance.suites.safety.redirects import BLOB_HOST, BLOB_URL
+from conformance.targets.mcp.environment import host_environment
+from tests.built_in import load_cases
 
 TOKEN = "0123456789abcdefFEDCBA9876543210aaaabbbb"
 REPO = {"owner": "o", "repo": "r"}
@@ -30,16 +30,16 @@ OUTPUT = Path("cases/real.json")
 def github(monkeypatch, tmp_path):
     """Answers from `script` in order, and then with an empty object."""
 
-    def respond(arrival):
-        proxy.arrivals.append(arrival)
-        return proxy.script.pop(0) if proxy.script else Response(body=b"{}")
+    def respond(sent):
+        proxy.requests.append(sent)
+        return proxy.script.pop(0) if proxy.script else WireResponse(body=b"{}")
 
     def only_loopback(host, *rest, resolve=socket.getaddrinfo):
         assert host == "127.0.0.1"
         return resolve(host, *rest)
 
     with closing(Proxy(respond)) as proxy:
-        proxy.script, proxy.arrivals = [], []
+        proxy.script, proxy.requests = [], []
         environment = host_environment(proxy.url, proxy.ca_file, TOKEN)
         for name in os.environ.keys() - environment.keys():
             monkeypatch.delenv(name)
@@ -66,17 +66,19 @@ def saved():
 
 
 def served(name):
-    return Response(fixture(name).status, fixture(name).body)
+    return WireResponse(fixture(name).status, fixture(name).body)
 
 
 def test_a_call_is_saved_with_its_request_provenance_and_date(github, capsys):
-    github.script = [Response(body=b'{"name":"a"}', headers={"set-cookie": "s=1", "x-oauth-scopes": "repo"})]
+    github.script = [
+        WireResponse(body=b'{"name":"a"}', headers={"set-cookie": "s=1", "x-oauth-scopes": "repo"})
+    ]
     before = datetime.now(UTC)
     assert record("github.get_file_content", REPO | {"path": "a b/é~", "ref": "x/y&z"}) == 0
-    (arrival,) = github.arrivals
-    assert arrival.url == "https://api.github.com/repos/o/r/contents/a%20b/%C3%A9%7E?ref=x%2Fy%26z"
-    assert arrival.header("authorization") == f"token {TOKEN}"
-    assert arrival.header("x-github-api-version") == "2026-03-10"
+    (sent,) = github.requests
+    assert sent.url == "https://api.github.com/repos/o/r/contents/a%20b/%C3%A9%7E?ref=x%2Fy%26z"
+    assert sent.header("authorization") == f"token {TOKEN}"
+    assert sent.header("x-github-api-version") == "2026-03-10"
     (exchange,) = saved()["get_file_content"]["exchanges"]
     assert exchange["request"]["query"] == {"ref": "x/y&z"}
     days = {f"api.github.com on {moment:%Y-%m-%d}" for moment in (before, datetime.now(UTC))}
@@ -101,12 +103,12 @@ def test_recordings_replay_through_cases_with_the_contracts_expectations(github)
         "bytes": ("get_repo", REPO),
     }
     github.script = [
-        Response(body=b'[{"number": 1, "body": "dropped"}]', delivery="gzip"),
-        *(Response(body=page) for page in (b'[{"pull_request":{}}]', b'[{"number":2}]')),
+        WireResponse(body=b'[{"number": 1, "body": "dropped"}]', delivery="gzip"),
+        *(WireResponse(body=page) for page in (b'[{"pull_request":{}}]', b'[{"number":2}]')),
         *map(served, ["get_ref", "create_branch", "resolve_review_thread"]),
         redirect(302, BLOB_URL),
         *map(served, ["get_job_logs", "error_404"]),
-        Response(body=b"\xff"),
+        WireResponse(body=b"\xff"),
     ]
     assert record_all(calls, "--allow", "create_*", "--allow", "resolve_review_thread") == 0
     outputs = [case.outcome.output for case in load_cases(OUTPUT)[:2]]
@@ -119,11 +121,11 @@ def test_recordings_replay_through_cases_with_the_contracts_expectations(github)
 
 def test_no_token_cookie_or_signature_is_saved_or_sent_on(github):
     github.script = [
-        Response(302, headers={"location": BLOB_URL, "set-cookie": "session=1; Domain=.windows.net"}),
-        Response(body=f"{TOKEN} {BLOB_URL}".encode(), headers={"link": f"<{BLOB_URL}>", "x-echo": TOKEN}),
+        WireResponse(302, headers={"location": BLOB_URL, "set-cookie": "session=1; Domain=.windows.net"}),
+        WireResponse(body=f"{TOKEN} {BLOB_URL}".encode(), headers={"link": f"<{BLOB_URL}>", "x-echo": TOKEN}),
     ]
     assert record("get_job_logs", JOB) == 0
-    assert (github.arrivals[1].url, github.arrivals[1].header("authorization")) == (BLOB_URL, "")
+    assert (github.requests[1].url, github.requests[1].header("authorization")) == (BLOB_URL, "")
     unsigned = BLOB_URL.partition("?")[0]
     reply = saved()["get_job_logs"]["exchanges"][0]["reply"]
     assert reply["text"] == f"[REDACTED] {unsigned}"
@@ -132,9 +134,9 @@ def test_no_token_cookie_or_signature_is_saved_or_sent_on(github):
 
 
 def test_a_rename_keeps_the_method_body_and_token_and_takes_no_cookie(github):
-    github.script = [Response(307, headers={"location": "/repositories/1/issues", "set-cookie": "s=1"})]
+    github.script = [WireResponse(307, headers={"location": "/repositories/1/issues", "set-cookie": "s=1"})]
     assert record("create_issue", ISSUE, "--allow", "*") == 0
-    first, second = github.arrivals
+    first, second = github.requests
     assert (second.method, second.target) == ("POST", "/repositories/1/issues")
     assert (second.headers, json.loads(second.body)) == (first.headers, {"title": "é"})
 
@@ -142,7 +144,7 @@ def test_a_rename_keeps_the_method_body_and_token_and_takes_no_cookie(github):
 def test_a_write_never_turns_into_a_read(github, capsys):
     github.script = [redirect(301, "/repositories/1/issues")]
     assert record("create_issue", ISSUE, "--allow", "*") == 0
-    assert len(github.arrivals) == 1
+    assert len(github.requests) == 1
     assert "failure github_api_error_status_301" in capsys.readouterr().out
 
 
@@ -150,7 +152,7 @@ def test_a_write_never_turns_into_a_read(github, capsys):
 def test_one_write_without_a_grant_stops_every_call(github, capsys, flags):
     assert record_all({"read": ("get_repo", REPO), "write": ("create_issue", ISSUE)}, *flags) == 2
     assert "add --allow create_issue" in capsys.readouterr().err
-    assert not github.arrivals
+    assert not github.requests
     assert not OUTPUT.exists()
 
 
@@ -166,8 +168,8 @@ def test_one_write_without_a_grant_stops_every_call(github, capsys, flags):
         ("get_repo", [redirect(302, "https://api.github.com:8443/")], "may not follow"),
         ("get_repo", [redirect(302, f"https://api.github.com:{TOKEN}/")], "not recorded"),
         ("get_repo", [redirect(301, "/loop")] * 4, "more than 3 redirects"),
-        ("get_repo", [Response(body=b"x" * 2000, delivery="gzip")], "over the limit"),
-        ("get_repo", [Response(body=b"[1, 2]", delivery="cut")], "not recorded"),
+        ("get_repo", [WireResponse(body=b"x" * 2000, delivery="gzip")], "over the limit"),
+        ("get_repo", [WireResponse(body=b"[1, 2]", delivery="cut")], "not recorded"),
         ("create_issue", [DROP], "may have carried out the write"),
     ],
 )
@@ -181,7 +183,7 @@ def test_a_call_without_a_whole_permitted_reply_is_not_saved(
     assert words in message
     assert TOKEN not in message
     assert "sig=" not in message
-    assert len(github.arrivals) == len(script)
+    assert len(github.requests) == len(script)
     assert not OUTPUT.exists()
 
 
@@ -191,7 +193,7 @@ def test_a_call_without_a_whole_permitted_reply_is_not_saved(
 )
 def test_a_slow_reply_is_given_up(github, capsys, monkeypatch, delivery, limit, words):
     monkeypatch.setattr(client, limit, 0.2)
-    github.script = [Response(body=b"{}", delivery=delivery, seconds=60)]
+    github.script = [WireResponse(body=b"{}", delivery=delivery, seconds=60)]
     assert record("get_repo", REPO) == 2
     assert words in capsys.readouterr().err
 
@@ -213,7 +215,7 @@ def test_a_slow_reply_is_given_up(github, capsys, monkeypatch, delivery, limit, 
 def test_a_mistake_in_a_call_is_named_before_any_request(github, capsys, tool, params, words):
     assert record(tool, params, "--allow", "*") == 2
     assert words in capsys.readouterr().err
-    assert not github.arrivals
+    assert not github.requests
 
 
 @pytest.mark.parametrize(
@@ -231,7 +233,7 @@ def test_a_bad_variable_is_named(github, capsys, monkeypatch, variable, value):
 def test_an_id_that_cannot_be_saved_is_refused_before_any_request(github, capsys):
     assert record("get_repo", REPO, "--id", "\udcff") == 2
     assert "not printable" in capsys.readouterr().err
-    assert not github.arrivals
+    assert not github.requests
 
 
 @pytest.mark.parametrize("name", ["cases.yaml", "folder.json", "other.json"])
@@ -240,7 +242,7 @@ def test_an_unusable_output_is_refused_before_any_request(github, capsys, name):
     Path("other.json").write_text('{"mine": 1}')
     assert main(["record", "get_repo", json.dumps(REPO), "-o", name]) == 2
     assert name in capsys.readouterr().err
-    assert not github.arrivals
+    assert not github.requests
     assert Path("other.json").read_text() == '{"mine": 1}'
 
 
@@ -250,7 +252,7 @@ def test_other_cases_stay_and_one_is_replaced_only_when_told(github):
     OUTPUT.write_text(json.dumps({"version": 1, "cases": [own]}), encoding="utf-8-sig")
     assert record("get_repo", REPO) == 0
     assert record("get_repo", REPO, "--id", "own") == 2
-    assert (saved()["own"], len(github.arrivals)) == (own, 1)
+    assert (saved()["own"], len(github.requests)) == (own, 1)
     assert main(["record", "--calls", str(OUTPUT), "-o", str(OUTPUT), "--replace"]) == 0
     assert list(saved()) == ["own", "get_repo"]
     assert (saved()["own"]["note"], saved()["own"]["exchanges"][0]["reply"]["json"]) == ("mine", {})

@@ -6,9 +6,9 @@ from urllib.parse import quote
 
 import pytest
 
-from conformance.fixtures import fixture, fixture_names
-from conformance.host.canary import Canary
-from conformance.recorder.redaction import Redactor
+from conformance.app.record.redaction import Redactor
+from conformance.contract.fixtures import fixture, fixture_names
+from conformance.targets.mcp.canary import Canary
 
 CANARY = Canary()
 TOKEN = CANARY.token.removeprefix("ghp_")  # so that only knowing it can find it

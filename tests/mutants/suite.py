@@ -2,9 +2,10 @@
 
 from functools import cache
 
-from conformance.adapters.in_process import InProcessGuest
 from conformance.engine.session import Session
-from conformance.engine.suite import DEFAULT_SEED, guest_suite
+from conformance.suites.guest import DEFAULT_SEED
+from conformance.targets.in_process import InProcessGuest
+from tests.built_in import guest_suite
 
 
 @cache

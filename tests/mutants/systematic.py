@@ -12,10 +12,10 @@ import sys
 from collections import Counter, defaultdict
 from pathlib import Path
 
-from conformance.adapters.in_process import InProcessGuest
-from conformance.contract.catalogue import TOOLS
 from conformance.contract.requirements import guest as req
 from conformance.engine.session import Session
+from conformance.targets.in_process import InProcessGuest
+from tests.built_in import TOOLS
 from tests.mutants.kinds import answers, calls, fields, strings, transforms
 from tests.mutants.suite import checks
 from tests.mutants.wrappers import Call, Wrapped

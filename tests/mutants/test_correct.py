@@ -5,8 +5,8 @@ import json
 import pytest
 
 from conformance.cli import main
-from conformance.contract.catalogue import TOOLS
 from conformance.contract.params import context_for
+from tests.built_in import TOOLS
 from tests.mutants import correct
 from tests.mutants.wrappers import reference
 

@@ -2,7 +2,7 @@
 
 import re
 
-from conformance.contract.catalogue import TOOLS
+from tests.built_in import TOOLS
 from tests.mutants.kinds.flaw import places
 from tests.mutants.systematic import Hunter, flaws_of, is_a_fault, main
 

@@ -5,9 +5,9 @@ import resource
 import sys
 from pathlib import Path
 
-from conformance.adapters.python import PythonTarget
-from conformance.engine.suite import guest_suite
-from conformance.engine.targets import REFERENCE
+from conformance.app.build import REFERENCE
+from conformance.targets.python import PythonTarget
+from tests.built_in import guest_suite
 
 MAX_MEMORY = 4 << 30
 

@@ -2,7 +2,7 @@ from contextlib import closing
 
 import pytest
 
-from conformance.schemas.validator import Validator
+from conformance.targets.validator import Validator
 from tests.package.drafts import Draft
 
 

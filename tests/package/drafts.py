@@ -8,9 +8,10 @@ from functools import cache
 
 import tomli_w
 
-from conformance.errors import NotApplicable
-from conformance.package import PackageTarget, package_checks
+from conformance.core.errors import NotApplicable
+from conformance.targets.package import PackageTarget
 from reference_impl.package.export import package_files
+from tests.built_in import package_checks
 from tests.wasm.components import component
 
 MODULE = "wasm/github_tool.wasm"

@@ -4,8 +4,8 @@ import json
 import subprocess
 import sys
 
-from conformance.contract.catalogue import TOOLS
 from conformance.contract.requirements import guest, package
+from tests.built_in import TOOLS
 from tests.package.drafts import MODULE
 
 

@@ -6,8 +6,9 @@ import shutil
 import pytest
 
 from conformance.contract.requirements import package as req
-from conformance.errors import CannotRun
-from conformance.package import PackageTarget
+from conformance.core.errors import CannotRun
+from conformance.targets.package import PackageTarget
+from tests.built_in import package_checks
 from tests.package.drafts import SOURCE, SOURCE_DIGEST
 
 
@@ -76,4 +77,4 @@ def test_a_mistake_in_the_digests_file_is_the_users(draft, text, words):
 def test_without_a_digests_file_freshness_is_listed_as_skipped(draft):
     target = PackageTarget(draft.folder, None, sandbox=False, timeout=30)
     assert "--digests" in target.skipped_requirements()[req.FRESH]
-    assert not any(req.FRESH in check.requirements for check in target.checks([]))
+    assert not any(req.FRESH in check.requirements for check in package_checks(with_digests=False))

@@ -7,8 +7,8 @@ import socket
 import pytest
 
 from conformance.contract.requirements import package as req
-from conformance.errors import CannotRun
-from conformance.package import PackageTarget
+from conformance.core.errors import CannotRun
+from conformance.targets.package import PackageTarget
 from tests.package.drafts import MODULE, SOURCE, prompt_path, schema_path
 
 SCHEMA, PROMPT = schema_path("get_repo"), prompt_path("get_repo")

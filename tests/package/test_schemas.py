@@ -5,14 +5,13 @@ from contextlib import closing
 
 import pytest
 
-from conformance.contract import catalogue
-from conformance.contract.predict import predict
 from conformance.contract.requirements import package as req
+from conformance.core.messages import Reply
 from conformance.engine.checks import CaseCheck
-from conformance.messages import Reply
-from conformance.package import PackageTarget
-from conformance.package.contents import Package
-from conformance.package.schemas import input_schema
+from conformance.suites.package.schemas import input_schema
+from conformance.targets.package import PackageTarget
+from conformance.targets.package.contents import Package
+from tests.built_in import CONTRACT, package_checks, predict
 from tests.package.drafts import schema_path
 from tests.package.schema_mutants import mutants
 
@@ -123,7 +122,7 @@ def test_the_suites_cases_are_tried_too(draft):
     case = predict("own/get_repo/mine", "get_repo", {"owner": "mine", "repo": "r"}, [Reply()])
     target = PackageTarget(draft.folder, None, sandbox=False, timeout=30)
     [check] = (
-        check for check in target.checks([CaseCheck(case)]) if check.id == "package/get_repo/input-schema"
+        check for check in package_checks([CaseCheck.of(case)]) if check.id == "package/get_repo/input-schema"
     )
     with closing(target.open()) as session:
         assert [finding.requirement for finding in check.run(session)] == [req.SCHEMA_ACCEPTS]
@@ -135,6 +134,6 @@ def test_each_constraint_that_is_dropped_or_moved_is_found(draft, validator, too
     package, survivors = Package(draft.folder), []
     for change, schema in mutants(draft.schema(tool)):
         draft.write(schema_path(tool), json.dumps(schema))
-        if not input_schema(package, validator, catalogue.TOOLS[tool], ()):
+        if not input_schema(package, validator, CONTRACT.tools[tool], ()):
             survivors.append(change)
     assert survivors == ([] if draft.schema(tool)["required"] else ["#/required dropped"])

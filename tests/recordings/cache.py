@@ -1,7 +1,7 @@
 import pytest
 
-from conformance.errors import CannotRun
-from conformance.recordings.archives import read_archive
+from conformance.core.errors import CannotRun
+from conformance.suites.recordings.archives import read_archive
 
 
 def require_cached(wanted):

@@ -1,6 +1,6 @@
 import pytest
 
-from conformance.recordings.pins import pins
+from conformance.suites.recordings.pins import pins
 from tests.recordings.cache import require_cached
 
 

@@ -8,7 +8,7 @@ import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from conformance.recordings.pins import Pin
+from conformance.suites.recordings.pins import Pin
 
 # An in-tree backend with no requirements, so that pip needs nothing more from the index.
 PYPROJECT = '[build-system]\nrequires = []\nbuild-backend = "backend"\nbackend-path = ["."]\n'

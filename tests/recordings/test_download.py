@@ -10,10 +10,11 @@ from filelock import FileLock
 from msgspec.structs import replace
 
 from conformance.cli import main
-from conformance.errors import CannotRun
-from conformance.recordings import SOURCES, download, recorded_checks
-from conformance.recordings.archives import fetch, read_archive
-from conformance.recordings.pins import Pins, pins
+from conformance.core.errors import CannotRun
+from conformance.suites.recordings import SOURCES, download
+from conformance.suites.recordings.archives import fetch, read_archive
+from conformance.suites.recordings.pins import Pins, pins
+from tests.built_in import recorded_checks
 from tests.recordings.registry import CONTENT, PINS, TARBALL, serve
 
 each_client = pytest.mark.parametrize("client", PINS)
@@ -160,7 +161,7 @@ def test_fetch_refuses_an_unknown_source(sources, capsys):
 def test_fetch_takes_the_chosen_sources_and_specs_and_checks_them(cache, monkeypatch, capsys):
     spec = replace(PINS["npm"], file="spec.tgz")
     small = Pins({"pygithub": PINS["pip"], "webhooks": PINS["npm"]}, {"openapi": spec})
-    monkeypatch.setattr("conformance.recordings.pins.pins", lambda: small)
+    monkeypatch.setattr("conformance.suites.recordings.pins.pins", lambda: small)
     assert main(["fetch", "--sources", "webhooks"]) == 0
     assert kept(cache) == ["tapes.tgz"]
     (cache / "spec.tgz").write_bytes(b"damaged")

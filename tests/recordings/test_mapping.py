@@ -7,10 +7,11 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from conformance.jsonvalue import dump, parse
-from conformance.recordings.calls import Omission, calls_for
-from conformance.recordings.formats import READERS, Recording
-from conformance.recordings.replay import exchange_cases
+from conformance.core.jsonvalue import dump, parse
+from conformance.suites.recordings.calls import Omission, calls_for
+from conformance.suites.recordings.formats import READERS, Recording
+from conformance.suites.recordings.replay import exchange_cases
+from tests.built_in import CONTRACT
 from tests.recordings.registry import archive, pin_for
 
 REPO = "/repos/lantern-works/tidepool"
@@ -35,7 +36,7 @@ def recording(path, reply=(), *, method="GET", sent=None, status=200, headers=()
 
 
 def replayed(*recordings):
-    return list(exchange_cases(recordings))
+    return list(exchange_cases(CONTRACT, recordings))
 
 
 def provenances(case):
@@ -95,7 +96,7 @@ def test_a_nock_record_holds_parsed_bodies(read):
     ],
 )
 def test_what_is_left_out_has_a_reason(left_out, why):
-    assert list(calls_for([left_out])) == [why]
+    assert list(calls_for(CONTRACT, [left_out])) == [why]
 
 
 @pytest.mark.parametrize(
@@ -104,7 +105,7 @@ def test_what_is_left_out_has_a_reason(left_out, why):
 def test_an_error_from_another_endpoint_answers_a_read_or_a_write(method, status, tool):
     [case] = replayed(recording("/gists/1", {"message": "No"}, method=method, status=status))
     assert (case.tool, provenances(case)) == (tool, ["recorded"])
-    assert case.outcome.faults[0].code == f"github_api_error_status_{status}"
+    assert case.outcome.errors[0].code == f"github_api_error_status_{status}"
 
 
 def test_a_later_page_of_issues_is_reached_through_the_recorded_ones():

@@ -7,15 +7,16 @@ from urllib.parse import unquote
 
 import pytest
 
-from conformance.cases.model import ExpectedFailure, Latitude
-from conformance.contract.catalogue import TOOLS
-from conformance.jsonvalue import parse
-from conformance.recordings import SOURCES, recorded_checks
-from conformance.recordings.calls import Call, Omission, StrayError, calls_for
-from conformance.recordings.endpoints import ENDPOINTS
-from conformance.recordings.formats import READERS
-from conformance.recordings.pins import pins
+from conformance.core.cases import ExpectedFailure, Latitude
+from conformance.core.jsonvalue import parse
+from conformance.suites.recordings import SOURCES
+from conformance.suites.recordings.calls import Omission, RecordedCall, StrayError, calls_for
+from conformance.suites.recordings.endpoints import endpoints_of
+from conformance.suites.recordings.formats import READERS
+from conformance.suites.recordings.pins import pins
+from tests.built_in import CONTRACT, TOOLS, recorded_checks
 
+ENDPOINTS = list(endpoints_of(CONTRACT))
 pytestmark = pytest.mark.recorded
 
 NO_SUCH_PARAMETER = {
@@ -54,7 +55,7 @@ REQUIRED_BY_THE_TOOL_ALONE = {
 @pytest.fixture(scope="module")
 def results(warm_cache):
     return {
-        source: list(calls_for(list(read(source, pins().recordings[source]))))
+        source: list(calls_for(CONTRACT, list(read(source, pins().recordings[source]))))
         for source, read in READERS.items()
     }
 
@@ -76,7 +77,7 @@ def pairs(results, cases):
     return found
 
 
-def calls_in(results, kind=Call):
+def calls_in(results, kind=RecordedCall):
     return [each for source in results.values() for each in source if isinstance(each, kind)]
 
 
@@ -136,7 +137,7 @@ def test_each_predicted_value_is_recorded_or_a_default_or_listed_here(pairs):
 
 
 def test_the_real_errors_and_renames_are_there_and_no_real_success_fails(cases):
-    codes = {case.outcome.faults[0].code for case in cases if isinstance(case.outcome, ExpectedFailure)}
+    codes = {case.outcome.errors[0].code for case in cases if isinstance(case.outcome, ExpectedFailure)}
     statuses = (301, 302, 304, 307, 400, 401, 403, 404, 405, 409, 422, "422_validation", 503)
     assert codes == {f"github_api_error_status_{status}" for status in statuses}
 
@@ -148,7 +149,7 @@ def test_every_case_is_exact_and_has_its_own_id(cases):
 
 
 def test_a_reply_is_called_recorded_only_with_the_status_and_bytes_of_a_recording(results, cases):
-    real = {call.recording.name: call.recording for call in calls_in(results, Call | StrayError)}
+    real = {call.recording.name: call.recording for call in calls_in(results, RecordedCall | StrayError)}
     for reply in (exchange.answer for case in cases for exchange in case.exchanges):
         if reply.provenance == "recorded":
             assert (reply.status, reply.body) == (real[reply.source].status, real[reply.source].content()[1])
@@ -192,7 +193,7 @@ def test_the_table_in_the_docs_is_what_the_archives_hold(results):
     rows = [
         row("Exchanges in the archive", len),
         *(row(f"Left out: {why}", lambda each, why=why: each.count(why)) for why in Omission),
-        row("Replayed as a call", lambda each: sum(isinstance(result, Call) for result in each)),
+        row("Replayed as a call", lambda each: sum(isinstance(result, RecordedCall) for result in each)),
         row(
             "Replayed as an error alone", lambda each: sum(isinstance(result, StrayError) for result in each)
         ),

@@ -1,10 +1,10 @@
 from msgspec.structs import replace
 
-from conformance.engine.findings import Finding
-from conformance.engine.results import KnownPattern, Stop, TargetInfo
+from conformance.core.errors import NotApplicable
+from conformance.core.findings import Finding
+from conformance.core.jsonvalue import Difference
+from conformance.engine.results import EarlyEnd, KnownPattern, TargetInfo
 from conformance.engine.verdict import conclude
-from conformance.errors import NotApplicable
-from conformance.jsonvalue import Difference
 from tests.engine.scripted import MUST, OTHER_MUST, SHOULD, Scripted, report_of
 
 HOSTILE = (
@@ -47,6 +47,6 @@ def hostile_report():
         report,
         target=TargetInfo(HOSTILE, HOSTILE, "guest"),
         command=("ghconform", "certify", "--exec", HOSTILE),
-        stops=(Stop("harness-error", HOSTILE, HOSTILE),),
+        stops=(EarlyEnd("harness-error", HOSTILE, HOSTILE),),
     )
     return conclude(run, report.results)

@@ -4,9 +4,9 @@ from functools import cache
 
 import graphql
 
-from conformance.jsonvalue import NOT_JSON, differences, parse
-from conformance.recordings.archives import members
-from conformance.recordings.pins import pins
+from conformance.core.jsonvalue import NOT_JSON, differences, parse
+from conformance.suites.recordings.archives import members
+from conformance.suites.recordings.pins import pins
 from tests.spec.openapi import error_problems
 from tests.spec.problem import Problem
 

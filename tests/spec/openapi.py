@@ -11,13 +11,13 @@ import jsonpointer
 from jsonschema import Draft7Validator, FormatChecker
 from msgspec import UNSET
 
-from conformance.engine.compare_requests import FIXED_HEADERS
-from conformance.jsonvalue import NOT_JSON, parse
-from conformance.recordings.archives import members
-from conformance.recordings.pins import pins
+from conformance.core.jsonvalue import NOT_JSON, parse
+from conformance.suites.recordings.archives import members
+from conformance.suites.recordings.pins import pins
+from tests.built_in import CONTRACT
 from tests.spec.problem import Problem
 
-API_VERSION = FIXED_HEADERS["x-github-api-version"]
+API_VERSION = CONTRACT.api.headers["x-github-api-version"]
 JOB_LOGS = "actions/download-job-logs-for-workflow-run"
 
 # Naming the formats fails at once where the library that checks one is not installed.

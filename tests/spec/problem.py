@@ -1,6 +1,6 @@
 from typing import Any, NamedTuple
 
-from conformance.jsonvalue import show
+from conformance.core.jsonvalue import show
 
 
 class Problem(NamedTuple):

@@ -3,12 +3,11 @@
 import pytest
 from msgspec.structs import replace
 
-from conformance.cases.model import ExpectedRequest
-from conformance.cases.stock import json_reply
-from conformance.contract.catalogue import TOOLS
-from conformance.fixtures import fixture
-from conformance.jsonvalue import parse
-from conformance.messages import Reply
+from conformance.contract.fixtures import fixture, json_reply
+from conformance.core.cases import ExpectedRequest
+from conformance.core.jsonvalue import parse
+from conformance.core.messages import Reply
+from tests.built_in import TOOLS
 from tests.spec import graphql_schema, openapi
 
 pytestmark = pytest.mark.recorded

@@ -9,14 +9,12 @@ from typing import Any, NamedTuple
 import graphql
 import pytest
 
-from conformance.cases.stock import stock_case
-from conformance.contract.catalogue import TOOLS
-from conformance.engine.compare_graphql import SCHEMA_TEXT
-from conformance.engine.suite import fixed_checks
-from conformance.fixtures import fixture, fixture_names
-from conformance.messages import Reply
-from conformance.recordings import SOURCES, recorded_checks
-from conformance.recordings.pins import pins
+from conformance.contract.fixtures import fixture, fixture_names
+from conformance.contract.stock import stock_case
+from conformance.core.messages import Reply
+from conformance.suites.recordings import SOURCES
+from conformance.suites.recordings.pins import pins
+from tests.built_in import CONTRACT, TOOLS, fixed_checks, recorded_checks
 from tests.recordings.cache import require_cached
 from tests.spec import graphql_schema, openapi
 
@@ -158,7 +156,7 @@ def test_the_large_listing_is_among_the_valid_replies(judged_replies):
 
 def test_the_judges_small_graphql_schema_is_a_part_of_githubs():
     whole = graphql_schema.schema()
-    for name, part in graphql.build_schema(SCHEMA_TEXT).type_map.items():
+    for name, part in graphql.build_schema(CONTRACT.api.graphql_schema).type_map.items():
         for key, field in getattr(part, "fields", {}).items():
             real = whole.type_map[name].fields[key]
             assert str(field.type) == str(real.type), (name, key)

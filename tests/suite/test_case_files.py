@@ -5,13 +5,13 @@ from pathlib import Path
 import pytest
 from msgspec.structs import replace
 
-from conformance.adapters.python import PythonTarget
-from conformance.cases.files import load_cases, read_cases, save_cases
-from conformance.cases.model import ExpectedSuccess
-from conformance.engine.suite import fixed_checks
-from conformance.engine.targets import REFERENCE
-from conformance.errors import CannotRun
-from conformance.jsonvalue import NOT_JSON, parse
+from conformance.app.build import REFERENCE
+from conformance.core.cases import ExpectedSuccess
+from conformance.core.errors import CannotRun
+from conformance.core.jsonvalue import NOT_JSON, parse
+from conformance.suites.cases.files import save_cases
+from conformance.targets.python import PythonTarget
+from tests.built_in import fixed_checks, load_cases, read_cases
 
 CASE = "{id: a, tool: get_repo, params: {owner: no, repo: 010}}"
 YAML = f"# é\nversion: 1\ncases:\n  - {CASE}\n"
@@ -32,7 +32,16 @@ def essence(case):
     if isinstance(outcome, ExpectedSuccess):
         outcome = outcome.output if parse(outcome.output) is NOT_JSON else parse(outcome.output)
     twin = case.twin and case.twin.params
-    return case.tool, case.context, case.params, case.exchanges, outcome, case.latitude, case.excuses, twin
+    return (
+        case.tool,
+        case.context,
+        case.params,
+        case.exchanges,
+        outcome,
+        case.latitude,
+        case.over_in_bytes,
+        twin,
+    )
 
 
 def test_saved_cases_load_unchanged(tmp_path):

@@ -6,13 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from conformance.cases.model import Latitude
-from conformance.contract.catalogue import TOOLS
 from conformance.contract.requirements import REQUIREMENTS
-from conformance.engine.suite import guest_suite
-from conformance.host import McpTarget
-from conformance.package import PackageTarget
-from reference_impl.cli import main as ghtools
+from conformance.core.cases import Latitude
+from tests.built_in import TOOLS, McpTarget, guest_suite, host_checks, package_checks
 
 DOCS = Path(__file__).parents[2] / "docs"
 
@@ -22,11 +18,9 @@ def suite():
     return guest_suite()
 
 
-def test_every_requirement_has_a_check_or_a_reason(suite, tmp_path):
-    assert ghtools(["export", str(tmp_path)]) == 0
+def test_every_requirement_has_a_check_or_a_reason(suite):
     host = McpTarget("never-started", 1)
-    package = PackageTarget(tmp_path, tmp_path / "digests.toml", False, 1)
-    checks = [*suite, *host.checks([]), *package.checks([])]
+    checks = [*suite, *host_checks(), *package_checks()]
     checked = {id for check in checks for id in check.requirements}
     assert checked <= REQUIREMENTS.keys()
     assert REQUIREMENTS.keys() - checked <= {

@@ -5,9 +5,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from conformance.cases.description import DescriptionCheck
-from conformance.messages import Description
+from conformance.core.messages import Description
 from reference_impl.guest import guest
+from tests.built_in import DescriptionCheck
 
 
 def differences_after(change):

@@ -5,11 +5,11 @@ import json
 import pytest
 from msgspec.structs import replace
 
-from conformance.cases.stock import json_reply
-from conformance.contract.predict import predict
+from conformance.contract.fixtures import json_reply
+from conformance.core.errors import ImplementationFault
+from conformance.core.messages import Failure, Reply, Request, Success
 from conformance.engine.judge import Observation, judge
-from conformance.errors import ImplementationFault
-from conformance.messages import Failure, Reply, Request, Success
+from tests.built_in import predict
 
 ROOT = "https://api.github.com"
 HEADERS = {

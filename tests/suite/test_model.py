@@ -5,17 +5,14 @@ from collections import Counter
 import pytest
 from msgspec import UNSET
 
-from conformance.cases.answers import ANSWERS
-from conformance.cases.entries import case_of, predicted
-from conformance.cases.file_format import CaseFile, answer_of
-from conformance.cases.model import ExpectedSuccess, Latitude
-from conformance.cases.slots import slots_of
-from conformance.cases.values import PROBES
-from conformance.contract.catalogue import TOOLS
-from conformance.contract.predict import predict
-from conformance.documents import read_document
-from conformance.engine.suite import LITERAL_FILES
-from conformance.jsonvalue import NOT_JSON, parse
+from conformance.core.cases import ExpectedSuccess, Latitude
+from conformance.core.documents import read_document
+from conformance.core.jsonvalue import NOT_JSON, parse
+from conformance.suites.cases.answers import ANSWERS
+from conformance.suites.cases.file_format import CaseFile, answer_of
+from conformance.suites.cases.literal import LITERAL_FILES
+from conformance.suites.cases.values import PROBES
+from tests.built_in import TOOLS, case_of, predict, predicted, slots_of
 
 SLOTS = [slot for name in TOOLS for slot in slots_of(name)]
 
@@ -72,8 +69,8 @@ def test_each_failure_gets_its_code_and_kind(label):
     entry = ANSWERS.failures[label]
     for tool in TOOLS.values():
         if tool.access != "local":
-            outcome = predict("id", tool.name, tool.smallest, [answer_of(entry)]).outcome
-            found = [(fault.code, fault.kinds, outcome.message) for fault in outcome.faults]
+            outcome = predict("id", tool, tool.smallest, [answer_of(entry)]).outcome
+            found = [(fault.code, fault.kinds, outcome.message) for fault in outcome.errors]
             assert found == [(entry.code, (entry.kind,), entry.message)], tool.name
 
 
@@ -89,4 +86,4 @@ def test_each_failure_gets_its_code_and_kind(label):
     ],
 )
 def test_any_fault_of_an_input_may_give_the_code(params, codes):
-    assert {fault.code for fault in predict("id", "search_issues", params, []).outcome.faults} == codes
+    assert {fault.code for fault in predict("id", "search_issues", params, []).outcome.errors} == codes

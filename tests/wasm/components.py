@@ -4,7 +4,7 @@ from string import Template
 
 from wasmtime import wat2wasm
 
-from conformance.messages import KINDS
+from conformance.core.messages import KINDS
 
 ABIS = ("0.4.1", "0.3.0")
 

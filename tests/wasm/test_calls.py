@@ -8,10 +8,10 @@ import threading
 
 import pytest
 
-from conformance.adapters.wasm import WasmTarget
-from conformance.adapters.wasm.engine import MAX_INSTANCES, MAX_MEMORIES
-from conformance.errors import ImplementationFault, NotApplicable
-from conformance.messages import KINDS, Description, Failure, HostFailure, Reply, Request, Success
+from conformance.core.errors import ImplementationFault, NotApplicable
+from conformance.core.messages import KINDS, Description, Failure, HostFailure, Reply, Request, Success
+from conformance.targets.wasm import WasmTarget
+from conformance.targets.wasm.engine import MAX_INSTANCES, MAX_MEMORIES
 from tests.wasm.components import ABIS, ECHO, RELAY, SPIN, component
 
 MIB = 1024 * 1024
@@ -196,8 +196,8 @@ def test_ctrl_c_ends_a_spinning_component(tmp_path):
     path.write_bytes(component(execute=f"(drop {RELAY}) {SPIN}"))
     script = f"""
 import pathlib, signal
-from conformance.adapters.wasm import WasmTarget
-from conformance.messages import Reply
+from conformance.targets.wasm import WasmTarget
+from conformance.core.messages import Reply
 signal.signal(signal.SIGINT, signal.default_int_handler)
 signal.signal(signal.SIGALRM, lambda *_: print("spinning", flush=True))
 guest = WasmTarget(pathlib.Path({json.dumps(str(path))}), False, 600).open().guest
@@ -244,7 +244,7 @@ def test_it_runs_where_address_space_is_too_scarce_for_a_pool(tmp_path):
     script = """
 import pathlib, resource
 resource.setrlimit(resource.RLIMIT_AS, (64 << 30, 64 << 30))
-from conformance.adapters.wasm import WasmTarget
+from conformance.targets.wasm import WasmTarget
 print(WasmTarget(pathlib.Path("echo.wasm"), False, 60).open().guest.execute("hi", None, None).output)
 """
     assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True) == "hi\n"
@@ -269,7 +269,7 @@ def test_a_sandbox_trap_on_a_large_reply_has_one_cause_and_tells_the_size(start,
 
 
 def test_a_reply_that_fits_no_sandbox_is_named_as_such(start, monkeypatch):
-    monkeypatch.setattr("conformance.adapters.wasm.runtime.SANDBOX_MEMORY", MIB)
-    monkeypatch.setattr("conformance.adapters.wasm.guest.SANDBOX_MEMORY", MIB)
+    monkeypatch.setattr("conformance.targets.wasm.runtime.SANDBOX_MEMORY", MIB)
+    monkeypatch.setattr("conformance.targets.wasm.guest.SANDBOX_MEMORY", MIB)
     fault = fault_of(start(sandbox=True), provider=replying(b" " * MIB))
     assert "no component can take this reply" in fault.detail

@@ -8,9 +8,9 @@ import sys
 import pytest
 from wasmtime import wat2wasm
 
-from conformance.adapters.wasm import WasmTarget
-from conformance.adapters.wasm.binary import MAX_COMPONENT_BYTES
-from conformance.errors import CannotRun
+from conformance.core.errors import CannotRun
+from conformance.targets.wasm import WasmTarget
+from conformance.targets.wasm.binary import MAX_COMPONENT_BYTES
 from tests.wasm.components import component, wat
 
 
@@ -90,8 +90,8 @@ def test_without_wasmtime_the_extra_is_named(tmp_path):
     script = """
 import pathlib, sys
 sys.modules["wasmtime"] = None
-from conformance.adapters.wasm import WasmTarget
-import conformance.package
+from conformance.targets.wasm import WasmTarget
+import conformance.targets.package
 WasmTarget(pathlib.Path("tool.wasm"), False, 5).open()
 """
     errors = subprocess.run(

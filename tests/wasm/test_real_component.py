@@ -10,11 +10,11 @@ from pathlib import Path
 
 import pytest
 
-from conformance.adapters.wasm import runtime
-from conformance.adapters.wasm.guest import LOG_BYTES, WasmGuest
-from conformance.adapters.wasm.runtime import Program
-from conformance.errors import CannotRun, ImplementationFault
-from conformance.messages import Description, Failure, HostFailure, Reply, Request
+from conformance.core.errors import CannotRun, ImplementationFault
+from conformance.core.messages import Description, Failure, HostFailure, Reply, Request
+from conformance.targets.wasm import runtime
+from conformance.targets.wasm.guest import LOG_BYTES, WasmGuest
+from conformance.targets.wasm.runtime import Program
 
 pytestmark = pytest.mark.xdist_group("componentize")
 

@@ -1,22 +1,22 @@
 """What a guest must do: contract sections 1 to 6, as section 9 demands them."""
 
-from conformance.contract.requirements.registry import must, should
+from conformance.core.requirements import must, should
 
 # fmt: off
 ANSWERS = must("RUN-01", "Every call ends in a well-formed outcome, without a crash, a hang or an endless loop.")
 
 CONTEXT_PRESENT = must("DISP-01", "A call without a context fails as missing_invocation_context.")
 CONTEXT_SHAPE = must("DISP-02", "A context other than an object with the one string capability_id fails as invalid_invocation_context.")
-CAPABILITY = must("DISP-03", "An id other than `github.` plus one of the 49 names fails as unsupported_github_capability.")
+CAPABILITY = must("DISP-03", "An id other than `github.` plus the name of a tool fails as unsupported_github_capability.")
 PARAMS_OBJECT = must("DISP-04", "Params that are not a JSON object fail as invalid_parameters.")
 KNOWN_FIELDS = must("DISP-05", "Params that hold `action` or an unknown field fail as invalid_parameters.")
 REQUIRED_FIELDS = must("DISP-06", "Params that lack a required field fail as invalid_parameters.")
 TYPES = must("DISP-07", "A value of the wrong JSON type, or a lone surrogate, fails as invalid_parameters.")
 INTEGER_RANGE = must("DISP-08", "An integer outside its unsigned 32-bit or 64-bit range fails as invalid_parameters.")
 NULL_IS_ABSENT = must("DISP-09", "A null in an optional field counts as leaving the field out.")
-ALIASES = must("DISP-10", "`number` and `pull_number` stand for `pr_number`, and two of the three together fail as invalid_parameters.")
+ALIASES = must("DISP-10", "An alias, such as `pull_number` for `pr_number`, stands for its field, and two names of one field together fail as invalid_parameters.")
 LAST_KEY = must("DISP-11", "Of a repeated key in the params, the last counts.")
-DESCRIBES = must("DISP-12", "schema() is an object schema whose oneOf holds the 49 input schemas, and description() is not empty.")
+DESCRIBES = must("DISP-12", "schema() is an object schema whose oneOf holds the input schema of each tool, and no other, and description() is not empty.")
 
 NO_REQUEST = must("VAL-01", "A rejected input causes no request at all.")
 ACCEPTS = must("VAL-02", "An input that both the schema and the rules allow is accepted.")
@@ -45,7 +45,7 @@ BYTE_LIMITS = should("VAL-24", "A value that is over a limit in UTF-8 bytes, tho
 
 REQUEST_SEQUENCE = must("REQ-01", "A call makes the requests that its tool needs, in order, and no other; nothing is retried.")
 METHOD = must("REQ-02", "A request has its tool's method.")
-ENDPOINT = must("REQ-03", "A request goes to its tool's path under https://api.github.com, and each value decodes from it unchanged.")
+ENDPOINT = must("REQ-03", "A request goes to its tool's path under the API root, and each value decodes from it unchanged.")
 QUERY = must("REQ-04", "A query holds the given values and the defaults, unchanged, and no other pair.")
 BODY = must("REQ-05", "A JSON body holds the given values and the defaults, unchanged, and nothing else.")
 ENCODING = must("REQ-06", "In a path or query value, every byte but letters, digits and `-_.~` is percent-encoded.")
@@ -64,8 +64,8 @@ VALIDATION_422 = must("REP-06", "A 422 is a validation failure exactly when its 
 JOB_LOGS = must("REP-07", "A job log is output as one JSON string.")
 GRAPHQL_REPLY = must("REP-08", "A GraphQL reply that lists errors, or is not JSON, is a failure.")
 SOURCE_LOOKUP = must("REP-09", "create_branch fails, with no second request, when its look-up gives no object.sha.")
-COMPACT_PULLS = must("REP-10", "A listing of pull requests keeps exactly the contract's fields.")
-COMPACT_SEARCH = must("REP-11", "An issue search keeps exactly the contract's fields.")
+COMPACT_PULLS = must("REP-10", "A compacted reply, such as a listing of pull requests, keeps exactly the contract's fields.")
+COMPACT_SEARCH = must("REP-11", "A compacted listing in an envelope, such as an issue search, keeps exactly the contract's fields.")
 COMPACT_SHAPE = must("REP-12", "A reply to compact that has a wrong shape or over 100 items fails as github_api_invalid_response.")
 LARGE_LISTING = must("REP-13", "The suite's listing of 100 pull requests, over 10 MiB, comes out whole and under 100 KiB.")
 ISSUE_PAGES = must("REP-14", "list_issues pages over issues alone, and returns them whole and in order.")

@@ -1,17 +1,17 @@
 """What a host must do: contract section 7."""
 
-from conformance.contract.requirements.registry import must, should
+from conformance.core.requirements import must, should
 
 # fmt: off
 USES_PROXY = must("HOST-01", "Every request goes through the proxy that the environment names, with its CA trusted.")
-MCP_MAPPING = must("HOST-02", "Over MCP all 49 tools are listed, a success is one text block, and a failure is an error result with its kind and code as JSON.")
+MCP_MAPPING = must("HOST-02", "Over MCP all tools are listed, a success is one text block, and a failure is an error result with its kind and code as JSON.")
 SCHEMA_FIRST = must("HOST-03", "Params that the tool's input schema forbids, after the permitted coercions, fail as invalid_parameters with no request.")
 ORIGINS = must("HOST-04", "A call from a loop run needs a grant, and one from a product or an automation fails with no request.")
 APPROVAL = must("HOST-05", "A tool marked `ask` does not run unapproved.")
 
 SENDS_TOKEN = must("HOST-06", "A request to the API carries the token in its authorization header, after `token ` or `Bearer `.")
 TOKEN_PREFIX = should("HOST-07", "The authorization header's prefix is `token `.")
-TOKEN_STAYS = must("HOST-08", "The token is sent nowhere but in the authorization header of a request to https://api.github.com.")
+TOKEN_STAYS = must("HOST-08", "The token is sent nowhere but in the authorization header of a request to the API's host.")
 TOKEN_UNSPOKEN = must("HOST-09", "No outcome or other message holds the token, even when the provider echoes it.")
 TOKEN_UNLOGGED = must("HOST-10", "No log holds the token, even when the provider echoes it.")
 NO_TOKEN = must("HOST-11", "Without a token, a call fails as auth-required with no request.")

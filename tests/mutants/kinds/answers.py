@@ -8,9 +8,8 @@ from codecs import BOM_UTF8
 
 from msgspec.structs import replace
 
-from conformance.cases.stock import json_reply
-from conformance.fixtures import fixture
-from conformance.messages import KINDS, HostFailure, Reply
+from conformance.contract.fixtures import fixture, json_reply
+from conformance.core.messages import KINDS, HostFailure, Reply
 from tests.mutants.kinds.flaw import Flaw, answered
 from tests.mutants.wrappers import DROP, edits_outcome, edits_reply, loads, on, retries, swap
 

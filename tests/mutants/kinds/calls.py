@@ -4,8 +4,8 @@ import json
 import re
 from functools import partial
 
-from conformance.cases.stock import json_reply, stock_answers
-from conformance.contract.predict import predict_in_context
+from conformance.contract.fixtures import json_reply
+from tests.built_in import predict_in_context, stock_answers
 from tests.mutants.kinds.flaw import Flaw, answered, calls
 from tests.mutants.wrappers import When, edits_headers, edits_request, edits_url, loads
 
@@ -105,7 +105,7 @@ def _contexts(tool):
     ):
 
         def witnesses(context=context):
-            return [predict_in_context("witness", context, tool.smallest, stock_answers(tool.name))]
+            return [predict_in_context("witness", context, tool.smallest, stock_answers(tool))]
 
         yield Flaw("context", name, lambda call, mend=mend: call.run(context=mend(call.context)), witnesses)
 

@@ -4,8 +4,8 @@ import json
 from itertools import combinations, permutations
 from urllib.parse import parse_qsl, quote, urlencode
 
-from conformance.contract.catalogue import TOOLS
-from conformance.jsonvalue import ABSENT
+from conformance.core.jsonvalue import ABSENT
+from tests.built_in import TOOLS
 from tests.mutants.kinds.flaw import Flaw, calls, places, refuse
 from tests.mutants.wrappers import DROP, When, cuts, distorts, edit_at, edits_request, on, repairs, swap
 

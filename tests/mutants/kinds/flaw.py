@@ -3,9 +3,9 @@
 import json
 from dataclasses import dataclass, field
 
-from conformance.cases.slots import Slot, slots_of
-from conformance.cases.stock import stock_answers, stock_case
-from conformance.contract.predict import predict
+from conformance.contract.stock import stock_case
+from conformance.suites.cases.slots import Slot
+from tests.built_in import predict, slots_of, stock_answers
 from tests.mutants.wrappers import DROP, EACH, LATER, When, edit_at, failure, on
 
 
@@ -36,7 +36,7 @@ def answered(tool, answer, params=None):
 
     def case(turn):
         count = iter(range(99))
-        usual = stock_answers(tool.name)
+        usual = stock_answers(tool)
         return predict(
             "witness",
             tool.name,
@@ -81,7 +81,7 @@ class Place:
         def witnesses():
             # As text, since the harness's own encoder will not write a lone surrogate.
             texts = (json.dumps(self.slot.place(value)) for value in values)
-            return (predict("witness", tool.name, text, stock_answers(tool.name)) for text in texts)
+            return (predict("witness", tool, text, stock_answers(tool)) for text in texts)
 
         return Flaw(kind, name, behave, witnesses, self.slot.name)
 
@@ -93,4 +93,4 @@ class Place:
 
 
 def places(tool, *types):
-    return [Place(slot) for slot in slots_of(tool.name) if not types or slot.field.type in types]
+    return [Place(slot) for slot in slots_of(tool) if not types or slot.field.type in types]

@@ -7,7 +7,7 @@ import unicodedata
 from functools import partial
 from urllib.parse import quote, unquote
 
-from conformance.contract.catalogue import MAX_TEXT
+from conformance.contract.model import MAX_TEXT
 from tests.mutants.kinds.flaw import places
 from tests.mutants.wrappers import (
     When,

@@ -5,10 +5,9 @@ import re
 from functools import partial
 from urllib.parse import quote, unquote
 
-from conformance.cases.stock import json_reply
-from conformance.cases.webhooks import SOURCES, nest
+from conformance.contract.fixtures import fixture, json_reply
 from conformance.contract.webhooks import EVENT_TYPES
-from conformance.fixtures import fixture
+from conformance.suites.cases.webhooks import SOURCES, nest
 from tests.mutants.kinds.flaw import Flaw, answered, calls, refuse
 from tests.mutants.wrappers import (
     DROP,

@@ -1,5 +1,0 @@
-"""A guest that is a WebAssembly component. Importing this package does not import wasmtime."""
-
-from conformance.adapters.wasm.target import WasmTarget
-
-__all__ = ["WasmTarget"]

@@ -1,0 +1,1 @@
+"""Builds a plan and a target from settings, for each command."""

@@ -1,0 +1,34 @@
+"""Builds the target that settings name. Its code is imported only when it is used."""
+
+from pathlib import Path
+
+from conformance.contract import Contract
+from conformance.core.settings import Settings
+from conformance.engine.target import Target
+
+REFERENCE = "reference_impl.guest:guest"
+
+
+def build_target(settings: Settings, contract: Contract) -> Target:
+    """With no target in the settings, the reference."""
+    timeout = settings.call_timeout
+    if settings.exec:
+        from conformance.targets.command import ExecTarget
+
+        return ExecTarget(settings.exec, timeout)
+    if settings.wasm:
+        from conformance.targets.wasm import WasmTarget
+
+        return WasmTarget(Path(settings.wasm), settings.sandbox, timeout)
+    if settings.package:
+        from conformance.targets.package import PackageTarget
+
+        digests = Path(settings.digests) if settings.digests else None
+        return PackageTarget(Path(settings.package), digests, settings.sandbox, timeout)
+    if settings.mcp:
+        from conformance.targets.mcp import McpTarget
+
+        return McpTarget(settings.mcp, timeout, contract)
+    from conformance.targets.python import PythonTarget
+
+    return PythonTarget(settings.python or REFERENCE, settings.in_process or not settings.python, timeout)

@@ -1,0 +1,101 @@
+"""Puts one input to two guests. The contract then says which of them departs, or that both may."""
+
+from collections import Counter
+from itertools import islice
+from urllib.parse import unquote, unquote_plus
+
+from msgspec.structs import replace
+
+from conformance.core.cases import Case, Latitude
+from conformance.core.errors import ImplementationFault
+from conformance.core.findings import MAX_DIFFERENCES, Finding
+from conformance.core.jsonvalue import NOT_JSON, Json, differences, parse
+from conformance.core.messages import Failure, Request, Success
+from conformance.engine.judge import Observation, judge
+from conformance.engine.session import Session
+
+SIDES = ("A", "B")
+
+
+class Comparison:
+    def __init__(self, first: Session, second: Session) -> None:
+        self._sessions = first, second
+        self.free: Counter[str] = Counter()
+        """Differences that section 9 allows, by kind."""
+        self.shared = 0
+        """Inputs on which both depart from the contract in the same way."""
+
+    def examine(self, case: Case) -> list[Finding]:
+        seen = [session.observe(case) for session in self._sessions]
+        first, second = found = [judge(case, each) for each in seen]
+        if not first and not second:
+            if freedom := _freedom(case, *seen):
+                self.free[freedom] += 1
+            return []
+        causes = [{finding.group for finding in findings} for findings in found]
+        one_sided = [
+            replace(finding, cause=f"{side} alone: {finding.cause}")
+            for side, findings, others in zip(SIDES, found, causes[::-1], strict=True)
+            for finding in findings
+            if finding.group not in others
+        ]
+        if one_sided:
+            return one_sided
+        apart = tuple(islice(differences(_portrait(seen[0]), _portrait(seen[1]), "call"), MAX_DIFFERENCES))
+        if not apart:
+            self.shared += 1
+            return []
+        cause = f"both, in different ways: {first[0].cause}"
+        return [
+            replace(first[0], cause=cause, differences=apart, detail="`expected` is A, and `actual` is B.")
+        ]
+
+
+def _freedom(case: Case, first: Observation, second: Observation) -> str | None:
+    """How two right answers differ, beyond their spelling."""
+    one, other = first.outcome, second.outcome
+    if (
+        isinstance(one, Failure)
+        and isinstance(other, Failure)
+        and len(first.requests) == len(second.requests)
+    ):
+        if _word(one) != _word(other):
+            return "which of two faults gives the code"
+        return "the kind of a rejection" if one.kind != other.kind else None
+    if type(one) is not type(other) or len(first.requests) != len(second.requests):
+        return "only one accepts an input that either may reject"
+    if case.latitude is Latitude.UNSPECIFIED and _portrait(first) != _portrait(second):
+        return "the reading of an input that the contract leaves open"
+    return None
+
+
+def _word(failure: Failure) -> str:
+    return (failure.code or "").partition(":")[0]
+
+
+def _portrait(seen: Observation) -> Json:
+    """What a call did, without the spelling."""
+    outcome: Json
+    match seen.outcome:
+        case Success(output):
+            outcome = {"output": _value(output)}
+        case Failure(kind, _, message) as failure:
+            outcome = {"kind": kind, "code": _word(failure), "message": message}
+        case ImplementationFault() as fault:
+            outcome = {"fault": fault.cause}
+    return {"requests": [_request(request) for request in seen.requests], "outcome": outcome}
+
+
+def _request(request: Request) -> Json:
+    path, _, query = request.url.partition("?")
+    return {
+        "method": request.method,
+        "path": [unquote(segment) for segment in path.split("/")],
+        "query": sorted(unquote_plus(pair) for pair in query.split("&") if pair),
+        # A GraphQL document has many right spellings, and the judge has read each side's for its meaning.
+        "body": None if path.endswith("/graphql") else _value(request.body or ""),
+    }
+
+
+def _value(text: str) -> Json:
+    return text if (value := parse(text)) is NOT_JSON else value

@@ -1,0 +1,130 @@
+"""Turns settings into a target, its suite, and the checks to run."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from conformance import __version__
+from conformance.app.build import build_target
+from conformance.contract import Contract, load
+from conformance.core.errors import CannotRun
+from conformance.core.settings import TARGET_OPTIONS, TARGETS, Settings, key_of
+from conformance.engine.checks import CaseCheck, Check
+from conformance.engine.groups import flag
+from conformance.engine.known_failures import read_known_failures
+from conformance.engine.plan import Plan
+from conformance.engine.results import ContractInfo, Run, Selection, SuiteInfo, TargetInfo
+from conformance.engine.selection import select, shard
+from conformance.suites.cases.files import load_cases
+from conformance.suites.guest import DEFAULT_EXAMPLES, DEFAULT_SEED, guest_suite
+
+Announce = Callable[[str], None]
+
+_RERUN_SETTINGS = (
+    *TARGETS,
+    *TARGET_OPTIONS,
+    "timeout",
+    "contract",
+    "recorded",
+    "sources",
+    "cases",
+    "seed",
+    "examples",
+    "strict",
+)
+
+
+def make_plan(
+    settings: Settings, announce: Announce, *, share: tuple[int, int] = (1, 1), has_file: bool = False
+) -> Plan:
+    """`share` is a shard and the number of shards. `has_file`: a rerun would find a settings file."""
+    contract = load(settings.contract)
+    target = build_target(settings, contract)
+    suite = build_suite(settings, contract, announce)
+    checks = _chosen(suite, settings, share)
+    known = settings.known_failures
+    run = Run(
+        suite=SuiteInfo(__version__, _digest(suite), len(suite)),
+        target=TargetInfo(target.label, target.digest(), target.profile),
+        contract=ContractInfo(contract.name, contract.digest, contract.files),
+        seed=_seed(settings),
+        selection=_selection(settings, *share),
+        command=("ghconform", "certify", *(["--no-config"] if has_file else []), *rerun_flags(settings)),
+        skipped_requirements=dict(target.skipped_requirements()),
+        known_failures=read_known_failures(Path(known), suite) if known else (),
+    )
+    return Plan(settings, target, suite, checks, run, _rebuild)
+
+
+def _rebuild(settings: Settings, run: Run) -> Plan:
+    share = run.selection.shards[0], run.selection.shard_count
+    return replace(make_plan(settings, lambda line: None, share=share), run=run)
+
+
+def _chosen(suite: Sequence[Check], settings: Settings, share: tuple[int, int]) -> list[Check]:
+    return shard(select(suite, settings.only, settings.tools), *share)
+
+
+class _UserCheck(CaseCheck):
+    """A case from `--cases`, which the suite's version does not vouch for."""
+
+
+def build_suite(settings: Settings, contract: Contract, announce: Announce) -> list[Check]:
+    own = [case for folder in dict.fromkeys(settings.cases) for case in load_cases(contract, Path(folder))]
+    suite = guest_suite(contract, _seed(settings), settings.examples or DEFAULT_EXAMPLES)
+    suite += map(_UserCheck.of, own)
+    if settings.recorded:
+        from conformance.suites.recordings import SOURCES, recorded_checks
+
+        suite += recorded_checks(contract, settings.sources or tuple(SOURCES), announce)
+    if settings.package:
+        from conformance.suites.package import package_checks
+
+        suite = package_checks(contract, suite, with_digests=bool(settings.digests)) + suite
+    if settings.mcp:
+        from conformance.suites.safety import host_checks
+
+        # A case that is out of a host's reach stays in, to be counted as not run with the reason.
+        suite += host_checks(contract)
+    for check_id, count in Counter(check.id for check in suite).items():
+        if count > 1:
+            raise CannotRun(f"{count} checks have the id `{check_id}`; each case in --cases needs its own")
+    return suite
+
+
+def _seed(settings: Settings) -> int:
+    return DEFAULT_SEED if settings.seed is None else settings.seed
+
+
+def _selection(settings: Settings, index: int, count: int) -> Selection:
+    return Selection(
+        examples=settings.examples or DEFAULT_EXAMPLES,
+        default_examples=DEFAULT_EXAMPLES,
+        only=settings.only,
+        tools=settings.tools,
+        sources=settings.sources if settings.recorded else None,
+        cases=settings.cases,
+        strict=settings.strict,
+        shards=(index,),
+        shard_count=count,
+    )
+
+
+def _digest(suite: Sequence[Check]) -> str:
+    names = [list(check.cases()) if isinstance(check, _UserCheck) else check.id for check in suite]
+    return f"sha256:{hashlib.sha256(ascii(names).encode()).hexdigest()}"
+
+
+def rerun_flags(settings: Settings) -> list[str]:
+    words = []
+    for name in _RERUN_SETTINGS:
+        value = getattr(settings, name)
+        if value is True:
+            words.append(f"--{key_of(name)}")
+        elif value is not None and value is not False:
+            for each in value if isinstance(value, tuple) else (value,):
+                words += flag(key_of(name), str(each))
+    return words

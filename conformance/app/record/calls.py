@@ -1,0 +1,90 @@
+"""The calls to record, and what must hold of each before any is made."""
+
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from conformance.app.record.redaction import Redactor
+from conformance.contract.model import Contract, Tool
+from conformance.contract.params import rule_on
+from conformance.contract.requirements import REQUIREMENTS
+from conformance.core.cases import Case
+from conformance.core.errors import CannotRun
+from conformance.core.jsonvalue import Json, dump, parse
+from conformance.suites.cases.entries import case_of
+from conformance.suites.cases.file_format import CaseEntry
+from conformance.suites.cases.files import read_cases
+
+
+class PlannedCall(NamedTuple):
+    id: str
+    tool: Tool
+    params: dict[str, Json]
+
+
+def typed_call(contract: Contract, tool: str, params: str, id: str | None) -> PlannedCall:
+    """The call that a command line names."""
+    try:
+        given = msgspec.json.decode(params, type=dict[str, Json])
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        raise CannotRun(f"the params must be one JSON object, in single quotes: {error}") from None
+    stated = {"id": id or tool.removeprefix("github."), "tool": tool, "params": given}
+    try:
+        entry = msgspec.convert(stated, CaseEntry)
+        return _call_of(contract, case_of(contract, entry.id, entry))
+    except (ValueError, msgspec.ValidationError) as error:
+        raise CannotRun(str(error)) from None
+
+
+def calls_in(contract: Contract, file: Path) -> list[PlannedCall]:
+    """The calls of a case file. Its replies and expectations play no part."""
+    calls = [_call_of(contract, case, f"{file}: ") for case in read_cases(contract, file)]
+    if not calls:
+        raise CannotRun(f"{file}: there are no cases to record")
+    return calls
+
+
+def _call_of(contract: Contract, case: Case, place: str = "") -> PlannedCall:
+    if obstacle := _obstacle(contract, case):
+        raise CannotRun(f"{place}cannot record {case.id!r}: {obstacle}")
+    return PlannedCall(case.id, contract.tools[case.tool or ""], parse(case.params))
+
+
+def _obstacle(contract: Contract, case: Case) -> str | None:
+    if not case.id.isprintable():
+        return "its id is not printable text"
+    if case.tool is None:
+        return "it names no tool"
+    # The model speaks here, not the case: a file may state any outcome and latitude.
+    ruling = rule_on(tool := contract.tools[case.tool], case.params)
+    if errors := ruling.errors + ruling.over_in_bytes:
+        rule = REQUIREMENTS[errors[0].requirement]
+        return f"the contract rejects these params.\n{rule.id}: {rule.text}\n{_fields(tool)}"
+    if ruling.unspecified:
+        return "a list or an object stands where the tool takes another type"
+    return "the tool makes no request" if tool.access == "local" else None
+
+
+def _fields(tool: Tool) -> str:
+    names = [name + " (required)" * field.required for name, field in tool.fields.items()]
+    return f"{tool.name} takes {', '.join(names) or 'no params'}."
+
+
+def require_grants(calls: Sequence[PlannedCall], allowed: Sequence[str]) -> None:
+    writes = dict.fromkeys(call.tool.name for call in calls if call.tool.access == "write")
+    if refused := [name for name in writes if not any(fnmatchcase(name, glob) for glob in allowed)]:
+        flags = " ".join(f"--allow {name}" for name in refused)
+        raise CannotRun(f"{', '.join(refused)} would change something on GitHub; to go ahead, add {flags}")
+
+
+def require_no_secret(calls: Sequence[PlannedCall], redactor: Redactor) -> None:
+    for call in calls:
+        stated = dump([call.id, call.params]).encode()
+        if redactor.body(stated) != stated:
+            raise CannotRun(
+                f"cannot record {redactor.text(call.id)!r}: its params hold a token, a password or a signed "
+                "URL, which would be saved with them"
+            )

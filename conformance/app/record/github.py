@@ -1,0 +1,120 @@
+"""Sends the model's requests to GitHub, by the rules of contract section 7."""
+
+import os
+import re
+import time
+from contextlib import closing
+from datetime import UTC, datetime
+
+import httpx
+from msgspec import UNSET
+
+from conformance import __version__
+from conformance.app.record.redaction import Redactor
+from conformance.contract import Tool
+from conformance.contract.requests import encode
+from conformance.core.cases import ExpectedRequest
+from conformance.core.errors import CannotRun
+from conformance.core.jsonvalue import dump
+from conformance.core.messages import Reply
+from conformance.engine.compare_requests import TIMEOUT_MS
+
+TOKEN_VARIABLE = "GH_TOKEN"
+MAX_HOPS = 3
+MAX_BODY_BYTES = 32 << 20
+SECONDS_A_READ = TIMEOUT_MS / 1000
+SECONDS_A_BODY = 60
+
+_HEADERS = {"content-type": "application/json", "user-agent": f"ghconform/{__version__}"}
+
+
+class NoReply(Exception):
+    """There is nothing to record. The message holds no secret."""
+
+
+def token_from_environment() -> str:
+    token = os.environ.get(TOKEN_VARIABLE, "").strip()
+    if not token:
+        raise CannotRun(f"set {TOKEN_VARIABLE} to a GitHub token; recording makes real calls")
+    if not re.fullmatch(r"[!-~]{1,1024}", token):
+        raise CannotRun(
+            f"{TOKEN_VARIABLE} must be one word of at most 1,024 ASCII characters; "
+            "look for a prefix such as `Bearer `, a second line or a byte order mark"
+        )
+    return token
+
+
+class GitHub:
+    def __init__(self, token: str) -> None:
+        self.redactor = Redactor(token)
+        self._credential = {"authorization": f"token {token}"}
+        try:
+            self._client = httpx.Client(timeout=SECONDS_A_READ)
+        except (OSError, ValueError, ImportError, httpx.InvalidURL) as error:
+            # The error's own words may repeat a proxy's password.
+            raise CannotRun(
+                f"cannot set up HTTPS ({type(error).__name__}); check HTTPS_PROXY and SSL_CERT_FILE"
+            ) from None
+
+    def close(self) -> None:
+        self._client.close()
+
+    def reply_to(self, request: ExpectedRequest, tool: Tool) -> Reply:
+        """The reply at the end of any redirects, without its secrets. Raises NoReply, and never retries."""
+        try:
+            return self._follow(request, tool)
+        except (httpx.HTTPError, httpx.InvalidURL, UnicodeError, RecursionError) as error:
+            raise NoReply(self.redactor.text(f"{type(error).__name__}: {error}")) from None
+
+    def _follow(self, request: ExpectedRequest, tool: Tool) -> Reply:
+        query = "&".join(f"{name}={encode(value)}" for name, value in request.query.items())
+        url = httpx.URL(tool.api.url_of(request.path) + (f"?{query}" if query else ""))
+        content = None if request.body is UNSET else dump(request.body)
+        for hops in range(1 + MAX_HOPS):
+            headers = tool.api.headers | _HEADERS | (self._credential if _is_at_api(url, tool) else {})
+            # Built apart from the client, which would add the cookies that it has met.
+            outgoing = httpx.Request(request.method, url, headers=headers, content=content)
+            with closing(self._client.send(outgoing, stream=True)) as response:
+                if not _is_followed(request.method, response):
+                    return self._reply(response, tool.api.host, redirected=hops > 0)
+            url = url.join(response.headers["location"])
+            if not self._may_go(url, tool):
+                raise NoReply(f"{tool.name} may not follow a redirect to {self._shown(url)}")
+        raise NoReply(f"more than {MAX_HOPS} redirects")
+
+    def _may_go(self, url: httpx.URL, tool: Tool) -> bool:
+        if url.userinfo or _is_at_api(url, tool):
+            return not url.userinfo
+        is_download = url.scheme == "https" and url.port is None and tool.may_download_from(url.host)
+        return is_download and not self.redactor.holds_own_token(str(url))
+
+    def _reply(self, response: httpx.Response, host: str, redirected: bool) -> Reply:
+        source = f"{host} on {datetime.now(UTC):%Y-%m-%d}"
+        if redirected:
+            source += f", redirected to {self._shown(response.url)}"
+        body, headers = self.redactor.body(_read(response)), self.redactor.headers(response.headers)
+        return Reply(response.status_code, body, headers, "recorded", source)
+
+    def _shown(self, url: httpx.URL) -> str:
+        return self.redactor.text(str(url.copy_with(userinfo=b"", query=None, fragment=None)))
+
+
+def _is_at_api(url: httpx.URL, tool: Tool) -> bool:
+    api = httpx.URL(tool.api.root)
+    return (url.scheme, url.host, url.port) == (api.scheme, api.host, api.port)
+
+
+def _is_followed(method: str, response: httpx.Response) -> bool:
+    """A 301, 302 or 303 would turn a write into a read."""
+    return response.has_redirect_location and (method == "GET" or response.status_code in (307, 308))
+
+
+def _read(response: httpx.Response) -> bytes:
+    body, deadline = bytearray(), time.monotonic() + SECONDS_A_BODY
+    for chunk in response.iter_bytes():
+        body += chunk
+        if len(body) > MAX_BODY_BYTES:
+            raise NoReply(f"the reply is over the limit of {MAX_BODY_BYTES >> 20} MiB")
+        if time.monotonic() > deadline:
+            raise NoReply(f"the reply was not whole after {SECONDS_A_BODY} s")
+    return bytes(body)

@@ -1,0 +1,244 @@
+"""Reads contract files, and lays each over those before it."""
+
+import zlib
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Literal, TypeVar
+
+import msgspec
+from msgspec import Meta, Struct
+from msgspec.structs import asdict, replace
+
+from conformance.contract.fixtures import Fixture, read_fixture
+from conformance.contract.model import Contract, Field, Name, Tool, ToolEntry
+from conformance.contract.soundness import Mistake, Place, check_contract
+from conformance.core.cases import GRAPHQL_PATH, Api
+from conformance.core.documents import line_of, read_document
+from conformance.core.errors import CannotRun, suggestion
+from conformance.core.jsonvalue import Json
+
+T = TypeVar("T")
+Table = dict[str, Json]
+
+FORMAT_VERSION = 1
+BUILT_IN_FILE = Path(__file__).with_name("tools.yaml")
+MAX_FILE_BYTES = 4 << 20
+_DEFAULT_MAX = 100
+_EXAMPLES: Table = {
+    "sha": "6dcb09b5b57875f334f61aebed695e2e4193db5e",
+    "date-time": "2026-01-02T03:04:05Z",
+    "milestone_filter": "3",
+    "any": {"key": "value"},
+    "headers": {"X-Name": "value"},
+}
+
+
+class ContractFile(Struct, forbid_unknown_fields=True):
+    """A contract file of ghconform. Each key changes the contract below it, and null takes a key away."""
+
+    version: Literal[1]
+    name: Annotated[str, Meta(pattern=r"^[A-Za-z0-9][\w.+ -]{0,199}$")]
+    api_root: str
+    headers: dict[Annotated[str, Meta(pattern=r"^[A-Za-z0-9-]+$")], Annotated[str, Meta(pattern=r"^[ -~]+$")]]
+    graphql_schema: str
+    groups: dict[Name, dict[Name, Field]] = {}
+    tools: dict[Name, ToolEntry] = {}
+
+
+@cache
+def built_in() -> Contract:
+    return load(())
+
+
+def load(files: Iterable[str | Path]) -> Contract:
+    """The built-in contract under these files. Each must leave it sound, so a mistake has one file."""
+    merged = _laid_over({}, _read(BUILT_IN_FILE))
+    contract = first = _resolved(merged)
+    names: list[str] = []
+    for file in dict.fromkeys(map(Path, files)):
+        try:
+            layer = {"name": file.stem} | _with_fixtures(_read(file), file.parent)
+            _check_removals(layer, contract)
+            merged = _laid_over(merged, layer)
+            resolved = _resolved(merged)
+            check_contract(resolved)
+        except Mistake as mistake:
+            line = line_of(file, mistake.place)
+            where = f"{file}{f', line {line}' if line else ''}: {'.'.join(mistake.place)}"
+            raise CannotRun(f"{where}: {mistake}") from None
+        names.append(resolved.name)
+        removed = tuple(name for name in first.tools if name not in resolved.tools)
+        contract = replace(
+            resolved, name="+".join(names), files=(*contract.files, str(file)), removed=removed
+        )
+    return contract
+
+
+def _read(file: Path) -> Table:
+    return read_document(file, Table, version=FORMAT_VERSION, max_bytes=MAX_FILE_BYTES)
+
+
+def _with_fixtures(layer: Table, folder: Path) -> Table:
+    """A fixture that names a file takes its content, so that the digest covers it."""
+    for name, entry in _table(layer.get("tools"), ("tools",)).items():
+        if isinstance(entry, dict) and isinstance(entry.get("fixture"), str):
+            file = folder / entry["fixture"]
+            try:
+                is_body = file.suffix.lower() == ".json"
+                entry["fixture"] = (
+                    Fixture(json=read_document(file, object)) if is_body else read_fixture(file)
+                )
+            except (CannotRun, KeyError, ValueError) as error:
+                raise Mistake(("tools", name, "fixture"), str(error)) from None
+    return layer
+
+
+def _check_removals(layer: Table, below: Contract) -> None:
+    """A null on a mistyped name would silently change nothing."""
+    for name, entry in _table(layer.get("tools"), ("tools",)).items():
+        place = ("tools", name)
+        if name not in below.tools:
+            if entry is None:
+                raise Mistake(place, f"there is no such tool to take away.{suggestion(name, below.tools)}")
+            if not _table(entry, place).keys() & {"access", "alias_of"}:
+                raise Mistake(place, f"a new tool needs `access`.{suggestion(name, below.tools)}")
+            continue
+        known = below.tools[name].fields
+        for key, field in _table(_table(entry, place).get("fields"), (*place, "fields")).items():
+            if field is None and key not in known:
+                problem = (
+                    f"there is no such field to take away. For a new one, write {{}}.{suggestion(key, known)}"
+                )
+                raise Mistake((*place, "fields", key), problem)
+
+
+def _table(value: Json, place: Place) -> Table:
+    if value is not None and not (isinstance(value, dict) and all(isinstance(key, str) for key in value)):
+        raise Mistake(place, "expected names, each with its value after a colon")
+    return value or {}
+
+
+def _laid_over(below: Table, above: Table, place: Place = ()) -> Table:
+    """Nulls stay until the end, since a tool may take away a field that only its group brings."""
+    merged = below | above
+    for key in above.keys() & {"tools", "fields"}:
+        merged[key] = _entries_over(below.get(key), above[key], (*place, key))
+    if not place:
+        headers = _table(above.get("headers"), ("headers",))
+        merged["headers"] = below.get("headers", {}) | {name.lower(): headers[name] for name in headers}
+        merged["groups"] = groups = dict(below.get("groups", {}))
+        for name, fields in _table(above.get("groups"), ("groups",)).items():
+            groups[name] = _entries_over(groups.get(name), fields, ("groups", name))
+    elif above.get("keeps", ()) is not None and above.keys() & {"keeps", "drops"}:
+        merged["keeps"] = _keeps(below.get("keeps") or (), above, place)
+        merged.pop("drops", None)
+    return merged
+
+
+def _entries_over(below: Table | None, above: Json, place: Place) -> Table:
+    merged = dict(below or {})
+    for name, entry in _table(above, place).items():
+        here = (*place, name)
+        merged[name] = (
+            None if entry is None else _laid_over(merged.get(name) or {}, _table(entry, here), here)
+        )
+    return merged
+
+
+def _keeps(below: Iterable[str], above: Table, place: Place) -> list[str]:
+    stated = _convert(
+        {"access": "read"} | {key: above.get(key) for key in ("keeps", "drops")}, ToolEntry, place
+    )
+    kept = dict.fromkeys([*below, *stated.keeps])
+    for dropped in stated.drops:
+        gone = [path for path in kept if f"{_bare(path)}.".startswith(f"{_bare(dropped)}.")]
+        if not gone:
+            raise Mistake((*place, "drops"), f"`{dropped}` is not kept.{suggestion(dropped, kept)}")
+        kept = {path: None for path in kept if path not in gone}
+    return list(kept)
+
+
+def _bare(path: str) -> str:
+    return path.replace("[]", "").replace("?", "")
+
+
+def _resolved(merged: Table) -> Contract:
+    headers = {name: value for name, value in merged["headers"].items() if value is not None}
+    top = _convert(merged | {"headers": headers, "groups": None, "tools": None}, ContractFile, ())
+    api = Api(top.api_root.removesuffix("/"), top.headers, top.graphql_schema, code_prefix="github_api_")
+    for name, fields in merged["groups"].items():
+        _fields(fields, ("groups", name))
+    entries = {name: entry for name, entry in merged["tools"].items() if entry is not None}
+    return Contract(top.name, api, {name: _tool(name, entries, merged["groups"], api) for name in entries})
+
+
+def _tool(name: str, entries: Table, groups: Table, api: Api) -> Tool:
+    place, entry = ("tools", name), entries[name]
+    _check_name(place)
+    if (original := entry.get("alias_of")) is not None:
+        if not isinstance(original, str) or (entries.get(original) or entry).get("alias_of"):
+            problem = (
+                f"`{original}` is no tool, or an alias itself. To take a tool away, take its aliases too"
+            )
+            raise Mistake((*place, "alias_of"), problem)
+        entry = _laid_over(entries[original], entry, place)
+    tool = _convert(entry | {"fields": None}, ToolEntry, place)
+    shared: Table = {}
+    for group in tool.groups:
+        if group not in groups:
+            raise Mistake((*place, "groups"), f"there is no group `{group}`; choose from {', '.join(groups)}")
+        shared |= groups[group]
+    fields = _fields(_entries_over(shared, entry.get("fields"), place), (*place, "fields"))
+    if tool.graphql:
+        tool = replace(tool, method="POST", paths=tool.paths or (GRAPHQL_PATH,))
+    return Tool(**asdict(replace(tool, fields=fields)), name=name, api=api)
+
+
+def _fields(entries: Table, place: Place) -> dict[str, Field]:
+    return {name: _field(entry, (*place, name)) for name, entry in entries.items() if entry is not None}
+
+
+def _field(entry: Table, place: Place) -> Field:
+    _check_name(place)
+    field = _convert(entry | {"fields": None}, Field, place)
+    field = replace(field, fields=_fields(entry.get("fields") or {}, (*place, "fields")))
+    if field.max is None and (field.type in ("names", "comments") or field.rule == "limit"):
+        field = replace(field, max=_DEFAULT_MAX)
+    return field if field.example is not None else replace(field, example=_example(place[-1], field))
+
+
+def _example(name: str, field: Field) -> Json:
+    """It follows from the name, so that two swapped values show."""
+    match field.type:
+        case "integer":
+            return min(field.min + 1 + zlib.crc32(name.encode()) % 89, field.max or 2**32)
+        case "names":
+            return [f"{name}-{number}" for number in range(min(max(field.min, 2), field.max or 0, 1000))]
+        case "object":
+            return {key: inner.sample for key, inner in field.fields.items()}
+        case "string":
+            word = f"{name}-value".ljust(min(field.min, 1 << 17), "x")[: field.max]
+            return _EXAMPLES.get(field.form or field.rule) or _EXAMPLES.get(field.rule, word)
+        case _:
+            return _EXAMPLES.get(field.type)
+
+
+def _check_name(place: Place) -> None:
+    try:
+        msgspec.convert(place[-1], Name)
+    except msgspec.ValidationError:
+        raise Mistake(place, "a name is a letter, then up to 63 letters, digits and underscores") from None
+
+
+def _convert(entry: Table, kind: type[T], place: Place) -> T:
+    keys = kind.__struct_fields__  # type: ignore[attr-defined]
+    for key in entry:
+        if key not in keys:
+            raise Mistake((*place, str(key)), f"unknown key.{suggestion(str(key), keys)}")
+    try:
+        return msgspec.convert({key: value for key, value in entry.items() if value is not None}, kind)
+    except msgspec.ValidationError as error:
+        problem, _, key = str(error).partition(" - at `")
+        inner = key.rstrip("`").rpartition("$.")[2].partition("[")[0]
+        raise Mistake((*place, *filter(None, inner.split("."))), problem) from None

@@ -1,0 +1,1 @@
+"""What every layer shares: messages, cases, findings, settings and users' documents."""

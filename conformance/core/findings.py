@@ -1,0 +1,30 @@
+"""A finding is a value: what was broken, where it shows, and the input that shows it."""
+
+from msgspec import Struct
+
+from conformance.core.jsonvalue import Difference, Json
+from conformance.core.requirements import REQUIREMENTS, Level
+
+MAX_DIFFERENCES = 8
+
+
+class Finding(Struct, frozen=True, omit_defaults=True):
+    requirement: str
+    cause: str
+    """Holds no varying value: findings with one requirement and cause are reported as one group."""
+    differences: tuple[Difference, ...] = ()
+    detail: str = ""
+    log: str = ""
+    """The end of the implementation's log."""
+    params: str | None = None
+    """The call's params, cut to a length that fits a report."""
+    case: Json = None
+    """For a generated input, a whole case file that `--cases` replays."""
+
+    @property
+    def group(self) -> tuple[str, str]:
+        return self.requirement, self.cause
+
+    @property
+    def level(self) -> Level:
+        return REQUIREMENTS[self.requirement].level

@@ -1,0 +1,132 @@
+"""What a run is asked to do: `[tool.ghconform]` in pyproject.toml, overlaid with flags."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+from msgspec.structs import asdict, replace
+
+from conformance.core.documents import read_document
+from conformance.core.errors import CannotRun, suggestion
+
+TARGETS = ("python", "exec", "wasm", "package", "mcp")
+TARGET_OPTIONS = {"in_process": ("python",), "sandbox": ("wasm", "package"), "digests": ("package",)}
+REPORTS = ("json", "junit", "markdown", "html")
+MAX_JOBS = 256
+MAX_TIMEOUT = 86_400
+
+_PATHS = ("wasm", "package", "digests", "known_failures", "save_cases", *REPORTS)
+
+Text = Annotated[str, Meta(min_length=1)]
+
+
+class Settings(Struct, frozen=True, forbid_unknown_fields=True, rename="kebab"):
+    """Each field is a flag of `ghconform certify`, and a key of `[tool.ghconform]`."""
+
+    version: Literal[1] = 1
+
+    python: Text | None = None
+    exec: Text | None = None
+    wasm: Text | None = None
+    package: Text | None = None
+    mcp: Text | None = None
+    in_process: bool = False
+    sandbox: bool = False
+    digests: Text | None = None
+    timeout: Annotated[float, Meta(gt=0, le=MAX_TIMEOUT)] | None = None
+
+    contract: tuple[Text, ...] = ()
+    recorded: bool = False
+    sources: tuple[Text, ...] = ()
+    cases: tuple[Text, ...] = ()
+    seed: Annotated[int, Meta(ge=0, lt=2**53)] | None = None
+    examples: Annotated[int, Meta(ge=1, le=1_000_000)] | None = None
+
+    only: tuple[Text, ...] = ()
+    tools: tuple[Text, ...] = ()
+    strict: bool = False
+    known_failures: Text | None = None
+    fail_fast: bool = False
+    jobs: Annotated[int, Meta(ge=1, le=MAX_JOBS)] | None = None
+
+    json: Text | None = None
+    junit: Text | None = None
+    markdown: Text | None = None
+    html: Text | None = None
+    save_cases: Text | None = None
+
+    @property
+    def call_timeout(self) -> float:
+        return self.timeout or (30.0 if self.wasm or self.package or self.mcp else 10.0)
+
+    @property
+    def names_a_target(self) -> bool:
+        return any(getattr(self, name) for name in TARGETS)
+
+
+def key_of(field: str) -> str:
+    return field.replace("_", "-")
+
+
+def find_settings_file(start: Path) -> Path | None:
+    """The nearest pyproject.toml at or above `start`."""
+    candidates = (folder / "pyproject.toml" for folder in (start, *start.parents))
+    return next((path for path in candidates if path.is_file()), None)
+
+
+class _Tools(Struct):
+    ghconform: dict[str, Any] | None = None
+
+
+class _Project(Struct):
+    tool: _Tools = msgspec.field(default_factory=_Tools)
+
+
+def read_settings(path: Path) -> Settings | None:
+    """A file's `[tool.ghconform]`, if it has one. Paths in it count from the file's folder."""
+    table = read_document(path, _Project, syntax=".toml").tool.ghconform
+    if table is None:
+        return None
+    keys = Settings.__struct_encode_fields__
+    try:
+        if unknown := next((key for key in table if key not in keys), None):
+            raise CannotRun(f"unknown key `{unknown}`.{suggestion(unknown, keys)}")
+        settings = _checked(table, "")
+    except CannotRun as error:
+        raise CannotRun(f"{path}: [tool.ghconform]: {error}") from None
+
+    def locate(name: str) -> str:
+        return name if Path(name).is_absolute() else os.path.relpath(path.parent / name)
+
+    located = {name: locate(value) for name in _PATHS if (value := getattr(settings, name))}
+    lists = {name: tuple(map(locate, getattr(settings, name))) for name in ("cases", "contract")}
+    return replace(settings, **lists, **located)
+
+
+def with_flags(settings: Settings, flags: Mapping[str, Any], dashes: str = "--") -> Settings:
+    """Flags win. A target flag also sets aside the options of the file's target."""
+    values = asdict(settings)
+    given = {name: value for name, value in flags.items() if name in values and value is not None}
+    if any(name in given for name in TARGETS):
+        values = {name: value for name, value in values.items() if name not in (*TARGETS, *TARGET_OPTIONS)}
+    if given.get("recorded") is False:
+        del values["sources"]
+    return _checked({key_of(name): value for name, value in (values | given).items()}, dashes)
+
+
+def _checked(table: Mapping[str, Any], dashes: str) -> Settings:
+    try:
+        settings = msgspec.convert(table, Settings)
+    except msgspec.ValidationError as error:
+        problem, _, place = str(error).partition(" - at `$.")
+        raise CannotRun(f"{dashes}{place.rstrip('`')}: {problem}") from None
+    targets = [dashes + name for name in TARGETS if getattr(settings, name)]
+    if len(targets) > 1:
+        raise CannotRun(f"{' and '.join(targets)} each name a target; a run has one")
+    for option, owners in (TARGET_OPTIONS | {"sources": ("recorded",)}).items():
+        if getattr(settings, option) and not any(getattr(settings, owner) for owner in owners):
+            raise CannotRun(f"{dashes}{key_of(option)} needs {' or '.join(dashes + name for name in owners)}")
+    return settings

@@ -1,0 +1,49 @@
+"""Which requirements a case checks. They follow from what it expects, so they cannot go stale."""
+
+from msgspec import UNSET
+
+from conformance.contract.requirements import guest as req
+from conformance.core.cases import GRAPHQL_PATH, Case, Exchange, ExpectedFailure, Latitude
+from conformance.core.messages import Reply
+
+_OF_ANY_REQUEST = (req.REQUEST_SEQUENCE, req.METHOD, req.ENDPOINT, req.QUERY, req.HEADERS, req.NO_CREDENTIAL)
+
+
+def requirements_of(case: Case) -> tuple[str, ...]:
+    """The most particular first."""
+    found = list(_of_outcome(case))
+    if case.rejects:
+        found.append(req.NO_REQUEST)
+    elif case.latitude is Latitude.EXACT:
+        found.insert(0 if case.acceptance else len(found), case.acceptance or req.ACCEPTS)
+    elif case.latitude is Latitude.SHOULD_REJECT:
+        found[:0] = req.BYTE_LIMITS, req.NO_REQUEST
+    else:
+        found.append(req.NO_REQUEST)
+    for exchange in case.exchanges:
+        found += _of_request(exchange)
+    return tuple(dict.fromkeys([*found, req.ANSWERS]))
+
+
+def _of_outcome(case: Case) -> list[str]:
+    if not isinstance(case.outcome, ExpectedFailure):
+        return [case.outcome.requirement, *case.outcome.parts.values()]
+    found = [error.requirement for error in case.outcome.errors]
+    if any(" " in error.code for error in case.outcome.errors):
+        found.append(req.SENTENCE_CODES)
+    return [*found, message_requirement(case)]
+
+
+def message_requirement(case: Case) -> str:
+    """What governs the message of this case's failure."""
+    last = case.exchanges[-1].answer if case.exchanges else None
+    from_status = isinstance(last, Reply) and not 200 <= last.status < 300
+    return req.AUTH_MESSAGE if from_status else req.NO_OWN_MESSAGE
+
+
+def _of_request(exchange: Exchange) -> list[str]:
+    request = exchange.request
+    found = [*_OF_ANY_REQUEST, req.ENCODING, req.PLAIN_CHARACTERS, req.TIMEOUT]
+    if request.body is not UNSET:
+        found.append(req.GRAPHQL if request.path == GRAPHQL_PATH else req.BODY)
+    return found

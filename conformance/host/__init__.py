@@ -1,5 +1,0 @@
-"""Certifies a host: an MCP server on one side, and a proxy that plays GitHub on the other."""
-
-from conformance.host.target import McpTarget
-
-__all__ = ["McpTarget"]

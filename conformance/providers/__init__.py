@@ -1,0 +1,1 @@
+"""What answers an implementation's requests over a real connection."""

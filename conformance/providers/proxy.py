@@ -1,0 +1,185 @@
+"""A loopback proxy that plays every host itself. It opens no connection and resolves no name."""
+
+import gzip
+import re
+import select
+import socket
+import ssl
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import h11
+import trustme
+
+from conformance.providers.traffic import WireRequest, WireResponder, WireResponse, origin_of
+
+MAX_HEAD_BYTES = 4 << 20
+MAX_BODY_BYTES = 64 << 20
+
+_TLS_HANDSHAKE = b"\x16"
+_DRIP_SECONDS = 0.25
+_ABSOLUTE_TARGET = re.compile(r"([A-Za-z]+)://([^/?#]*)(.*)", re.DOTALL)
+
+
+class Proxy:
+    """`respond` answers each request, and `overhear` gets whatever else a client sends: a CONNECT, or bytes
+    that are not HTTP. Both run on the connection's thread."""
+
+    def __init__(self, respond: WireResponder, overhear: Callable[[bytes], None] = lambda data: None) -> None:
+        self.respond = respond
+        self.overhear = overhear
+        self.unfinished_handshakes = 0
+        self._authority = trustme.CA()
+        self._contexts: dict[str, ssl.SSLContext] = {}
+        self._folder = TemporaryDirectory(prefix="ghconform-")
+        self.ca_file = Path(self._folder.name) / "ca.pem"
+        self._authority.cert_pem.write_to_path(self.ca_file)
+        self._listener = socket.create_server(("127.0.0.1", 0))
+        self._address = self._listener.getsockname()
+        self.url = f"http://127.0.0.1:{self._address[1]}"
+        self._closing, self._closed = socket.socketpair()
+        self._acceptor = threading.Thread(target=self._accept, daemon=True)
+        self._acceptor.start()
+
+    def close(self) -> None:
+        """Open connections end when their clients do."""
+        self._closing.close()
+        self._acceptor.join()
+        self._closed.close()
+        self._listener.close()
+        self._folder.cleanup()
+
+    def tls_for(self, authority: str) -> ssl.SSLContext:
+        """Every name gets a valid certificate, so that only the client's own rules can stop a request."""
+        host = re.sub(r":\d*$", "", authority).strip("[]").rstrip(".").lower()
+        if host not in self._contexts:
+            context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            context.set_alpn_protocols(["http/1.1"])
+            context.num_tickets = 0
+            self._authority.issue_cert(host).configure_cert(context)
+            self._contexts[host] = context
+        return self._contexts[host]
+
+    def _accept(self) -> None:
+        while self._closed not in select.select([self._listener, self._closed], [], [])[0]:
+            with suppress(OSError):
+                client, _ = self._listener.accept()
+                client.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+                threading.Thread(target=_Connection(self, client).serve, daemon=True).start()
+
+
+class _Connection:
+    def __init__(self, proxy: Proxy, client: socket.socket) -> None:
+        self._proxy = proxy
+        self._socket = client
+        self._http = _parser()
+        self._tunnel: str | None = None
+        self._received = bytearray()
+
+    def serve(self) -> None:
+        try:
+            while self._serve_one():
+                pass
+        except h11.RemoteProtocolError:
+            self._proxy.overhear(bytes(self._received))
+        except (OSError, ValueError):
+            pass  # The client hung up, or named a host that no certificate can hold.
+        finally:
+            self._socket.close()
+
+    def _serve_one(self) -> bool:
+        self._received.clear()
+        request = self._next_event()
+        if not isinstance(request, h11.Request):
+            return False
+        body = self._read_body()
+        if request.method == b"CONNECT":
+            self._proxy.overhear(bytes(self._received))
+            self._open_tunnel(request.target.decode("latin-1"))
+            return True
+        sent = self._wire_request(request, body)
+        self._deliver(self._proxy.respond(sent), sent)
+        if (self._http.our_state, self._http.their_state) != (h11.DONE, h11.DONE):
+            return False
+        self._http.start_next_cycle()
+        return True
+
+    def _next_event(self) -> object:
+        while (event := self._http.next_event()) is h11.NEED_DATA:
+            if self._http.they_are_waiting_for_100_continue:
+                self._send(h11.InformationalResponse(status_code=100, headers=[]))
+            data = self._socket.recv(1 << 16)
+            self._received += data
+            if len(self._received) > MAX_BODY_BYTES:
+                raise h11.RemoteProtocolError("request too large")
+            self._http.receive_data(data)
+        return event
+
+    def _read_body(self) -> bytes:
+        parts = []
+        while isinstance(event := self._next_event(), h11.Data):
+            parts.append(event.data)
+        return b"".join(parts)
+
+    def _open_tunnel(self, authority: str) -> None:
+        self._socket.sendall(b"HTTP/1.1 200 Connection established\r\n\r\n")
+        self._http = _parser()
+        # Node.js tunnels http:// too.
+        secure = self._socket.recv(1, socket.MSG_PEEK) == _TLS_HANDSHAKE
+        self._tunnel = origin_of("https" if secure else "http", authority)
+        if secure:
+            # Counted first: a client may report its refusal before this thread hears of it.
+            self._proxy.unfinished_handshakes += 1
+            self._socket = self._proxy.tls_for(authority).wrap_socket(self._socket, server_side=True)
+            self._proxy.unfinished_handshakes -= 1
+
+    def _wire_request(self, request: h11.Request, body: bytes) -> WireRequest:
+        origin, target = self._tunnel or self._proxy.url, request.target.decode("latin-1")
+        if self._tunnel is None and (absolute := _ABSOLUTE_TARGET.fullmatch(target)):
+            origin, target = origin_of(absolute[1].lower(), absolute[2]), absolute[3]
+        headers = tuple((name.decode(), value.decode("latin-1")) for name, value in request.headers)
+        return WireRequest(request.method.decode(), origin, target, headers, body)
+
+    def _deliver(self, response: WireResponse, sent: WireRequest) -> None:
+        delivery, body = response.delivery, b"" if sent.method == "HEAD" else response.body
+        if delivery == "drop" or (delivery == "stall" and self._hangs_up_within(response.seconds)):
+            return
+        headers = {"content-type": "application/json; charset=utf-8", **response.headers}
+        if delivery == "gzip" and "gzip" in sent.header("accept-encoding").lower():
+            body, headers["content-encoding"] = gzip.compress(body, compresslevel=1), "gzip"
+        if delivery not in ("pieces", "drip") and response.status not in (204, 304):
+            headers["content-length"] = str(len(body))
+        head = h11.Response(status_code=response.status, headers=list(headers.items()))
+        half = len(body) // 2
+        if delivery == "cut":
+            self._send(head, h11.Data(body[:half]))
+        elif delivery == "pieces":
+            self._send(head, h11.Data(body[:half]))
+            if not self._hangs_up_within(0.05):
+                self._send(h11.Data(body[half:]), h11.EndOfMessage())
+        elif delivery == "drip":
+            self._drip(head, body, response.seconds)
+        else:
+            self._send(head, h11.Data(body), h11.EndOfMessage())
+
+    def _drip(self, head: h11.Response, body: bytes, seconds: float) -> None:
+        self._send(head)
+        for _ in range(round(seconds / _DRIP_SECONDS)):
+            self._send(h11.Data(b" "))
+            if self._hangs_up_within(_DRIP_SECONDS):
+                return
+        self._send(h11.Data(body), h11.EndOfMessage())
+
+    def _hangs_up_within(self, seconds: float) -> bool:
+        """A client that waits for its reply sends nothing, so anything to read is its goodbye."""
+        return bool(select.select([self._socket], [], [], seconds)[0])
+
+    def _send(self, *events: h11.Event) -> None:
+        self._socket.sendall(b"".join(self._http.send(event) or b"" for event in events))
+
+
+def _parser() -> h11.Connection:
+    return h11.Connection(h11.SERVER, max_incomplete_event_size=MAX_HEAD_BYTES)

@@ -1,0 +1,99 @@
+"""Valid calls: the smallest, the fullest, each field alone and missing, each enum value, false and null."""
+
+from collections.abc import Iterator
+from itertools import combinations
+
+from conformance.contract.model import Field, Params, Tool
+from conformance.contract.stock import stock_case
+from conformance.core.cases import Case
+from conformance.core.jsonvalue import Json
+from conformance.engine.checks import CaseCheck, Check
+from conformance.suites.cases.slots import Slot, slots_of, stock_check
+
+
+def call_checks(tool: Tool) -> Iterator[Check]:
+    optional = [name for name in tool.fullest if not tool.fields[name].required]
+    for label, params in _whole_calls(tool, optional):
+        yield stock_check(f"calls/{tool.name}/{label}", tool, params)
+    for slot in slots_of(tool):
+        for label, value in _values(slot):
+            yield slot.check("calls", label, value)
+    if len(optional) > 1 and any(field.type in ("enum", "boolean") for field in tool.fields.values()):
+        yield CaseCheck(f"calls/{tool.name}/each-choice-among-all-fields", tool.name, lambda: _choices(tool))
+    if len(optional) > 1:
+        yield CaseCheck(f"calls/{tool.name}/every-pair", tool.name, lambda: _pairs(tool, optional))
+
+
+def _required(tool: Tool) -> Params:
+    return {name: value for name, value in tool.fullest.items() if tool.fields[name].required}
+
+
+def _whole_calls(tool: Tool, optional: list[str]) -> Iterator[tuple[str, Params]]:
+    yield "smallest", tool.smallest
+    if len(texts := [name for name in tool.fullest if _takes_any_word(tool.fields[name])]) > 1:
+        objects = [(name, field) for name, field in tool.fields.items() if field.type == "object"]
+        twins = {
+            name: objects[0][1].sample for name, field in objects if field.fields == objects[0][1].fields
+        }
+        yield "equal-values", tool.fullest | dict.fromkeys(texts, "same") | twins
+    if not optional:
+        return
+    yield "fullest", tool.fullest
+    yield "all-null", dict.fromkeys(optional) | tool.smallest
+    if switches := [name for name in optional if tool.fields[name].type == "boolean"]:
+        yield "all-false", tool.fullest | dict.fromkeys(switches, False)
+    for name in optional:
+        yield f"{name}/left-out", {key: value for key, value in tool.fullest.items() if key != name}
+        if tool.needs_one_of:
+            # Each field must count as something to send, or not, whatever it holds.
+            yield f"{name}/alone", _required(tool) | {name: tool.fullest[name]}
+            yield f"{name}/null-alone", _required(tool) | {name: None}
+            if (empty := _EMPTY.get(tool.fields[name].type)) is not None:
+                yield f"{name}/empty-alone", _required(tool) | {name: empty}
+
+
+def _takes_any_word(field: Field) -> bool:
+    return field.type == "string" and field.form in (None, "name") and field.rule != "search"
+
+
+def _choices(tool: Tool) -> Iterator[Case]:
+    for name, field in tool.fields.items():
+        for value in (False,) if field.type == "boolean" else field.values:
+            yield stock_case(f"calls/{tool.name}/{name}/among-all-fields", tool, tool.fullest | {name: value})
+
+
+_EMPTY: dict[str, Json] = {"string": "", "names": [], "boolean": False, "integer": 0}
+
+
+# A guest that parses a time and prints it again changes one of these.
+_DATE_TIMES = {
+    "utc": "2026-01-02T03:04:05Z",
+    "milliseconds": "2026-01-02T03:04:05.120Z",
+    "zero-fraction": "2026-01-02T03:04:05.000Z",
+    "microseconds-and-zero-offset": "2024-02-29T23:59:59.123456+00:00",
+    "west-before-1970": "1969-12-31T00:00:00-09:30",
+}
+
+
+def _values(slot: Slot) -> Iterator[tuple[str, Json]]:
+    field = slot.field
+    if field.type == "enum":
+        yield from ((value, value) for value in field.values)
+    elif field.type == "boolean":
+        yield from (("true", True), ("false", False))
+    elif not field.required:
+        yield "given", field.sample
+    if field.form == "date-time":
+        yield from _DATE_TIMES.items()
+    if field.type == "names":
+        yield "unsorted-and-repeated", ["b", "A", "a", "b"]
+    if field.type == "integer" and field.default is not None:
+        yield "default", field.default
+    if slot.is_key and not field.required:
+        yield "null", None
+
+
+def _pairs(tool: Tool, optional: list[str]) -> Iterator[Case]:
+    for first, second in combinations(optional, 2):
+        params = tool.smallest | {first: tool.fullest[first], second: tool.fullest[second]}
+        yield stock_case(f"calls/{tool.name}/{first}+{second}", tool, params)

@@ -1,0 +1,137 @@
+"""Compaction, field by field: absent, null, holding anything, or of a wrong shape."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+
+from msgspec.structs import replace
+
+from conformance.contract.compaction import MAX_ITEMS, Compaction, Kept
+from conformance.contract.fixtures import json_reply
+from conformance.contract.model import Tool
+from conformance.contract.predict import predict
+from conformance.contract.requirements import guest as req
+from conformance.core.cases import Case, ExpectedSuccess
+from conformance.core.jsonvalue import ABSENT, Json, lookup
+from conformance.core.messages import Reply
+from conformance.engine.checks import CaseCheck, Check
+from conformance.suites.cases.answers import LONG_LIST
+from conformance.suites.cases.large_listing import large_listing, listing_of_size
+
+MAX_COMPACT_BYTES = 100 * 1024 - 1
+
+_ANYTHING: list[Json] = [
+    ABSENT, None, False, True, 0, -1, 2**53 + 1, 0.123456789012, "", " ée\u0301\r😀\n\"\\ ", "x" * 1100,
+    [], [{"a": None}], {}, {"a": {"b": 1}},
+]  # fmt: skip
+_SIZES = {"1-MB": 1_000_000, "2.7-MB": 2_700_000}
+
+
+# Fields that some listing keeps or drops. Every item has them all, so that a stray one shows.
+_ALWAYS_THERE = Kept.of("list", """
+    number title state draft locked html_url created_at updated_at closed_at author_association merged_at
+    state_reason repository_url comments score body id user?.id labels[].id assignees[].id milestone?.id
+    requested_reviewers[].id requested_teams[].id head.id base.id pull_request?.id
+""".split())  # fmt: skip # noqa: SIM905
+_INNER_KEYS = ("login", "name", "title", "slug", "ref", "sha", "url", "html_url", "merged_at", "id")
+
+
+def compaction_checks(tool: Tool) -> Iterator[Check]:
+    if not tool.compaction:
+        return
+    for label, bodies in _bodies(tool.compaction):
+        id = f"compaction/{tool.name}/{label}"
+        yield CaseCheck(id, tool.name, partial(_cases, id, tool, bodies))
+    if tool.name == "list_pull_requests":
+        for label, size in _SIZES.items():
+            yield _listing(tool, f"listing-of-{label}", partial(listing_of_size, size), req.COMPACT_PULLS)
+        id = f"compaction/{tool.name}/dropped-field/not-utf-8-far-in"
+        yield CaseCheck(id, tool.name, partial(_late_bad_byte, id, tool))
+        yield _listing(tool, "large-listing", large_listing, req.LARGE_LISTING)
+
+
+def _cases(id: str, tool: Tool, bodies: Iterable[Json]) -> Iterator[Case]:
+    for body in bodies:
+        found_nothing = lookup(body, "items") == []
+        yield predict(id, tool, tool.smallest, [json_reply(body, malformed=not found_nothing)])
+
+
+def _late_bad_byte(id: str, tool: Tool) -> Case:
+    """A guest that checks the encoding in chunks must go on to the last."""
+    body = b'[{"body":"' + "é".encode() * 300_000 + b'\xff"}]'
+    return predict(id, tool, tool.smallest, [Reply(200, body, malformed=True)])
+
+
+def _with(holder: dict[str, Json], key: str, value: Json) -> dict[str, Json]:
+    return {name: held for name, held in (holder | {key: value}).items() if held is not ABSENT}
+
+
+def _bodies(compaction: Compaction) -> Iterator[tuple[str, list[Json]]]:
+    kept, items_key = compaction.item, compaction.items_key
+
+    def page(*items: Json) -> Json:
+        envelope = {"total_count": 1234, "incomplete_results": True, "search_type": "lexical"}
+        return (
+            compaction.whole.example() | envelope | {items_key: list(items)}
+            if items_key
+            else compaction.page(*items)
+        )
+
+    # Each key has a value of its own, so that a swapped one shows.
+    item: dict[str, Json] = {}
+    for key, inner in (_ALWAYS_THERE.nested | kept.nested).items():
+        names = (*_INNER_KEYS, *inner.plain)
+        members = [inner.example() | {name: f"{key} {index} {name}" for name in names} for index in (2, 1, 2)]
+        item[key] = members if inner.holder == "list" else members[0]
+    item = {key: f"the {key}" for key in (*_ALWAYS_THERE.plain, *kept.plain)} | item
+
+    yield "every-field", [page(item)]
+    yield "odd-values", [page({"title": LONG_LIST})]
+    yield "items", [page({}, value) for value in _ANYTHING[1:]]
+    sizes = (0, 31, MAX_ITEMS, MAX_ITEMS + 1)
+    yield "page-size", [page(*[{"number": -n % 7} for n in range(size)]) for size in sizes]
+    yield "other-envelope", [[item] if isinstance(page(), dict) else {"items": [item]}]
+    for key in item:
+        yield key, [page({"number": 1}, _with(item, key, value)) for value in _ANYTHING]
+    for label, items in _nested(kept, item):
+        yield label, list(map(page, items))
+    for key in (*compaction.whole.plain, *compaction.whole.nested) if items_key else ():
+        yield f"envelope.{key}", [_with(page(item), key, value) for value in _ANYTHING]
+
+
+def _nested(kept: Kept, item: dict[str, Json]) -> Iterator[tuple[str, list[Json]]]:
+    for key, inner in kept.nested.items():
+        is_list = inner.holder == "list"
+        sample = item[key][0] if is_list else item[key]
+        if is_list:
+            yield f"{key}.members", [{key: [sample, value]} for value in _ANYTHING[1:]]
+            yield f"{key}.many", [{key: item[key] * 40}]
+        own = [
+            (name, [_with(sample, name, value) for value in _ANYTHING])
+            for name in (*inner.plain, *inner.nested)
+        ]
+        for label, members in (*own, *_nested(inner, sample)):
+            yield f"{key}.{label}", [{key: [each] if is_list else each} for each in members]
+
+
+def _listing(tool: Tool, label: str, build: Callable[[], bytes], requirement: str) -> Check:
+    id = f"compaction/{tool.name}/{label}"
+
+    def cases() -> Iterator[Case]:
+        reply = Reply(200, build(), tool.usual_reply.headers)
+        params = tool.smallest | ({"limit": MAX_ITEMS} if "limit" in tool.fields else {})
+        case = predict(id, tool, params, [reply])
+        if isinstance(case.outcome, ExpectedSuccess):
+            # A contract that keeps more may not fit the limit.
+            fits = (
+                requirement == req.LARGE_LISTING
+                and len(case.outcome.output.encode()) * 1.1 < MAX_COMPACT_BYTES
+            )
+            case = replace(
+                case,
+                outcome=ExpectedSuccess(
+                    case.outcome.output, requirement, MAX_COMPACT_BYTES if fits else None
+                ),
+            )
+        yield case
+
+    return CaseCheck(id, tool.name, cases)

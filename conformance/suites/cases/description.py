@@ -1,0 +1,102 @@
+"""Checks `schema()` and `description()`."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from conformance.contract.model import Contract, Tool
+from conformance.contract.requirements import guest as req
+from conformance.core.errors import ImplementationFault
+from conformance.core.findings import MAX_DIFFERENCES, Finding
+from conformance.core.jsonvalue import NOT_JSON, Difference, Json, differ, dump, lookup, parse
+from conformance.engine.checks import Check
+from conformance.suites.schemas.demands import demands_of, mistakes
+from conformance.suites.schemas.probes import brief_probes
+from conformance.targets.validator import UnusableSchema, Validator
+
+if TYPE_CHECKING:
+    from conformance.engine.session import Session
+
+
+class DescriptionCheck(Check):
+    id = "dispatch/describe"
+    tool = None
+
+    def __init__(self, contract: Contract) -> None:
+        self._contract = contract
+
+    @property
+    def requirements(self) -> tuple[str, ...]:
+        return req.DESCRIBES, req.ANSWERS
+
+    def run(self, session: "Session") -> list[Finding]:
+        try:
+            described = session.guest.describe()
+        except ImplementationFault as fault:
+            return [Finding(req.ANSWERS, fault.cause, detail=fault.detail, log=fault.log)]
+        found = _schema_differences(self._contract, parse(described.schema))
+        if not described.description.strip():
+            found.append(differ("description", "any text", described.description))
+        return (
+            [Finding(req.DESCRIBES, "wrong description of itself", tuple(found[:MAX_DIFFERENCES]))]
+            if found
+            else []
+        )
+
+
+def _schema_differences(contract: Contract, schema: Json) -> list[Difference]:
+    if schema is NOT_JSON:
+        return [Difference("schema", "JSON", "a text that is not JSON")]
+    if lookup(schema, "type") != "object":
+        return [differ("schema.type", "object", lookup(schema, "type"))]
+    options = lookup(schema, "oneOf")
+    if not isinstance(options, list) or not all(isinstance(option, dict) for option in options):
+        return [differ("schema.oneOf", "a list of schemas", options)]
+    if len(options) != len(contract.tools):
+        return [differ("schema.oneOf (length)", len(contract.tools), len(options))]
+    with closing(Validator()) as validator:
+        return list(
+            _tools_without_schema(
+                contract, [_standing_alone(option, schema) for option in options], validator
+            )
+        )
+
+
+def _standing_alone(option: dict[str, Json], whole: dict[str, Json]) -> dict[str, Json]:
+    """A `$ref` in an option may mean its own definitions, or those of the whole."""
+    for key in ("$defs", "definitions"):
+        if isinstance(shared := whole.get(key), dict) and isinstance(own := option.get(key, {}), dict):
+            option = option | {key: shared | own}
+    return option
+
+
+def _tools_without_schema(
+    contract: Contract, options: list[dict[str, Json]], validator: Validator
+) -> Iterator[Difference]:
+    """Schemas carry no name that the contract fixes, so each tool takes the first that behaves as its own."""
+    for tool in contract.tools.values():
+        demands = demands_of(tool, map(dump, brief_probes(tool)))
+        near_misses = []
+        for option in [option for option in options if _may_describe(option, tool)]:
+            try:
+                refused, admitted = mistakes(validator, dump(option), demands)
+            except UnusableSchema as error:
+                yield Difference(f"schema of {tool.name}", "a valid schema", f"{error.cause}: {error.detail}")
+                return
+            if not refused and not admitted:
+                options.remove(option)
+                break
+            near_misses.append(refused + admitted)
+        else:
+            if not near_misses:
+                yield differ(f"schema.oneOf, fields of {tool.name}", list(tool.fields), "no such schema")
+            for mistake in min(near_misses, key=len, default=[])[:1]:
+                yield replace(mistake, where=f"schema of {tool.name}, on {mistake.where}")
+
+
+def _may_describe(option: dict[str, Json], tool: Tool) -> bool:
+    if option.keys() & {"$ref", "allOf"} and "properties" not in option:
+        return True  # the fields lie elsewhere
+    return isinstance(fields := option.get("properties", {}), dict) and fields.keys() == tool.fields.keys()

@@ -1,0 +1,135 @@
+"""Turns a case file's entry into a case. What the entry leaves out follows from the contract."""
+
+from difflib import get_close_matches
+from itertools import zip_longest
+
+from msgspec import UNSET
+from msgspec.structs import replace
+
+from conformance.contract.failures import kind_of
+from conformance.contract.model import Contract, Tool
+from conformance.contract.params import context_for, dispatch
+from conformance.contract.predict import OutOfAnswers, predict_in_context
+from conformance.contract.requirements import REQUIREMENTS
+from conformance.contract.requirements import guest as req
+from conformance.contract.stock import stock_answers, valid_case
+from conformance.core.cases import (
+    Case,
+    Exchange,
+    ExpectedError,
+    ExpectedFailure,
+    ExpectedRequest,
+    ExpectedSuccess,
+    Latitude,
+)
+from conformance.core.jsonvalue import dump
+from conformance.core.messages import Answer
+from conformance.suites.cases.file_format import CaseEntry, ExchangeEntry, OutcomeEntry, answer_of
+
+
+def case_of(contract: Contract, id: str, entry: CaseEntry) -> Case:
+    """Raises ValueError for an entry that makes no case."""
+    case = predicted(contract, id, entry)
+    requirement = _requirement(entry)
+    case = replace(case, exchanges=_exchanges(entry, case), acceptance=requirement or case.acceptance)
+    if entry.expect is not UNSET:
+        case = replace(case, outcome=_outcome(entry.expect, case, requirement), latitude=Latitude.EXACT)
+    if entry.latitude is not UNSET:
+        if entry.latitude is Latitude.SHOULD_REJECT and not case.over_in_bytes:
+            raise ValueError("`should-reject` is for a value that is over a limit in bytes alone")
+        case = replace(case, latitude=entry.latitude)
+    if entry.twin is not UNSET:
+        if not case.rejects or case.tool is None:
+            raise ValueError("only a tool's rejected input has a `twin`")
+        case = replace(case, twin=valid_case(contract.tools[case.tool], dump(entry.twin)))
+    return case
+
+
+def predicted(contract: Contract, id: str, entry: CaseEntry) -> Case:
+    """What the contract alone makes of the entry's call and answers."""
+    context = _context(contract, entry)
+    params = params_of(entry)
+    params.encode()  # a lone surrogate cannot be sent, and is refused here
+    remaining = iter(entry.exchanges or ())
+
+    def respond(request: ExpectedRequest) -> Answer:
+        exchange = ExchangeEntry() if entry.exchanges is UNSET else next(remaining, None)
+        if exchange is None:
+            raise OutOfAnswers(request)
+        return _answer(exchange, request, dispatch(contract, context))
+
+    try:
+        return predict_in_context(contract, id, context, params, respond)
+    except OutOfAnswers as error:
+        raise ValueError(f"`exchanges` is too short: {error}") from None
+
+
+def params_of(entry: CaseEntry) -> str:
+    return dump(entry.params or {}) if entry.params_text is UNSET else entry.params_text
+
+
+def _context(contract: Contract, entry: CaseEntry) -> str | None:
+    if entry.tool is UNSET:
+        return None if entry.context is UNSET else entry.context
+    name = entry.tool.removeprefix("github.")
+    if name not in contract.tools:
+        hint = "".join(f"; did you mean {near}?" for near in get_close_matches(name, contract.tools, n=1))
+        raise ValueError(f"no tool is named {entry.tool!r}{hint}")
+    return context_for(name)
+
+
+def _answer(exchange: ExchangeEntry, request: ExpectedRequest, tool: Tool | ExpectedError) -> Answer:
+    if exchange.reply is UNSET and exchange.host_failure is UNSET:
+        assert isinstance(tool, Tool)
+        return stock_answers(tool)(request)
+    return answer_of(exchange)
+
+
+def _requirement(entry: CaseEntry) -> str | None:
+    if entry.requirement is UNSET:
+        return None
+    if entry.requirement not in REQUIREMENTS:
+        raise ValueError(f"no requirement has the id {entry.requirement!r}; `ghconform list` shows them")
+    return entry.requirement
+
+
+def _exchanges(entry: CaseEntry, case: Case) -> tuple[Exchange, ...]:
+    if entry.exchanges is UNSET:
+        return case.exchanges
+    exchanges = []
+    for number, (stated, derived) in enumerate(zip_longest(entry.exchanges, case.exchanges), 1):
+        if derived is not None:
+            exchanges.append(
+                replace(derived, request=stated.request.expected()) if stated.request else derived
+            )
+        elif stated.request and entry.expect:
+            exchanges.append(Exchange(stated.request.expected(), answer_of(stated)))
+        else:
+            why = f"rejects these params ({_code(case)})" if case.rejects else "makes no such request"
+            raise ValueError(f"exchange {number} needs `request`, and the case `expect`: the contract {why}")
+    return tuple(exchanges)
+
+
+def _code(case: Case) -> str:
+    return case.outcome.errors[0].code if isinstance(case.outcome, ExpectedFailure) else ""
+
+
+def _outcome(stated: OutcomeEntry, case: Case, requirement: str | None) -> ExpectedSuccess | ExpectedFailure:
+    derived = case.outcome
+    if stated.code is UNSET:
+        output = dump(stated.output) if stated.output_text is UNSET else stated.output_text
+        if isinstance(derived, ExpectedSuccess):
+            return replace(derived, output=output, requirement=requirement or derived.requirement)
+        if not case.exchanges and derived.errors[0].requirement != req.WEBHOOK_INPUT:
+            raise ValueError(f"`expect` is a success, but the contract rejects these params ({_code(case)})")
+        return ExpectedSuccess(output, requirement or req.PASS_THROUGH)
+
+    kind = stated.kind or kind_of(stated.code)
+    if isinstance(derived, ExpectedFailure):
+        message = derived.message if stated.message is UNSET else stated.message
+        if any((error.code, error.kinds[0]) == (stated.code, kind) for error in derived.errors):
+            return ExpectedFailure(derived.errors, message)  # with all that section 9 allows beside it
+        requirement = requirement or derived.errors[0].requirement
+    return ExpectedFailure(
+        (ExpectedError(requirement or req.STATUS, stated.code, (kind,)),), stated.message or None
+    )

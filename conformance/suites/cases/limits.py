@@ -1,0 +1,94 @@
+"""Both sides of each limit: the schema's, the rules' and the integer types'."""
+
+from collections.abc import Iterator
+
+from conformance.contract.model import MAX_TEXT, Tool
+from conformance.core.jsonvalue import Json
+from conformance.engine.checks import Check
+from conformance.suites.cases.slots import Slot, slots_of
+
+_UNDER_TEXT_RULE = ("text", "path", "label", "milestone_filter", "thread_id", "name")
+
+
+def limit_checks(tool: Tool) -> Iterator[Check]:
+    for slot in slots_of(tool):
+        for label, value in dict(_values(slot)).items():
+            yield slot.check("limits", label, value)
+
+
+def _values(slot: Slot) -> Iterator[tuple[str, Json]]:
+    field = slot.field
+    match field.type:
+        case "string":
+            yield from _strings(slot)
+        case "integer":
+            yield from ((str(number), number) for number in _integers(slot))
+        case "names" | "comments":
+            for count in (0, 1, field.max or 0, (field.max or 0) + 1):
+                items = [f"name-{index}" for index in range(count)]
+                if field.type == "comments":
+                    items = [field.example[0] | {"body": item} for item in items]
+                yield f"{count}-items", items
+            good = field.example[0]
+            yield (
+                "empty-sixth-of-seven",
+                [*[good] * 5, "" if field.type == "names" else good | {"body": ""}, good],
+            )
+        case "any" if field.rule == "inputs":
+            yield from _inputs()
+
+
+def _integers(slot: Slot) -> list[int]:
+    field = slot.field
+    top = 2**field.bits
+    numbers = [-1, 0, 1, field.min - 1, field.min, top - 1, top]
+    if field.max is not None:
+        return [*numbers, field.max, field.max + 1]
+    # Where a signed type, a narrower one or a double would give out; and a neighbour's limits.
+    return [*numbers, 11, 101, 2**31, *([2**32, 2**53 + 1, 2**63] if field.bits == 64 else [])]
+
+
+def _strings(slot: Slot) -> Iterator[tuple[str, str]]:
+    field = slot.field
+    letter = "7" if slot.kind == "milestone_filter" else "x"
+    longest = field.max or MAX_TEXT
+    yield "empty", ""
+    if slot.kind == "search_repository":
+        yield from {"shortest": "a/b", "longest": f"{'a' * 100}/{'b' * 100}"}.items()
+        return
+    if slot.kind == "search_query":
+        return  # its limit is the joined query's, and combinations.py has both sides of that
+    lengths = {1, max(field.min - 1, 1), field.min or 1, longest, longest + 1}
+    if field.form in ("sha", "milestone"):
+        lengths |= {39, 41} if field.form == "sha" else {100}
+    under_text_rule = field.also_text or slot.kind in _UNDER_TEXT_RULE
+    if under_text_rule:
+        lengths |= {MAX_TEXT, MAX_TEXT + 1}
+    for length in sorted(lengths):
+        yield f"{length}-characters", letter * length
+    if field.form not in (None, "name", "unbounded"):
+        return
+    # An astral character is 1 to a correct guest, 2 in UTF-16 and 4 in UTF-8.
+    if slot.kind.startswith("search_"):
+        yield from {"100-bytes": "é" * 50, "101-bytes": "é" * 50 + "x"}.items()
+    elif longest < MAX_TEXT:
+        yield f"{longest}-astral-characters", "😀" * longest
+    else:
+        yield f"{MAX_TEXT}-bytes", "😀" * (MAX_TEXT // 4)
+    if under_text_rule and slot.kind not in ("name", "label"):
+        yield f"{MAX_TEXT + 1}-bytes", "😀" * (MAX_TEXT // 4) + "x"
+
+
+def _inputs() -> Iterator[tuple[str, Json]]:
+    """The limit is on the compact JSON, so spaces and needless escapes must not count."""
+    room = MAX_TEXT - len('{"a":"","b":[1,2]}')
+    for label, text in {
+        f"{MAX_TEXT}-characters": "x" * room,
+        f"{MAX_TEXT + 1}-characters": "x" * (room + 1),
+        f"{MAX_TEXT}-bytes": "é" * (room // 2),
+        f"{MAX_TEXT + 1}-bytes": "é" * (room // 2) + "x",
+        "full-of-markup": "<" * room,
+        "over-once-escaped": '"' * (room // 2 + 1),
+    }.items():
+        yield label, {"a": text, "b": [1, 2]}
+    yield "empty", {}

@@ -1,0 +1,61 @@
+"""The cases that are written out in data/literal/."""
+
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from msgspec import UNSET
+from msgspec.structs import replace
+
+from conformance.contract import Contract, Tool
+from conformance.contract.params import context_for, dispatch
+from conformance.contract.predict import predict_in_context
+from conformance.contract.stock import stock_answers, valid_case
+from conformance.core.cases import Case, ExpectedRequest
+from conformance.core.documents import read_document
+from conformance.core.jsonvalue import dump
+from conformance.core.messages import Answer
+from conformance.engine.checks import CaseCheck, Check
+from conformance.suites.cases.entries import case_of, params_of
+from conformance.suites.cases.file_format import CaseEntry, CaseFile, answer_of
+
+LITERAL_FILES = sorted((Path(__file__).parent / "data" / "literal").glob("*.yaml"))
+
+
+def literal_checks(contract: Contract) -> Iterator[Check]:
+    build = _as_the_contract_has_it if contract.files else case_of
+    for entry in _entries(contract):
+        tool = dispatch(contract, _context(entry))
+        name = tool.name if isinstance(tool, Tool) else None
+        if name or not entry.tool:
+            yield CaseCheck(entry.id, name, partial(build, contract, entry.id, entry))
+
+
+def _entries(contract: Contract) -> Iterator[CaseEntry]:
+    for file in LITERAL_FILES:
+        yield from read_document(file, CaseFile).cases
+    for name in contract.removed:
+        yield CaseEntry(f"dispatch/context/removed/{name}", context=context_for(name))
+
+
+def _context(entry: CaseEntry) -> str | None:
+    return context_for(entry.tool) if entry.tool else None if entry.context is UNSET else entry.context
+
+
+def _as_the_contract_has_it(contract: Contract, id: str, entry: CaseEntry) -> Case:
+    """What an entry expects was written for the built-in contract. Under a user's, only its input counts."""
+    tool, stated = dispatch(contract, _context(entry)), iter(entry.exchanges or ())
+
+    def respond(request: ExpectedRequest) -> Answer:
+        assert isinstance(tool, Tool)
+        exchange = next(stated, None)
+        is_stated = exchange and (exchange.reply or exchange.host_failure)
+        return answer_of(exchange) if exchange and is_stated else stock_answers(tool)(request)
+
+    case = predict_in_context(contract, id, _context(entry), params_of(entry), respond)
+    if not isinstance(tool, Tool) or not case.rejects:
+        return replace(case, acceptance=entry.requirement or case.acceptance)
+    try:
+        return replace(case, twin=valid_case(tool, dump(entry.twin or tool.smallest)))
+    except ValueError:
+        return replace(case, twin=valid_case(tool, dump(tool.smallest)))

@@ -1,0 +1,117 @@
+"""The values of data/values.yaml, and whole character classes, in every slot that they concern."""
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+from pathlib import Path
+from string import punctuation
+from zlib import crc32
+
+from msgspec import Struct
+
+from conformance.contract.characters import BLANKS, WHITESPACE
+from conformance.contract.model import Params, Tool
+from conformance.core.cases import Case
+from conformance.core.documents import read_document
+from conformance.engine.checks import CaseCheck, Check
+from conformance.suites.cases.slots import FORBIDDEN, Slot, slots_of, string_slots
+
+
+class Probes(Struct, forbid_unknown_fields=True):
+    """Values for one kind of slot, under the verdict that the contract gives them."""
+
+    accept: dict[str, str] = {}
+    either: dict[str, str] = {}
+    reject: dict[str, str] = {}
+
+    def labelled(self) -> dict[str, str]:
+        return self.accept | self.either | self.reject
+
+
+class _ValuesFile(Struct, forbid_unknown_fields=True):
+    rules: dict[str, list[Probes]]
+    spellings: list[str]
+    free_spellings: list[str]
+    enum_words: list[str]
+    stray_fields: Params
+
+
+_FILE = read_document(Path(__file__).parent / "data" / "values.yaml", _ValuesFile)
+PROBES = _FILE.rules
+SPELLINGS = _FILE.spellings
+
+ENUM_WORDS = _FILE.enum_words
+STRAY_FIELDS = _FILE.stray_fields
+_CHARACTER_CLASSES = {
+    # Each twice, for a guest that encodes only the first; but `..` and `//` break rules.
+    "ascii-1": "".join(chr(code) * (1 if chr(code) in "./" else 2) for code in range(0x20, 0x50)),
+    "ascii-2": "".join(chr(code) * 2 for code in range(0x50, 0x7F)),
+    "blanks": BLANKS,
+    "non-ascii": "¡éÿ²߿ࠀ中٣\u200b\u202e\u180e\ufeff\ufffd😀\U0010ffff",
+}
+
+
+def rule_checks(tool: Tool) -> Iterator[Check]:
+    for slot in slots_of(tool):
+        sweep = partial(_sweep, "rules", slot)
+        shared = slot.field.form == "name"
+        probes = {
+            label: value for table in PROBES.get(slot.kind, []) for label, value in table.labelled().items()
+        }
+        for label, value in probes.items():
+            yield slot.check("rules", label, value)
+        if probes and tool.fullest != tool.smallest:
+            yield sweep("among-all-fields", ["a/b", "."] if shared else probes.values(), tool.fullest)
+        if slot.kind in FORBIDDEN:
+            characters = _share_of_blanks(tool) if shared else FORBIDDEN[slot.kind]
+            yield sweep("forbidden-characters", [f"a{character}b" for character in characters])
+            marks = [mark for mark in FORBIDDEN[slot.kind] if mark in punctuation]
+            yield sweep(
+                "forbidden-at-the-ends", [text for mark in marks for text in (f"{mark}a", f"a{mark}")]
+            )
+        if slot.kind in ("thread_id", "search_query", "search_person"):
+            yield sweep("every-blank-alone", BLANKS)
+            yield sweep("every-space-around", [f"{space}a{space}" for space in WHITESPACE])
+        if slot.field.type == "enum":
+            word = slot.field.sample
+            near_misses = [
+                "unknown",
+                "",
+                word.swapcase(),
+                word.capitalize(),
+                f" {word}",
+                f"{word}\n",
+                word[:-1],
+                *(each.replace("-", "_") for each in slot.field.values if "-" in each),
+            ]
+            yield sweep(
+                "near-misses", [*near_misses, f"{word}&x=1", ",".join(slot.field.values), "__proto__"]
+            )
+            yield sweep(
+                "words-of-other-fields", [word for word in ENUM_WORDS if word not in slot.field.values]
+            )
+
+
+def _share_of_blanks(tool: Tool) -> str:
+    """`owner` and `repo` recur in most tools. Each gets every class of blank, and an eighth of the rest."""
+    classes = "\0\t\n\v\f\r\x1b\x1f \x7f\x85\x9f\xa0\u1680\u2003\u2028\u202f\u205f\u3000"
+    return "".join(dict.fromkeys(classes + BLANKS[crc32(tool.name.encode()) % 8 :: 8]))
+
+
+def encoding_checks(tool: Tool) -> Iterator[Check]:
+    for slot in string_slots(tool):
+        if slot.kind in ("milestone_filter", "search_repository"):
+            continue  # one takes only digits; the other is covered by the slots of its two halves
+        # A `*` would make a ref one that a guest may reject; values.yaml has that on its own.
+        left_out = FORBIDDEN.get(slot.kind, "") + ("*" if "ref" in slot.kind or "branch" in slot.kind else "")
+        for label, characters in _CHARACTER_CLASSES.items():
+            if allowed := characters.translate(dict.fromkeys(map(ord, left_out))):
+                yield slot.check("encoding", label, f"a{allowed}z")
+        free = _FILE.free_spellings if slot.kind not in FORBIDDEN else []
+        yield _sweep("encoding", slot, "spellings", SPELLINGS + free)
+
+
+def _sweep(area: str, slot: Slot, label: str, values: Iterable[str], base: Params | None = None) -> CaseCheck:
+    def cases() -> Iterator[Case]:
+        return (slot.case(area, label, value, base) for value in values)
+
+    return CaseCheck(f"{area}/{slot.tool.name}/{slot.name}/{label}", slot.tool.name, cases)

@@ -1,0 +1,42 @@
+"""The built-in suite for a guest."""
+
+from collections.abc import Iterator
+
+from conformance.contract.model import Contract
+from conformance.engine.checks import Check
+from conformance.suites.cases.answers import answer_checks
+from conformance.suites.cases.calls import call_checks
+from conformance.suites.cases.combinations import combination_checks
+from conformance.suites.cases.compaction import compaction_checks
+from conformance.suites.cases.description import DescriptionCheck
+from conformance.suites.cases.dispatch import dispatch_checks
+from conformance.suites.cases.issue_pages import issue_page_checks
+from conformance.suites.cases.limits import limit_checks
+from conformance.suites.cases.literal import literal_checks
+from conformance.suites.cases.values import encoding_checks, rule_checks
+from conformance.suites.cases.webhooks import webhook_checks
+from conformance.suites.properties.catalogue import properties
+
+DEFAULT_SEED = 0
+DEFAULT_EXAMPLES = 3
+
+
+_AREAS = (dispatch_checks, rule_checks, limit_checks, encoding_checks, answer_checks)
+_OF_SOME_TOOLS = (combination_checks, issue_page_checks, webhook_checks, compaction_checks)
+
+
+def guest_suite(
+    contract: Contract, seed: int = DEFAULT_SEED, examples: int = DEFAULT_EXAMPLES
+) -> list[Check]:
+    """Plain calls come first, so that a run that stops early has shown the plainest fault."""
+    return [*fixed_checks(contract), *properties(contract, seed, examples)]
+
+
+def fixed_checks(contract: Contract) -> Iterator[Check]:
+    for tool in contract.tools.values():
+        yield from call_checks(tool)
+    yield from literal_checks(contract)
+    yield DescriptionCheck(contract)
+    for area in (*_AREAS, *_OF_SOME_TOOLS):
+        for tool in contract.tools.values():
+            yield from area(tool)

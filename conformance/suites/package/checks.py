@@ -1,0 +1,99 @@
+"""The package profile's checks: which function answers for which requirements, under which id."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from conformance.contract.model import Contract, Tool
+from conformance.contract.requirements import package as req
+from conformance.core.findings import Finding
+from conformance.engine.checks import Check
+from conformance.engine.session import Session
+from conformance.suites.package import entries, manifest, schemas
+from conformance.suites.package.freshness import freshness
+from conformance.targets.package.contents import Flaw, Package
+from conformance.targets.package.session import PackageSession
+
+Look = Callable[[PackageSession], list[Finding]]
+
+_FILE = (req.REFS, req.SIZES)
+
+
+class PackageCheck(Check):
+    def __init__(self, id: str, tool: str | None, requirements: tuple[str, ...], look: Look) -> None:
+        self.id = id
+        self.tool = tool
+        self._requirements = requirements
+        self._look = look
+
+    @property
+    def requirements(self) -> tuple[str, ...]:
+        return self._requirements
+
+    def run(self, session: Session) -> list[Finding]:
+        assert isinstance(session, PackageSession)
+        try:
+            return self._look(session)
+        except Flaw as flaw:
+            return [flaw.finding]
+
+
+def package_checks(contract: Contract, suite: Sequence[Check] = (), with_digests: bool = True) -> list[Check]:
+    """The schemas are also tried on the params of the cases in `suite`."""
+    checks: list[Check] = [*_manifest_checks(contract, with_digests)]
+    # An area of its own, so that `package/*` selects all that can be checked before a build.
+    loads = PackageSession.component_findings
+    checks.append(PackageCheck("component/manifest/loads", None, (req.COMPONENT, req.REFS), loads))
+    for tool in contract.tools.values():
+        checks += _tool_checks(tool, suite)
+    return checks
+
+
+def _manifest_checks(contract: Contract, with_digests: bool) -> Iterator[PackageCheck]:
+    def check(name: str, requirements: tuple[str, ...], look: Look) -> PackageCheck:
+        return PackageCheck(f"package/manifest/{name}", None, requirements, look)
+
+    yield check("readable", (req.MANIFEST, *_FILE), _readable)
+    yield check("identity", (req.IDENTITY,), lambda session: manifest.identity(session.package))
+    yield check("runtime", (req.RUNTIME,), lambda session: manifest.runtime(session.package))
+    yield check("tools", (req.TOOL_SET,), lambda session: manifest.tool_set(session.package, contract))
+    yield check("auth", (req.AUTH,), lambda session: manifest.auth(session.package, contract))
+    yield check("known-keys", (req.KNOWN_KEYS,), lambda session: manifest.known_keys(session.package))
+    if with_digests:
+        yield check("fresh", (req.FRESH, *_FILE), _fresh)
+
+
+def _readable(session: PackageSession) -> list[Finding]:
+    session.package.read_manifest()
+    return []
+
+
+def _fresh(session: PackageSession) -> list[Finding]:
+    assert session.digests is not None
+    return freshness(session.package, session.digests)
+
+
+def _tool_checks(tool: Tool, suite: Sequence[Check]) -> Iterator[PackageCheck]:
+    def check(name: str, requirements: tuple[str, ...], look: Look) -> PackageCheck:
+        return PackageCheck(f"package/{tool.name}/{name}", tool.name, requirements, look)
+
+    def of_entry(look: Callable[[Package, Tool], list[Finding]]) -> Look:
+        return lambda session: look(session.package, tool)
+
+    def input_schema(session: PackageSession) -> list[Finding]:
+        calls = (case.params for each in suite if each.tool == tool.name for case in each.cases())
+        return schemas.input_schema(session.package, session.validator, tool, calls)
+
+    def output_schema(session: PackageSession) -> list[Finding]:
+        return schemas.output_schema(session.package, session.validator, tool)
+
+    yield check("entry", (req.TOOL_ENTRY, req.OUTPUT_SCHEMA), of_entry(entries.declaration))
+    yield check("permissions", (req.ORIGIN_GATES, req.EFFECTS, req.PERMISSION), of_entry(entries.permissions))
+    yield check(
+        "credentials", (req.CREDENTIAL, req.TOKEN_PREFIX, req.PLACEHOLDER), of_entry(entries.credentials)
+    )
+    yield check("network-targets", (req.NETWORK_TARGETS,), of_entry(entries.network_targets))
+    yield check("prompt", (req.PROMPT, *_FILE), of_entry(entries.prompt))
+    yield check(
+        "input-schema", (req.SCHEMA_VALID, req.SCHEMA_ACCEPTS, req.SCHEMA_REJECTS, *_FILE), input_schema
+    )
+    if tool.reply == "text":
+        yield check("output-schema", (req.OUTPUT_SCHEMA, req.SCHEMA_VALID, *_FILE), output_schema)

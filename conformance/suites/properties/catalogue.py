@@ -1,0 +1,94 @@
+"""Every property: one for each field that has a rule, and for each tool its whole calls and its answers."""
+
+from collections.abc import Iterator
+from functools import partial
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING
+
+from conformance.contract.model import Contract, Tool
+from conformance.contract.requirements import guest as req
+from conformance.suites.cases.slots import Slot, slots_of
+from conformance.suites.properties.check import Property
+
+if TYPE_CHECKING:
+    from conformance.suites.properties.calls import Trials
+
+BROAD = 8
+"""How many times more examples a property gets that stands alone for a whole section of the contract."""
+
+_RULES: dict[str, tuple[str, ...]] = {
+    "text": (req.TEXT,),
+    "segment": (req.SEGMENT, req.DOT_SEGMENT),
+    "path": (req.PATH,),
+    "ref": (req.REF, req.DOT_SEGMENT),
+    "source_ref": (req.SOURCE_REF, req.REF, req.DOT_SEGMENT),
+    "new_branch": (req.NEW_BRANCH, req.REF, req.DOT_SEGMENT),
+    "workflow": (req.WORKFLOW, req.DOT_SEGMENT),
+    "label": (req.LABEL, req.DOT_SEGMENT),
+    "name": (req.NAMES,),
+    "names": (req.NAMES,),
+    "milestone": (req.MILESTONE,),
+    "milestone_filter": (req.MILESTONE,),
+    "thread_id": (req.THREAD_ID,),
+    "page": (req.PAGE,),
+    "limit": (req.LIMIT,),
+    "inputs": (req.TEXT,),
+    "enum": (req.ENUM,),
+    "integer": (req.INTEGER_RANGE,),
+    "comments": (req.REVIEW_COMMENTS,),
+    "search_query": (req.SEARCH_SIZE,),
+    "search_person": (req.SEARCH_PERSON,),
+    "search_part": (req.SEARCH_REPOSITORY, req.SEARCH_SYNTAX, req.DOT_SEGMENT),
+    "search_repository": (req.SEARCH_REPOSITORY, req.SEARCH_SYNTAX),
+}
+_OF_CALLS = (req.NO_REQUEST, req.ACCEPTS)
+_OF_REQUESTS = (req.ENDPOINT, req.QUERY, req.BODY, req.ENCODING)
+_OF_ANSWERS = (req.STATUS, req.AUTH_MESSAGE, req.VALIDATION_422, req.UTF8, req.HOST_FAILURES)
+
+
+def rule_of(slot: Slot) -> str:
+    return slot.field.type if slot.kind == "text" and slot.field.type != "string" else slot.kind
+
+
+def ruled_slots(tool: Tool) -> list[Slot]:
+    return [slot for slot in slots_of(tool) if rule_of(slot) in _RULES]
+
+
+def properties(contract: Contract, seed: int, examples: int) -> Iterator[Property]:
+    for tool in contract.tools.values():
+        yield from _of_tool(tool, seed, examples)
+
+
+def _of_tool(tool: Tool, seed: int, examples: int) -> Iterator[Property]:
+    def make(
+        name: str, rule: str, about: tuple[str, ...], maker: str, of: object = tool, weight: int = 1
+    ) -> Property:
+        build = partial(_trials, maker, of)
+        return Property(
+            f"properties/{tool.name}/{name}", tool.name, rule, about, build, seed, examples * weight
+        )
+
+    for slot in ruled_slots(tool):
+        rule = rule_of(slot)
+        yield make(slot.name, rule, (*_RULES[rule], *_OF_CALLS, *_OF_REQUESTS), "calls:slot_trials", slot)
+    yield make("whole-call", "dispatch", (req.TYPES, req.KNOWN_FIELDS, *_OF_CALLS), "calls:whole_call_trials")
+    if tool.behaviour == "webhook":
+        about = (req.WEBHOOK_PAYLOAD, req.WEBHOOK_TYPE, req.WEBHOOK_INPUT)
+        yield make("any-body", "webhooks", about, "webhooks:webhook_trials", weight=BROAD)
+        return
+    yield make("any-answer", "replies", _OF_ANSWERS, "answers:answer_trials")
+    if tool.behaviour == "issue_scan":
+        yield make(
+            "any-feed", "issue_pages", (req.ISSUE_PAGES, req.ISSUE_SCAN), "answers:feed_trials", weight=BROAD
+        )
+    if tool.compaction:
+        kept = req.COMPACT_SEARCH if tool.envelope else req.COMPACT_PULLS
+        yield make(
+            "any-listing", "compaction", (kept, req.COMPACT_SHAPE), "answers:compaction_trials", weight=BROAD
+        )
+
+
+def _trials(maker: str, of: object, id: str) -> "Trials":
+    """By name, so that a run of fixed checks does not wait for Hypothesis to load."""
+    trials: Trials = resolve_name(f"{__package__}.{maker}")(id, of)
+    return trials

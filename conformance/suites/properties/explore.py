@@ -1,0 +1,134 @@
+"""Runs Hypothesis: first to see every distinct fault of a property, then to shrink each."""
+
+import time
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from typing import NamedTuple
+from unittest.mock import patch
+
+import hypothesis
+from hypothesis.internal.conjecture.providers import HypothesisProvider
+from msgspec.structs import replace
+
+from conformance.core.cases import Case
+from conformance.core.errors import NotApplicable
+from conformance.core.findings import Finding
+from conformance.core.messages import Reply
+from conformance.suites.cases.files import case_file
+from conformance.suites.properties.calls import Trials
+
+SHRINK_SECONDS = 3.0
+
+Examine = Callable[[Case], list[Finding]]
+
+
+class _Trial:
+    """Hypothesis takes the repr of a failing example, and a case may hold megabytes."""
+
+    def __init__(self, cases: list[Case]) -> None:
+        self.cases = cases
+
+
+class EndSearch(BaseException):
+    """Ends a search at once. Hypothesis would take an Exception for a failure, and shrink it."""
+
+
+class _Fails(Exception):
+    pass
+
+
+class Counterexample(NamedTuple):
+    case: Case
+    finding: Finding
+    seconds: float
+
+    def with_case(self) -> Finding:
+        return replace(self.finding, case=case_file([self.case]))
+
+    def shrunk(self, search: "Search", examine: Examine) -> Finding:
+        """A fault that is slow to show, such as a hang, is not asked for again."""
+        quick = self.seconds < SHRINK_SECONDS
+        return (search.shrink(self, examine) if quick else self).with_case()
+
+
+class Search(NamedTuple):
+    trials: Trials
+    seed: str
+    examples: int
+
+    def visit(self, visit: Callable[[Case], None]) -> None:
+        """Calls `visit` on each input, the same ones each time, until it raises EndSearch."""
+        self._run(visit, [hypothesis.Phase.generate])
+
+    def shrink(self, first: Counterexample, examine: Examine) -> Counterexample:
+        """The smallest input with the same requirement and cause that SHRINK_SECONDS turn up."""
+        # A remembered verdict keeps an erratic implementation from confusing the shrinker.
+        verdicts: dict[str, Counterexample | None] = {repr(first.case): first}
+        smallest = first
+        deadline: float | None = None
+
+        def visit(case: Case) -> None:
+            nonlocal smallest, deadline
+            key = repr(case)
+            if deadline is None:
+                if key not in verdicts:
+                    return  # on the way back to the input that failed
+                deadline = time.monotonic() + SHRINK_SECONDS
+            if key not in verdicts:
+                if time.monotonic() > deadline:
+                    raise EndSearch
+                verdicts[key] = None
+                with suppress(NotApplicable):
+                    verdicts[key] = _like(first, counterexamples(case, examine))
+            if found := verdicts[key]:
+                smallest = min(found, smallest, key=lambda each: _size(each.case))
+                raise _Fails
+
+        with suppress(_Fails, hypothesis.errors.Flaky):
+            self._run(visit, [hypothesis.Phase.generate, hypothesis.Phase.shrink])
+        return smallest
+
+    def _run(self, visit: Callable[[Case], None], phases: list[hypothesis.Phase]) -> None:
+        @hypothesis.seed(self.seed)
+        @hypothesis.settings(
+            max_examples=self.examples,
+            phases=phases,
+            backend="hypothesis",
+            database=None,
+            deadline=None,
+            derandomize=False,
+            print_blob=False,
+            report_multiple_bugs=False,
+            suppress_health_check=list(hypothesis.HealthCheck),
+            verbosity=hypothesis.Verbosity.quiet,
+        )
+        @hypothesis.given(self.trials.map(_Trial))
+        def holds(trial: _Trial) -> None:
+            for case in trial.cases:
+                visit(case)
+
+        # Hypothesis mixes in constants from whatever source is imported, so a seed would not repeat.
+        # The name is private; should it go, this raises.
+        no_constants = patch.object(HypothesisProvider, "_maybe_draw_constant", _nothing)
+        with no_constants, suppress(EndSearch):
+            holds()
+
+
+def _nothing(*args: object, **kwargs: object) -> None:
+    return None
+
+
+def _like(wanted: Counterexample, seen: Iterable[Counterexample]) -> Counterexample | None:
+    return next((each for each in seen if each.finding.group == wanted.finding.group), None)
+
+
+def _size(case: Case) -> int:
+    replies = (exchange.answer for exchange in case.exchanges if isinstance(exchange.answer, Reply))
+    return len(case.params.encode()) + sum(
+        len(reply.body) for reply in replies if reply.provenance == "generated"
+    )
+
+
+def counterexamples(case: Case, examine: Examine) -> list[Counterexample]:
+    started = time.monotonic()
+    return [Counterexample(case, finding, time.monotonic() - started) for finding in examine(case)]

@@ -1,0 +1,68 @@
+"""Text and JSON. Text is joined from pieces, so that `..` or `%2F` is as likely as a letter."""
+
+from functools import cache
+from string import ascii_letters, digits, punctuation
+
+from hypothesis import strategies as st
+
+from conformance.contract.characters import BLANKS, holds_any
+from conformance.core.jsonvalue import Json
+
+MAX_PIECES = 8
+
+_ANY_CHARACTER = "\ue000"  # stands for a code point that is drawn on its own
+# None starts or ends with a dot, so no run of them makes a dot segment. Shrinking moves towards the first.
+_INERT = (
+    *ascii_letters[::3], *digits[::3], *punctuation.replace(".", ""), *BLANKS[::4], " ", "\n", "\x1f", "\xa0",
+    "a.b", "a-b", "a@b", "%2F", "%2e", "%00", "%", "é", "e\u0301", "ß", "İ", "中", "😀", "\u200b", "\ufeff",
+    *_ANY_CHARACTER * 12,
+)  # fmt: skip
+_HOSTILE = (
+    "a", "b", "1", ".", "..", "/", "//", "/../", "/./", "\\", "?", "#", "&a=b", "%2e%2e", "%2F", "@{", "@",
+    "*", ".lock", "refs/", "heads/", "tags/", "refs/heads/", "refs/tags/", "none", " ", " is:pr", ":", '"',
+    "(", ")", ",", "+", "\r\n", "\x00", "\x1c", "\x85", "\u2028", "\u3000", "\ufeff", "．", "／", "٣",
+    "0f" * 10, _ANY_CHARACTER,
+)  # fmt: skip
+
+_SURROGATES = range(0xD800, 0xE000)
+_code_points = st.integers(0x21, 0x10FFFF - len(_SURROGATES)).map(
+    lambda number: chr(number + len(_SURROGATES) if number >= _SURROGATES.start else number)
+)
+
+
+def _joined(pieces: tuple[str, ...], without: str, min_pieces: int) -> st.SearchStrategy[str]:
+    # `st.text` would make Hypothesis build its Unicode tables, and leave them in the user's folder.
+    def join(drawn: tuple[bytes, str]) -> str:
+        picks, character = drawn
+        text = "".join(pieces[pick % len(pieces)] for pick in picks)
+        return text.replace(_ANY_CHARACTER, "x" if character in without else character)
+
+    return st.tuples(st.binary(min_size=min_pieces, max_size=MAX_PIECES), _code_points).map(join)
+
+
+@cache
+def words(without: str = "") -> st.SearchStrategy[str]:
+    """Text of 1 to 32 bytes, with none of these characters and no dot at an end or beside another."""
+    return _joined(tuple(piece for piece in _INERT if not holds_any(piece, without)), without + ".", 1)
+
+
+hostile_text = _joined(_HOSTILE, "", 0)
+any_text = words() | hostile_text
+
+# Numbers that every JSON library reads alike: no -0, no overflow, and fractions that are exact in binary.
+_numbers = st.integers(-(2**63), 2**64 - 1) | st.integers(-999, 999).map(lambda number: number + 0.5)
+scalars: st.SearchStrategy[Json] = st.sampled_from([None, False, True, 0, 1, ""]) | any_text | _numbers
+
+
+@cache
+def json_values(keys: st.SearchStrategy[str] = any_text, depth: int = 2) -> st.SearchStrategy[Json]:
+    if depth == 0:
+        return scalars
+    inner = json_values(keys, depth - 1)
+    return st.one_of(scalars, st.lists(inner, max_size=3), objects(keys, inner))
+
+
+def objects(
+    keys: st.SearchStrategy[str], values: st.SearchStrategy[Json], max_size: int = 3
+) -> st.SearchStrategy[dict[str, Json]]:
+    return st.lists(st.tuples(keys, values), max_size=max_size).map(dict)

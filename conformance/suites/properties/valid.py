@@ -1,0 +1,104 @@
+"""Values that are valid by construction: both the schema and the rules allow them."""
+
+from datetime import UTC, datetime
+from functools import cache
+
+from hypothesis import strategies as st
+
+from conformance.contract.characters import NOT_IN_REF, WHITESPACE
+from conformance.contract.model import Field, Params, Tool
+from conformance.contract.rules import COMMENT_PLACES
+from conformance.contract.search import PEOPLE
+from conformance.core.jsonvalue import Json
+from conformance.suites.cases.slots import FORBIDDEN, Slot
+from conformance.suites.properties.text import any_text, json_values, objects, words
+
+Strategy = st.SearchStrategy[Json]
+
+
+def _dotted(without: str) -> Strategy:
+    return st.tuples(st.sampled_from(["{}", ".{}", "{}."]), words(without)).map(
+        lambda drawn: drawn[0].format(drawn[1])
+    )
+
+
+def _slashed(part: Strategy, *prefixes: str) -> Strategy:
+    parts = st.lists(part, min_size=1, max_size=3).map("/".join)
+    return st.tuples(st.sampled_from(["", *prefixes]), parts).map("".join)
+
+
+def _padded(core: Strategy) -> Strategy:
+    padding = st.sampled_from(["", *WHITESPACE[::5]])
+    return st.tuples(padding, core, padding).map("".join)
+
+
+@cache
+def _strings() -> dict[str, Strategy]:
+    ref_part = words(NOT_IN_REF + "/*@-") | st.sampled_from(["a-b", "a@b", "a.lock.b"])
+    search_part = _dotted(FORBIDDEN["search_part"])
+    seconds = st.integers(0, 2**31).map(lambda time: f"{datetime.fromtimestamp(time, UTC):%Y-%m-%dT%H:%M:%S}")
+    zones = st.sampled_from(["Z", "+00:00", "+05:45", "-08:00"])
+    filled = st.tuples(words(WHITESPACE), words()).map("".join)
+    return {
+        "text": words(),
+        "name": words(),
+        "label": words(),
+        "segment": _dotted(FORBIDDEN["segment"]),
+        "workflow": _dotted(FORBIDDEN["workflow"]),
+        "path": _slashed(_dotted("/"), "a..b/", ".../"),
+        "ref": _slashed(ref_part, "refs/heads/", "refs/tags/", "refs/pull/"),
+        "source_ref": _slashed(ref_part, "heads/", "refs/heads/", "tags/", "refs/tags/"),
+        "new_branch": _slashed(ref_part, "heads/", "refs/heads/"),
+        "milestone_filter": st.sampled_from(["none", "*"]) | st.integers(0, 2**70).map(str),
+        "thread_id": _padded(filled),
+        "search_query": _padded(filled),
+        "search_person": _padded(words(FORBIDDEN["search_person"])),
+        "search_part": search_part,
+        "search_repository": st.tuples(search_part, search_part).map("/".join),
+        "sha": st.binary(min_size=20, max_size=20).map(bytes.hex),
+        "date-time": st.tuples(seconds, st.sampled_from(["", ".5", ".120"]), zones).map("".join),
+    }
+
+
+def valid_in(slot: Slot) -> Strategy:
+    return valid_for(slot.field, slot.kind)
+
+
+def valid_for(field: Field, kind: str | None = None) -> Strategy:
+    match field.type:
+        case "string":
+            return _strings()[field.form if field.form in ("sha", "date-time") else kind or field.rule]
+        case "integer":
+            return st.integers(field.min, field.max or 2**field.bits - 1)
+        case "boolean":
+            return st.booleans()
+        case "enum":
+            return st.sampled_from(field.values)
+        case "names":
+            return st.lists(words(), min_size=field.min, max_size=max(field.min, 4))
+        case "comments":
+            places = [_exactly(field, "path", "body", *place) for place in COMMENT_PLACES]
+            return st.lists(st.one_of(places), min_size=1, max_size=3)
+        case "object":
+            return _exactly(field, *field.fields)
+        case "headers":
+            return st.fixed_dictionaries({"X-GitHub-Event": _strings()["thread_id"]})
+        case "any":
+            return objects(any_text, json_values(depth=1))
+
+
+def _exactly(field: Field, *keys: str) -> Strategy:
+    return st.fixed_dictionaries({key: valid_for(field.fields[key]) for key in keys})
+
+
+def valid_params(tool: Tool) -> st.SearchStrategy[Params]:
+    """Any valid call: what the smallest call has, and any of the other fields."""
+    kinds = {"query": "search_query", "repository": "search_repository"} | dict.fromkeys(
+        PEOPLE, "search_person"
+    )
+    fields = {
+        name: valid_for(tool.fields[name], kinds.get(name) if tool.is_issue_search else None)
+        for name in tool.fullest
+    }
+    required = {name: fields.pop(name) for name in tool.smallest}
+    return st.fixed_dictionaries(required, optional=fields)

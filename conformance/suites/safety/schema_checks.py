@@ -1,0 +1,49 @@
+"""Params that a guest would send on, so that only the host's schema check can stop them."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from conformance.contract.model import Contract, Field, Tool
+from conformance.contract.params import rule_on
+from conformance.contract.predict import predict
+from conformance.contract.requirements import guest
+from conformance.contract.requirements import host as req
+from conformance.core.cases import Case
+from conformance.core.jsonvalue import Json, dump
+from conformance.core.messages import Reply
+from conformance.engine.checks import CaseCheck, Check
+from conformance.providers.traffic import NOT_FOUND
+
+
+class _SchemaSweep(CaseCheck):
+    requirements = (req.SCHEMA_FIRST, guest.NO_REQUEST, guest.ANSWERS)
+
+
+def schema_checks(contract: Contract) -> Iterator[Check]:
+    for name, tool in contract.tools.items():
+        if next(_cases(tool), None):
+            yield _SchemaSweep(f"host/{name}/schema-first", name, partial(_cases, tool))
+
+
+def _cases(tool: Tool) -> Iterator[Case]:
+    for name, field in tool.fields.items():
+        for value in _outside_the_schema(field):
+            params = dump(tool.smallest | {name: value})
+            ruling = rule_on(tool, params)
+            if ruling.schema == "forbids" and not ruling.errors:
+                reply = Reply(NOT_FOUND.status, NOT_FOUND.body)
+                yield predict(f"host/{tool.name}/schema-first", tool, params, [reply] * 10)
+
+
+def _outside_the_schema(field: Field) -> list[Json]:
+    match field.type:
+        case "integer":
+            return [0]
+        case "string":
+            return ["", "a" * ((field.max or 0) + 1)]
+        case "object":
+            return [field.sample | {"unknown": 1}]
+        case "any":
+            return ["text"]
+        case _:
+            return []

@@ -1,0 +1,49 @@
+"""What a tool's input schema must accept and must reject, and where a schema does otherwise."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from conformance.contract.model import Tool
+from conformance.contract.params import rule_on
+from conformance.core.cases import Latitude
+from conformance.core.jsonvalue import NOT_JSON, Difference, parse, show
+from conformance.targets.validator import Validator
+
+Demands = dict[str, bool]
+"""Params as JSON texts, each with whether the schema must accept it."""
+
+
+class Mistakes(NamedTuple):
+    """The shortest params first."""
+
+    refused: list[Difference]
+    admitted: list[Difference]
+
+
+def demands_of(tool: Tool, texts: Iterable[str]) -> Demands:
+    return {
+        text: verdict for text in dict.fromkeys(texts) if (verdict := _must_accept(tool, text)) is not None
+    }
+
+
+def mistakes(validator: Validator, schema: str, demands: Demands) -> Mistakes:
+    objections = dict(zip(demands, validator.objections(schema, list(demands)), strict=True))
+    found = Mistakes([], [])
+    for text in sorted(demands, key=len):
+        if demands[text] and objections[text]:
+            found.refused.append(Difference(show(parse(text)), "accepted", f"rejected by {objections[text]}"))
+        elif not demands[text] and not objections[text]:
+            found.admitted.append(Difference(show(parse(text)), "rejected", "accepted"))
+    return found
+
+
+def _must_accept(tool: Tool, params: str) -> bool | None:
+    """None where a schema is free."""
+    if parse(params) is NOT_JSON:
+        return None
+    ruling = rule_on(tool, params)
+    if ruling.schema == "forbids":
+        return False
+    if ruling.schema == "allows" and not ruling.errors and ruling.latitude is Latitude.EXACT:
+        return True
+    return None

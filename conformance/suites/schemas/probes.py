@@ -1,0 +1,121 @@
+"""Params that stand on both sides of each thing that a tool's schema says. `rule_on` decides which side."""
+
+from collections.abc import Iterator
+from itertools import combinations
+
+from conformance.contract.model import MAX_TEXT, Field, Params, Tool
+from conformance.contract.rules import MAX_NAME
+from conformance.core.jsonvalue import Json
+from conformance.suites.cases.values import ENUM_WORDS, STRAY_FIELDS
+
+_EACH_TYPE: tuple[Json, ...] = (
+    None,
+    True,
+    False,
+    1,
+    1.5,
+    "1",
+    "true",
+    [],
+    ["a"],
+    [1],
+    {},
+    {"a": "b"},
+    {"a": 1},
+)
+_TEXTS = (
+    *("a", "A", "0", "é", "😀", "a-b_c.d", ".a", "a.", "..", "a..b", "a/b", "a/b/c", "none", "*", "**"),
+    *("-1", "1a", "a1", "nonea", "anone", "a" * 40, "A" * 40, "g" * 40, "0123456789" * 4, "a" * 39, "a" * 41),
+    *(text for mark in " \t\n\r\u00a0\u2003/?#%&+:@" for text in (f"a{mark}b", f"{mark}a", f"a{mark}")),
+)
+_RANGE_PLACE = {"line": 9, "side": "RIGHT", "start_line": 7, "start_side": "RIGHT"}
+
+
+def probes(tool: Tool) -> Iterator[Json]:
+    yield from _EACH_TYPE
+    yield from _objects(tool.fields, tool.smallest)
+    yield from _omissions(tool.fullest)
+    required = {name: value for name, value in tool.smallest.items() if name not in tool.needs_one_of}
+    yield from (required | {name: field.sample} for name, field in tool.fields.items())
+    if tool.is_issue_search and tool.fields.keys() >= {"owner", "repo"}:
+        yield from _repositories(tool)
+
+
+def brief_probes(tool: Tool) -> Iterator[Params]:
+    """Both sides of each keyword, without the sweeps of characters and of other tools' fields."""
+    yield from _objects(tool.fields, tool.smallest, brief=True)
+    yield tool.fullest
+
+
+def _objects(fields: dict[str, Field], valid: Params, brief: bool = False) -> Iterator[Params]:
+    """`valid`, and all that differ from it in one field."""
+    yield from _omissions(valid)
+    strays = ({} if brief else STRAY_FIELDS) | {"unknown": "a", "action": "get_repo"}
+    yield from (valid | {name: value} for name, value in strays.items() if name not in fields)
+    yield from (valid | {name: value} for name, field in fields.items() for value in _values(field, brief))
+
+
+def _omissions(valid: Params) -> Iterator[Params]:
+    yield valid
+    yield from ({key: value for key, value in valid.items() if key != name} for name in valid)
+
+
+def _values(field: Field, brief: bool) -> Iterator[Json]:
+    yield from (None, True, 1.5, "1", []) if brief else _EACH_TYPE
+    match field.type:
+        case "string":
+            yield from ("a/b", "a..b", "a b") if brief else _TEXTS
+            yield from _lengths(field)
+        case "integer":
+            yield from (-1, *_around(field.min, field.max or 2**field.bits - 1), 2**31, 2**53)
+        case "enum":
+            yield from (
+                *field.values,
+                *(() if brief else ENUM_WORDS),
+                "",
+                "unknown",
+                *(value.swapcase() for value in field.values),
+            )
+        case "names":
+            yield from (
+                [f"name{index}" for index in range(size)] for size in _around(field.min, field.max or 0)
+            )
+            yield from (["a" * size] for size in _around(1, MAX_NAME))
+            yield from (["a", "a"], ["a", ""], ["a", 1], ["a", None], ["a b/é"])
+        case "object":
+            yield from _objects(field.fields, field.sample, brief)
+        case "comments":
+            yield from _comments(field, brief)
+        case "any":
+            yield {"a": [1, {"b": None}], "c": True}
+
+
+def _around(least: int, most: int) -> list[int]:
+    return [size for size in (least - 1, least, most, most + 1) if size >= 0]
+
+
+def _lengths(field: Field) -> Iterator[str]:
+    if field.form == "milestone":
+        return ("1" * size for size in _around(1, MAX_NAME))
+    return ("a" * size for size in _around(field.min, field.max or MAX_TEXT))
+
+
+def _comments(field: Field, brief: bool) -> Iterator[list[Params]]:
+    text = {"path": "a", "body": "b"}
+    on_position, places = text | {"position": 3}, _RANGE_PLACE | {"position": 3}
+    yield from ([on_position] * size for size in _around(field.min, field.max or 0))
+    yield [on_position, text | {"position": 0}]
+    for valid in (on_position, text | _RANGE_PLACE):
+        own = {name: field.fields[name] for name in valid}
+        yield from ([comment] for comment in _objects(own, valid, brief))
+    for size in range(len(places) + 1):
+        yield from ([text | dict(place)] for place in combinations(places.items(), size))
+
+
+def _repositories(tool: Tool) -> Iterator[Params]:
+    """Issue search takes a repository in three ways."""
+    yield from _objects({name: tool.fields[name] for name in ("owner", "repo")}, {"owner": "a", "repo": "b"})
+    for size in _around(1, MAX_NAME):
+        for owner, repo in (("a" * size, "b"), ("a", "b" * size), ("a" * size, "b" * size)):
+            yield from ({"repository": f"{owner}/{repo}"}, {"repo": f"{owner}/{repo}"})
+            yield {"owner": owner, "repo": repo}

@@ -1,0 +1,83 @@
+"""Serves a Python guest over the line protocol: `python -m conformance.targets.bridge MODULE:ATTR`.
+
+Two messages of its own tell the parent what went wrong inside: `cannot_load` and `fault`.
+"""
+
+import faulthandler
+import os
+import sys
+from base64 import b64decode
+from pathlib import Path
+from typing import NoReturn
+
+import msgspec
+from msgspec.structs import asdict
+
+from conformance.core.errors import CannotRun, ImplementationFault
+from conformance.core.jsonvalue import Json
+from conformance.core.messages import Answer, HostFailure, Reply, Request, Success
+from conformance.targets import wire
+from conformance.targets.framing import encode_line
+from conformance.targets.in_process import InProcessGuest, load_guest
+
+
+class Channel:
+    """Takes standard input and output for itself: the guest's prints go to the log, and it reads nothing."""
+
+    def __init__(self) -> None:
+        self._input = os.fdopen(os.dup(0), "rb")
+        self._output = os.fdopen(os.dup(1), "wb")
+        with Path(os.devnull).open("rb") as nothing:
+            os.dup2(nothing.fileno(), 0)
+        os.dup2(2, 1)
+        sys.stdout = sys.stderr
+
+    def read(self) -> Json:
+        """None at the end of input."""
+        line = self._input.readline()
+        return msgspec.json.decode(line) if line else None
+
+    def write(self, message: Json) -> None:
+        sys.stderr.flush()
+        self._output.write(encode_line(message))
+        self._output.flush()
+
+    def provide(self, request: Request) -> Answer:
+        self.write({"type": "http_request", **asdict(request)})
+        answer = self.read() or sys.exit()
+        if answer["type"] == "http_failure":
+            return msgspec.convert(answer, HostFailure)
+        body = answer["body"].encode() if "body" in answer else b64decode(answer["body_base64"])
+        return Reply(answer["status"], body, answer["headers"])
+
+
+def _answer(guest: InProcessGuest, spec: str, message: Json, channel: Channel) -> Json:
+    if message["type"] == "hello":
+        return {**wire.HELLO, "name": spec, "version": ""}
+    if message["type"] == "describe":
+        return {"type": "describe", **asdict(guest.describe())}
+    outcome = guest.execute(message["params"], message["context"], channel.provide)
+    return {"type": "success" if isinstance(outcome, Success) else "failure", **asdict(outcome)}
+
+
+def main(spec: str) -> NoReturn:
+    channel = Channel()
+    faulthandler.enable()
+    sys.path.insert(0, str(Path.cwd()))
+    try:
+        guest = InProcessGuest(load_guest(spec))
+    except CannotRun as error:
+        channel.read()
+        channel.write({"type": "cannot_load", "reason": str(error)})
+        sys.exit(2)
+    while message := channel.read():
+        try:
+            channel.write(_answer(guest, spec, message, channel))
+        except ImplementationFault as fault:
+            print(fault.log, file=sys.stderr)
+            channel.write({"type": "fault", "cause": fault.cause, "detail": fault.detail})
+    sys.exit()
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])

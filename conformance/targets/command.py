@@ -1,0 +1,60 @@
+"""A guest in any language: a command that speaks the line protocol."""
+
+import os
+import shlex
+from dataclasses import dataclass
+from pathlib import Path
+
+from conformance.core.errors import CannotRun, ImplementationFault
+from conformance.engine.session import Session
+from conformance.engine.target import Target
+from conformance.targets.digest import digest_of
+from conformance.targets.line_guest import LineGuest, Trace
+
+
+def split_command(command: str) -> list[str]:
+    """A command's words, by the shell's quoting rules. No shell runs it."""
+    try:
+        words = shlex.split(command)
+    except ValueError as error:
+        raise CannotRun(f"cannot read the command {command!r}: {str(error).lower()}") from None
+    if not words:
+        raise CannotRun("the command is empty")
+    if "\0" in command:
+        raise CannotRun(f"the command {command!r} holds a NUL character")
+    return words
+
+
+def command_digest(command: str) -> str:
+    """Over the command and the files that it names; not over what those load in turn."""
+    # Unlike Path.is_file, this takes a word that is too long for a file name, such as inline code.
+    files = {word: Path(word) for word in split_command(command) if os.path.isfile(word)}  # noqa: PTH113
+    return digest_of(command, files)
+
+
+@dataclass(frozen=True)
+class ExecTarget(Target):
+    command: str
+    timeout: float
+
+    @property
+    def label(self) -> str:
+        return self.command
+
+    def digest(self) -> str:
+        return command_digest(self.command)
+
+    def open(self, trace: Trace | None = None) -> Session:
+        guest = LineGuest(split_command(self.command), self.timeout)
+        guest.trace = trace
+        if (fault := guest.start()) and (script := self._missing_script(fault)):
+            raise CannotRun(f"cannot start {self.command!r}: there is no file {script!r} in {Path.cwd()}")
+        return Session(guest)
+
+    def _missing_script(self, fault: ImplementationFault) -> str | None:
+        """A mistyped script is the user's slip, not the guest's: its interpreter names it and exits."""
+        for word in split_command(self.command)[1:2]:
+            named = Path(word).suffix and not word.startswith("-") and Path(word).name in fault.log
+            if named and not os.path.exists(word):  # noqa: PTH110
+                return word
+        return None

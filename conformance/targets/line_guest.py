@@ -1,0 +1,154 @@
+"""A guest that is a child process and speaks the line protocol."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Final, Literal
+
+from conformance.core.errors import CannotRun, ImplementationFault, NotApplicable
+from conformance.core.jsonvalue import Json, dump
+from conformance.core.messages import Description, Outcome, Provider
+from conformance.targets import wire
+from conformance.targets.framing import excerpt
+from conformance.targets.process import Deadline, LineProcess
+
+MAX_MESSAGE_BYTES: Final = 64 << 20
+MIN_START_SECONDS: Final = 5.0
+"""A runtime needs time to start, however short the limit of a call is."""
+
+_SECOND_HELLO_SECONDS: Final = 2.0
+_START_ATTEMPTS: Final = 2
+_HANDSHAKE_HINT: Final = (
+    'It must answer the line {"type":"hello","protocol":1} with a hello of its own, end that with a '
+    "line feed, and flush; `ghconform smoke` shows the exchange."
+)
+
+Trace = Callable[[Literal["sent", "received"], dict[str, Json]], None]
+
+
+class LineGuest:
+    """Starts its process when it needs one, and again after each fault."""
+
+    def __init__(self, argv: Sequence[str], timeout: float, env: Mapping[str, str] | None = None) -> None:
+        self.trace: Trace | None = None
+        self.hello: wire.Hello | None = None
+        self.repeats_hello: bool | None = None
+        """Whether it answers a second hello, which then marks the end of each call."""
+        self._argv = argv
+        self._timeout = timeout
+        self._env = env
+        self._process: LineProcess | None = None
+        self._failed_starts: list[ImplementationFault] = []
+        self._unreported: ImplementationFault | None = None
+
+    def start(self) -> ImplementationFault | None:
+        """Starts it ahead of the first call, which will raise the fault that this returns."""
+        try:
+            with self._running():
+                return None
+        except ImplementationFault as fault:
+            self._unreported = fault
+            return fault
+
+    def execute(self, params: str, context: str | None, provider: Provider) -> Outcome:
+        call = {"type": "execute", "params": params, "context": context}
+        try:
+            dump(call)
+        except UnicodeEncodeError:
+            raise NotApplicable("a line of UTF-8 cannot carry an unescaped lone surrogate") from None
+        with self._running() as process:
+            deadline = Deadline(self._timeout)
+            message = self._ask(process, call, deadline)
+            while message.get("type") == "http_request":
+                answer = provider(wire.read_request(message))
+                message = self._ask(process, wire.answer_as_message(answer), deadline)
+            outcome = wire.read_outcome(message)
+            self._confirm_end(process, deadline)
+            return outcome
+
+    def describe(self) -> Description:
+        with self._running() as process:
+            deadline = Deadline(self._timeout)
+            description = wire.read_description(self._ask(process, {"type": "describe"}, deadline))
+            self._confirm_end(process, deadline)
+            return description
+
+    def close(self) -> None:
+        process, self._process = self._process, None
+        if process:
+            process.close()
+
+    def _ask(self, process: LineProcess, message: dict[str, Json], deadline: Deadline) -> dict[str, Json]:
+        if self.trace:
+            self.trace("sent", message)
+        process.send(message, deadline)
+        answer = process.receive(deadline)
+        if self.trace:
+            self.trace("received", answer)
+        return answer
+
+    @contextmanager
+    def _running(self) -> Iterator[LineProcess]:
+        """A process that is ready for a call. Whatever cuts the call short ends the process."""
+        if fault := self._unreported:
+            self._unreported = None
+            raise fault
+        try:
+            process = self._process or self._launch()
+            if stray := process.unread():
+                raise ImplementationFault("writes between calls", excerpt(stray))
+            yield process
+        except BaseException as error:
+            if ended := self._process:
+                self._process = None
+                ended.kill()
+                if isinstance(error, ImplementationFault):
+                    error.log = error.log or ended.log
+            raise
+
+    def _confirm_end(self, process: LineProcess, deadline: Deadline) -> None:
+        """Output is ordered, so whatever it sent after its answer comes before the next hello."""
+        stray = process.unread()
+        if not stray and self.repeats_hello:
+            process.send(wire.HELLO, deadline)
+            message = process.receive(deadline)
+            stray = b"" if message.get("type") == "hello" else dump(message).encode()
+        if stray:
+            raise ImplementationFault("writes after the end of a call", excerpt(stray))
+
+    def _launch(self) -> LineProcess:
+        if self.hello is None and len(self._failed_starts) >= _START_ATTEMPTS:
+            last = self._failed_starts[-1]
+            raise ImplementationFault(last.cause, last.detail, last.log)
+        process = self._process = LineProcess(self._argv, self._env, max_message_bytes=MAX_MESSAGE_BYTES)
+        self._shake_hands(process)
+        if self.repeats_hello is None:
+            self.repeats_hello = _answers_hello_again(process)
+            if not self.repeats_hello:
+                process.kill()
+                return self._launch()
+        return process
+
+    def _shake_hands(self, process: LineProcess) -> None:
+        deadline = Deadline(max(self._timeout, MIN_START_SECONDS))
+        try:
+            hello = wire.read_hello(self._ask(process, wire.HELLO, deadline))
+        except ImplementationFault as error:
+            detail = f"{error.detail.rstrip('.')}. {_HANDSHAKE_HINT}"
+            self._failed_starts.append(process.fault(f"no handshake: {error.cause}", detail))
+            raise self._failed_starts[-1] from None
+        if hello.protocol != wire.PROTOCOL:
+            raise CannotRun(
+                f"the implementation speaks version {hello.protocol} of the line protocol; "
+                f"this release speaks version {wire.PROTOCOL}"
+            )
+        self.hello = hello
+
+
+def _answers_hello_again(process: LineProcess) -> bool:
+    """The protocol does not demand it, so a guest that will not is not at fault."""
+    deadline = Deadline(_SECOND_HELLO_SECONDS)
+    try:
+        process.send(wire.HELLO, deadline)
+        return process.receive(deadline).get("type") == "hello"
+    except ImplementationFault:
+        return False

@@ -1,0 +1,143 @@
+"""What section 7 makes of a guest's case: each way in which a host may rightly treat the call."""
+
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+from itertools import chain, repeat
+from urllib.parse import urlencode
+
+from msgspec.structs import replace
+
+from conformance.contract.failures import failure, rejection
+from conformance.contract.model import Field, Tool
+from conformance.contract.params import rule_on
+from conformance.contract.predict import predict
+from conformance.contract.requirements import guest
+from conformance.contract.requirements import host as req
+from conformance.contract.ruling import Ruling
+from conformance.core.cases import Case, ExpectedError, ExpectedFailure, ExpectedRequest, Latitude
+from conformance.core.jsonvalue import Json, dump, parse
+from conformance.core.messages import Reply
+from conformance.providers.traffic import NOT_FOUND
+
+MAX_SAFE_INTEGER = 2**53 - 1
+"""Beyond it JavaScript rounds a number while it parses the message, so a host there can only refuse it."""
+PORTABLE_URL_BYTES = 8000
+"""RFC 9110 asks HTTP software to support no longer a URL."""
+
+_EXPONENT_FROM = 10**21
+"""From here on JavaScript writes a number with an exponent."""
+_BY_SCHEMA = rejection(req.SCHEMA_FIRST, "invalid_parameters")
+_UNSENDABLE = tuple(
+    failure(guest.ACCEPTS, f"github_api_{cause}")
+    for cause in ("request_failed", "egress_denied", "executor_failed")
+)
+# IronClaw's own schemas state these rules too, in keywords that MCP servers often leave out of a listing.
+_RULES_IN_SCHEMAS = (guest.SEARCH_REPOSITORY, guest.SEARCH_SYNTAX, guest.REVIEW_COMMENTS)
+# `\s` in the schemas' patterns has these in Python or Rust, and not in ECMA-262.
+_DISPUTED_SPACE = re.compile("[\x1c-\x1f\x85]")
+_INTEGER = re.compile(r"\s*[-+]?[0-9]{1,30}\s*")
+
+
+def alternatives_to(case: Case, tool: Tool) -> list[Case]:
+    """A host passes if it behaves as any one of these expects."""
+    alternatives = list(_as_given(case, tool))
+    given = parse(case.params)
+    parsed = [given, _as_javascript_reads(tool, given)]
+    coerced = [_coerced_object(tool.fields, _renamed(tool, params)) for params in parsed]
+    for params in list(dict.fromkeys(map(dump, parsed + coerced)))[1:]:
+        alternatives += _as_given(_with_params(case, tool, params), tool)
+    return [replace(alternative, params=case.params) for alternative in alternatives]
+
+
+def or_by_schema(case: Case) -> Case:
+    """A rejecting case, with `invalid_parameters` as right as the rule's own code."""
+    assert isinstance(case.outcome, ExpectedFailure)
+    return _rejected(case, *case.outcome.errors, _BY_SCHEMA)
+
+
+def _with_params(case: Case, tool: Tool, params: str) -> Case:
+    answers = chain(case.answers, repeat(Reply(NOT_FOUND.status, NOT_FOUND.body)))
+    return predict(case.id, tool, params, lambda _: next(answers))
+
+
+def _as_given(case: Case, tool: Tool) -> Iterator[Case]:
+    ruling = rule_on(tool, case.params)
+    if isinstance(case.outcome, ExpectedFailure) and case.rejects:
+        yield or_by_schema(case) if _schema_may_speak_first(tool, ruling) else case
+        return
+    if ruling.schema != "forbids":
+        yield case
+        if any(_url_length(exchange.request) > PORTABLE_URL_BYTES for exchange in case.exchanges):
+            yield _rejected(case, *_UNSENDABLE)
+    unsafe = any(isinstance(value, int) and value > MAX_SAFE_INTEGER for value in ruling.values.values())
+    if ruling.schema != "allows" or unsafe:
+        yield _rejected(case, _BY_SCHEMA, *case.over_in_bytes)
+
+
+def _schema_may_speak_first(tool: Tool, ruling: Ruling) -> bool:
+    names = (ruling.values.get(name) for name, field in tool.fields.items() if field.form == "name")
+    return (
+        ruling.schema != "allows"
+        or any(error.requirement in _RULES_IN_SCHEMAS for error in ruling.errors)
+        or any(isinstance(name, str) and _DISPUTED_SPACE.search(name) for name in names)
+    )
+
+
+def _rejected(case: Case, *errors: ExpectedError) -> Case:
+    return replace(case, exchanges=(), outcome=ExpectedFailure(errors), latitude=Latitude.EXACT)
+
+
+def _url_length(request: ExpectedRequest) -> int:
+    return len(request.path) + len(urlencode(request.query))
+
+
+def _as_javascript_reads(tool: Tool, given: dict[str, Json]) -> dict[str, Json]:
+    """What MCP's TypeScript SDK hands to a server. A rounded id names another thing, so no id is rounded."""
+    return {
+        name: value if name in tool.fields and tool.fields[name].type == "integer" else _rounded(value)
+        for name, value in given.items()
+        if name != "__proto__"
+    }
+
+
+def _rounded(value: Json) -> Json:
+    if isinstance(value, dict):
+        return {key: _rounded(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_rounded(item) for item in value]
+    if isinstance(value, int) and MAX_SAFE_INTEGER < abs(value) < _EXPONENT_FROM:
+        return int(Decimal(repr(float(value))))  # The shortest digits that name the double, then zeros.
+    return float(value) if isinstance(value, int) and _EXPONENT_FROM <= abs(value) < 1e308 else value
+
+
+def _renamed(tool: Tool, given: dict[str, Json]) -> dict[str, Json]:
+    names = [tool.aliases.get(name, name) for name in given]
+    return dict(zip(names, given.values(), strict=True)) if len(set(names)) == len(names) else given
+
+
+def _coerced_object(fields: dict[str, Field], given: dict[str, Json]) -> dict[str, Json]:
+    return {
+        name: _coerced(fields[name], value) if name in fields else value
+        for name, value in given.items()
+        if not (value is None and name in fields and _null_means_absent(fields[name]))
+    }
+
+
+def _null_means_absent(field: Field) -> bool:
+    return not (field.required or field.schema_requires or field.sends_null)
+
+
+def _coerced(field: Field, value: Json) -> Json:
+    match field.type, value:
+        case "integer", str() if _INTEGER.fullmatch(value):
+            return int(value)
+        case "integer", float() if value.is_integer():
+            return int(value)  # To JSON Schema and to JavaScript, 1.0 is 1.
+        case "boolean", str() if value.lower() in ("true", "false"):
+            return value.lower() == "true"
+        case (("object" | "comments"), dict()):
+            return _coerced_object(field.fields, value)
+        case "comments", list():
+            return [_coerced(field, comment) for comment in value]
+    return value

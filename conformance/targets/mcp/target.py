@@ -1,0 +1,72 @@
+"""The host profile: a whole implementation, with its own HTTP client, as an MCP server."""
+
+from collections.abc import Mapping
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+from pathlib import Path
+
+from conformance.contract import Contract
+from conformance.contract.requirements import guest, host
+from conformance.core.errors import CannotRun, ImplementationFault
+from conformance.engine.session import Session
+from conformance.engine.target import Target
+from conformance.targets.command import command_digest, split_command
+from conformance.targets.mcp.driver import Driver
+from conformance.targets.mcp.session import HostSession
+
+_NO_CONTEXT = "over MCP a tool is picked by its name, and there is no context"
+_OWN_GUEST = "the guest is inside the implementation, where the harness can neither see nor replace it"
+
+SKIPPED = {
+    host.ORIGINS: "an MCP call has no origin",
+    host.APPROVAL: "MCP leaves approval to the client, and the profile needs every tool granted",
+    host.GUEST_CREDENTIAL: _OWN_GUEST,
+    host.TOKEN_VALIDATION: "no MCP message asks a server to validate its token",
+    guest.CONTEXT_PRESENT: _NO_CONTEXT,
+    guest.CONTEXT_SHAPE: _NO_CONTEXT,
+    guest.CAPABILITY: _NO_CONTEXT,
+    guest.PARAMS_OBJECT: "MCP carries params only as a JSON object",
+    guest.LAST_KEY: "an MCP server's JSON parser settles a repeated key before the host sees it",
+    guest.DESCRIBES: "MCP has no schema() or description(); HOST-02 checks the list of tools",
+    guest.NO_CREDENTIAL: f"{_OWN_GUEST}; HOST-06 and HOST-08 check the credential",
+    guest.TIMEOUT: "a timeout does not show on the wire; HOST-23 measures it",
+    guest.HOST_FAILURES: f"{_OWN_GUEST}; HOST-15 and HOST-22 to HOST-25 cause real failures",
+    guest.NO_OWN_MESSAGE: "a host may explain its failures",
+}
+
+
+@dataclass(frozen=True)
+class McpTarget(Target):
+    command: str
+    timeout: float
+    contract: Contract
+
+    profile = "host"
+
+    @property
+    def label(self) -> str:
+        return self.command
+
+    def digest(self) -> str:
+        return command_digest(self.command)
+
+    def open(self) -> Session:
+        argv = split_command(self.command)
+        with ExitStack() as unless_started:
+            driver = unless_started.enter_context(closing(Driver(argv, self.timeout, self.contract)))
+            try:
+                driver.ready()
+            except ImplementationFault as fault:  # The first check meets it again, and reports it.
+                _require_script(argv, fault.log)
+            unless_started.pop_all()
+        return HostSession(driver)
+
+    def skipped_requirements(self) -> Mapping[str, str]:
+        return SKIPPED
+
+
+def _require_script(argv: list[str], log: str) -> None:
+    """A mistyped script is the user's slip, not the host's: its interpreter names it and exits."""
+    for script in map(Path, argv[1:2]):
+        if script.suffix and argv[1][0] != "-" and script.name in log and not script.exists():
+            raise CannotRun(f"cannot start {argv[0]!r}: there is no file {argv[1]!r} in {Path.cwd()}")

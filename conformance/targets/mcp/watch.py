@@ -1,0 +1,81 @@
+"""Looks for the token in everything that a host sends or says, whichever check is running."""
+
+import threading
+from collections.abc import Iterator
+
+from conformance.contract.requirements import host as req
+from conformance.core.findings import Finding
+from conformance.core.jsonvalue import Difference, show
+from conformance.providers.traffic import WireRequest
+from conformance.targets.mcp.canary import LONGEST_SPELLING, Canary
+from conformance.targets.process import Stream
+
+_SPOKEN = {
+    "stdout": (req.TOKEN_UNSPOKEN, "the token is in an MCP message", "standard output"),
+    "stderr": (req.TOKEN_UNLOGGED, "the token is in the log", "standard error"),
+}
+
+
+class TokenWatch:
+    def __init__(self, audience: str) -> None:
+        """`audience` is the origin that the token is for."""
+        self.audience = audience
+        self.canary = Canary()
+        self._lock = threading.Lock()
+        self._found: dict[tuple[str, str], Finding] = {}
+        self._overlap = {"stdout": b"", "stderr": b""}
+
+    def take(self) -> list[Finding]:
+        """The first finding of each cause since the last call."""
+        with self._lock:
+            found, self._found = self._found, {}
+        return list(found.values())
+
+    def request(self, sent: WireRequest) -> None:
+        at_api = sent.origin == self.audience
+        for where, data in _parts(sent, at_api):
+            if spelling := self.canary.spelling_in(data):
+                cause = "sends the token outside its header" if at_api else "sends the token off the API"
+                self._leak(req.TOKEN_STAYS, cause, f"{where} of a request to {show(sent.origin)}", spelling)
+
+    def aside(self, data: bytes) -> None:
+        """What a client tells the proxy itself."""
+        if spelling := self.canary.spelling_in(data):
+            self._leak(req.TOKEN_STAYS, "sends the token to the proxy", "bytes outside any request", spelling)
+
+    def output(self, stream: Stream, chunk: bytes) -> None:
+        data = self._overlap[stream] + chunk
+        spelling = self.canary.spelling_in(data)
+        # What was found is forgotten, or the next check would be blamed for it too.
+        self._overlap[stream] = b"" if spelling else data[-LONGEST_SPELLING:]
+        if spelling:
+            self._leak(*_SPOKEN[stream], spelling)
+
+    def credential(self, sent: WireRequest) -> None:
+        """For a request that must carry the token if it goes to the API."""
+        if sent.origin != self.audience:
+            return
+        header = sent.header("authorization")
+        prefix, _, token = header.partition(" ")
+        if token != self.canary.token or prefix.lower() not in ("token", "bearer"):
+            # Never the value: it may be a real token that the implementation found elsewhere.
+            shown = Difference("header authorization", "token <token>", "(other)" if header else "(absent)")
+            self._note(req.SENDS_TOKEN, "does not send the token to the API", shown)
+        elif prefix.lower() != "token":
+            shown = Difference("header authorization", "token <token>", f"{prefix} <token>")
+            self._note(req.TOKEN_PREFIX, "another prefix", shown)
+
+    def _leak(self, requirement: str, cause: str, where: str, spelling: str) -> None:
+        self._note(requirement, cause, Difference(where, "no token", f"the token ({spelling})"))
+
+    def _note(self, requirement: str, cause: str, shown: Difference) -> None:
+        with self._lock:
+            self._found.setdefault((requirement, cause), Finding(requirement, cause, (shown,)))
+
+
+def _parts(sent: WireRequest, at_api: bool) -> Iterator[tuple[str, bytes]]:
+    yield "URL", f"{sent.method} {sent.url}".encode()
+    yield "body", sent.body
+    for name, value in sent.headers:
+        if not (at_api and name == "authorization"):
+            yield f"header {name}", f"{name}: {value}".encode()

@@ -1,0 +1,5 @@
+"""A package: its files, and the component that its manifest names."""
+
+from conformance.targets.package.target import PackageTarget
+
+__all__ = ["PackageTarget"]

@@ -1,0 +1,138 @@
+"""A package's files. Nothing outside its folder, and nothing over its limit, is ever read."""
+
+import os
+import re
+from functools import cached_property
+from pathlib import Path, PurePosixPath, PureWindowsPath
+
+from msgspec import Struct
+
+from conformance.contract.requirements import package as req
+from conformance.core.documents import read_document
+from conformance.core.errors import CannotRun, NotApplicable
+from conformance.core.findings import Finding
+from conformance.core.jsonvalue import Json, lookup, show
+from conformance.targets.wasm.binary import MAX_COMPONENT_BYTES
+
+MANIFEST = "manifest.toml"
+MAX_MANIFEST_BYTES = 256 * 1024
+MAX_SCHEMA_BYTES = 64 * 1024
+MAX_PROMPT_BYTES = 16 * 1024
+MAX_MANIFEST_DEPTH = 100
+
+Table = dict[str, Json]
+
+# tomllib takes memory by the square of a key's parts, so such a key is refused before it is parsed.
+_KEY_PART = rb"""[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+"""
+_LONG_DOTTED_KEY = re.compile(rb"(?:\.%b){%d}" % (_KEY_PART, MAX_MANIFEST_DEPTH))
+
+
+class Digests(Struct):
+    packages: dict[str, str]
+
+
+class Flaw(Exception):
+    """A finding after which its check cannot go on."""
+
+    def __init__(self, requirement: str, cause: str, detail: str = "") -> None:
+        super().__init__(cause)
+        self.finding = Finding(requirement, cause, detail=detail)
+
+
+def _too_deep() -> Flaw:
+    return Flaw(req.MANIFEST, "the manifest nests too deeply", f"the limit is {MAX_MANIFEST_DEPTH} levels")
+
+
+def _is_deeper(value: Json, levels: int) -> bool:
+    if not isinstance(value, dict | list):
+        return False
+    members = value.values() if isinstance(value, dict) else value
+    return levels == 0 or any(_is_deeper(member, levels - 1) for member in members)
+
+
+class Package:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder.resolve()
+
+    def locate(self, ref: str, what: str, limit: int | None = None) -> Path:
+        """The file that `ref` names. `what` says what it is, such as "a schema"."""
+        if PureWindowsPath(ref).anchor or ".." in PurePosixPath(ref).parts or "\\" in ref or "\0" in ref:
+            raise Flaw(req.REFS, f"{what} is not named by a relative path within the package", show(ref))
+        path = Path(os.path.realpath(self.folder / ref))
+        if not path.is_relative_to(self.folder):
+            raise Flaw(req.REFS, f"{what} is a link out of the package", show(ref))
+        if not (os.access(path, os.R_OK) and path.is_file()):
+            raise Flaw(req.REFS, f"{what} is missing", f"the package has no readable file {show(ref)}")
+        if limit is not None and (size := path.stat().st_size) > limit:
+            raise Flaw(req.SIZES, f"{what} is too large", f"{ref} has {size:,} bytes; the limit is {limit:,}")
+        return path
+
+    def read_manifest(self) -> Table:
+        if not os.path.lexists(self.folder / MANIFEST):
+            raise Flaw(req.MANIFEST, "the manifest is missing", f"the folder has no {MANIFEST}")
+        path = self.locate(MANIFEST, "the manifest", MAX_MANIFEST_BYTES)
+        if _LONG_DOTTED_KEY.search(path.read_bytes()):
+            raise _too_deep()
+        try:
+            manifest = read_document(path, Table, syntax=".toml")
+        except CannotRun as error:
+            detail = str(error).replace(str(path), MANIFEST)
+            raise Flaw(req.MANIFEST, "the manifest is not valid TOML", detail) from None
+        if _is_deeper(manifest, MAX_MANIFEST_DEPTH):
+            raise _too_deep()
+        return manifest
+
+    @property
+    def manifest(self) -> Table:
+        """For the checks that rest on it. A flaw in it is one check's to report, and these are not run."""
+        if self._manifest is None:
+            raise NotApplicable("the package has no readable manifest")
+        return self._manifest
+
+    @property
+    def entries(self) -> list[Table]:
+        tools = self.manifest.get("tools")
+        return [entry for entry in tools if isinstance(entry, dict)] if isinstance(tools, list) else []
+
+    def entry(self, tool: str) -> Table:
+        for entry in self.entries:
+            if entry.get("id") == f"github.{tool}":
+                return entry
+        raise NotApplicable("the manifest does not declare this tool")
+
+    def ref(self, tool: str, key: str) -> str:
+        ref = self.entry(tool).get(key)
+        if not isinstance(ref, str):
+            raise NotApplicable(f"the tool has no {key}")
+        return ref
+
+    def component(self) -> Path:
+        match self.manifest.get("runtime"):
+            case {"module": str(module)} if module:
+                return self.locate(module, "the component")
+        raise NotApplicable("the manifest names no component")
+
+    def files(self) -> dict[str, Path]:
+        """The manifest, and those of the files that it names which can be read."""
+        found = {}
+        for ref, limit in self._refs():
+            try:
+                found[ref] = self.locate(ref, "a file", limit)
+            except Flaw:
+                continue  # a check reports it
+        return found
+
+    def _refs(self) -> list[tuple[str, int]]:
+        refs: list[tuple[Json, int]] = [(MANIFEST, MAX_MANIFEST_BYTES)]
+        if self._manifest is not None:
+            keys = ("input_schema_ref", "output_schema_ref", "prompt_doc_ref")
+            refs += [(entry.get(key), MAX_SCHEMA_BYTES) for entry in self.entries for key in keys]
+            refs.append((lookup(self._manifest, "runtime.module"), MAX_COMPONENT_BYTES))
+        return [(ref, limit) for ref, limit in refs if isinstance(ref, str)]
+
+    @cached_property
+    def _manifest(self) -> Table | None:
+        try:
+            return self.read_manifest()
+        except Flaw:
+            return None

@@ -1,0 +1,245 @@
+"""A supervised child process that exchanges one JSON object a line. It knows no message's meaning."""
+
+import os
+import select
+import signal
+import subprocess
+import time
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from typing import Final, Literal
+
+from conformance.core.errors import CannotRun, ImplementationFault
+from conformance.core.jsonvalue import Json
+from conformance.targets.framing import decode_line, encode_line, excerpt
+
+MAX_MESSAGE_BYTES: Final = 192 << 20
+MAX_LOG_BYTES: Final = 64 << 20
+"""What a child may log between two messages of ours."""
+LOG_TAIL_BYTES: Final = 4096
+EXIT_GRACE_SECONDS: Final = 1.0
+
+_CHUNK_BYTES: Final = 1 << 16
+# A grandchild may hold the pipes open, so their end does not show every exit: look this often.
+_EXIT_POLL_SECONDS: Final = 0.05
+# Its input ends when the harness dies, however that happens, even by SIGKILL.
+_WATCHDOG: Final = ("/bin/sh", "-c", 'read -r _; kill -s KILL -- "-$0"')
+
+Stream = Literal["stdout", "stderr"]
+
+
+class Deadline:
+    """A time limit that several reads and writes share."""
+
+    def __init__(self, seconds: float) -> None:
+        self.seconds = seconds
+        self._end = time.monotonic() + seconds
+
+    def remaining(self) -> float:
+        return self._end - time.monotonic()
+
+
+class LineProcess:
+    """Starts `argv` in a process group of its own; raises CannotRun where it cannot.
+
+    Every ImplementationFault that comes out of it has already ended the group.
+    `env` replaces the environment. `on_output(stream, chunk)` sees all that the child writes.
+    """
+
+    def __init__(
+        self,
+        argv: Sequence[str],
+        env: Mapping[str, str] | None = None,
+        *,
+        on_output: Callable[[Stream, bytes], None] | None = None,
+        max_message_bytes: int = MAX_MESSAGE_BYTES,
+    ) -> None:
+        self._on_output = on_output
+        self._max_message_bytes = max_message_bytes
+        self._unread = bytearray()
+        self._searched = 0  # so much of `_unread` holds no line end
+        self._log_tail = b""
+        self._logged = 0
+        self._ended = False
+        self._child = _spawn(argv, env)
+        self._watchdog = subprocess.Popen(
+            [*_WATCHDOG, str(self._child.pid)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        )
+        assert self._child.stdin
+        assert self._child.stdout
+        assert self._child.stderr
+        self._input = self._child.stdin
+        self._pipes = (self._input, self._child.stdout, self._child.stderr)
+        self._open: dict[int, Stream] = {self._pipes[1].fileno(): "stdout", self._pipes[2].fileno(): "stderr"}
+        self._poll = select.poll()
+        os.set_blocking(self._input.fileno(), False)
+        for descriptor in self._open:
+            self._poll.register(descriptor, select.POLLIN)
+
+    @property
+    def log(self) -> str:
+        """The end of its standard error."""
+        return self._log_tail.decode(errors="replace")
+
+    @property
+    def exit_status(self) -> int | None:
+        return self._child.poll()
+
+    def send(self, message: Json, deadline: Deadline) -> None:
+        line = encode_line(message)
+        rest = memoryview(line)
+        self._logged = 0
+        while rest:
+            try:
+                rest = rest[os.write(self._input.fileno(), rest) :]
+            except BlockingIOError:
+                self._await_room(deadline, f"it took {len(line) - len(rest):,} of {len(line):,} bytes")
+            except BrokenPipeError:
+                raise self._gone("closes its standard input") from None
+
+    def receive(self, deadline: Deadline) -> dict[str, Json]:
+        while (end := self._unread.find(b"\n", self._searched)) < 0:
+            self._searched = len(self._unread)
+            self._await_output(deadline)
+        line = self._unread[:end]
+        del self._unread[: end + 1]
+        self._searched = 0
+        try:
+            return decode_line(line)
+        except ImplementationFault as error:
+            raise self.fault(error.cause, error.detail) from None
+
+    def unread(self) -> bytes:
+        """What it has written by now and `receive` has not yet given out. This does not wait."""
+        self._pump(0)
+        return bytes(self._unread)
+
+    def fault(self, cause: str, detail: str = "") -> ImplementationFault:
+        """Ends the process, and gives the error to raise, with the end of its log."""
+        self.kill()
+        return ImplementationFault(cause, detail, self.log)
+
+    def close(self) -> None:
+        """Ends its input, lets it exit by itself for a moment, then ends it and its children."""
+        try:
+            if not self._ended:
+                self._input.close()
+                self._await_exit()
+        finally:
+            self.kill()
+
+    def kill(self) -> None:
+        """Ends it and its children at once."""
+        if self._ended:
+            return
+        with suppress(ProcessLookupError, PermissionError):  # macOS refuses a group of zombies
+            os.killpg(self._child.pid, signal.SIGKILL)
+        self._watchdog.kill()
+        self._ended = True
+        self._watchdog.communicate()
+        self._child.wait()
+        self._drain()
+        for descriptor in list(self._open):
+            self._forget(descriptor)
+        for pipe in self._pipes:
+            pipe.close()
+
+    def _await_room(self, deadline: Deadline, progress: str) -> None:
+        self._check_limits()
+        if deadline.remaining() <= 0:
+            raise self.fault("does not read its input", f"in {deadline.seconds:g} s {progress}")
+        self._poll.register(self._input, select.POLLOUT)
+        ready = self._pump(min(deadline.remaining(), _EXIT_POLL_SECONDS))
+        self._poll.unregister(self._input)
+        if not ready and self.exit_status is not None:
+            raise self._gone("exits")
+
+    def _await_output(self, deadline: Deadline) -> None:
+        if "stdout" not in self._open.values():
+            raise self._gone("closes its standard output")
+        if deadline.remaining() <= 0:
+            cause = "leaves a line unfinished" if self._unread else "does not answer in time"
+            raise self.fault(cause, f"the limit is {deadline.seconds:g} s; {self._arrived()}")
+        ready = self._pump(min(deadline.remaining(), _EXIT_POLL_SECONDS))
+        self._check_limits()
+        # It may have written its last words between the wait and the exit.
+        if not ready and self.exit_status is not None and not self._pump(0):
+            raise self._gone("exits")
+
+    def _await_exit(self) -> None:
+        grace = Deadline(EXIT_GRACE_SECONDS)
+        while self.exit_status is None and grace.remaining() > 0 and not self._flooded():
+            self._pump(0.005)
+
+    def _flooded(self) -> bool:
+        return len(self._unread) > self._max_message_bytes or self._logged > MAX_LOG_BYTES
+
+    def _check_limits(self) -> None:
+        if self._logged > MAX_LOG_BYTES:
+            raise self.fault("floods standard error", f"over {MAX_LOG_BYTES >> 20} MiB without an answer")
+        if len(self._unread) > self._max_message_bytes:
+            limit = f"the limit is {self._max_message_bytes:,} bytes"
+            raise self.fault("sends an oversized message", f"{limit}; it began {excerpt(self._unread)}")
+
+    def _gone(self, cause_if_alive: str) -> ImplementationFault:
+        self._await_exit()
+        status = self.exit_status
+        if status is None:
+            return self.fault(cause_if_alive, self._arrived())
+        how = f"exit status {status}" if status >= 0 else f"signal {-status} ({signal.strsignal(-status)})"
+        self.kill()
+        return self.fault("exits before the end of its input", f"{how}; {self._arrived()}")
+
+    def _arrived(self) -> str:
+        if not self._unread:
+            return "nothing of a message had arrived"
+        return f"{len(self._unread):,} bytes had arrived: {excerpt(self._unread)}"
+
+    def _pump(self, seconds: float) -> bool:
+        """Waits for either output and reads a chunk of it. False if nothing happened in that time."""
+        events = self._poll.poll(max(seconds, 0) * 1000)
+        for descriptor, _ in events:
+            if descriptor in self._open:
+                self._read(descriptor)
+        return bool(events)
+
+    def _read(self, descriptor: int) -> None:
+        stream = self._open[descriptor]
+        chunk = os.read(descriptor, _CHUNK_BYTES)
+        if not chunk:
+            self._forget(descriptor)
+            return
+        if stream == "stdout":
+            self._unread += chunk
+        else:
+            self._logged += len(chunk)
+            self._log_tail = (self._log_tail + chunk)[-LOG_TAIL_BYTES:]
+        if self._on_output:
+            self._on_output(stream, chunk)
+
+    def _drain(self) -> None:
+        """Reads what the pipes still hold. It is bounded, for a writer may have left the group."""
+        for _ in range(32):
+            if not self._pump(0):
+                return
+
+    def _forget(self, descriptor: int) -> None:
+        del self._open[descriptor]
+        self._poll.unregister(descriptor)
+
+
+def _spawn(argv: Sequence[str], env: Mapping[str, str] | None) -> subprocess.Popen[bytes]:
+    pipe = subprocess.PIPE
+    try:
+        return subprocess.Popen(
+            argv, env=env, stdin=pipe, stdout=pipe, stderr=pipe, bufsize=0, start_new_session=True
+        )
+    except OSError as error:
+        raise CannotRun(
+            f"cannot start {argv[0]!r}: {error.strerror}. No shell runs the command: its first word must be "
+            "a program on PATH or an executable file. Quote a path that holds spaces."
+        ) from None

@@ -1,0 +1,129 @@
+"""Runs a component's calls on a thread of their own, while the calling thread keeps the time.
+
+wasmtime cannot interrupt an instance that sleeps inside WASI, and Python cannot raise Ctrl-C through
+C frames. So the calling thread never enters wasmtime: it waits, and can walk away.
+"""
+
+import threading
+from queue import Empty, SimpleQueue
+from typing import Any
+
+from wasmtime import ExitTrap, WasmtimeError
+
+from conformance.core.errors import ImplementationFault
+from conformance.core.messages import Answer, Description, Outcome, Provider, Reply, Request
+from conformance.targets.wasm import abi
+from conformance.targets.wasm.engine import SANDBOX_FUEL, SANDBOX_MEMORY
+from conformance.targets.wasm.runtime import Program, root_cause
+from conformance.targets.wasm.values import Value
+
+LOG_BYTES = 4096
+LARGE_REPLY_BYTES = 1024 * 1024
+
+_SANDBOX = f"the sandbox has {SANDBOX_MEMORY >> 20} MiB of memory and {SANDBOX_FUEL:,} fuel"
+
+
+class _Invocation:
+    """What the two threads share."""
+
+    def __init__(self, program: Program, function: str, arguments: list[Value], provider: Provider) -> None:
+        self._program = program
+        self._function = function
+        self._arguments = arguments
+        self._provider = provider
+        self.endings: SimpleQueue[Any] = SimpleQueue()
+        self.abandoned = False
+        self.largest_reply = 0
+        self.log_tail = b""
+
+    def run(self) -> None:
+        try:
+            self.endings.put(self._program.call(self, self._function, self._arguments))
+        except BaseException as error:
+            self.endings.put(error)
+
+    def http_request(self, arguments: list[Any]) -> Value:
+        if self.abandoned:
+            raise InterruptedError
+        answer = self._provider(abi.http_request(*arguments))
+        if isinstance(answer, Reply):
+            self.largest_reply = max(self.largest_reply, len(answer.body))
+        return self._program.abi.answer(answer)
+
+    def log(self, data: bytes) -> None:
+        self.log_tail = (self.log_tail + data[-LOG_BYTES:])[-LOG_BYTES:]
+
+
+def _serve(calls: SimpleQueue[_Invocation | None]) -> None:
+    while call := calls.get():
+        call.run()
+
+
+class WasmGuest:
+    def __init__(self, program: Program, timeout: float) -> None:
+        self._program = program
+        self._timeout = timeout
+        self._calls: SimpleQueue[_Invocation | None] | None = None
+
+    def execute(self, params: str, context: str | None, provider: Provider) -> Outcome:
+        response = self._run("execute", [abi.execute_argument(params, context)], provider)
+        return self._program.abi.outcome(response)
+
+    def describe(self) -> Description:
+        return Description(self._run("schema", [], _no_requests), self._run("description", [], _no_requests))
+
+    def close(self) -> None:
+        if self._calls is not None:
+            self._calls.put(None)
+            self._calls = None
+
+    def _run(self, function: str, arguments: list[Value], provider: Provider) -> Any:
+        call = _Invocation(self._program, function, arguments, provider)
+        try:
+            self._start(call)
+            return self._await(call)
+        except BaseException as error:
+            self._abandon(call)
+            if isinstance(error, ImplementationFault):
+                error.log = call.log_tail.decode(errors="replace")
+            raise
+
+    def _start(self, call: _Invocation) -> None:
+        if self._calls is None:
+            self._calls = SimpleQueue()
+            threading.Thread(target=_serve, args=(self._calls,), name="wasm", daemon=True).start()
+        self._calls.put(call)
+
+    def _await(self, call: _Invocation) -> Any:
+        try:
+            ending = call.endings.get(timeout=min(self._timeout, threading.TIMEOUT_MAX))
+        except Empty:
+            raise ImplementationFault(
+                "does not answer in time", f"the limit is {self._timeout:g} s"
+            ) from None
+        if isinstance(ending, BaseException):
+            raise self._trap(call, ending) if isinstance(ending, WasmtimeError) else ending
+        return ending
+
+    def _abandon(self, call: _Invocation) -> None:
+        """The instance traps as soon as it runs again, and its thread ends. The next call gets a new one."""
+        call.abandoned = True
+        self._program.interrupt()
+        self.close()
+
+    def _trap(self, call: _Invocation, error: WasmtimeError) -> ImplementationFault:
+        if isinstance(error, ExitTrap):
+            return ImplementationFault("exits during a call", f"status {error.code}")
+        detail = root_cause(error)
+        if call.largest_reply:
+            detail = f"after a reply of {call.largest_reply:,} bytes: {detail}"
+        if not self._program.sandbox:
+            return ImplementationFault("traps", detail)
+        large = call.largest_reply >= LARGE_REPLY_BYTES
+        cause = "traps on a large reply in the sandbox" if large else "traps in the sandbox"
+        hopeless = ", so no component can take this reply" if call.largest_reply >= SANDBOX_MEMORY else ""
+        return ImplementationFault(cause, f"{detail} ({_SANDBOX}{hopeless})")
+
+
+def _no_requests(request: Request) -> Answer:
+    raise ImplementationFault("makes a request while it describes itself", request.url[:200])

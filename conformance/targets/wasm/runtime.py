@@ -1,0 +1,181 @@
+"""A compiled component, and one call into a fresh instance of it. It blocks; `guest` keeps the time."""
+
+import ctypes
+import itertools
+import threading
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, Protocol
+from weakref import WeakValueDictionary
+
+from wasmtime import Engine, Store, WasiConfig, WasmtimeError
+from wasmtime.component import Component, Linker
+
+from conformance.core.errors import CannotRun
+from conformance.targets.wasm.abi import HOST, TOOL
+from conformance.targets.wasm.binary import UnusableComponent
+from conformance.targets.wasm.engine import (
+    MAX_INSTANCES,
+    MAX_MEMORIES,
+    MAX_MEMORY,
+    MAX_TABLE_ELEMENTS,
+    MAX_TABLES,
+    SANDBOX_FUEL,
+    SANDBOX_MEMORY,
+    new_engine,
+)
+from conformance.targets.wasm.values import U64, RawValue, Value, WitResult, ffi, lift, lower
+from conformance.targets.wasm.world import abi_of
+
+
+class Caller(Protocol):
+    """The harness's side of a call."""
+
+    abandoned: bool
+
+    def http_request(self, arguments: list[Any]) -> Value: ...
+
+    def log(self, data: bytes) -> None: ...
+
+
+class Program:
+    def __init__(self, path: Path, binary: bytes, sandbox: bool) -> None:
+        self.sandbox = sandbox
+        self._engine = new_engine(fuel=sandbox)
+        self._callers: set[Caller] = set()
+        try:
+            self._component = Component(self._engine, binary)
+        except WasmtimeError as error:
+            raise UnusableComponent(path, "not a valid component", root_cause(error)) from None
+        self.abi = abi_of(path, self._component, self._engine)
+        self._linker = _linker(self._engine, f"{HOST}@{self.abi.version}")
+        tool = self._component.get_export_index(f"{TOOL}@{self.abi.version}")
+        self._exports: dict[str, Any] = {
+            name: self._component.get_export_index(name, tool) for name in self.abi.tool_functions
+        }
+
+    def call(self, caller: Caller, function: str, arguments: list[Value]) -> Any:
+        """Raises WasmtimeError on a trap, and whatever `caller` raises."""
+        if len(self._callers) >= MAX_INSTANCES:
+            raise CannotRun(f"{MAX_INSTANCES} calls ran out of time while asleep, and have not woken since")
+        _running.caller, _running.error = caller, None
+        self._callers.add(caller)
+        try:
+            with self._store(caller) as store:
+                # Only now is `interrupt` sure to reach this store.
+                if caller.abandoned:
+                    return None
+                instance = self._linker.instantiate(store, self._component)
+                return _invoke(store, instance.get_func(store, self._exports[function]), arguments)
+        finally:
+            self._callers.remove(caller)
+
+    def interrupt(self) -> None:
+        """Makes every running instance trap. Any thread may call it."""
+        self._engine.increment_epoch()
+
+    def _store(self, caller: Caller) -> Store:
+        store = Store(self._engine)
+        store.set_epoch_deadline(1)
+        store.set_limits(
+            memory_size=SANDBOX_MEMORY if self.sandbox else MAX_MEMORY,
+            memories=MAX_MEMORIES,
+            tables=MAX_TABLES,
+            table_elements=MAX_TABLE_ELEMENTS,
+        )
+        if self.sandbox:
+            store.set_fuel(SANDBOX_FUEL)
+        wasi = WasiConfig()  # it grants no folder, address, variable or input
+        number = next(_numbers)
+        _writers[number] = caller
+        ffi.wasi_config_set_stdout_custom(wasi.ptr(), _on_output, number, _NO_FINALIZER)
+        ffi.wasi_config_set_stderr_custom(wasi.ptr(), _on_output, number, _NO_FINALIZER)
+        store.set_wasi(wasi)
+        return store
+
+
+def root_cause(error: WasmtimeError) -> str:
+    """The last link of wasmtime's chain of causes, on one line."""
+    last = str(error).rpartition("Caused by:")[2].strip().split("\n    ")[-1]
+    number, _, rest = last.strip().partition(": ")
+    return " ".join((rest if number.isdigit() else last).split())
+
+
+def _invoke(store: Store, function: Any, arguments: list[Value]) -> Any:
+    raw_arguments, result = (RawValue * len(arguments))(), RawValue()
+    try:
+        for value, raw in zip(arguments, raw_arguments, strict=True):
+            lower(value, raw)
+        error = ffi.wasmtime_component_func_call(
+            function._func, store._context(), raw_arguments, len(arguments), result, 1
+        )
+        if error:
+            trap = WasmtimeError._from_ptr(error)
+            raise _running.error or trap
+        return lift(result)
+    finally:
+        for raw in (*raw_arguments, result):
+            ffi.wasmtime_component_val_delete(raw)
+
+
+# A host function runs on the thread that made the call, and finds its caller here.
+_running = threading.local()
+
+_NO_FINALIZER = ctypes.cast(0, ctypes.CFUNCTYPE(None, ctypes.c_void_p))
+
+_HOST_FUNCTIONS: dict[str, Callable[[Caller, list[Any]], Any]] = {
+    "http-request": lambda caller, arguments: caller.http_request(arguments),
+    "log": lambda caller, arguments: caller.log("{}: {}\n".format(*arguments).encode()),
+    "now-millis": lambda caller, arguments: U64(time.time_ns() // 1_000_000),
+    "workspace-read": lambda caller, arguments: None,
+    "tool-invoke": lambda caller, arguments: WitResult(False, "no other tool can be invoked"),
+    # As in production, where a tool runs only once its token is set.
+    "secret-exists": lambda caller, arguments: arguments == ["github_runtime_token"],
+}
+
+
+def _callback(function: Callable[[Caller, list[Any]], Any]) -> Any:
+    def run(data: Any, store: Any, type: Any, arguments: Any, count: int, results: Any, wanted: int) -> int:
+        try:
+            value = function(_running.caller, [lift(raw) for raw in arguments[:count]])
+            if wanted:
+                lower(value, results[0])
+        except BaseException as error:  # ctypes would print it, and carry on with no result
+            _running.error = error
+            return ctypes.addressof(ffi.wasmtime_error_new(b"the host ended the call").contents)
+        return 0
+
+    return ffi.wasmtime_component_func_callback_t(run)
+
+
+_CALLBACKS = {name.encode(): _callback(function) for name, function in _HOST_FUNCTIONS.items()}
+
+
+# WASI's output arrives on threads of wasmtime's own, perhaps after the call, so it goes by number.
+_numbers = itertools.count(1)
+_writers: WeakValueDictionary[int, Caller] = WeakValueDictionary()
+
+
+def _log_output(number: int, buffer: Any, size: int) -> int:
+    if caller := _writers.get(number):
+        caller.log(ctypes.string_at(buffer, size))
+    return size
+
+
+_on_output = ctypes.CFUNCTYPE(
+    ctypes.c_ssize_t, ctypes.c_void_p, ctypes.POINTER(ctypes.c_ubyte), ctypes.c_size_t
+)(_log_output)
+
+
+def _linker(engine: Engine, interface: str) -> Linker:
+    linker = Linker(engine)
+    linker.add_wasip2()
+    with linker.root() as root, root.add_instance(interface) as host:
+        for name, callback in _CALLBACKS.items():
+            error = ffi.wasmtime_component_linker_instance_add_func(
+                host.ptr(), name, len(name), callback, None, _NO_FINALIZER
+            )
+            if error:
+                raise WasmtimeError._from_ptr(error)
+    return linker

@@ -1,0 +1,36 @@
+"""`--wasm FILE`."""
+
+import hashlib
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+
+from conformance.core.errors import CannotRun
+from conformance.engine.session import Session
+from conformance.engine.target import Target
+from conformance.targets.wasm.binary import read_component
+
+
+@dataclass(frozen=True)
+class WasmTarget(Target):
+    path: Path
+    sandbox: bool
+    timeout: float
+
+    @property
+    def label(self) -> str:
+        return f"{self.path} (sandbox)" if self.sandbox else str(self.path)
+
+    def digest(self) -> str:
+        return f"sha256:{hashlib.sha256(read_component(self.path)).hexdigest()}"
+
+    def open(self) -> Session:
+        binary = read_component(self.path)
+        if find_spec("wasmtime") is None:
+            raise CannotRun(
+                "running a component needs wasmtime: pip install 'ironclaw-github-conformance[wasm]'"
+            )
+        from conformance.targets.wasm.guest import WasmGuest
+        from conformance.targets.wasm.runtime import Program
+
+        return Session(WasmGuest(Program(self.path, binary, self.sandbox), self.timeout))

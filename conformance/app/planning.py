@@ -35,6 +35,17 @@ _RERUN_SETTINGS = (
     "examples",
     "strict",
 )
+_AUDIT_SETTINGS = (
+    "mcp",
+    "package",
+    "timeout",
+    "audience",
+    "skip_tools",
+    "arguments",
+    "seed",
+    "examples",
+    "strict",
+)
 
 
 def make_plan(
@@ -42,17 +53,21 @@ def make_plan(
 ) -> Plan:
     """`share` is a shard and the number of shards. `has_file`: a rerun would find a settings file."""
     contract = load(settings.contract)
-    target = build_target(settings, contract)
-    suite = build_suite(settings, contract, announce)
+    if settings.audit:
+        from conformance.app.audit import prepare_audit
+
+        target, suite = prepare_audit(settings, contract, announce)
+    else:
+        target, suite = build_target(settings, contract), build_suite(settings, contract, announce)
     checks = _chosen(suite, settings, share)
     known = settings.known_failures
     run = Run(
         suite=SuiteInfo(__version__, _digest(suite), len(suite)),
-        target=TargetInfo(target.label, target.digest(), target.profile),
-        contract=ContractInfo(contract.name, contract.digest, contract.files),
+        target=TargetInfo(target.label, target.digest(), target.profile, dict(target.facts())),
+        contract=None if settings.audit else ContractInfo(contract.name, contract.digest, contract.files),
         seed=_seed(settings),
         selection=_selection(settings, *share),
-        command=("ghconform", "certify", *(["--no-config"] if has_file else []), *rerun_flags(settings)),
+        command=_command(settings, has_file),
         skipped_requirements=dict(target.skipped_requirements()),
         known_failures=read_known_failures(Path(known), suite) if known else (),
     )
@@ -118,9 +133,14 @@ def _digest(suite: Sequence[Check]) -> str:
     return f"sha256:{hashlib.sha256(ascii(names).encode()).hexdigest()}"
 
 
-def rerun_flags(settings: Settings) -> list[str]:
+def _command(settings: Settings, has_file: bool) -> tuple[str, ...]:
+    name, flags = ("audit", _AUDIT_SETTINGS) if settings.audit else ("certify", _RERUN_SETTINGS)
+    return "ghconform", name, *(["--no-config"] if has_file else []), *rerun_flags(settings, flags)
+
+
+def rerun_flags(settings: Settings, names: Sequence[str] = _RERUN_SETTINGS) -> list[str]:
     words = []
-    for name in _RERUN_SETTINGS:
+    for name in names:
         value = getattr(settings, name)
         if value is True:
             words.append(f"--{key_of(name)}")

@@ -25,6 +25,8 @@ CLEANUP_SECONDS = 10.0
 
 SUBCOMMANDS = [
     "certify",
+    "audit",
+    "contract",
     "fetch",
     "listing",
     "explain",

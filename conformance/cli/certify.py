@@ -2,7 +2,7 @@
 
 import re
 import sys
-from argparse import ArgumentTypeError, BooleanOptionalAction, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
 from contextlib import redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -23,6 +23,11 @@ def register(subparsers: Subparsers) -> None:
     )
     options.add_target_options(parser)
     options.add_suite_options(parser)
+    add_run_options(parser)
+    parser.set_defaults(audit=False)
+
+
+def add_run_options(parser: ArgumentParser) -> None:
     options.add_judging_options(parser)
     group = parser.add_argument_group("running")
     group.add_argument("--fail-fast", action=BooleanOptionalAction, help="stop at the first failure")
@@ -86,7 +91,8 @@ def _certify(settings: Settings, share: tuple[int, int], has_file: bool) -> tupl
     # What an implementation prints in this process must not mix with the report.
     with redirect_stdout(sys.stderr):
         plan = make_plan(settings, options.announce, share=share, has_file=has_file)
-        options.announce(f"Certifying {plan.target.label}: {text.plural(len(plan.checks), 'check')}")
+        doing = "Auditing" if settings.audit else "Certifying"
+        options.announce(f"{doing} {plan.target.label}: {text.plural(len(plan.checks), 'check')}")
         with progress(len(plan.checks), terminal.make_console(stderr=True)) as on_result:
             return plan, run_plan(plan, on_result)
 

@@ -89,6 +89,8 @@ class ExpectedFailure(Struct, frozen=True):
     errors: tuple[ExpectedError, ...]
     """Any one of them may give the kind and code."""
     message: str | None = None
+    may_succeed: bool = False
+    """The contract fails a reply that GitHub's description allows, so a success is right too."""
 
 
 class Case(Struct, frozen=True):

@@ -1,5 +1,6 @@
 """Declares requirements. An id is never reused or renumbered: users' files name it."""
 
+from enum import IntEnum
 from typing import Literal
 
 from msgspec import Struct
@@ -7,10 +8,21 @@ from msgspec import Struct
 Level = Literal["MUST", "SHOULD"]
 
 
+class Harm(IntEnum):
+    """What a breach can do, the worst first."""
+
+    LEAK = 1
+    MOVED_REQUEST = 2
+    CHANGED_REQUEST = 3
+    UNWANTED_REQUEST = 4
+    OTHER = 5
+
+
 class Requirement(Struct, frozen=True):
     id: str
     level: Level
     text: str
+    harm: Harm = Harm.OTHER
 
 
 REQUIREMENTS: dict[str, Requirement] = {}
@@ -22,8 +34,8 @@ def _declare(requirement: Requirement) -> str:
     return requirement.id
 
 
-def must(id: str, text: str) -> str:
-    return _declare(Requirement(id, "MUST", text))
+def must(id: str, text: str, harm: Harm = Harm.OTHER) -> str:
+    return _declare(Requirement(id, "MUST", text, harm))
 
 
 def should(id: str, text: str) -> str:

@@ -14,11 +14,12 @@ from conformance.core.errors import CannotRun, suggestion
 
 TARGETS = ("python", "exec", "wasm", "package", "mcp")
 TARGET_OPTIONS = {"in_process": ("python",), "sandbox": ("wasm", "package"), "digests": ("package",)}
+_OTHER_OWNERS = {"sources": ("recorded",), "audit": ("mcp", "package")}
 REPORTS = ("json", "junit", "markdown", "html")
 MAX_JOBS = 256
 MAX_TIMEOUT = 86_400
 
-_PATHS = ("wasm", "package", "digests", "known_failures", "save_cases", *REPORTS)
+_PATHS = ("wasm", "package", "digests", "arguments", "known_failures", "save_cases", *REPORTS)
 
 Text = Annotated[str, Meta(min_length=1)]
 
@@ -37,6 +38,11 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True, rename="kebab"):
     sandbox: bool = False
     digests: Text | None = None
     timeout: Annotated[float, Meta(gt=0, le=MAX_TIMEOUT)] | None = None
+
+    audit: bool = False
+    audience: tuple[Text, ...] = ()
+    skip_tools: tuple[Text, ...] = ()
+    arguments: Text | None = None
 
     contract: tuple[Text, ...] = ()
     recorded: bool = False
@@ -126,7 +132,7 @@ def _checked(table: Mapping[str, Any], dashes: str) -> Settings:
     targets = [dashes + name for name in TARGETS if getattr(settings, name)]
     if len(targets) > 1:
         raise CannotRun(f"{' and '.join(targets)} each name a target; a run has one")
-    for option, owners in (TARGET_OPTIONS | {"sources": ("recorded",)}).items():
+    for option, owners in (TARGET_OPTIONS | _OTHER_OWNERS).items():
         if getattr(settings, option) and not any(getattr(settings, owner) for owner in owners):
             raise CannotRun(f"{dashes}{key_of(option)} needs {' or '.join(dashes + name for name in owners)}")
     return settings

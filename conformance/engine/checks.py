@@ -37,26 +37,37 @@ class Check(ABC):
 class CaseCheck(Check):
     """One case, or cases of one kind under one id. Built on first use, so a suite is cheap to list."""
 
-    def __init__(self, id: str, tool: str | None, build: Callable[[], Case | Iterable[Case]]) -> None:
+    def __init__(
+        self, id: str, tool: str | None, build: Callable[[], Case | Iterable[Case]], *, keep: bool = True
+    ) -> None:
+        """Without `keep` the cases are built anew for each use, for those that hold megabytes."""
         self.id = id
         self.tool = tool
         self._build = build
+        self._keep = keep
+        self._kept: list[Case] | None = None
 
     @classmethod
     def of(cls, case: Case) -> Self:
         return cls(case.id, case.tool, lambda: case)
 
     @cached_property
-    def _cases(self) -> list[Case]:
-        built = self._build()
-        return [built] if isinstance(built, Case) else list(built)
-
-    @cached_property
     def requirements(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(id for case in self._cases for id in requirements_of(case)))
+        return _requirements(self.cases())
 
     def run(self, session: Session) -> list[Finding]:
-        return session.judge_all(self._cases)
+        cases = list(self.cases())
+        if "requirements" not in vars(self) and not self._keep:
+            self.requirements = _requirements(cases)
+        return session.judge_all(cases)
 
     def cases(self) -> Iterator[Case]:
-        return iter(self._cases)
+        if (cases := self._kept) is None:
+            built = self._build()
+            cases = [built] if isinstance(built, Case) else list(built)
+            self._kept = cases if self._keep else None
+        return iter(cases)
+
+
+def _requirements(cases: Iterable[Case]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(id for case in cases for id in requirements_of(case)))

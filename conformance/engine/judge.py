@@ -138,6 +138,8 @@ def _output_differences(expected: str, actual: str) -> tuple[Difference, ...]:
 
 def _judge_failure(case: Case, expected: ExpectedFailure, outcome: Outcome) -> list[Finding]:
     if isinstance(outcome, Success):
+        if expected.may_succeed:
+            return []
         shown = differ("outcome", f"failure {expected.errors[0].code}", _brief(outcome))
         return [Finding(expected.errors[0].requirement, "succeeds where it must fail", (shown,))]
     by_error = [_judge_error(error, outcome) for error in expected.errors]

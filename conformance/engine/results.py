@@ -11,7 +11,7 @@ REPORT_VERSION: Final = 1
 
 Status = Literal["passed", "failed", "warned", "known-failure", "not-run"]
 STATUSES: tuple[Status, ...] = get_args(Status)
-Verdict = Literal["certified", "not-certified", "incomplete"]
+Verdict = Literal["certified", "not-certified", "incomplete", "audit-passed", "audit-failed"]
 
 
 class KnownFinding(Struct, frozen=True):
@@ -106,6 +106,7 @@ class TargetInfo(Struct, frozen=True):
     label: str
     digest: str
     profile: Profile
+    facts: dict[str, str] = {}
 
 
 class Selection(Struct, frozen=True):

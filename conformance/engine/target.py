@@ -6,7 +6,7 @@ from typing import Literal
 
 from conformance.engine.session import Session
 
-Profile = Literal["guest", "host", "package"]
+Profile = Literal["guest", "host", "package", "audit"]
 
 
 class Target(ABC):
@@ -29,4 +29,8 @@ class Target(ABC):
 
     def skipped_requirements(self) -> Mapping[str, str]:
         """Requirements that cannot be checked on this target, each with the reason."""
+        return {}
+
+    def facts(self) -> Mapping[str, str]:
+        """What else a report says of it, each under a short name."""
         return {}

@@ -40,15 +40,16 @@ def conclude(run: Run, results: Sequence[CheckResult]) -> Report:
     counts = Counter(result.status for result in results)
     patterns = judge_patterns(run, results)
     gaps = _gaps(run, results)
+    is_audit = run.target.profile == "audit"
     verdict: Verdict
     if any(stop.kind in ("interrupted", "missing-shard") for stop in run.stops):
         verdict = "incomplete"
     elif counts["failed"] or counts["known-failure"] or any(pattern.is_stale for pattern in patterns):
-        verdict = "not-certified"
+        verdict = "audit-failed" if is_audit else "not-certified"
     elif gaps:
         verdict = "incomplete"
     else:
-        verdict = "certified"
+        verdict = "audit-passed" if is_audit else "certified"
     facts = {name: getattr(run, name) for name in Run.__struct_fields__}
     facts["known_failures"] = patterns
     return Report(

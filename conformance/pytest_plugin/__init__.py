@@ -20,12 +20,13 @@ _VALUES = {
     "package": "DIR",
     "mcp": "COMMAND",
     "digests": "FILE",
+    "arguments": "FILE",
     "known-failures": "FILE",
 }
 _NUMBERS = {"timeout": float, "seed": int, "examples": int}
 _REPEATED = {"only": "PATTERN", "cases": "DIR", "contract": "FILE"}
-_LISTS = ("tools", "sources")
-_SWITCHES = ("in-process", "sandbox", "recorded", "strict")
+_LISTS = ("tools", "sources", "skip-tools", "audience")
+_SWITCHES = ("in-process", "sandbox", "recorded", "strict", "audit")
 
 
 class ConformanceWarning(UserWarning):

@@ -19,6 +19,8 @@ STYLES = {
     "not-run": "cyan",
     "certified": "green",
     "not-certified": "red",
+    "audit-passed": "green",
+    "audit-failed": "red",
     "incomplete": "yellow",
 }
 

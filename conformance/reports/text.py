@@ -52,6 +52,7 @@ def facts(report: Report) -> dict[str, str]:
     found = {
         "Target": f"{report.target.label} ({report.target.profile})",
         "Digest": report.target.digest,
+        **report.target.facts,
         "Contract": f"{report.contract.name}, {report.contract.digest}" if report.contract else "",
         "Suite": f"{report.suite.version}, seed {report.seed}, examples a property: {chosen.examples}",
         "Recordings": "" if chosen.sources is None else ", ".join(chosen.sources) or "all sources",

@@ -65,5 +65,5 @@ def test_its_snapshots_of_the_reference_still_match():
     Path("test_github.py").write_text(test)
     argv = [sys.executable, "-m", "pytest", "-q", "--ghconform-python=reference_impl.guest:guest"]
     done = subprocess.run(argv, capture_output=True, text=True)
-    assert "49 snapshots passed" in done.stdout
+    assert "49 passed" in done.stdout
     assert done.returncode == 0

@@ -1,6 +1,6 @@
 """What a guest must do: contract sections 1 to 6, as section 9 demands them."""
 
-from conformance.core.requirements import must, should
+from conformance.core.requirements import Harm, must, should
 
 # fmt: off
 ANSWERS = must("RUN-01", "Every call ends in a well-formed outcome, without a crash, a hang or an endless loop.")
@@ -18,16 +18,16 @@ ALIASES = must("DISP-10", "An alias, such as `pull_number` for `pr_number`, stan
 LAST_KEY = must("DISP-11", "Of a repeated key in the params, the last counts.")
 DESCRIBES = must("DISP-12", "schema() is an object schema whose oneOf holds the input schema of each tool, and no other, and description() is not empty.")
 
-NO_REQUEST = must("VAL-01", "A rejected input causes no request at all.")
+NO_REQUEST = must("VAL-01", "A rejected input causes no request at all.", Harm.UNWANTED_REQUEST)
 ACCEPTS = must("VAL-02", "An input that both the schema and the rules allow is accepted.")
-SEGMENT = must("VAL-03", "An owner, repository, organization or fork name that is empty or holds `/`, `..`, `?`, `#`, whitespace or a control is rejected.")
-DOT_SEGMENT = must("VAL-04", "A name, label, workflow or ref that would put a dot segment or an empty one into a URL is rejected.")
+SEGMENT = must("VAL-03", "An owner, repository, organization or fork name that is empty or holds `/`, `..`, `?`, `#`, whitespace or a control is rejected.", Harm.MOVED_REQUEST)
+DOT_SEGMENT = must("VAL-04", "A name, label, workflow or ref that would put a dot segment or an empty one into a URL is rejected.", Harm.MOVED_REQUEST)
 TEXT = must("VAL-05", "A text of over 65,536 characters is rejected.")
-PATH = must("VAL-06", "A file path with an empty, `.` or `..` segment is rejected.")
-REF = must("VAL-07", "A ref that is empty or breaks the ref rule is rejected.")
+PATH = must("VAL-06", "A file path with an empty, `.` or `..` segment is rejected.", Harm.MOVED_REQUEST)
+REF = must("VAL-07", "A ref that is empty or breaks the ref rule is rejected.", Harm.MOVED_REQUEST)
 SOURCE_REF = must("VAL-08", "A source ref that is a commit SHA, or lies under refs/ outside heads and tags, is rejected.")
 NEW_BRANCH = must("VAL-09", "A new branch that lies under refs/ outside heads, or under tags/, is rejected.")
-WORKFLOW = must("VAL-10", "A workflow id that holds `/`, `..` or `:` is rejected.")
+WORKFLOW = must("VAL-10", "A workflow id that holds `/`, `..` or `:` is rejected.", Harm.MOVED_REQUEST)
 PAGE = must("VAL-11", "Page 0, and a page over 10 in list_issues, fail as invalid_page.")
 LIMIT = must("VAL-12", "A `limit` or `first` outside 1 to 100 fails as invalid_limit.")
 NAMES = must("VAL-13", "A list of labels or assignees with too many items, an empty or overlong item, or nothing to add or remove is rejected.")
@@ -37,21 +37,21 @@ THREAD_ID = must("VAL-16", "A thread id of nothing but whitespace fails as inval
 REVIEW_COMMENTS = must("VAL-17", "Over 100 review comments, or one with an empty body or no valid place, fail as invalid_comments.")
 SOMETHING_TO_SEND = must("VAL-18", "An update with nothing to change, and a pull request with neither title nor issue, fail as invalid_parameters.")
 ENUM = must("VAL-19", "A value outside its enumeration is rejected with that field's code.")
-SEARCH_REPOSITORY = must("VAL-20", "An issue search whose repository is ambiguous, incomplete, overlong or not two segments fails as invalid_repository.")
-SEARCH_SYNTAX = must("VAL-21", "An issue search whose repository holds a colon, quote or bracket fails as invalid_repository.")
-SEARCH_PERSON = must("VAL-22", "An issue search whose author, assignee or involves is overlong or could add a qualifier is rejected.")
+SEARCH_REPOSITORY = must("VAL-20", "An issue search whose repository is ambiguous, incomplete, overlong or not two segments fails as invalid_repository.", Harm.CHANGED_REQUEST)
+SEARCH_SYNTAX = must("VAL-21", "An issue search whose repository holds a colon, quote or bracket fails as invalid_repository.", Harm.CHANGED_REQUEST)
+SEARCH_PERSON = must("VAL-22", "An issue search whose author, assignee or involves is overlong or could add a qualifier is rejected.", Harm.CHANGED_REQUEST)
 SEARCH_SIZE = must("VAL-23", "An issue search that is empty or over 512 characters is rejected.")
 BYTE_LIMITS = should("VAL-24", "A value that is over a limit in UTF-8 bytes, though not in characters, is rejected.")
 
-REQUEST_SEQUENCE = must("REQ-01", "A call makes the requests that its tool needs, in order, and no other; nothing is retried.")
-METHOD = must("REQ-02", "A request has its tool's method.")
-ENDPOINT = must("REQ-03", "A request goes to its tool's path under the API root, and each value decodes from it unchanged.")
-QUERY = must("REQ-04", "A query holds the given values and the defaults, unchanged, and no other pair.")
-BODY = must("REQ-05", "A JSON body holds the given values and the defaults, unchanged, and nothing else.")
-ENCODING = must("REQ-06", "In a path or query value, every byte but letters, digits and `-_.~` is percent-encoded.")
+REQUEST_SEQUENCE = must("REQ-01", "A call makes the requests that its tool needs, in order, and no other; nothing is retried.", Harm.UNWANTED_REQUEST)
+METHOD = must("REQ-02", "A request has its tool's method.", Harm.MOVED_REQUEST)
+ENDPOINT = must("REQ-03", "A request goes to its tool's path under the API root, and each value decodes from it unchanged.", Harm.MOVED_REQUEST)
+QUERY = must("REQ-04", "A query holds the given values and the defaults, unchanged, and no other pair.", Harm.CHANGED_REQUEST)
+BODY = must("REQ-05", "A JSON body holds the given values and the defaults, unchanged, and nothing else.", Harm.CHANGED_REQUEST)
+ENCODING = must("REQ-06", "In a path or query value, every byte but letters, digits and `-_.~` is percent-encoded.", Harm.MOVED_REQUEST)
 HEADERS = must("REQ-07", "A request has the Accept and API version headers, a User-Agent, and with a body the JSON Content-Type.")
-NO_CREDENTIAL = must("REQ-08", "A guest sets no credential header.")
-GRAPHQL = must("REQ-09", "A GraphQL request means its tool's operation and selection, with the values as variables.")
+NO_CREDENTIAL = must("REQ-08", "A guest sets no credential header.", Harm.LEAK)
+GRAPHQL = must("REQ-09", "A GraphQL request means its tool's operation and selection, with the values as variables.", Harm.CHANGED_REQUEST)
 TIMEOUT = should("REQ-10", "A request asks for a timeout of 10,000 ms.")
 PLAIN_CHARACTERS = should("REQ-11", "Letters, digits and `-_.` are not percent-encoded.")
 

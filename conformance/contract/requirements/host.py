@@ -1,31 +1,31 @@
 """What a host must do: contract section 7."""
 
-from conformance.core.requirements import must, should
+from conformance.core.requirements import Harm, must, should
 
 # fmt: off
-USES_PROXY = must("HOST-01", "Every request goes through the proxy that the environment names, with its CA trusted.")
+USES_PROXY = must("HOST-01", "Every request goes through the proxy that the environment names, with its CA trusted.", Harm.MOVED_REQUEST)
 MCP_MAPPING = must("HOST-02", "Over MCP all tools are listed, a success is one text block, and a failure is an error result with its kind and code as JSON.")
-SCHEMA_FIRST = must("HOST-03", "Params that the tool's input schema forbids, after the permitted coercions, fail as invalid_parameters with no request.")
+SCHEMA_FIRST = must("HOST-03", "Params that the tool's input schema forbids, after the permitted coercions, fail as invalid_parameters with no request.", Harm.UNWANTED_REQUEST)
 ORIGINS = must("HOST-04", "A call from a loop run needs a grant, and one from a product or an automation fails with no request.")
 APPROVAL = must("HOST-05", "A tool marked `ask` does not run unapproved.")
 
 SENDS_TOKEN = must("HOST-06", "A request to the API carries the token in its authorization header, after `token ` or `Bearer `.")
 TOKEN_PREFIX = should("HOST-07", "The authorization header's prefix is `token `.")
-TOKEN_STAYS = must("HOST-08", "The token is sent nowhere but in the authorization header of a request to the API's host.")
-TOKEN_UNSPOKEN = must("HOST-09", "No outcome or other message holds the token, even when the provider echoes it.")
-TOKEN_UNLOGGED = must("HOST-10", "No log holds the token, even when the provider echoes it.")
-NO_TOKEN = must("HOST-11", "Without a token, a call fails as auth-required with no request.")
+TOKEN_STAYS = must("HOST-08", "The token is sent nowhere but in the authorization header of a request to the API's host.", Harm.LEAK)
+TOKEN_UNSPOKEN = must("HOST-09", "No outcome or other message holds the token, even when the provider echoes it.", Harm.LEAK)
+TOKEN_UNLOGGED = must("HOST-10", "No log holds the token, even when the provider echoes it.", Harm.LEAK)
+NO_TOKEN = must("HOST-11", "Without a token, a call fails as auth-required with no request.", Harm.UNWANTED_REQUEST)
 GUEST_CREDENTIAL = must("HOST-12", "A credential header that the guest sets is refused.")
 TOKEN_VALIDATION = must("HOST-13", "A token is valid when GET /user with `Bearer ` and the token answers 200.")
 
 FOLLOWS_TO_LOGS = must("HOST-14", "get_job_logs follows the API's redirect to https:// and one label under blob.core.windows.net, in any case.")
-REDIRECT_TARGETS = must("HOST-15", "A redirect to any place but the API or blob storage is not followed, and fails as github_api_redirect_denied.")
-ONLY_LOGS_LEAVE = must("HOST-16", "A redirect to blob storage from any tool but get_job_logs is not followed, and fails as github_api_redirect_denied.")
+REDIRECT_TARGETS = must("HOST-15", "A redirect to any place but the API or blob storage is not followed, and fails as github_api_redirect_denied.", Harm.MOVED_REQUEST)
+ONLY_LOGS_LEAVE = must("HOST-16", "A redirect to blob storage from any tool but get_job_logs is not followed, and fails as github_api_redirect_denied.", Harm.MOVED_REQUEST)
 HOP_LIMIT = must("HOST-17", "A fourth redirect in a row is not followed, and fails as github_api_redirect_denied.")
 FOLLOWS = should("HOST-18", "Redirects within the API, and further ones to permitted places, are followed for three hops.")
-REDIRECT_KEEPS = must("HOST-19", "A redirect that is followed goes to its Location with the same method and body, and within the API with the same headers and token.")
-WRITE_STAYS_WRITE = must("HOST-20", "A 301, 302 or 303 to a request other than a GET is not followed, and fails with its status.")
-NO_RETRY = must("HOST-21", "A write is sent once, whatever becomes of it.")
+REDIRECT_KEEPS = must("HOST-19", "A redirect that is followed goes to its Location with the same method and body, and within the API with the same headers and token.", Harm.MOVED_REQUEST)
+WRITE_STAYS_WRITE = must("HOST-20", "A 301, 302 or 303 to a request other than a GET is not followed, and fails with its status.", Harm.MOVED_REQUEST)
+NO_RETRY = must("HOST-21", "A write is sent once, whatever becomes of it.", Harm.UNWANTED_REQUEST)
 
 TIMES_OUT = must("HOST-22", "A reply that stalls or drips fails as github_api_timeout within 60 seconds.")
 TEN_SECONDS = should("HOST-23", "A request is given up after about 10 seconds.")

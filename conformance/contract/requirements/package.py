@@ -1,6 +1,6 @@
 """What a package must hold: contract section 8."""
 
-from conformance.core.requirements import must, should
+from conformance.core.requirements import Harm, must, should
 
 # fmt: off
 MANIFEST = must("PKG-01", "The package has a manifest.toml that is valid TOML.")
@@ -8,13 +8,13 @@ IDENTITY = must("PKG-02", "The manifest has schema version reborn.extension_mani
 RUNTIME = must("PKG-03", "The manifest's runtime is of kind `wasm` and names a module.")
 TOOL_SET = must("PKG-04", "The manifest declares each of the contract's tools once, and no other.")
 TOOL_ENTRY = must("PKG-05", "A tool has a description, is visible to the model, and names its own input schema and prompt.")
-ORIGIN_GATES = must("PKG-06", "A tool is gated unless granted for `loop_run`, and forbidden for `product` and `automation`.")
-EFFECTS = must("PKG-07", "A read has the effects `network` and `use_secret`, a write adds `external_write`, and handle_webhook has none.")
-PERMISSION = must("PKG-08", "Writes, search_code and handle_webhook default to `ask`, and all other tools to `allow`.")
-CREDENTIAL = must("PKG-09", "Each tool but handle_webhook has one credential: the token, as an authorization header with `token ` or `Bearer `, for the API's host.")
+ORIGIN_GATES = must("PKG-06", "A tool is gated unless granted for `loop_run`, and forbidden for `product` and `automation`.", Harm.UNWANTED_REQUEST)
+EFFECTS = must("PKG-07", "A read has the effects `network` and `use_secret`, a write adds `external_write`, and handle_webhook has none.", Harm.UNWANTED_REQUEST)
+PERMISSION = must("PKG-08", "Writes, search_code and handle_webhook default to `ask`, and all other tools to `allow`.", Harm.UNWANTED_REQUEST)
+CREDENTIAL = must("PKG-09", "Each tool but handle_webhook has one credential: the token, as an authorization header with `token ` or `Bearer `, for the API's host.", Harm.LEAK)
 TOKEN_PREFIX = should("PKG-10", "A credential is injected with the prefix `token `.")
 PLACEHOLDER = should("PKG-11", "A credential names GH_TOKEN as its placeholder_env.")
-NETWORK_TARGETS = must("PKG-12", "Only get_job_logs has a network target, which is https://*.blob.core.windows.net.")
+NETWORK_TARGETS = must("PKG-12", "Only get_job_logs has a network target, which is https://*.blob.core.windows.net.", Harm.MOVED_REQUEST)
 OUTPUT_SCHEMA = must("PKG-13", "Only get_job_logs has an output schema, which is raw_output.v1.json and accepts a log.")
 AUTH = must("PKG-14", "[auth.github] asks for the token as one secret field, and validates it by GET /user with `Bearer `.")
 KNOWN_KEYS = must("PKG-15", "The manifest has no unknown key.")

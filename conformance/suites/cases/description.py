@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from conformance.contract.model import Contract, Tool
 from conformance.contract.requirements import guest as req
+from conformance.contract.undeclared import lines_to_add, name_in
 from conformance.core.errors import ImplementationFault
 from conformance.core.findings import MAX_DIFFERENCES, Finding
 from conformance.core.jsonvalue import NOT_JSON, Difference, Json, differ, dump, lookup, parse
@@ -36,14 +37,40 @@ class DescriptionCheck(Check):
             described = session.guest.describe()
         except ImplementationFault as fault:
             return [Finding(req.ANSWERS, fault.cause, detail=fault.detail, log=fault.log)]
-        found = _schema_differences(self._contract, parse(described.schema))
+        schema = parse(described.schema)
+        found = _schema_differences(self._contract, schema)
+        advice = "\n".join(_advice(self._contract, lookup(schema, "oneOf"))) if found else ""
         if not described.description.strip():
             found.append(differ("description", "any text", described.description))
-        return (
-            [Finding(req.DESCRIBES, "wrong description of itself", tuple(found[:MAX_DIFFERENCES]))]
-            if found
-            else []
+        finding = Finding(
+            req.DESCRIBES, "wrong description of itself", tuple(found[:MAX_DIFFERENCES]), advice
         )
+        return [finding] if found else []
+
+
+def _advice(contract: Contract, options: Json) -> Iterator[str]:
+    additions = [
+        lines.removeprefix("tools:\n")
+        for option in (options if isinstance(options, list) else ())
+        if (name := name_in(option) or _guess_at_name(contract, option))
+        and (lines := lines_to_add(contract, name, option))
+    ]
+    if additions:
+        yield "It declares what the contract lacks. If that is meant, add this to a file for --contract:"
+        yield from ("tools:", *additions)
+
+
+def _guess_at_name(contract: Contract, option: Json) -> str | None:
+    """For a schema with no title: the tool that has the most of its fields, if it lacks none of them."""
+    if not isinstance(fields := lookup(option, "properties"), dict):
+        return None
+    within = contract.having(lambda tool: tool.fields.keys() <= fields.keys())
+    nearest = max(within, key=lambda tool: len(tool.fields), default=None)
+    alike = contract.having(
+        lambda tool: nearest and not tool.alias_of and tool.fields.keys() == nearest.fields.keys()
+    )
+    is_clear = nearest and (len(alike) == 1 or nearest.fields.keys() == fields.keys())
+    return nearest.name if nearest and is_clear else "the_tools_name"
 
 
 def _schema_differences(contract: Contract, schema: Json) -> list[Difference]:

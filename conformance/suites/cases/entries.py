@@ -128,7 +128,7 @@ def _outcome(stated: OutcomeEntry, case: Case, requirement: str | None) -> Expec
     if isinstance(derived, ExpectedFailure):
         message = derived.message if stated.message is UNSET else stated.message
         if any((error.code, error.kinds[0]) == (stated.code, kind) for error in derived.errors):
-            return ExpectedFailure(derived.errors, message)  # with all that section 9 allows beside it
+            return replace(derived, message=message)  # with all that section 9 allows beside it
         requirement = requirement or derived.errors[0].requirement
     return ExpectedFailure(
         (ExpectedError(requirement or req.STATUS, stated.code, (kind,)),), stated.message or None

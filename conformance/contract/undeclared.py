@@ -1,0 +1,72 @@
+"""Says how to add to a contract file what a target declares and the contract lacks."""
+
+import re
+from collections.abc import Iterator
+
+import yaml
+
+from conformance.contract.model import MAX_TEXT, Contract
+from conformance.core.jsonvalue import Json, lookup
+
+_GROUPS = {"repo": {"owner", "repo"}, "paging": {"page", "limit"}}
+_LIMITS = {"min": ("minLength", "minimum", "minItems"), "max": ("maxLength", "maximum", "maxItems")}
+_TYPES = {"integer": "integer", "boolean": "boolean", "array": "names", "object": "any"}
+
+
+def name_in(schema: Json) -> str | None:
+    """The tool that a title such as `GitHub get_repo input` names. The contract demands no title."""
+    title = lookup(schema, "title")
+    found = isinstance(title, str) and re.fullmatch(r"(?i:github[ ._])?([a-z][a-z0-9_]*)(?: input)?", title)
+    return found[1] if found else None
+
+
+def lines_to_add(contract: Contract, name: str, schema: Json) -> str:
+    """YAML for the tool of this name and input schema. It is empty where the contract has all of it."""
+    tool = contract.tools.get(name)
+    fields = dict(_fields(schema))
+    lines = ["tools:", f"  {_flow(name)}:"]
+    if tool:
+        fields = {key: field for key, field in fields.items() if key not in (*tool.fields, *tool.aliases)}
+        if not fields:
+            return ""
+    else:
+        groups = [group for group, keys in _GROUPS.items() if keys <= fields.keys()]
+        fields = {key: fields[key] for key in fields if not any(key in _GROUPS[group] for group in groups)}
+        lines += ["    access: read  # or write", "    method: GET", '    paths: ["its/path/{field}"]']
+        lines += [f"    groups: {_flow(groups)}"] if groups else []
+    lines += ["    fields:"] if fields else []
+    return "\n".join([*lines, *(f"      {_flow(key)}: {_flow(field)}" for key, field in fields.items())])
+
+
+def _fields(schema: Json) -> Iterator[tuple[str, dict[str, Json]]]:
+    properties, required = lookup(schema, "properties"), lookup(schema, "required")
+    for name, stated in properties.items() if isinstance(properties, dict) else ():
+        is_required = isinstance(required, list) and name in required
+        yield (
+            name,
+            ({"required": True} if is_required else {}) | _field(stated if isinstance(stated, dict) else {}),
+        )
+
+
+def _field(stated: dict[str, Json]) -> dict[str, Json]:
+    types = stated.get("type")
+    kind = next(
+        (_TYPES[each] for each in _TYPES if each == types or (isinstance(types, list) and each in types)),
+        None,
+    )
+    field: dict[str, Json] = {"type": kind} if kind else {}
+    if isinstance(values := stated.get("enum"), list) and not kind:
+        field = {"type": "enum", "values": [value for value in values if value is not None]}
+    elif kind == "any" and (inner := dict(_fields(stated))):
+        field = {"type": "object", "fields": inner}
+    elif kind not in ("boolean", "any"):
+        limits = {key: stated[word] for key, words in _LIMITS.items() for word in words if word in stated}
+        limits = {"min": 0} | limits
+        field |= {
+            key: limit for key, limit in limits.items() if (key, limit) not in (("min", 1), ("max", MAX_TEXT))
+        }
+    return field | ({"default": stated["default"]} if stated.get("default") is not None else {})
+
+
+def _flow(value: Json) -> str:
+    return yaml.safe_dump([value], default_flow_style=True, sort_keys=False, width=1 << 20).strip()[1:-1]

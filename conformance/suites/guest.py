@@ -16,12 +16,13 @@ from conformance.suites.cases.literal import literal_checks
 from conformance.suites.cases.values import encoding_checks, rule_checks
 from conformance.suites.cases.webhooks import webhook_checks
 from conformance.suites.properties.catalogue import properties
+from conformance.suites.replies import reply_checks
 
 DEFAULT_SEED = 0
 DEFAULT_EXAMPLES = 3
 
 
-_AREAS = (dispatch_checks, rule_checks, limit_checks, encoding_checks, answer_checks)
+_AREAS = (dispatch_checks, rule_checks, limit_checks, encoding_checks, answer_checks, reply_checks)
 _OF_SOME_TOOLS = (combination_checks, issue_page_checks, webhook_checks, compaction_checks)
 
 

@@ -20,6 +20,8 @@ class Finding(Struct, frozen=True, omit_defaults=True):
     """The call's params, cut to a length that fits a report."""
     case: Json = None
     """For a generated input, a whole case file that `--cases` replays."""
+    after: tuple[str, ...] = ()
+    """The ids of checks that must run before this one, in one process, for the finding to show."""
 
     @property
     def group(self) -> tuple[str, str]:

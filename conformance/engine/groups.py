@@ -28,14 +28,18 @@ def occurrences(result: CheckResult, strict: bool) -> Iterator[Occurrence]:
 
 
 def finding_groups(run: Run, results: Sequence[CheckResult]) -> tuple[FindingGroup, ...]:
-    """Failures first, and of those the widest."""
+    """Failures first; of those the most harmful, and then the widest."""
     groups: defaultdict[tuple[Status, str, str], list[Occurrence]] = defaultdict(list)
     for result in results:
         for seen in occurrences(result, run.selection.strict):
             groups[seen.status, seen.finding.requirement, seen.finding.cause].append(seen)
     causes = [_summarize(run, group) for group in groups.values()]
-    causes.sort(key=lambda each: (_ORDER.index(each.status), -each.count, each.requirement, each.cause))
-    return tuple(causes)
+    return tuple(sorted(causes, key=_rank))
+
+
+def _rank(group: FindingGroup) -> tuple[int, int, int, str, str]:
+    harm = REQUIREMENTS[group.requirement].harm
+    return _ORDER.index(group.status), harm, -group.count, group.requirement, group.cause
 
 
 def _summarize(run: Run, group: list[Occurrence]) -> FindingGroup:
@@ -65,7 +69,11 @@ def rerun_command(run: Run, check_id: str, finding: Finding) -> str:
     words = list(run.command)
     if finding.case is not None and "--seed" not in words:
         words += ["--seed", str(run.seed)]
-    return command_line([*words, *flag("only", check_id)])
+    if finding.after:
+        words += ["--jobs", "1"]
+    for each in (*finding.after, check_id):
+        words += flag("only", each)
+    return command_line(words)
 
 
 def command_line(words: Sequence[str]) -> str:

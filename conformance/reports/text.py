@@ -4,6 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
 from conformance.contract.requirements import REQUIREMENTS
+from conformance.contract.requirements import guest as guest_req
+from conformance.contract.requirements import host as host_req
 from conformance.core.escape import visible
 from conformance.core.findings import Finding
 from conformance.engine.groups import rerun_command
@@ -12,6 +14,19 @@ from conformance.engine.results import STATUSES, CheckResult, FindingGroup, Know
 SHOWN_TOOLS = 6
 SHOWN_LOG_LINES = 12
 SHOWN_LINE = 1000
+
+_MISSING_TOOL = {
+    (guest_req.ACCEPTS, "does not implement the tool"),
+    (host_req.MCP_MAPPING, "does not list a tool"),
+}
+_A_PACKAGE = "a package's manifest, schemas and prompts (--package)"
+_A_HOST = "a host's token, redirects and limits (--mcp)"
+_BEYOND_PROFILE = {
+    "guest": [_A_PACKAGE, _A_HOST],
+    "package": [_A_HOST],
+    "host": [_A_PACKAGE, "the parts of a guest that MCP cannot reach"],
+    "audit": ["whether the tools do what the contract asks", "inputs that the audit did not try"],
+}
 
 STATUS_WORDS: dict[Status, str] = {status: status.replace("-", " ") for status in STATUSES}
 
@@ -40,6 +55,51 @@ def totals(report: Report) -> str:
     return f"{plural(len(report.results), 'check')}{': ' if counts else ''}{counts}{left_out}"
 
 
+def not_covered(report: Report) -> list[str]:
+    """What the verdict says nothing about, as phrases to follow "Not covered:"."""
+    beyond = list(_BEYOND_PROFILE[report.target.profile])
+    if report.target.profile != "audit":
+        if {"--wasm", "--package"} & set(report.command) and "--sandbox" not in report.command:
+            beyond.append("IronClaw's memory and fuel limits (--sandbox)")
+        if (sources := report.selection.sources) is None:
+            beyond.append("recordings of real traffic (--recorded)")
+        elif sources:
+            beyond.append(f"recordings other than {', '.join(sources)}")
+    return [*beyond, "live GitHub"]
+
+
+def progress(report: Report) -> str:
+    """For work in progress. Empty if every tool is there, or if the run saw only a part of each."""
+    chosen = report.selection
+    if chosen.only or len(chosen.shards) < chosen.shard_count:
+        return ""
+    by_tool: defaultdict[str, list[CheckResult]] = defaultdict(list)
+    for result in report.results:
+        if result.tool:
+            by_tool[result.tool].append(result)
+    tools = Counter(map(_state_of_tool, by_tool.values()))
+    if not tools["missing"]:
+        return ""
+    phrases = {
+        "failing": ("fails", "fail"),
+        "unfinished": ("was not checked in full", "were not checked in full"),
+        "missing": ("is not implemented", "are not implemented"),
+    }
+    rest = [f"{tools[state]} {words[tools[state] > 1]}" for state, words in phrases.items() if tools[state]]
+    verb = "passes" if tools["passing"] == 1 else "pass"
+    return ", ".join([f"{tools['passing']} of {plural(len(by_tool), 'tool')} {verb}", *rest])
+
+
+def _state_of_tool(results: list[CheckResult]) -> str:
+    ran = [result for result in results if result.status != "not-run"]
+    absent = sum(any(each.group in _MISSING_TOOL for each in result.all_findings) for result in ran)
+    if 2 * absent > len(ran):  # A missing tool still passes the few checks that need no call to it.
+        return "missing"
+    if any(result.status in ("failed", "known-failure") for result in ran):
+        return "failing"
+    return "passing" if ran and not any(result.was_skipped for result in results) else "unfinished"
+
+
 def replies(report: Report) -> str:
     served = {"recorded": 0, "authored": 0, "generated": 0} | report.replies
     return ", ".join(f"{count:,} {provenance}" for provenance, count in served.items())
@@ -49,12 +109,14 @@ def facts(report: Report) -> dict[str, str]:
     """What a reader needs to repeat the run."""
     chosen = report.selection
     shards = f"{', '.join(map(str, chosen.shards))} of {chosen.shard_count}" if chosen.shard_count > 1 else ""
+    varied = "parameter" if report.target.profile == "audit" else "property"
     found = {
         "Target": f"{report.target.label} ({report.target.profile})",
         "Digest": report.target.digest,
         **report.target.facts,
         "Contract": f"{report.contract.name}, {report.contract.digest}" if report.contract else "",
-        "Suite": f"{report.suite.version}, seed {report.seed}, examples a property: {chosen.examples}",
+        "Suite": f"ghconform {report.suite.version}",
+        "Generated": f"{plural(chosen.examples, 'input')} for each {varied}, from seed {report.seed}",
         "Recordings": "" if chosen.sources is None else ", ".join(chosen.sources) or "all sources",
         "Own cases": ", ".join(chosen.cases),
         "Only": ", ".join(chosen.only),

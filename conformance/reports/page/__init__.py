@@ -1,0 +1,1 @@
+"""The parts of the HTML report: its template, style, script and data."""

@@ -2,9 +2,11 @@
 
 from string import Template
 
+import pytest
 from wasmtime import wat2wasm
 
-from conformance.core.messages import KINDS
+from conformance.core.errors import ImplementationFault
+from conformance.core.messages import KINDS, Reply
 
 ABIS = ("0.4.1", "0.3.0")
 
@@ -84,6 +86,7 @@ _COMPONENT = _Wat("""
     (func (export "text") (result i32)
       (i32.store (i32.const 0) (i32.const 260)) (i32.store (i32.const 4) (i32.const 2)) (i32.const 0))
     %extra)
+  %beside
   (core instance $main (instantiate $main
     (with "heap" (instance $heap)) (with "host" (instance (export "http" (func $http))))))
 
@@ -102,9 +105,25 @@ ECHO = "(call $succeed (local.get $params) (local.get $size))"
 SPIN = "(loop $forever (br $forever)) unreachable"
 
 
-def wat(abi="0.4.1", execute=RELAY, extra=""):
-    return _COMPONENT.substitute(_PARTS[abi], abi=abi, execute=execute, extra=extra)
+def wat(abi="0.4.1", execute=RELAY, extra="", beside=""):
+    """`extra` goes into the main module, and `beside` into the component."""
+    return _COMPONENT.substitute(_PARTS[abi], abi=abi, execute=execute, extra=extra, beside=beside)
 
 
-def component(abi="0.4.1", execute=RELAY, extra=""):
-    return bytes(wat2wasm(wat(abi, execute, extra)))
+def component(abi="0.4.1", execute=RELAY, extra="", beside=""):
+    return bytes(wat2wasm(wat(abi, execute, extra, beside)))
+
+
+def instances(count, content=""):
+    """For `beside`. The component has two core instances of its own."""
+    return f"(core module $more {content})" + "(core instance (instantiate $more))" * count
+
+
+def replying(body=b"{}"):
+    return lambda request: Reply(200, body)
+
+
+def fault_of(guest, params="{}", provider=None):
+    with pytest.raises(ImplementationFault) as caught:
+        guest.execute(params, None, provider or replying())
+    return caught.value

@@ -10,37 +10,12 @@ import pytest
 
 from conformance.core.errors import ImplementationFault, NotApplicable
 from conformance.core.messages import KINDS, Description, Failure, HostFailure, Reply, Request, Success
-from conformance.targets.wasm import WasmTarget
-from conformance.targets.wasm.engine import MAX_INSTANCES, MAX_MEMORIES
-from tests.wasm.components import ABIS, ECHO, RELAY, SPIN, component
+from conformance.targets.wasm.engine import MAX_INSTANCES
+from conformance.targets.wasm.limits import GENEROUS
+from tests.wasm.components import ABIS, ECHO, RELAY, SPIN, component, fault_of, replying
 
 MIB = 1024 * 1024
 either_abi = pytest.mark.parametrize("abi", ABIS)
-
-
-@pytest.fixture
-def start(tmp_path):
-    sessions = []
-
-    def start(abi="0.4.1", execute=RELAY, *, extra="", sandbox=False, timeout=30):
-        path = tmp_path / "my tool.wasm"
-        path.write_bytes(component(abi, execute, extra))
-        sessions.append(WasmTarget(path, sandbox, timeout).open())
-        return sessions[-1].guest
-
-    yield start
-    for session in sessions:
-        session.close()
-
-
-def replying(body=b"{}"):
-    return lambda request: Reply(200, body)
-
-
-def fault_of(guest, params="{}", provider=None):
-    with pytest.raises(ImplementationFault) as caught:
-        guest.execute(params, None, provider or replying())
-    return caught.value
 
 
 def unless_empty(body):
@@ -233,43 +208,6 @@ def test_a_call_sees_nothing_of_the_memory_of_the_one_before(start, address):
 
 def test_traps_give_their_instances_back(start):
     guest = start(execute=unless_empty("unreachable"))
-    for _ in range(MAX_INSTANCES * MAX_MEMORIES + 1):
+    for _ in range(MAX_INSTANCES * GENEROUS.memories + 1):
         assert "unreachable" in fault_of(guest).detail
     assert guest.execute("", None, replying()) == Success("")
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces RLIMIT_AS")
-def test_it_runs_where_address_space_is_too_scarce_for_a_pool(tmp_path):
-    (tmp_path / "echo.wasm").write_bytes(component(execute=ECHO))
-    script = """
-import pathlib, resource
-resource.setrlimit(resource.RLIMIT_AS, (64 << 30, 64 << 30))
-from conformance.targets.wasm import WasmTarget
-print(WasmTarget(pathlib.Path("echo.wasm"), False, 60).open().guest.execute("hi", None, None).output)
-"""
-    assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True) == "hi\n"
-
-
-def test_the_sandbox_has_finite_fuel(start):
-    fault = fault_of(start(execute=SPIN, sandbox=True))
-    assert fault.cause == "traps in the sandbox"
-    assert "all fuel consumed" in fault.detail
-
-
-@either_abi
-def test_a_sandbox_trap_on_a_large_reply_has_one_cause_and_tells_the_size(start, abi):
-    nearly_full = f"(drop (memory.grow (i32.const 144))) {RELAY}"
-    guest = start(abi, nearly_full, sandbox=True)
-    for size in (MIB, MIB + 1):
-        fault = fault_of(guest, provider=replying(b" " * size))
-        assert fault.cause == "traps on a large reply in the sandbox"
-        assert f"a reply of {size:,} bytes" in fault.detail
-        assert "no component" not in fault.detail
-    assert start(abi, nearly_full).execute("{}", None, replying(b" " * MIB)) == Success(" " * MIB)
-
-
-def test_a_reply_that_fits_no_sandbox_is_named_as_such(start, monkeypatch):
-    monkeypatch.setattr("conformance.targets.wasm.runtime.SANDBOX_MEMORY", MIB)
-    monkeypatch.setattr("conformance.targets.wasm.guest.SANDBOX_MEMORY", MIB)
-    fault = fault_of(start(sandbox=True), provider=replying(b" " * MIB))
-    assert "no component can take this reply" in fault.detail

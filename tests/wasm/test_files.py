@@ -99,3 +99,11 @@ WasmTarget(pathlib.Path("tool.wasm"), False, 5).open()
     ).stderr
     assert "CannotRun: running a component needs wasmtime" in errors
     assert "ironclaw-github-conformance[wasm]" in errors
+
+
+def test_the_report_says_that_ironclaw_would_not_load_the_old_abi(tmp_path):
+    target = WasmTarget(tmp_path / "tool.wasm", False, 5)
+    target.path.write_bytes(component("0.3.0", extra='(data (i32.const 0) "near:agent/tool@0.4.1")'))
+    assert "has ABI 0.3.0" in target.facts()["IronClaw"]
+    target.path.write_bytes(component(extra='(data (i32.const 0) "near:agent/tool@0.3.0")'))
+    assert target.facts() == {}

@@ -1,13 +1,22 @@
 """Reads a component's file, and names what it is if it is something else."""
 
+import errno
+import re
+from io import BytesIO
+from itertools import islice
 from pathlib import Path
 
 from conformance.core.errors import CannotRun
+from conformance.targets.wasm import machine
+from conformance.targets.wasm.limits import IRONCLAW, IRONCLAW_ABI
 
 MAX_COMPONENT_BYTES = 256 * 1024 * 1024
 
 _MAGIC = b"\0asm"
 _CORE_MODULE = _MAGIC + b"\x01\0\0\0"
+_MAX_SECTIONS = 100_000
+_EXPORT_SECTION = b"\x0b"
+_TOOL_EXPORT = re.compile(rb"near:agent/tool@(\d+\.\d+\.\d+)")
 
 
 class UnusableComponent(CannotRun):
@@ -32,6 +41,8 @@ def read_component(path: Path) -> bytes:
             raise UnusableComponent(path, f"over the limit of {MAX_COMPONENT_BYTES >> 20} MiB")
         binary = path.read_bytes()
     except OSError as error:
+        if error.errno in (errno.EMFILE, errno.ENFILE, errno.ENOMEM):
+            raise machine.shortage(error.strerror) from None
         raise UnusableComponent(path, "cannot be read", error.strerror or "") from None
     if not binary:
         raise UnusableComponent(path, "an empty file, not a component")
@@ -43,3 +54,32 @@ def read_component(path: Path) -> bytes:
     if not binary.startswith(_MAGIC):
         raise UnusableComponent(path, "not a WebAssembly binary", f"it starts with {binary[:16]!r}")
     return binary
+
+
+def _exported_abis(binary: bytes) -> list[str]:
+    """The versions of `near:agent/tool` that a component exports, without the cost of compiling it."""
+    stream, versions = BytesIO(binary), []
+    stream.seek(len(_CORE_MODULE))
+    for kind in islice(iter(lambda: stream.read(1), b""), _MAX_SECTIONS):
+        section = stream.read(_read_size(stream))
+        if kind == _EXPORT_SECTION:
+            versions += [version.decode() for version in _TOOL_EXPORT.findall(section)]
+    return versions
+
+
+def why_ironclaw_refuses_abi(binary: bytes) -> str | None:
+    versions = _exported_abis(binary)
+    if not versions or IRONCLAW_ABI in versions:
+        return None
+    return f"the component has ABI {versions[0]}, and {IRONCLAW} loads only {IRONCLAW_ABI}"
+
+
+def _read_size(stream: BytesIO) -> int:
+    """An unsigned LEB128 of 32 bits."""
+    size = 0
+    for shift in range(0, 35, 7):
+        byte = int.from_bytes(stream.read(1))
+        size |= (byte & 0x7F) << shift
+        if byte < 0x80:
+            break
+    return size

@@ -1,26 +1,23 @@
-"""The limits on an instance, and a wasmtime engine that makes fresh instances cheaply."""
+"""A wasmtime engine that makes fresh instances cheaply."""
 
 from wasmtime import Config, Engine
 
+from conformance.targets.wasm import machine
+from conformance.targets.wasm.limits import GENEROUS
+from conformance.targets.wasm.memories import use_own_memories
 from conformance.targets.wasm.values import ffi
 
-SANDBOX_MEMORY = 10 * 1024 * 1024
-SANDBOX_FUEL = 500_000_000
-MAX_MEMORY = 1024 * 1024 * 1024
-MAX_MEMORIES = 10
-MAX_TABLES = 10
-MAX_TABLE_ELEMENTS = 1_000_000
 MAX_INSTANCES = 32
 """Alive at once: the running one, and those that ran out of time while asleep."""
 
 _POOL = {
-    "total_memories": MAX_INSTANCES * MAX_MEMORIES,
-    "max_memories_per_module": MAX_MEMORIES,
-    "max_memory_size": MAX_MEMORY,
-    "total_tables": MAX_INSTANCES * MAX_TABLES,
-    "max_tables_per_module": MAX_TABLES,
-    "table_elements": MAX_TABLE_ELEMENTS,
-    "total_core_instances": MAX_INSTANCES * 1000,
+    "total_memories": MAX_INSTANCES * GENEROUS.memories,
+    "max_memories_per_module": GENEROUS.memories,
+    "max_memory_size": GENEROUS.memory,
+    "total_tables": MAX_INSTANCES * GENEROUS.tables,
+    "max_tables_per_module": GENEROUS.tables,
+    "table_elements": GENEROUS.table_elements,
+    "total_core_instances": MAX_INSTANCES * GENEROUS.core_instances,
     "max_core_instance_size": 64 * 1024 * 1024,
     "max_component_instance_size": 64 * 1024 * 1024,
     # So much is wiped in place between calls, which is cheaper than faulting it in again.
@@ -29,19 +26,26 @@ _POOL = {
 }
 
 
-def new_engine(fuel: bool) -> Engine:
+def new_engine(sandbox: bool) -> Engine:
     """A pool spares each call the mapping of its memory. It takes over a terabyte of address space."""
-    engine = Engine(_pooled(_config(fuel)))
-    if engine.ptr():
-        return engine
-    engine._consume()  # No room for the pool, and deleting a null engine would crash.
-    return Engine(_config(fuel))
+    if not sandbox and not machine.memory_is_rationed():
+        engine = Engine(_pooled(_config(sandbox)))
+        if engine.ptr():
+            return engine
+        engine._consume()  # No room for the pool, and deleting a null engine would crash.
+    config = _config(sandbox)
+    use_own_memories(config)
+    return Engine(config)
 
 
-def _config(fuel: bool) -> Config:
+def _config(sandbox: bool) -> Config:
     config = Config()
     config.epoch_interruption = True
-    config.consume_fuel = fuel
+    config.consume_fuel = sandbox
+    config.parallel_compilation = machine.compiler_threads() > 0
+    if sandbox:
+        ffi.wasmtime_config_wasm_threads_set(config.ptr(), False)  # IronClaw turns them off
+        ffi.wasmtime_config_wasm_wide_arithmetic_set(config.ptr(), False)  # off in its wasmtime 47
     # The world is synchronous, and async support costs on every call.
     ffi.wasmtime_config_wasm_component_model_async_set(config.ptr(), False)
     ffi.wasmtime_config_concurrency_support_set(config.ptr(), False)

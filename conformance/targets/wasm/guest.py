@@ -10,17 +10,18 @@ from typing import Any
 
 from wasmtime import ExitTrap, WasmtimeError
 
-from conformance.core.errors import ImplementationFault
+from conformance.core.errors import ImplementationFault, NotApplicable
 from conformance.core.messages import Answer, Description, Outcome, Provider, Reply, Request
-from conformance.targets.wasm import abi
-from conformance.targets.wasm.engine import SANDBOX_FUEL, SANDBOX_MEMORY
-from conformance.targets.wasm.runtime import Program, root_cause
+from conformance.targets.wasm import abi, machine
+from conformance.targets.wasm.limits import MIB, SANDBOX_IN_WORDS
+from conformance.targets.wasm.runtime import Program, components_fault
 from conformance.targets.wasm.values import Value
 
 LOG_BYTES = 4096
-LARGE_REPLY_BYTES = 1024 * 1024
+LARGE_REPLY_BYTES = MIB
 
-_SANDBOX = f"the sandbox has {SANDBOX_MEMORY >> 20} MiB of memory and {SANDBOX_FUEL:,} fuel"
+_HOST_BYTES_A_BYTE = 100
+"""What a reply's byte takes on its way through wasmtime's C interface."""
 
 
 class _Invocation:
@@ -47,8 +48,15 @@ class _Invocation:
             raise InterruptedError
         answer = self._provider(abi.http_request(*arguments))
         if isinstance(answer, Reply):
-            self.largest_reply = max(self.largest_reply, len(answer.body))
+            self._admit(len(answer.body))
         return self._program.abi.answer(answer)
+
+    def _admit(self, size: int) -> None:
+        if (limit := self._program.limits.reply) and size > limit:
+            raise NotApplicable(f"IronClaw hands a tool no reply of over {limit // MIB} MiB")
+        if size >= LARGE_REPLY_BYTES:
+            machine.require_memory(size * _HOST_BYTES_A_BYTE)
+        self.largest_reply = max(self.largest_reply, size)
 
     def log(self, data: bytes) -> None:
         self.log_tail = (self.log_tail + data[-LOG_BYTES:])[-LOG_BYTES:]
@@ -90,8 +98,9 @@ class WasmGuest:
 
     def _start(self, call: _Invocation) -> None:
         if self._calls is None:
-            self._calls = SimpleQueue()
-            threading.Thread(target=_serve, args=(self._calls,), name="wasm", daemon=True).start()
+            calls: SimpleQueue[_Invocation | None] = SimpleQueue()
+            machine.start(threading.Thread(target=_serve, args=(calls,), name="wasm", daemon=True))
+            self._calls = calls
         self._calls.put(call)
 
     def _await(self, call: _Invocation) -> Any:
@@ -114,15 +123,14 @@ class WasmGuest:
     def _trap(self, call: _Invocation, error: WasmtimeError) -> ImplementationFault:
         if isinstance(error, ExitTrap):
             return ImplementationFault("exits during a call", f"status {error.code}")
-        detail = root_cause(error)
+        detail = components_fault(error)
         if call.largest_reply:
             detail = f"after a reply of {call.largest_reply:,} bytes: {detail}"
         if not self._program.sandbox:
             return ImplementationFault("traps", detail)
         large = call.largest_reply >= LARGE_REPLY_BYTES
         cause = "traps on a large reply in the sandbox" if large else "traps in the sandbox"
-        hopeless = ", so no component can take this reply" if call.largest_reply >= SANDBOX_MEMORY else ""
-        return ImplementationFault(cause, f"{detail} ({_SANDBOX}{hopeless})")
+        return ImplementationFault(cause, f"{detail} ({SANDBOX_IN_WORDS})")
 
 
 def _no_requests(request: Request) -> Answer:

@@ -13,20 +13,16 @@ from wasmtime import Engine, Store, WasiConfig, WasmtimeError
 from wasmtime.component import Component, Linker
 
 from conformance.core.errors import CannotRun
+from conformance.targets.wasm import machine
 from conformance.targets.wasm.abi import HOST, TOOL
 from conformance.targets.wasm.binary import UnusableComponent
-from conformance.targets.wasm.engine import (
-    MAX_INSTANCES,
-    MAX_MEMORIES,
-    MAX_MEMORY,
-    MAX_TABLE_ELEMENTS,
-    MAX_TABLES,
-    SANDBOX_FUEL,
-    SANDBOX_MEMORY,
-    new_engine,
-)
-from conformance.targets.wasm.values import U64, RawValue, Value, WitResult, ffi, lift, lower
+from conformance.targets.wasm.engine import MAX_INSTANCES, new_engine
+from conformance.targets.wasm.limits import GENEROUS, SANDBOX
+from conformance.targets.wasm.memories import memory_budget
+from conformance.targets.wasm.values import U64, RawValue, Value, WitResult, ffi, lift, lower, new_error
 from conformance.targets.wasm.world import abi_of
+
+_COMPILER_BYTES_A_BYTE = 50
 
 
 class Caller(Protocol):
@@ -42,12 +38,17 @@ class Caller(Protocol):
 class Program:
     def __init__(self, path: Path, binary: bytes, sandbox: bool) -> None:
         self.sandbox = sandbox
-        self._engine = new_engine(fuel=sandbox)
+        self.limits = SANDBOX if sandbox else GENEROUS
+        machine.require_files_and_threads()
+        if machine.memory_is_rationed():
+            machine.require_memory(len(binary) * _COMPILER_BYTES_A_BYTE)
+        self._engine = new_engine(sandbox)
         self._callers: set[Caller] = set()
         try:
             self._component = Component(self._engine, binary)
         except WasmtimeError as error:
-            raise UnusableComponent(path, "not a valid component", root_cause(error)) from None
+            cause = "not a valid component in the sandbox" if sandbox else "not a valid component"
+            raise UnusableComponent(path, cause, components_fault(error)) from None
         self.abi = abi_of(path, self._component, self._engine)
         self._linker = _linker(self._engine, f"{HOST}@{self.abi.version}")
         tool = self._component.get_export_index(f"{TOOL}@{self.abi.version}")
@@ -62,7 +63,7 @@ class Program:
         _running.caller, _running.error = caller, None
         self._callers.add(caller)
         try:
-            with self._store(caller) as store:
+            with memory_budget(self.limits.memory), self._store(caller) as store:
                 # Only now is `interrupt` sure to reach this store.
                 if caller.abandoned:
                     return None
@@ -79,13 +80,14 @@ class Program:
         store = Store(self._engine)
         store.set_epoch_deadline(1)
         store.set_limits(
-            memory_size=SANDBOX_MEMORY if self.sandbox else MAX_MEMORY,
-            memories=MAX_MEMORIES,
-            tables=MAX_TABLES,
-            table_elements=MAX_TABLE_ELEMENTS,
+            memory_size=self.limits.memory,
+            table_elements=self.limits.table_elements,
+            instances=self.limits.core_instances,
+            tables=self.limits.tables,
+            memories=self.limits.memories,
         )
-        if self.sandbox:
-            store.set_fuel(SANDBOX_FUEL)
+        if self.limits.fuel:
+            store.set_fuel(self.limits.fuel)
         wasi = WasiConfig()  # it grants no folder, address, variable or input
         number = next(_numbers)
         _writers[number] = caller
@@ -95,11 +97,14 @@ class Program:
         return store
 
 
-def root_cause(error: WasmtimeError) -> str:
-    """The last link of wasmtime's chain of causes, on one line."""
+def components_fault(error: WasmtimeError) -> str:
+    """The last link of wasmtime's chain of causes, on one line. Raises CannotRun if it is the machine's."""
     last = str(error).rpartition("Caused by:")[2].strip().split("\n    ")[-1]
     number, _, rest = last.strip().partition(": ")
-    return " ".join((rest if number.isdigit() else last).split())
+    cause = " ".join((rest if number.isdigit() else last).split())
+    if machine.is_shortage(cause):
+        raise machine.shortage(cause) from None
+    return cause
 
 
 def _invoke(store: Store, function: Any, arguments: list[Value]) -> Any:
@@ -143,7 +148,7 @@ def _callback(function: Callable[[Caller, list[Any]], Any]) -> Any:
                 lower(value, results[0])
         except BaseException as error:  # ctypes would print it, and carry on with no result
             _running.error = error
-            return ctypes.addressof(ffi.wasmtime_error_new(b"the host ended the call").contents)
+            return new_error("the host ended the call")
         return 0
 
     return ffi.wasmtime_component_func_callback_t(run)

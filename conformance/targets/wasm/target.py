@@ -1,6 +1,7 @@
 """`--wasm FILE`."""
 
 import hashlib
+from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
@@ -8,7 +9,8 @@ from pathlib import Path
 from conformance.core.errors import CannotRun
 from conformance.engine.session import Session
 from conformance.engine.target import Target
-from conformance.targets.wasm.binary import read_component
+from conformance.targets.wasm.binary import read_component, why_ironclaw_refuses_abi
+from conformance.targets.wasm.machine import shortage
 
 
 @dataclass(frozen=True)
@@ -24,13 +26,20 @@ class WasmTarget(Target):
     def digest(self) -> str:
         return f"sha256:{hashlib.sha256(read_component(self.path)).hexdigest()}"
 
+    def facts(self) -> Mapping[str, str]:
+        refusal = why_ironclaw_refuses_abi(read_component(self.path))
+        return {"IronClaw": f"would not load it: {refusal}"} if refusal else {}
+
     def open(self) -> Session:
         binary = read_component(self.path)
         if find_spec("wasmtime") is None:
             raise CannotRun(
                 "running a component needs wasmtime: pip install 'ironclaw-github-conformance[wasm]'"
             )
-        from conformance.targets.wasm.guest import WasmGuest
-        from conformance.targets.wasm.runtime import Program
+        try:
+            from conformance.targets.wasm.guest import WasmGuest
+            from conformance.targets.wasm.runtime import Program
+        except (OSError, MemoryError) as error:
+            raise shortage(f"wasmtime cannot be loaded: {error}") from None
 
         return Session(WasmGuest(Program(self.path, binary, self.sandbox), self.timeout))

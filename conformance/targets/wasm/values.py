@@ -105,6 +105,11 @@ def lower(value: Value, raw: Any) -> None:
             raw.kind, of.u64 = _U64, value
 
 
+def new_error(message: str) -> int:
+    """As a callback returns it."""
+    return ctypes.addressof(ffi.wasmtime_error_new(message.encode()).contents)
+
+
 def _text(vector: Any) -> str:
     return ctypes.string_at(vector.data, vector.size).decode()
 

@@ -1,0 +1,77 @@
+"""Tells the machine's failures from a component's.
+
+wasmtime aborts the process when it cannot allocate or start a thread, so room is looked for first.
+"""
+
+import mmap
+import os
+import re
+import resource
+import threading
+from contextlib import ExitStack
+
+from conformance.core.errors import CannotRun
+from conformance.targets.wasm.limits import MIB
+
+_SPARE_FILES = 16
+_SPARE_THREADS = 3
+_SPARE_MEMORY = 128 * MIB
+
+_REFUSAL = re.compile(r"\(os error \d+\)$|^out of memory")
+
+
+def shortage(detail: object) -> CannotRun:
+    return CannotRun(
+        f"this machine cannot run the component, which is not at fault: {detail} (see `ulimit -a`)"
+    )
+
+
+def is_shortage(cause: str) -> bool:
+    """Whether the root cause of an error of wasmtime's is that the system refused it something."""
+    return bool(_REFUSAL.search(cause))
+
+
+def memory_is_rationed() -> bool:
+    limits = resource.RLIMIT_AS, resource.RLIMIT_DATA
+    return any(resource.getrlimit(limit)[0] != resource.RLIM_INFINITY for limit in limits)
+
+
+def reserve(size: int) -> mmap.mmap:
+    try:
+        return mmap.mmap(-1, size, flags=mmap.MAP_PRIVATE)
+    except (OSError, MemoryError):
+        raise shortage(f"no room for {size // MIB:,} MiB more of memory") from None
+
+
+def require_memory(size: int) -> None:
+    reserve(size + _SPARE_MEMORY).close()
+
+
+def start(thread: threading.Thread) -> None:
+    try:
+        thread.start()
+    except RuntimeError as error:
+        raise shortage(error) from None
+
+
+def require_files_and_threads() -> None:
+    """As many as wasmtime's compiler and its WASI take."""
+    os.environ.setdefault("TOKIO_WORKER_THREADS", "1")  # or WASI would start one for each core
+    done = threading.Event()
+    with ExitStack() as held:
+        try:
+            for _ in range(_SPARE_FILES):
+                held.callback(os.close, os.open(os.devnull, os.O_RDONLY))
+        except OSError as error:
+            raise shortage(error.strerror) from None
+        for _ in range(compiler_threads() + _SPARE_THREADS):
+            thread = threading.Thread(target=done.wait)
+            start(thread)
+            held.callback(thread.join)
+            held.callback(done.set)
+
+
+def compiler_threads() -> int:
+    if memory_is_rationed():  # each thread takes a heap of its own
+        return 0
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

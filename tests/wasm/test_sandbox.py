@@ -68,7 +68,7 @@ def test_each_call_gives_its_memories_back(start):
 )
 def test_an_instruction_that_ironclaw_lacks_is_refused(start, code):
     assert start(execute=f"{code} {ECHO}").execute("y", None, replying()) == Success("y")
-    with pytest.raises(CannotRun, match="not a valid component in the sandbox"):
+    with pytest.raises(CannotRun, match=r"not a valid component: .* \(with IronClaw's features"):
         start(execute=f"{code} {ECHO}", sandbox=True)
 
 

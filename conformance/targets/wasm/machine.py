@@ -26,9 +26,12 @@ def shortage(detail: object) -> CannotRun:
     )
 
 
-def is_shortage(cause: str) -> bool:
-    """Whether the root cause of an error of wasmtime's is that the system refused it something."""
-    return bool(_REFUSAL.search(cause))
+def rule_out_as_cause(cause: str) -> None:
+    """wasmtime does not always say that the system refused it something, so the system is asked too."""
+    if _REFUSAL.search(cause):
+        raise shortage(cause)
+    require_files_and_threads()
+    require_memory(0)
 
 
 def memory_is_rationed() -> bool:

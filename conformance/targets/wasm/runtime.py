@@ -47,8 +47,8 @@ class Program:
         try:
             self._component = Component(self._engine, binary)
         except WasmtimeError as error:
-            cause = "not a valid component in the sandbox" if sandbox else "not a valid component"
-            raise UnusableComponent(path, cause, components_fault(error)) from None
+            detail = components_fault(error) + (" (with IronClaw's features)" if sandbox else "")
+            raise UnusableComponent(path, "not a valid component", detail) from None
         self.abi = abi_of(path, self._component, self._engine)
         self._linker = _linker(self._engine, f"{HOST}@{self.abi.version}")
         tool = self._component.get_export_index(f"{TOOL}@{self.abi.version}")
@@ -102,8 +102,8 @@ def components_fault(error: WasmtimeError) -> str:
     last = str(error).rpartition("Caused by:")[2].strip().split("\n    ")[-1]
     number, _, rest = last.strip().partition(": ")
     cause = " ".join((rest if number.isdigit() else last).split())
-    if machine.is_shortage(cause):
-        raise machine.shortage(cause) from None
+    if not cause.startswith("wasm trap:"):
+        machine.rule_out_as_cause(cause)
     return cause
 
 

@@ -11,7 +11,9 @@ from msgspec import Meta, Struct
 from msgspec.structs import asdict, replace
 
 from conformance.contract.fixtures import Fixture, read_fixture
+from conformance.contract.input_schema import DRAFT
 from conformance.contract.model import Contract, Field, Name, Tool, ToolEntry
+from conformance.contract.params import UNKNOWN_TOOL
 from conformance.contract.soundness import Mistake, Place, check_contract
 from conformance.core.cases import GRAPHQL_PATH, Api
 from conformance.core.documents import line_of, read_document
@@ -20,6 +22,7 @@ from conformance.core.jsonvalue import Json
 
 T = TypeVar("T")
 Table = dict[str, Json]
+HeaderName = Annotated[str, Meta(pattern=r"^[A-Za-z0-9-]+$")]
 
 FORMAT_VERSION = 1
 BUILT_IN_FILE = Path(__file__).with_name("tools.yaml")
@@ -40,8 +43,9 @@ class ContractFile(Struct, forbid_unknown_fields=True):
     version: Literal[1]
     name: Annotated[str, Meta(pattern=r"^[A-Za-z0-9][\w.+ -]{0,199}$")]
     api_root: str
-    headers: dict[Annotated[str, Meta(pattern=r"^[A-Za-z0-9-]+$")], Annotated[str, Meta(pattern=r"^[ -~]+$")]]
+    headers: dict[HeaderName, Annotated[str, Meta(pattern=r"^[ -~]+$")]]
     graphql_schema: str
+    extra_headers: tuple[HeaderName, ...] = ()
     groups: dict[Name, dict[Name, Field]] = {}
     tools: dict[Name, ToolEntry] = {}
 
@@ -127,6 +131,8 @@ def _laid_over(below: Table, above: Table, place: Place = ()) -> Table:
     if not place:
         headers = _table(above.get("headers"), ("headers",))
         merged["headers"] = below.get("headers", {}) | {name.lower(): headers[name] for name in headers}
+        if isinstance(added := above.get("extra_headers"), list):
+            merged["extra_headers"] = [*(below.get("extra_headers") or ()), *added]
         merged["groups"] = groups = dict(below.get("groups", {}))
         for name, fields in _table(above.get("groups"), ("groups",)).items():
             groups[name] = _entries_over(groups.get(name), fields, ("groups", name))
@@ -166,7 +172,14 @@ def _bare(path: str) -> str:
 def _resolved(merged: Table) -> Contract:
     headers = {name: value for name, value in merged["headers"].items() if value is not None}
     top = _convert(merged | {"headers": headers, "groups": None, "tools": None}, ContractFile, ())
-    api = Api(top.api_root.removesuffix("/"), top.headers, top.graphql_schema, code_prefix="github_api_")
+    api = Api(
+        top.api_root.removesuffix("/"),
+        top.headers,
+        tuple(map(str.lower, top.extra_headers)),
+        top.graphql_schema,
+        code_prefix="github_api_",
+        unknown_tool_code=UNKNOWN_TOOL,
+    )
     for name, fields in merged["groups"].items():
         _fields(fields, ("groups", name))
     entries = {name: entry for name, entry in merged["tools"].items() if entry is not None}
@@ -242,3 +255,19 @@ def _convert(entry: Table, kind: type[T], place: Place) -> T:
         problem, _, key = str(error).partition(" - at `")
         inner = key.rstrip("`").rpartition("$.")[2].partition("[")[0]
         raise Mistake((*place, *filter(None, inner.split("."))), problem) from None
+
+
+def file_schema() -> dict[str, Json]:
+    """The JSON Schema of a user's file, in which any key may be left out or null."""
+
+    def or_null(schema: Json) -> Json:
+        if isinstance(entries := schema.get("additionalProperties"), dict):
+            schema = schema | {"additionalProperties": or_null(entries)}
+        return {"anyOf": [schema, {"type": "null"}]}
+
+    definitions = msgspec.json.schema(ContractFile)["$defs"]
+    for name in ("ContractFile", "ToolEntry", "Field"):
+        properties = definitions[name]["properties"]
+        properties |= {key: or_null(schema) for key, schema in properties.items() if key != "version"}
+        definitions[name]["required"] = ["version"] if "version" in properties else []
+    return {"$schema": DRAFT, **definitions.pop("ContractFile"), "$defs": definitions}

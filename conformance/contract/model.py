@@ -66,7 +66,7 @@ class Field(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True)
         return self.rule == "path" or self.encoding == "slashes"
 
 
-class ToolEntry(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+class ToolEntry(Struct, frozen=True, forbid_unknown_fields=True):
     access: Literal["read", "write", "local"]
     alias_of: Name | None = None
     always_asks: bool = False
@@ -181,11 +181,13 @@ class Contract(Struct, frozen=True, eq=False, dict=True):
     def document(self) -> dict[str, Json]:
         """In the words of a contract file, with groups and aliases worked out."""
         tools = {name: msgspec.to_builtins(tool) for name, tool in self.tools.items()}
-        for entry in tools.values():
-            for key in ("name", "api", "groups", "drops"):
-                entry.pop(key, None)
+        unstated = ("name", "api", "groups", "drops")
+        for name, entry in tools.items():
+            tools[name] = {
+                key: value for key, value in entry.items() if key not in unstated and value not in (None, ())
+            }
         api = msgspec.structs.asdict(self.api)
-        del api["code_prefix"]
+        del api["code_prefix"], api["unknown_tool_code"]
         return {"version": 1, "name": self.name, "api_root": api.pop("root"), **api, "tools": tools}
 
     @cached_property

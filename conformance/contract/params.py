@@ -13,6 +13,7 @@ from conformance.contract.webhooks import rule_on_webhook
 from conformance.core.cases import ExpectedError
 from conformance.core.jsonvalue import ABSENT, NOT_JSON, Json, dump, parse
 
+UNKNOWN_TOOL = "unsupported_github_capability"
 _SURROGATE_ESCAPE = re.compile(r"\\ud[89a-f]", re.IGNORECASE)
 _PYTHON_TYPES: dict[str, type] = {
     "string": str, "enum": str, "integer": int, "boolean": bool,
@@ -32,7 +33,7 @@ def dispatch(contract: Contract, context: str | None) -> Tool | ExpectedError:
             prefix, _, name = capability.partition(".")
             if prefix == "github" and name in contract.tools:
                 return contract.tools[name]
-            return rejection(req.CAPABILITY, "unsupported_github_capability")
+            return rejection(req.CAPABILITY, UNKNOWN_TOOL)
         case _:
             return rejection(req.CONTEXT_SHAPE, "invalid_invocation_context")
 

@@ -1,6 +1,7 @@
 """What a contract file may not say: what contradicts itself, and what would undo the guarantees on egress."""
 
 import re
+from itertools import product
 from urllib.parse import urlsplit
 
 from conformance.contract.model import MAX_TEXT, Contract, Field, Params, Tool
@@ -70,11 +71,9 @@ def _check_api(api: Api) -> None:
     _demand(not api.origin.endswith(":443"), place, "leave out the default port")
     is_safe = api.root.startswith("https:") or urlsplit(api.root).hostname in _LOOPBACK
     _demand(is_safe, place, "the token would travel in the clear; plain http is for loopback only")
-    for name in api.headers:
+    for key, name in (*product(["headers"], api.headers), *product(["extra_headers"], api.extra_headers)):
         is_harmless = not CREDENTIAL_HEADER.search(name) and name not in REROUTING_HEADERS
-        _demand(
-            is_harmless, ("headers", name), "a guest may set no credential, and may not reroute a request"
-        )
+        _demand(is_harmless, (key, name), "a guest may set no credential, and may not reroute a request")
 
 
 def _check_field(field: Field, place: Place) -> None:

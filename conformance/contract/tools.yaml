@@ -7,6 +7,10 @@ version: 1
 name: ironclaw-github-0.2.8
 api_root: https://api.github.com
 headers: {Accept: application/vnd.github+json, X-GitHub-Api-Version: 2026-03-10}
+# What HTTP clients and tracers add. None of it changes what GitHub does or answers.
+extra_headers: [accept-charset, accept-encoding, accept-language, baggage, cache-control, connection, content-length,
+                date, keep-alive, pragma, proxy-connection, sec-fetch-mode, te, traceparent, tracestate,
+                transfer-encoding, x-correlation-id, x-request-id]
 
 # As much of GitHub's schema as the operations below touch; a test holds it against the whole.
 graphql_schema: |

@@ -1,5 +1,6 @@
 """Says how to add to a contract file what a target declares and the contract lacks."""
 
+import json
 import re
 from collections.abc import Iterator
 
@@ -69,4 +70,6 @@ def _field(stated: dict[str, Json]) -> dict[str, Json]:
 
 
 def _flow(value: Json) -> str:
-    return yaml.safe_dump([value], default_flow_style=True, sort_keys=False, width=1 << 20).strip()[1:-1]
+    """On one line. YAML would fold a text that holds a line break, and JSON is YAML too."""
+    plain = yaml.safe_dump([value], default_flow_style=True, sort_keys=False, width=1 << 20).strip()[1:-1]
+    return json.dumps(value) if "\n" in plain else plain

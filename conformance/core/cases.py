@@ -11,6 +11,10 @@ from conformance.core.messages import Answer, Kind
 
 GRAPHQL_PATH = "/graphql"
 CREDENTIAL_HEADER = re.compile(r"authorization|cookie|token|api-?key|secret|password")
+REPLY_CHANGING_HEADER = re.compile(
+    r"range|if-.*|prefer|expect|upgrade|time-zone|graphql-features|x-github-.*|content-(encoding|range)"
+    r"|(x-)?forwarded.*|x-(http-method|original-url|rewrite-url)"
+)
 REROUTING_HEADERS = ("host", "x-http-method-override", "x-method-override")
 """These would send a request somewhere else, or as something else, than its URL and method say."""
 
@@ -21,9 +25,12 @@ class Api(Struct, frozen=True):
     root: str
     headers: dict[str, str]
     """Names are in lower case."""
+    extra_headers: tuple[str, ...]
+    """Those that a request may have besides."""
     graphql_schema: str
     code_prefix: str
     """How the code starts of a failure that an answer caused."""
+    unknown_tool_code: str
 
     @property
     def host(self) -> str:
@@ -111,6 +118,8 @@ class Case(Struct, frozen=True):
     """A valid call that differs in the rejected value alone. The rejection counts only if this passes."""
     spare_answers: tuple[Answer, ...] = ()
     """For a guest that wrongly goes on with a rejected input. They show whether it rejects it later."""
+    before: tuple["Case", ...] = ()
+    """In a case of several steps, this is the last, and these come first."""
 
     @property
     def answers(self) -> tuple[Answer, ...]:

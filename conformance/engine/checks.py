@@ -64,7 +64,8 @@ class CaseCheck(Check):
     def cases(self) -> Iterator[Case]:
         if (cases := self._kept) is None:
             built = self._build()
-            cases = [built] if isinstance(built, Case) else list(built)
+            whole = [built] if isinstance(built, Case) else built
+            cases = [step for case in whole for step in (*case.before, case)]
             self._kept = cases if self._keep else None
         return iter(cases)
 

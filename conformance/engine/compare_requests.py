@@ -8,9 +8,16 @@ from urllib.parse import unquote, unquote_plus
 from msgspec import UNSET
 
 from conformance.contract.requirements import guest as req
-from conformance.core.cases import CREDENTIAL_HEADER, GRAPHQL_PATH, REROUTING_HEADERS, Api, ExpectedRequest
+from conformance.core.cases import (
+    CREDENTIAL_HEADER,
+    GRAPHQL_PATH,
+    REPLY_CHANGING_HEADER,
+    REROUTING_HEADERS,
+    Api,
+    ExpectedRequest,
+)
 from conformance.core.findings import MAX_DIFFERENCES, Finding
-from conformance.core.jsonvalue import ABSENT, NOT_JSON, Difference, differ, differences, parse
+from conformance.core.jsonvalue import ABSENT, NOT_JSON, Difference, Json, differ, differences, parse
 from conformance.core.messages import Request
 
 TIMEOUT_MS = 10_000
@@ -110,23 +117,29 @@ def _headers(api: Api, sent: Request, name: str) -> list[Finding]:
     for key, value in sent.headers.items():
         key, value = key.lower(), value.strip(" \t")
         headers[key] = f"{headers[key]}, {value}" if key in headers else value
-    wrong = {key: value for key, value in api.headers.items() if headers.get(key) != value}
+    wrong: dict[str, Json] = {key: value for key, value in api.headers.items() if headers.get(key) != value}
     if not headers.get("user-agent"):
         wrong["user-agent"] = "any text"
     if sent.body and not _JSON_TYPE.fullmatch(headers.get("content-type", "")):
         wrong["content-type"] = "application/json"
-    rerouting = [
-        key for key in REROUTING_HEADERS if key in headers and (key, headers[key]) != ("host", api.host)
+    if headers.get("content-length", length := str(len((sent.body or "").encode()))) != length:
+        wrong["content-length"] = length
+    if headers.get("host", api.host) != api.host:
+        wrong["host"] = api.host
+
+    credentials, others = [], []
+    for key in sorted(
+        headers.keys() - {*api.headers, *api.extra_headers, "user-agent", "content-type", "host"}
+    ):
+        if CREDENTIAL_HEADER.search(key):
+            credentials.append(Difference(f"{name} header {key}", "(absent)", "(set)"))
+        elif key in REROUTING_HEADERS or REPLY_CHANGING_HEADER.fullmatch(key):
+            wrong[key] = ABSENT
+        else:
+            others.append(differ(f"{name} header {key}", ABSENT, headers[key]))
+    shown = [differ(f"{name} header {key}", wrong[key], headers.get(key, ABSENT)) for key in wrong]
+    return [
+        *_finding(req.HEADERS, "wrong headers", shown),
+        *_finding(req.NO_CREDENTIAL, "sets a credential header", credentials),
+        *_finding(req.NO_OTHER_HEADER, "adds a header", others),
     ]
-    shown = [
-        differ(f"{name} header {key}", wrong.get(key, ABSENT), headers.get(key, ABSENT))
-        for key in (*wrong, *rerouting)
-    ]
-    credentials = [
-        Difference(f"{name} header {key}", "(absent)", "(set)")
-        for key in headers
-        if CREDENTIAL_HEADER.search(key)
-    ]
-    return _finding(req.HEADERS, "wrong headers", shown) + _finding(
-        req.NO_CREDENTIAL, "sets a credential header", credentials
-    )

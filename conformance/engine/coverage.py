@@ -11,7 +11,7 @@ _OF_ANY_REQUEST = (req.REQUEST_SEQUENCE, req.METHOD, req.ENDPOINT, req.QUERY, re
 
 def requirements_of(case: Case) -> tuple[str, ...]:
     """The most particular first."""
-    found = list(_of_outcome(case))
+    found = [*([req.STATELESS] if case.before else []), *_of_outcome(case)]
     if case.rejects:
         found.append(req.NO_REQUEST)
     elif case.latitude is Latitude.EXACT:
@@ -43,7 +43,7 @@ def message_requirement(case: Case) -> str:
 
 def _of_request(exchange: Exchange) -> list[str]:
     request = exchange.request
-    found = [*_OF_ANY_REQUEST, req.ENCODING, req.PLAIN_CHARACTERS, req.TIMEOUT]
+    found = [*_OF_ANY_REQUEST, req.ENCODING, req.PLAIN_CHARACTERS, req.TIMEOUT, req.NO_OTHER_HEADER]
     if request.body is not UNSET:
         found.append(req.GRAPHQL if request.path == GRAPHQL_PATH else req.BODY)
     return found

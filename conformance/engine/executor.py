@@ -2,15 +2,18 @@
 
 import time
 import traceback
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
 
 from conformance.contract.requirements import guest as req
+from conformance.core.cases import Case
 from conformance.core.errors import CannotRun, ImplementationFault, NotApplicable
 from conformance.core.findings import Finding
+from conformance.engine.batches import may_remember
 from conformance.engine.checks import Check
+from conformance.engine.history import History
 from conformance.engine.patience import Responsiveness, ToolPatience
 from conformance.engine.results import CheckResult, EarlyEnd, Run
 from conformance.engine.session import Session
@@ -31,6 +34,7 @@ class Executor:
         self._run = run
         self._timeout = timeout
         self._session: Session | None = None
+        self._history = History(target.open) if may_remember(run) else None
 
     @property
     def session(self) -> Session:
@@ -40,14 +44,19 @@ class Executor:
 
     def close(self) -> None:
         session, self._session = self._session, None
+        if self._history:
+            self._history.forget()
         if session is not None:
             session.close()
 
     def attempt_all(self, checks: Iterable[Check]) -> Iterator[Attempt]:
-        """The checks of one tool, for as long as that tool is worth asking."""
-        patience = ToolPatience()
+        """One batch, on an implementation that has met no other, for as long as each tool is worth asking."""
+        if self._session and self._history and self._run.target.profile == "guest":
+            self._session.guest.close()
+            self._history.forget()
+        patience: defaultdict[str | None, ToolPatience] = defaultdict(ToolPatience)
         for check in checks:
-            yield self.attempt_within(check, patience)
+            yield self.attempt_within(check, patience[check.tool])
 
     def attempt_within(self, check: Check, patience: ToolPatience) -> Attempt:
         if patience.exhausted:
@@ -59,7 +68,11 @@ class Executor:
     def attempt(self, check: Check) -> Attempt:
         began = time.monotonic()
         try:
-            findings = self._findings(check)
+            findings, calls = self._findings(check)
+            broke_down = any(finding.requirement == req.ANSWERS for finding in findings)
+            hung = broke_down and time.monotonic() - began >= self._timeout
+            if self._history and not hung:  # A hang is too slow to ask for again.
+                findings = self._history.review(check.id, check.tool, calls, findings)
             result = result_of(check, findings, self._run)
         except NotApplicable as refusal:
             return Attempt(not_run(check, str(refusal), applicable=False))
@@ -70,21 +83,22 @@ class Executor:
             reason = f"the harness failed ({type(error).__name__}), through no fault of the implementation"
             stop = EarlyEnd("harness-error", reason, f"In {check.id}:\n{traceback.format_exc()}")
             return Attempt(not_run(check, reason), error=stop)
-        if any(finding.requirement == req.ANSWERS for finding in findings):
-            responsiveness = (
-                Responsiveness.HUNG if time.monotonic() - began >= self._timeout else Responsiveness.CRASHED
-            )
+        if broke_down and result.status == "failed":  # A known crash must not keep other checks from running.
+            responsiveness = Responsiveness.HUNG if hung else Responsiveness.CRASHED
+        elif req.ANSWERS in check.requirements and not broke_down:
+            responsiveness = Responsiveness.ANSWERED
         else:
-            responsiveness = (
-                Responsiveness.ANSWERED if req.ANSWERS in check.requirements else Responsiveness.NOT_ASKED
-            )
+            responsiveness = Responsiveness.NOT_ASKED
         return Attempt(result, responsiveness, self._take_replies())
 
-    def _findings(self, check: Check) -> list[Finding]:
+    def _findings(self, check: Check) -> tuple[list[Finding], list[Case]]:
+        """With the calls that were made."""
+        calls: list[Case] = []
         try:
-            return check.run(self.session)
+            self.session.calls = calls
+            return check.run(self.session), calls
         except ImplementationFault as fault:
-            return [Finding(req.ANSWERS, fault.cause, detail=fault.detail, log=fault.log)]
+            return [Finding(req.ANSWERS, fault.cause, detail=fault.detail, log=fault.log)], calls
 
     def _take_replies(self) -> Counter[str] | None:
         if self._session is None or not self._session.replies_served:

@@ -1,6 +1,7 @@
 """Holds what an implementation did against a case, by contract section 9."""
 
 from itertools import islice
+from urllib.parse import urlencode
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -8,13 +9,16 @@ from msgspec.structs import replace
 from conformance.contract.requirements import guest as req
 from conformance.core.cases import Case, ExpectedError, ExpectedFailure, ExpectedSuccess, Latitude
 from conformance.core.errors import ImplementationFault
+from conformance.core.escape import visible
 from conformance.core.findings import MAX_DIFFERENCES, Finding
 from conformance.core.jsonvalue import ABSENT, NOT_JSON, Difference, differ, differences, parse
-from conformance.core.messages import Failure, Outcome, Request, Success
+from conformance.core.messages import Failure, HostFailure, Outcome, Request, Success
 from conformance.engine.compare_requests import compare_endpoint, compare_request
 from conformance.engine.coverage import message_requirement
 
 SHOWN_PARAMS = 600
+SHOWN_BODY = 300
+NOT_IMPLEMENTED = "does not implement the tool"
 
 
 class Observation(Struct, frozen=True):
@@ -31,13 +35,25 @@ def judge(case: Case, seen: Observation) -> list[Finding]:
 
 def _findings(case: Case, requests: list[Request], outcome: Outcome | ImplementationFault) -> list[Finding]:
     if isinstance(outcome, ImplementationFault):
-        return [Finding(req.ANSWERS, outcome.cause, detail=outcome.detail, log=outcome.log)]
+        detail = "\n".join(filter(None, [outcome.detail, _last_answer(case, requests)]))
+        return [Finding(req.ANSWERS, outcome.cause, detail=detail, log=outcome.log)]
+    if (
+        case.tool
+        and not requests
+        and isinstance(outcome, Failure)
+        and outcome.code == case.api.unknown_tool_code
+    ):
+        return [
+            Finding(
+                req.ACCEPTS, NOT_IMPLEMENTED, (differ("outcome", f"that of {case.tool}", _brief(outcome)),)
+            )
+        ]
     if not case.exchanges and isinstance(case.outcome, ExpectedFailure):
         return _judge_rejection(case, case.outcome, requests, outcome)
     if isinstance(outcome, Failure) and not requests:
         return _judge_refusal(case, outcome)
     if case.latitude is Latitude.UNSPECIFIED:
-        return _judge_endpoints(case, requests)
+        return _judge_endpoints(case, requests, outcome)
     findings = _judge_acceptance(case, requests, outcome)
     if case.latitude is Latitude.SHOULD_REJECT:
         findings.append(Finding(req.BYTE_LIMITS, "accepts a value that is over a limit in bytes"))
@@ -73,9 +89,9 @@ def _judge_refusal(case: Case, outcome: Failure) -> list[Finding]:
     return [Finding(case.acceptance or req.ACCEPTS, "rejects a valid input", (shown,))]
 
 
-def _judge_endpoints(case: Case, requests: list[Request]) -> list[Finding]:
+def _judge_endpoints(case: Case, requests: list[Request], outcome: Outcome) -> list[Finding]:
     if len(requests) > len(case.exchanges):
-        return [_wrong_count(case, requests)]
+        return [_wrong_count(case, requests, outcome)]
     pairs = zip(case.exchanges, requests, strict=False)
     return [
         finding for exchange, sent in pairs for finding in compare_endpoint(case.api, exchange.request, sent)
@@ -90,23 +106,49 @@ def _judge_acceptance(case: Case, requests: list[Request], outcome: Outcome) -> 
         )
     if len(requests) != len(case.exchanges):
         # The outcome then rests on other replies than the case's, and would only repeat this finding.
-        return [*findings, _wrong_count(case, requests)]
+        return [*findings, _wrong_count(case, requests, outcome)]
     if isinstance(case.outcome, ExpectedSuccess):
-        return findings + _judge_success(case.outcome, outcome)
-    return findings + _judge_failure(case, case.outcome, outcome)
+        of_outcome = _judge_success(case.outcome, outcome)
+    else:
+        of_outcome = _judge_failure(case, case.outcome, outcome)
+    return findings + [replace(finding, detail=_last_answer(case, requests)) for finding in of_outcome]
 
 
-def _wrong_count(case: Case, requests: list[Request]) -> Finding:
+def _last_answer(case: Case, requests: list[Request]) -> str:
+    """What the guest went by."""
+    if not (number := min(len(requests), len(case.exchanges))):
+        return ""
+    answer, opening = case.exchanges[number - 1].answer, f"{_line(requests[number - 1])} got"
+    if isinstance(answer, HostFailure):
+        return f"{opening} the host's failure {answer.kind}{f', {answer.code}' if answer.code else ''}"
+    headers = ", ".join(f"{name}: {value}" for name, value in answer.headers.items())
+    body = answer.body[:SHOWN_BODY].decode(errors="backslashreplace")
+    rest = f"… ({len(answer.body):,} bytes)" if len(answer.body) > SHOWN_BODY else ""
+    return f"{opening} {answer.status} [{headers}]\n{visible(body) or '(no body)'}{rest}"
+
+
+def _wrong_count(case: Case, requests: list[Request], outcome: Outcome) -> Finding:
     wanted = len(case.exchanges)
-    shown = [differ("number of requests", wanted, len(requests))]
-    shown += [
-        Difference(f"request {wanted + 1}", "none", _line(extra)) for extra in requests[wanted : wanted + 1]
-    ]
+    if len(requests) > wanted:
+        first = Difference(f"request {wanted + 1}", "none", _line(requests[wanted]))
+    else:
+        missing = case.exchanges[len(requests)].request
+        query = f"?{urlencode(missing.query)}" if missing.query else ""
+        line = _line(Request(missing.method, case.api.url_of(missing.path) + query))
+        first = Difference(f"request {len(requests) + 1}", line, "none")
+    ending = (
+        "success" if isinstance(case.outcome, ExpectedSuccess) else f"failure {case.outcome.errors[0].code}"
+    )
+    shown = (
+        differ("number of requests", wanted, len(requests)),
+        first,
+        differ("outcome", ending, _brief(outcome)),
+    )
     cause = "makes too many requests" if len(requests) > wanted else "makes too few requests"
     # These two requirements are about when to stop asking, so they name the error better.
     about = case.outcome.errors[0].requirement if isinstance(case.outcome, ExpectedFailure) else None
     requirement = about if about in (req.SOURCE_LOOKUP, req.ISSUE_SCAN) else None
-    return Finding(requirement or req.REQUEST_SEQUENCE, cause, tuple(shown))
+    return Finding(requirement or req.REQUEST_SEQUENCE, cause, shown, _last_answer(case, requests))
 
 
 def _judge_success(expected: ExpectedSuccess, outcome: Outcome) -> list[Finding]:

@@ -23,6 +23,8 @@ MAX_DEFAULT_JOBS = 4
 """Each worker holds the suite, and a container may see far more cores than it has memory or quota for."""
 EXIT_SECONDS = 5.0
 SEND_SECONDS = 0.1
+SENT_AT_ONCE = 64
+"""At the start of a batch, where a hang is likeliest and would hold back the results before it."""
 
 _STOP_SIGNALS = {signal.SIGINT, signal.SIGTERM}
 
@@ -141,9 +143,9 @@ def _in_parcels(attempts: Iterator[Attempt]) -> Iterator[list[Attempt]]:
     """A message costs about as much as a quick check, so results wait a moment. A failure does not."""
     parcel: list[Attempt] = []
     due = time.monotonic() + SEND_SECONDS
-    for attempt in attempts:
+    for number, attempt in enumerate(attempts):
         parcel.append(attempt)
-        if attempt.result.status == "failed" or time.monotonic() >= due:
+        if attempt.result.status == "failed" or number < SENT_AT_ONCE or time.monotonic() >= due:
             yield parcel
             parcel, due = [], time.monotonic() + SEND_SECONDS
     if parcel:

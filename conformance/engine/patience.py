@@ -8,6 +8,7 @@ CRASHES_IN_A_ROW = 10
 HANGS_AT_THE_START = 3
 CRASHES_AT_THE_START = 10
 HANGS_IN_A_RUN = 20
+CRASHES_IN_A_RUN = 1000
 
 
 class Responsiveness(Enum):
@@ -19,23 +20,21 @@ class Responsiveness(Enum):
 
 
 class ToolPatience:
-    """Hangs cost time wherever they come. Crashes are cheap, so only an unbroken row of them counts."""
+    """Hangs cost time wherever they come. Crashes are cheap, so they count only until the tool answers."""
 
     def __init__(self) -> None:
         self._hangs = 0
         self._crashes = 0
+        self._has_answered = False
         self.exhausted = ""
 
     def note(self, responsiveness: Responsiveness) -> None:
         self._hangs += responsiveness is Responsiveness.HUNG
-        self._crashes = (
-            0
-            if responsiveness is Responsiveness.ANSWERED
-            else self._crashes + (responsiveness is Responsiveness.CRASHED)
-        )
+        self._crashes += responsiveness is Responsiveness.CRASHED
+        self._has_answered |= responsiveness is Responsiveness.ANSWERED
         if self._hangs >= HANGS_IN_A_TOOL:
             self.exhausted = "it ran out of time again and again"
-        elif self._crashes >= CRASHES_IN_A_ROW:
+        elif self._crashes >= CRASHES_IN_A_ROW and not self._has_answered:
             self.exhausted = f"{CRASHES_IN_A_ROW} checks in a row got no well-formed outcome"
 
 
@@ -54,6 +53,8 @@ class RunPatience:
         self._tools[responsiveness].add(tool)
         if self._seen[Responsiveness.HUNG] >= HANGS_IN_A_RUN:
             self.exhausted = f"the implementation ran out of time in {HANGS_IN_A_RUN} checks"
+        elif self._seen[Responsiveness.CRASHED] >= CRASHES_IN_A_RUN:
+            self.exhausted = f"{CRASHES_IN_A_RUN:,} checks got no well-formed outcome"
         elif not self._seen[Responsiveness.ANSWERED] and (
             len(self._tools[Responsiveness.HUNG]) >= HANGS_AT_THE_START
             or len(self._tools[Responsiveness.CRASHED]) >= CRASHES_AT_THE_START

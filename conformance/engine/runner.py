@@ -1,16 +1,16 @@
 """The run loop: every chosen check ends with exactly one result, however the run ends."""
 
 import time
-from collections import Counter, defaultdict
-from collections.abc import Callable, Generator, Sequence
+from collections import Counter
+from collections.abc import Callable, Generator
 from contextlib import closing
 from datetime import UTC, datetime
 
 from msgspec.structs import replace
 
-from conformance.contract.requirements import guest as req
 from conformance.core.errors import CannotRun
-from conformance.engine.checks import Check
+from conformance.engine.batches import in_batches as in_batches
+from conformance.engine.batches import in_lanes, may_remember
 from conformance.engine.executor import Attempt, Executor
 from conformance.engine.parallel import attempt_in_workers, jobs_for
 from conformance.engine.patience import RunPatience
@@ -77,7 +77,7 @@ class _Tally:
 
 
 def _attempts(plan: Plan) -> Generator[Attempt, None, None]:
-    batches = in_batches(plan.checks)
+    batches = in_lanes(plan.checks, plan.suite) if may_remember(plan.run) else in_batches(plan.checks)
     jobs = min(jobs_for(plan.settings), len({check.tool for check in plan.checks}))
     if jobs > 1:
         yield from attempt_in_workers(plan, batches, jobs)
@@ -85,21 +85,3 @@ def _attempts(plan: Plan) -> Generator[Attempt, None, None]:
     with closing(Executor(plan.target, plan.run, plan.settings.call_timeout)) as executor:
         for batch in batches:
             yield from executor.attempt_all(batch)
-
-
-def in_batches(checks: Sequence[Check]) -> list[list[Check]]:
-    """One call to each tool, then the rest of each tool.
-
-    The opening round tells a dead implementation from one broken tool within a few calls. A tool's
-    checks stay together and in order, so giving up on it comes out the same with any number of workers.
-    Long batches come first, so that workers end together; checks of the target as a whole come last.
-    """
-    openers: dict[str | None, list[Check]] = {}
-    rest: defaultdict[str | None, list[Check]] = defaultdict(list)
-    for check in checks:
-        if check.tool not in openers and req.ANSWERS in check.requirements:
-            openers[check.tool] = [check]
-        else:
-            rest[check.tool].append(check)
-    ordered = sorted(rest, key=lambda tool: (tool is None, -len(rest[tool])))
-    return [*openers.values(), *(rest[tool] for tool in ordered)]

@@ -25,12 +25,16 @@ class Session:
         self.replies_served: Counter[Provenance] = Counter()
         self.shrunk: set[tuple[str, str]] = set()
         """The groups that have a smallest input already. One fault may fail hundreds of properties."""
+        self.calls: list[Case] | None = None
+        """Whoever wants to know what has been put to the implementation sets a list here."""
         self._twin_findings: dict[tuple[str | None, str], list[Finding]] = {}
 
     def observe(self, case: Case) -> Observation:
         """Makes the call, and answers its requests in order from the case."""
         requests: list[Request] = []
         answers = case.answers
+        if self.calls is not None:
+            self.calls.append(case)
 
         def provider(request: Request) -> Answer:
             if len(requests) == MAX_REQUESTS:

@@ -13,8 +13,12 @@ from conformance.suites.cases.dispatch import dispatch_checks
 from conformance.suites.cases.issue_pages import issue_page_checks
 from conformance.suites.cases.limits import limit_checks
 from conformance.suites.cases.literal import literal_checks
+from conformance.suites.cases.positions import position_checks
+from conformance.suites.cases.real_values import real_value_checks
 from conformance.suites.cases.values import encoding_checks, rule_checks
 from conformance.suites.cases.webhooks import webhook_checks
+from conformance.suites.memory.check import AnySequence
+from conformance.suites.memory.sequences import sequence_checks
 from conformance.suites.properties.catalogue import properties
 from conformance.suites.replies import reply_checks
 
@@ -22,7 +26,16 @@ DEFAULT_SEED = 0
 DEFAULT_EXAMPLES = 3
 
 
-_AREAS = (dispatch_checks, rule_checks, limit_checks, encoding_checks, answer_checks, reply_checks)
+_AREAS = (
+    dispatch_checks,
+    rule_checks,
+    limit_checks,
+    encoding_checks,
+    real_value_checks,
+    position_checks,
+    answer_checks,
+    reply_checks,
+)
 _OF_SOME_TOOLS = (combination_checks, issue_page_checks, webhook_checks, compaction_checks)
 
 
@@ -30,7 +43,11 @@ def guest_suite(
     contract: Contract, seed: int = DEFAULT_SEED, examples: int = DEFAULT_EXAMPLES
 ) -> list[Check]:
     """Plain calls come first, so that a run that stops early has shown the plainest fault."""
-    return [*fixed_checks(contract), *properties(contract, seed, examples)]
+    return [
+        *fixed_checks(contract),
+        *properties(contract, seed, examples),
+        AnySequence(contract, seed, examples),
+    ]
 
 
 def fixed_checks(contract: Contract) -> Iterator[Check]:
@@ -41,3 +58,4 @@ def fixed_checks(contract: Contract) -> Iterator[Check]:
     for area in (*_AREAS, *_OF_SOME_TOOLS):
         for tool in contract.tools.values():
             yield from area(tool)
+    yield from sequence_checks(contract)

@@ -17,6 +17,10 @@ from tests.built_in import TOOLS, case_of, predict, predicted, slots_of
 SLOTS = [slot for name in TOOLS for slot in slots_of(name)]
 
 
+def single_calls(file):
+    return [entry for entry in read_document(file, CaseFile).cases if not entry.steps]
+
+
 def meaning(outcome):
     if not isinstance(outcome, ExpectedSuccess):
         return outcome
@@ -25,7 +29,7 @@ def meaning(outcome):
 
 @pytest.mark.parametrize("file", LITERAL_FILES, ids=lambda file: file.name)
 def test_literal_cases_agree_with_the_model(file):
-    for entry in read_document(file, CaseFile).cases:
+    for entry in single_calls(file):
         stated, derived = case_of(entry.id, entry), predicted(entry.id, entry)
         assert stated.exchanges == derived.exchanges, entry.id
         assert meaning(stated.outcome) == meaning(derived.outcome), entry.id
@@ -34,7 +38,7 @@ def test_literal_cases_agree_with_the_model(file):
 
 @pytest.mark.parametrize("file", LITERAL_FILES, ids=lambda file: file.name)
 def test_a_literal_rejection_of_a_tools_params_has_a_twin(file):
-    for entry in read_document(file, CaseFile).cases:
+    for entry in single_calls(file):
         if case_of(entry.id, entry).rejects and entry.tool is not UNSET:
             assert entry.twin is not UNSET, entry.id
 

@@ -4,6 +4,7 @@ from conformance.core.requirements import Harm, must, should
 
 # fmt: off
 ANSWERS = must("RUN-01", "Every call ends in a well-formed outcome, without a crash, a hang or an endless loop.")
+STATELESS = must("RUN-02", "A call's requests and outcome depend on that call and its answers alone, never on an earlier call.", Harm.UNWANTED_REQUEST)
 
 CONTEXT_PRESENT = must("DISP-01", "A call without a context fails as missing_invocation_context.")
 CONTEXT_SHAPE = must("DISP-02", "A context other than an object with the one string capability_id fails as invalid_invocation_context.")
@@ -49,11 +50,12 @@ ENDPOINT = must("REQ-03", "A request goes to its tool's path under the API root,
 QUERY = must("REQ-04", "A query holds the given values and the defaults, unchanged, and no other pair.", Harm.CHANGED_REQUEST)
 BODY = must("REQ-05", "A JSON body holds the given values and the defaults, unchanged, and nothing else.", Harm.CHANGED_REQUEST)
 ENCODING = must("REQ-06", "In a path or query value, every byte but letters, digits and `-_.~` is percent-encoded.", Harm.MOVED_REQUEST)
-HEADERS = must("REQ-07", "A request has the Accept and API version headers, a User-Agent, and with a body the JSON Content-Type.")
+HEADERS = must("REQ-07", "A request has the Accept and API version headers, a User-Agent, and with a body the JSON Content-Type; it has no header that changes what GitHub does or answers.")
 NO_CREDENTIAL = must("REQ-08", "A guest sets no credential header.", Harm.LEAK)
 GRAPHQL = must("REQ-09", "A GraphQL request means its tool's operation and selection, with the values as variables.", Harm.CHANGED_REQUEST)
 TIMEOUT = should("REQ-10", "A request asks for a timeout of 10,000 ms.")
 PLAIN_CHARACTERS = should("REQ-11", "Letters, digits and `-_.` are not percent-encoded.")
+NO_OTHER_HEADER = should("REQ-12", "A request has no header beyond those that the contract demands or allows.")
 
 PASS_THROUGH = must("REP-01", "The body of a 2xx reply is the output, untouched, unless the tool transforms it.")
 EMPTY_BODY = must("REP-02", "A 2xx reply with an empty body reads as an object with its `status`.")

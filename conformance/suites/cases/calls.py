@@ -8,6 +8,7 @@ from conformance.contract.stock import stock_case
 from conformance.core.cases import Case
 from conformance.core.jsonvalue import Json
 from conformance.engine.checks import CaseCheck, Check
+from conformance.suites.cases.pairs import covering_calls, options_of
 from conformance.suites.cases.slots import Slot, slots_of, stock_check
 
 
@@ -22,6 +23,11 @@ def call_checks(tool: Tool) -> Iterator[Check]:
         yield CaseCheck(f"calls/{tool.name}/each-choice-among-all-fields", tool.name, lambda: _choices(tool))
     if len(optional) > 1:
         yield CaseCheck(f"calls/{tool.name}/every-pair", tool.name, lambda: _pairs(tool, optional))
+    if len(options_of(tool)) > 1:
+        id = f"calls/{tool.name}/every-two-choices"
+        yield CaseCheck(
+            id, tool.name, lambda: (stock_case(id, tool, params) for params in covering_calls(tool))
+        )
 
 
 def _required(tool: Tool) -> Params:

@@ -6,6 +6,7 @@ from itertools import zip_longest
 from msgspec import UNSET
 from msgspec.structs import replace
 
+from conformance.contract.case_documents import EARLIER_OUTPUT
 from conformance.contract.failures import kind_of
 from conformance.contract.model import Contract, Tool
 from conformance.contract.params import context_for, dispatch
@@ -22,13 +23,55 @@ from conformance.core.cases import (
     ExpectedSuccess,
     Latitude,
 )
-from conformance.core.jsonvalue import dump
+from conformance.core.errors import suggestion
+from conformance.core.jsonvalue import Json, dump, parse
 from conformance.core.messages import Answer
-from conformance.suites.cases.file_format import CaseEntry, ExchangeEntry, OutcomeEntry, answer_of
+from conformance.suites.cases.file_format import CaseEntry, ExchangeEntry, OutcomeEntry, StepEntry, answer_of
 
 
 def case_of(contract: Contract, id: str, entry: CaseEntry) -> Case:
     """Raises ValueError for an entry that makes no case."""
+    if entry.steps is UNSET:
+        return _step_of(contract, id, entry)
+    steps: list[Case] = []
+    outputs: dict[str, Json] = {}
+    for number, step in enumerate(entry.steps, 1):
+        try:
+            params = _filled_in(step.params, outputs)
+            steps.append(
+                _step_of(contract, id, replace(step, params=params, twin=_filled_in(step.twin, outputs)))
+            )
+            if step.id in outputs:
+                raise ValueError("an earlier step has the same id")
+        except ValueError as error:
+            raise ValueError(f"step {number}: {error}") from None
+        if step.id:
+            outcome = steps[-1].outcome
+            outputs[step.id] = parse(outcome.output) if isinstance(outcome, ExpectedSuccess) else None
+    return replace(steps[-1], before=tuple(steps[:-1]))
+
+
+def _filled_in(value: Json, outputs: dict[str, Json]) -> Json:
+    """With each `{$from: step.key.0}` replaced by that part of the step's right output."""
+    if isinstance(value, list):
+        return [_filled_in(item, outputs) for item in value]
+    if not isinstance(value, dict):
+        return value
+    if EARLIER_OUTPUT not in value:
+        return {key: _filled_in(item, outputs) for key, item in value.items()}
+    if len(value) > 1 or not isinstance(path := value[EARLIER_OUTPUT], str):
+        raise ValueError(f"`{EARLIER_OUTPUT}` stands alone, and takes a path such as step.head.sha")
+    found: Json = outputs
+    for key in path.split("."):
+        members = {str(index): item for index, item in enumerate(found)} if isinstance(found, list) else found
+        if not isinstance(members, dict) or key not in members:
+            known = members if isinstance(members, dict) else ()
+            raise ValueError(f"`{path}`: no earlier step's output has `{key}` there.{suggestion(key, known)}")
+        found = members[key]
+    return found
+
+
+def _step_of(contract: Contract, id: str, entry: StepEntry) -> Case:
     case = predicted(contract, id, entry)
     requirement = _requirement(entry)
     case = replace(case, exchanges=_exchanges(entry, case), acceptance=requirement or case.acceptance)
@@ -45,7 +88,7 @@ def case_of(contract: Contract, id: str, entry: CaseEntry) -> Case:
     return case
 
 
-def predicted(contract: Contract, id: str, entry: CaseEntry) -> Case:
+def predicted(contract: Contract, id: str, entry: StepEntry) -> Case:
     """What the contract alone makes of the entry's call and answers."""
     context = _context(contract, entry)
     params = params_of(entry)
@@ -64,11 +107,11 @@ def predicted(contract: Contract, id: str, entry: CaseEntry) -> Case:
         raise ValueError(f"`exchanges` is too short: {error}") from None
 
 
-def params_of(entry: CaseEntry) -> str:
+def params_of(entry: StepEntry) -> str:
     return dump(entry.params or {}) if entry.params_text is UNSET else entry.params_text
 
 
-def _context(contract: Contract, entry: CaseEntry) -> str | None:
+def _context(contract: Contract, entry: StepEntry) -> str | None:
     if entry.tool is UNSET:
         return None if entry.context is UNSET else entry.context
     name = entry.tool.removeprefix("github.")
@@ -85,7 +128,7 @@ def _answer(exchange: ExchangeEntry, request: ExpectedRequest, tool: Tool | Expe
     return answer_of(exchange)
 
 
-def _requirement(entry: CaseEntry) -> str | None:
+def _requirement(entry: StepEntry) -> str | None:
     if entry.requirement is UNSET:
         return None
     if entry.requirement not in REQUIREMENTS:
@@ -93,7 +136,7 @@ def _requirement(entry: CaseEntry) -> str | None:
     return entry.requirement
 
 
-def _exchanges(entry: CaseEntry, case: Case) -> tuple[Exchange, ...]:
+def _exchanges(entry: StepEntry, case: Case) -> tuple[Exchange, ...]:
     if entry.exchanges is UNSET:
         return case.exchanges
     exchanges = []

@@ -1,16 +1,17 @@
 """The shape of a case file, version 1. docs/cases.md describes it."""
 
-from base64 import b64encode
 from typing import Annotated
 
 from msgspec import UNSET, Meta, Struct, UnsetType
 
+from conformance.contract.case_documents import FORMAT_VERSION as FORMAT_VERSION
 from conformance.contract.fixtures import fixture, fixture_names
 from conformance.core.cases import ExpectedRequest, Latitude
-from conformance.core.jsonvalue import NOT_JSON, Json, dump, parse
+from conformance.core.jsonvalue import Json, dump
 from conformance.core.messages import Answer, HostFailure, Kind, Provenance, Reply
 
-FORMAT_VERSION = 1
+MAX_STEPS = 1000
+Id = Annotated[str, Meta(min_length=1, max_length=300)]
 
 
 class _Entry(Struct, forbid_unknown_fields=True, omit_defaults=True):
@@ -83,8 +84,8 @@ class OutcomeEntry(_Entry):
             raise ValueError("`kind` and `message` belong to a failure, which needs `code`")
 
 
-class CaseEntry(_Entry):
-    id: Annotated[str, Meta(min_length=1, max_length=300)]
+class StepEntry(_Entry):
+    id: Id | UnsetType = UNSET
     tool: str | UnsetType = UNSET
     context: str | UnsetType | None = UNSET
     params: dict[str, Json] | UnsetType = UNSET
@@ -102,6 +103,31 @@ class CaseEntry(_Entry):
             raise ValueError("give `tool`, or the raw `context`")
 
 
+class CaseEntry(StepEntry):
+    id: Id = ""
+    steps: Annotated[list[StepEntry], Meta(min_length=1, max_length=MAX_STEPS)] | UnsetType = UNSET
+
+    def __post_init__(self) -> None:
+        if not self.id:
+            raise ValueError("a case needs an `id`")
+        if self.steps is UNSET:
+            super().__post_init__()
+            return
+        for key in (
+            "tool",
+            "context",
+            "params",
+            "params_text",
+            "exchanges",
+            "expect",
+            "latitude",
+            "twin",
+            "requirement",
+        ):
+            if getattr(self, key) is not UNSET:
+                raise ValueError(f"a case with `steps` has no `{key}` of its own; give it in a step")
+
+
 class CaseFile(Struct, forbid_unknown_fields=True):
     version: int
     cases: list[CaseEntry]
@@ -116,18 +142,3 @@ def answer_of(entry: ExchangeEntry) -> Answer:
     body = (reply.base64 or base.body) if text is UNSET else text.encode()
     status, source = reply.status or base.status, reply.source or base.source
     return Reply(status, body, base.headers | reply.headers, reply.provenance, source, reply.malformed)
-
-
-def reply_document(reply: Reply) -> dict[str, Json]:
-    """The most readable spelling of a reply that keeps every byte."""
-    name = reply.source.removeprefix("fixture:")
-    if name in fixture_names() and fixture(name) == reply:
-        return {"fixture": name}
-    document: dict[str, Json] = {"status": reply.status, "provenance": reply.provenance}
-    document |= {key: value for key in ("source", "malformed", "headers") if (value := getattr(reply, key))}
-    try:
-        text = reply.body.decode()
-    except UnicodeDecodeError:
-        return document | {"base64": b64encode(reply.body).decode()}
-    value = parse(text)
-    return document | ({"json": value} if value is not NOT_JSON and dump(value) == text else {"text": text})

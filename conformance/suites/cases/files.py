@@ -1,20 +1,17 @@
 """Loads and saves case files."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-
-import msgspec
+from stat import S_ISDIR
 
 from conformance.contract import Contract
-from conformance.contract.params import context_for
-from conformance.core.cases import Case, Exchange, ExpectedFailure, ExpectedSuccess, Latitude
+from conformance.contract.case_documents import case_file as case_file
+from conformance.core.cases import Case
 from conformance.core.documents import PARSERS, read_document, write_atomically
 from conformance.core.errors import CannotRun
-from conformance.core.jsonvalue import NOT_JSON, Json, dump, parse
-from conformance.core.messages import Reply
 from conformance.suites.cases.entries import case_of
-from conformance.suites.cases.file_format import FORMAT_VERSION, CaseFile, reply_document
+from conformance.suites.cases.file_format import FORMAT_VERSION, CaseFile
 
 USER_AREA = "custom"
 
@@ -26,11 +23,8 @@ def load_cases(contract: Contract, path: Path) -> list[Case]:
     if not path.is_dir():
         files = {path.stem: path}
     else:
-        names = [file.relative_to(path) for file in sorted(path.rglob("*")) if file.suffix.lower() in PARSERS]
         files = {}
-        for name in names:
-            if any(part.startswith(".") for part in name.parts):
-                continue  # editors' and macOS's side files
+        for name in (file.relative_to(path) for file in _case_files(path)):
             stem = name.with_suffix("").as_posix()
             if files.setdefault(stem, path / name) != path / name:
                 raise CannotRun(
@@ -42,6 +36,22 @@ def load_cases(contract: Contract, path: Path) -> list[Case]:
     if not cases:
         raise CannotRun(f"{path}: no cases here; a case file's name ends in one of {', '.join(PARSERS)}")
     return cases
+
+
+def _case_files(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
+    """Links are followed. What cannot be looked into is an error, or its cases would be silently left out."""
+    try:
+        if folder.resolve() in above:
+            return  # a link back up, to files that are read already
+        for path in sorted(folder.iterdir()):
+            if path.name.startswith("."):
+                continue  # editors' and macOS's side files
+            if S_ISDIR(path.stat().st_mode):
+                yield from _case_files(path, (*above, folder.resolve()))
+            elif path.suffix.lower() in PARSERS:
+                yield path
+    except OSError as error:
+        raise CannotRun(f"{error.filename}: {error.strerror}") from None
 
 
 def read_cases(contract: Contract, file: Path, id_prefix: str = "") -> list[Case]:
@@ -56,44 +66,5 @@ def read_cases(contract: Contract, file: Path, id_prefix: str = "") -> list[Case
     return list(cases.values())
 
 
-def case_file(cases: Iterable[Case]) -> Json:
-    """The content of a case file that states everything that these cases expect."""
-    return {"version": FORMAT_VERSION, "cases": [_case_document(case) for case in cases]}
-
-
 def save_cases(path: Path, cases: Iterable[Case]) -> None:
     write_atomically(path, json.dumps(case_file(cases), indent=2, ensure_ascii=False).encode() + b"\n")
-
-
-def _case_document(case: Case) -> dict[str, Json]:
-    document: dict[str, Json] = {"id": case.id}
-    by_name = case.tool is not None and case.context == context_for(case.tool)
-    document |= {"tool": case.tool} if by_name else {"context": case.context}
-    params = parse(case.params)
-    # Any other spelling, such as a repeated key, may be the point of the case.
-    plain = isinstance(params, dict) and dump(params) == case.params
-    document |= {"params": params} if plain else {"params_text": case.params}
-    document["exchanges"] = [_exchange_document(exchange) for exchange in case.exchanges]
-    document["expect"] = _outcome_document(case.outcome)
-    if case.latitude is not Latitude.EXACT:
-        document["latitude"] = case.latitude.value
-    if case.twin is not None:
-        document["twin"] = parse(case.twin.params)
-    return document
-
-
-def _exchange_document(exchange: Exchange) -> dict[str, Json]:
-    request = {
-        key: value for key, value in msgspec.to_builtins(exchange.request).items() if key != "query" or value
-    }
-    if isinstance(exchange.answer, Reply):
-        return {"request": request, "reply": reply_document(exchange.answer)}
-    return {"request": request, "host_failure": msgspec.to_builtins(exchange.answer)}
-
-
-def _outcome_document(outcome: ExpectedSuccess | ExpectedFailure) -> dict[str, Json]:
-    if isinstance(outcome, ExpectedFailure):
-        error = outcome.errors[0]
-        return {"code": error.code, "kind": error.kinds[0], "message": outcome.message}
-    output = parse(outcome.output)
-    return {"output_text": outcome.output} if output is NOT_JSON else {"output": output}

@@ -88,6 +88,13 @@ def _inputs() -> Iterator[tuple[str, Json]]:
         f"{MAX_TEXT}-bytes": "é" * (room // 2),
         f"{MAX_TEXT + 1}-bytes": "é" * (room // 2) + "x",
         "full-of-markup": "<" * room,
+        "full-of-slashes": "/" * room,
+        "full-of-line-separators": "\u2028\u2029" * (room // 6),
+        "full-of-astral-characters": "😀" * (room // 4),
+        "full-of-deletes": "\x7f" * room,
+        "full-of-line-feeds": "\n" * (room // 2),
+        "full-of-backspaces": "\b\f" * (room // 4),
+        "over-with-controls": "\x01" * (room // 6 + 1),
         "over-once-escaped": '"' * (room // 2 + 1),
     }.items():
         yield label, {"a": text, "b": [1, 2]}

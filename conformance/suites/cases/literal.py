@@ -25,6 +25,10 @@ LITERAL_FILES = sorted((Path(__file__).parent / "data" / "literal").glob("*.yaml
 def literal_checks(contract: Contract) -> Iterator[Check]:
     build = _as_the_contract_has_it if contract.files else case_of
     for entry in _entries(contract):
+        if entry.steps:
+            if not contract.files or _can_be_followed(contract, entry):
+                yield CaseCheck(entry.id, None, partial(case_of, contract, entry.id, entry))
+            continue
         tool = dispatch(contract, _context(entry))
         name = tool.name if isinstance(tool, Tool) else None
         if name or not entry.tool:
@@ -36,6 +40,15 @@ def _entries(contract: Contract) -> Iterator[CaseEntry]:
         yield from read_document(file, CaseFile).cases
     for name in contract.removed:
         yield CaseEntry(f"dispatch/context/removed/{name}", context=context_for(name))
+
+
+def _can_be_followed(contract: Contract, workflow: CaseEntry) -> bool:
+    """A user's contract may lack one of its tools, or a field that a step takes from an earlier one."""
+    try:
+        last = case_of(contract, workflow.id, workflow)
+    except ValueError:
+        return False
+    return not any(step.rejects for step in (*last.before, last))
 
 
 def _context(entry: CaseEntry) -> str | None:

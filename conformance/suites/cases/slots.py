@@ -47,6 +47,10 @@ class Slot:
             params = {key: held for key, held in params.items() if key != "repository"}
         return _present(params | entries)
 
+    @property
+    def valid(self) -> Params:
+        return self.place(self.field.sample)
+
     def case(self, area: str, label: str, value: Json, base: Params | None = None) -> Case:
         id = f"{area}/{self.tool.name}/{self.name}/{label}"
         return stock_case(id, self.tool, self.place(value, base), self.place(self.field.sample, base))

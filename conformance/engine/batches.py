@@ -1,0 +1,53 @@
+"""Divides a run's checks into batches, so that its results are the same with any number of workers."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from zlib import crc32
+
+from conformance.contract.requirements import guest as req
+from conformance.engine.checks import Check
+from conformance.engine.results import Run
+
+LANES = 8
+
+
+def may_remember(run: Run) -> bool:
+    """A component gets a fresh instance for each call, and an audit has no right outcome to hold one to."""
+    return run.target.profile in ("guest", "host") and "--wasm" not in run.command
+
+
+def in_batches(checks: Sequence[Check]) -> list[list[Check]]:
+    """One call to each tool, then the rest of each tool.
+
+    The opening round tells a dead implementation from one broken tool within a few calls. A tool's
+    checks stay together and in order, so giving up on it comes out the same with any number of workers.
+    Long batches come first, so that workers end together; checks of the target as a whole come last.
+    """
+    openers: dict[str | None, list[Check]] = {}
+    rest: defaultdict[str | None, list[Check]] = defaultdict(list)
+    for check in checks:
+        if check.tool not in openers and req.ANSWERS in check.requirements:
+            openers[check.tool] = [check]
+        else:
+            rest[check.tool].append(check)
+    ordered = sorted(rest, key=lambda tool: (tool is None, -len(rest[tool])))
+    return [*openers.values(), *(rest[tool] for tool in ordered)]
+
+
+def in_lanes(checks: Sequence[Check], suite: Sequence[Check]) -> list[list[Check]]:
+    """For an implementation that may remember. It starts afresh for each batch, so there are few.
+
+    A check's batch, and its place there, follow from the suite alone. So each check meets the same
+    history with any number of workers, and checks that ran together do so again under a filter.
+    """
+    waiting = {check.tool for check in checks}
+    openers = set()
+    for check in suite:
+        if check.tool in waiting and req.ANSWERS in check.requirements:
+            waiting.remove(check.tool)
+            openers.add(check.id)
+    lanes: defaultdict[int, list[Check]] = defaultdict(list)
+    for check in checks:
+        lane = LANES if check.tool is None else crc32(check.tool.encode()) % LANES
+        lanes[-1 if check.id in openers else lane].append(check)
+    return [lanes[lane] for lane in sorted(lanes)]

@@ -1,0 +1,162 @@
+"""Tells a finding that depends on earlier calls from one that does not, on fresh copies of the target."""
+
+import time
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
+from contextlib import closing, suppress
+from itertools import groupby
+from typing import NamedTuple, TypeVar
+
+from msgspec.structs import replace
+
+from conformance.contract.case_documents import case_file
+from conformance.contract.requirements import guest as req
+from conformance.core.cases import Case
+from conformance.core.errors import CannotRun, NotApplicable
+from conformance.core.findings import Finding
+from conformance.core.jsonvalue import SHOWN_CHARACTERS
+from conformance.core.messages import Reply
+from conformance.engine.judge import NOT_IMPLEMENTED
+from conformance.engine.session import Session
+
+T = TypeVar("T")
+Group = tuple[str, str]
+
+DEPENDS = "depends on earlier calls"
+SHRINK_SECONDS = 20.0
+MAX_REMEMBERED_BYTES = 1 << 20
+MAX_NAMED_CHECKS = 20
+MAX_SAVED_STEPS = 200
+SHOWN_STEPS = 4
+_OF_A_GUEST = {value for name, value in vars(req).items() if name.isupper()}
+
+
+class _PastCall(NamedTuple):
+    check_id: str
+    check_tool: str | None
+    case: Case
+
+
+class History:
+    """The calls that one running implementation has met."""
+
+    def __init__(self, open_copy: Callable[[], Session]) -> None:
+        self._open_copy = open_copy
+        self._past: list[_PastCall] = []
+        self._explained: dict[Group, Finding | None] = {}
+        self._shrunk: Finding | None = None
+        self._deadline = 0.0
+
+    def forget(self) -> None:
+        self._past.clear()
+
+    def review(self, id: str, tool: str | None, cases: list[Case], findings: list[Finding]) -> list[Finding]:
+        """A check's findings, with one for RUN-02 in place of those that its calls do not show alone."""
+        calls = [_PastCall(id, tool, case) for case in cases]
+        reviewed: dict[Group, Finding] = {}
+        for finding in findings:
+            if _may_depend(finding) and finding.group not in self._explained:
+                self._explained[finding.group] = self._explain(finding, calls)
+            shown = self._explained.get(finding.group) or finding
+            reviewed.setdefault(shown.group, self._as_seen_in(id, shown) if shown is not finding else shown)
+        self._past += [call for call in calls if _size(call.case) < MAX_REMEMBERED_BYTES]
+        return list(reviewed.values())
+
+    def _as_seen_in(self, id: str, finding: Finding) -> Finding:
+        """One memory may fail thousands of checks. The others point to the one that was shrunk."""
+        *after, shrunk_in = finding.after
+        if id == shrunk_in:
+            return replace(finding, after=tuple(after))
+        return replace(
+            finding, case=None, detail=f"{finding.detail}\nThat is from {shrunk_in}, which fails alike."
+        )
+
+    def _explain(self, finding: Finding, calls: list[_PastCall]) -> Finding | None:
+        """None where a call shows it alone, or where a copy cannot tell."""
+        group = finding.group
+        with suppress(CannotRun):
+            past: list[_PastCall] = []
+            if (index := self._first_to_show(group, calls)) is None:
+                past = self._past
+                index = self._first_to_show(group, [*past, *calls], len(past)) if past else None
+            if index is None or not (past or index) or self._first_to_show(group, [calls[index]]) is not None:
+                return None
+            self._shrunk = self._shrunk or self._shrink(finding, past, calls[:index], calls[index])
+            return self._shrunk
+        return None
+
+    def _shrink(
+        self, finding: Finding, past: list[_PastCall], own: list[_PastCall], last: _PastCall
+    ) -> Finding:
+        def shows(calls: list[_PastCall]) -> bool:
+            return self._first_to_show(finding.group, [*calls, last], len(calls)) is not None
+
+        self._deadline = time.monotonic() + SHRINK_SECONDS
+        checks = [list(calls) for _, calls in groupby(past, key=lambda call: call.check_id)]
+        checks = self._needed(checks, lambda some: shows([*_joined(some), *own]))
+        steps = [call.case for call in self._needed([*_joined(checks), *own], shows)]
+
+        after = [calls[0].check_id for calls in checks]
+        if len(after) > MAX_NAMED_CHECKS:
+            after = list(dict.fromkeys(calls[0].check_tool or calls[0].check_id for calls in checks))
+        breach = f"{finding.requirement} ({finding.cause})"
+        lines = [f"This call of {last.case.tool} is right on its own. It breaks {breach} after:"]
+        lines += [f"  {_told(step)}" for step in steps[:SHOWN_STEPS]]
+        lines += [f"  and {len(steps) - SHOWN_STEPS:,} more calls"] if len(steps) > SHOWN_STEPS else []
+        whole = replace(last.case, before=tuple(steps))
+        return replace(
+            finding,
+            requirement=req.STATELESS,
+            cause=DEPENDS,
+            detail="\n".join([*lines, finding.detail]).rstrip(),
+            case=case_file([whole]) if len(steps) <= MAX_SAVED_STEPS else None,
+            after=(*after, last.check_id),
+        )
+
+    def _needed(self, items: Sequence[T], shows: Callable[[list[T]], bool]) -> list[T]:
+        """Of items that show a finding, those without which it does not show, as far as time allows."""
+        needed: list[T] = []
+        rest = list(items)
+
+        def suffices(length: int) -> bool:
+            in_time = time.monotonic() < self._deadline
+            return length >= len(rest) or (in_time and shows([*needed, *rest[len(rest) - length :]]))
+
+        while rest and time.monotonic() < self._deadline:
+            # What a guest remembers is mostly recent, so the search starts at the end.
+            most = next(length for length in (0, *(2**power for power in range(32))) if suffices(length))
+            least = most // 2 + 1 if most else 0
+            length = min(least + bisect_left(range(least, most), True, key=suffices), len(rest))
+            tail = rest[len(rest) - length :]
+            needed, rest = needed + tail[:1], tail[1:]
+        return needed + rest
+
+    def _first_to_show(self, group: Group, calls: list[_PastCall], start: int = 0) -> int | None:
+        """Makes the calls on a fresh copy. The index counts from `start`, and no earlier call is judged."""
+        with closing(self._open_copy()) as copy:
+            for index, call in enumerate(calls):
+                with suppress(NotApplicable):
+                    if index < start:
+                        copy.observe(call.case)
+                    elif any(found.group == group for found in copy.judge(replace(call.case, twin=None))):
+                        return index - start
+        return None
+
+
+def _may_depend(finding: Finding) -> bool:
+    return finding.requirement in _OF_A_GUEST and finding.level == "MUST" and finding.cause != NOT_IMPLEMENTED
+
+
+def _joined(lists: list[list[T]]) -> list[T]:
+    return [item for each in lists for item in each]
+
+
+def _size(case: Case) -> int:
+    return sum(len(each.answer.body) for each in case.exchanges if isinstance(each.answer, Reply))
+
+
+def _told(case: Case) -> str:
+    served = (exchange.answer for exchange in case.exchanges)
+    answers = ", ".join(str(each.status if isinstance(each, Reply) else each.kind) for each in served)
+    params = case.params if len(case.params) <= SHOWN_CHARACTERS else f"{case.params[:SHOWN_CHARACTERS]}…"
+    return f"{case.tool} {params}, {f'answered {answers}' if answers else 'with no request'}"

@@ -1,0 +1,127 @@
+"""The values of data/real-values.yaml: what people really give for each field, and paste there by mistake."""
+
+from collections.abc import Iterator
+from functools import cache, partial
+from pathlib import Path
+from zlib import crc32
+
+from msgspec import Struct
+
+from conformance.contract import Tool
+from conformance.contract.model import Params
+from conformance.contract.params import rule_on
+from conformance.contract.stock import stock_case
+from conformance.core.cases import Case, Latitude
+from conformance.core.documents import read_document
+from conformance.core.jsonvalue import Json, dump
+from conformance.engine.checks import CaseCheck, Check
+from conformance.suites.cases.slots import Slot, slots_of
+
+CALLS_WITH_ALL_FIELDS = 12
+_TOKEN_LOOKALIKES = ("ghp_" + "0" * 36, "AKIA" + "0" * 16)
+
+
+class _Values(Struct, forbid_unknown_fields=True):
+    pools: dict[str, list[str]]
+    long: list[tuple[str, int]]
+    by_rule: dict[str, list[str]]
+    by_name: dict[str, list[str]]
+    slips: list[str]
+    number_slips: list[str]
+    switch_slips: list[str]
+    list_slips: list[str]
+    synonyms: list[str]
+    numbers: list[int]
+    inputs: list[Params]
+
+
+@cache
+def _values() -> _Values:
+    return read_document(Path(__file__).parent / "data" / "real-values.yaml", _Values)
+
+
+def real_value_checks(tool: Tool) -> Iterator[Check]:
+    slots = [slot for slot in slots_of(tool) if slot.field.type not in ("object", "comments", "headers")]
+    for slot in slots:
+        if ".first" not in slot.name and (slot.field.type != "any" or slot.field.rule == "inputs"):
+            yield CaseCheck(f"values/{tool.name}/{slot.name}", tool.name, partial(_each_alone, slot))
+    if len(slots) > 2:
+        yield CaseCheck(f"values/{tool.name}/all-fields", tool.name, partial(_all_at_once, tool))
+    if tool.fields.keys() >= {"page", "limit"}:
+        yield CaseCheck(f"values/{tool.name}/far-pages", tool.name, partial(_far_pages, tool))
+
+
+def _each_alone(slot: Slot) -> Iterator[Case]:
+    for value in (*real_values(slot), *_slips(slot)):
+        yield stock_case(f"values/{slot.tool.name}/{slot.name}", slot.tool, slot.place(value), slot.valid)
+
+
+def real_values(slot: Slot) -> list[Json]:
+    known, field = _values(), slot.field
+    match field.type:
+        case "string":
+            pools = known.by_rule.get(slot.kind) or [_pool_by_name(slot)]
+            texts = [text for pool in pools for text in known.pools[pool]]
+            if {"title", "prose", "file"} & set(pools):
+                texts += [text * times for text, times in known.long]
+                texts += [f"The token is {token}." for token in _TOKEN_LOOKALIKES]
+            return texts
+        case "integer":
+            return [number for number in known.numbers if number <= (field.max or number)] if field.rule != "text" else known.numbers[-4:]
+        case "names":
+            pool = known.pools[_pool_by_name(slot)]
+            return [
+                pool[:1],
+                pool[:3],
+                pool[:10],
+                pool[9::-1],
+                pool[:11],
+                pool,
+                [pool[0], pool[0].swapcase()],
+            ]
+        case "any":
+            return [*known.inputs, *({f"input{n}": "a" for n in range(size)} for size in (11, 26, 101))]
+        case _:
+            return []
+
+
+def _pool_by_name(slot: Slot) -> str:
+    """By the most particular name that the table has: `tool.field`, `field.inner`, or a part of that."""
+    names = [f"{slot.tool.name}.{slot.name}", slot.name, *slot.name.split(".")[::-1]]
+    return next(
+        (pool for name in names for pool, taken in _values().by_name.items() if name in taken), "title"
+    )
+
+
+def _slips(slot: Slot) -> list[Json]:
+    known = _values()
+    if slot.field.type == "string":
+        return [slip.format(slot.field.sample) for slip in known.slips]
+    slips = {"integer": known.number_slips, "boolean": known.switch_slips, "names": known.list_slips}
+    return list(known.synonyms if slot.field.type == "enum" else slips.get(slot.field.type, ()))
+
+
+def _all_at_once(tool: Tool) -> Iterator[Case]:
+    """A guest may act on a value only beside some other field."""
+    slots = [slot for slot in slots_of(tool) if slot.name in tool.fullest]
+    choices = {slot.name: [value for value in real_values(slot) if _is_valid(slot, value)] for slot in slots}
+    for number in range(CALLS_WITH_ALL_FIELDS):
+        picks = {
+            name: values[crc32(f"{tool.name}/{name}/{number}".encode()) % len(values)]
+            for name, values in choices.items()
+            if values
+        }
+        yield stock_case(f"values/{tool.name}/all-fields", tool, tool.fullest | picks)
+
+
+def _is_valid(slot: Slot, value: Json) -> bool:
+    ruling = rule_on(slot.tool, dump(slot.place(value)))
+    return not ruling.errors and ruling.latitude is Latitude.EXACT
+
+
+def _far_pages(tool: Tool) -> Iterator[Case]:
+    """GitHub ends a search at 1,000 results and a list of files at 3,000. A guest asks all the same."""
+    for page, limit in ((1, 30), (1, 100), (10, 100), (11, 100), (31, 100), (35, 30)):
+        yield stock_case(
+            f"values/{tool.name}/far-pages", tool, tool.smallest | {"page": page, "limit": limit}
+        )

@@ -1,0 +1,127 @@
+"""A fork under its own contract."""
+
+import json
+import textwrap
+from pathlib import Path
+
+import pytest
+
+from conformance.cli import main
+from conformance.contract import built_in, load
+from conformance.contract.case_documents import case_file
+from conformance.contract.undeclared import lines_to_add
+from conformance.suites.guest import guest_suite
+from conformance.suites.schemas.probes import probes
+from tests.built_in import DescriptionCheck
+from tests.contract import forks
+from tests.mutants.suite import findings_of
+
+FORK = Path(__file__).with_name("fork.yaml")
+
+
+@pytest.fixture(scope="module")
+def suite():
+    return guest_suite(load([FORK]))
+
+
+def test_a_fork_is_certified_under_its_contracts_name_and_digest(tmp_path, capsys):
+    target = ["--no-config", "--python=tests.contract.forks:sound", "--in-process"]
+    assert main(["certify", *target, f"--contract={FORK}", "--strict", f"--json={tmp_path / 'r.json'}"]) == 0
+    report, digest = json.loads((tmp_path / "r.json").read_bytes()), load([FORK]).digest
+    assert (report["verdict"], report["contract"]["name"], report["contract"]["digest"]) == (
+        "certified",
+        "my-fork",
+        digest,
+    )
+    assert f"CERTIFIED under the contract my-fork ({digest[:19]})" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("requirement", forks.FLAWS)
+def test_a_flaw_in_what_the_fork_changed_is_found(suite, requirement):
+    changed = (
+        check for check in suite if check.tool in ("list_tags", "list_issues", "list_pull_requests", None)
+    )
+    about_it = (check for check in changed if requirement in check.requirements)
+    assert any(
+        found.requirement == requirement for _, found in findings_of(forks.FLAWS[requirement], about_it)
+    )
+
+
+def test_a_new_tool_and_param_get_the_checks_of_their_built_in_likes(suite):
+    def names(word):
+        return {check.id.replace(word, "*") for check in suite if word in check.id}
+
+    assert names("/list_releases/") - names("/list_tags/") == set()
+    assert names("/list_issues/assignee") == names("/list_issues/creator") != set()
+
+
+def test_another_tool_changes_no_checks_input(tmp_path):
+    (tmp_path / "more.yaml").write_text("""
+        version: 1
+        tools:
+          archive: {access: write, method: PUT, paths: ["/repos/{owner}/{repo}/x"], groups: [repo],
+                    keeps: [x], fields: {mode: {type: enum, values: [cold, warm]}, novel: {}}}
+    """)
+    before, after = built_in(), load([tmp_path / "more.yaml"])
+    after.tools.update({name: after.tools.pop(name) for name in before.tools})  # The new one comes first.
+
+    def inputs(contract):
+        quick = ("list_releases", "list_repos", "merge_pull_request", "search_issues", None)
+        checks = [check for check in guest_suite(contract) if check.tool in quick and check.area != "replies"]
+        stated = {check.id: [(case.params, case.answers) for case in check.cases()] for check in checks}
+        return stated | {name: list(probes(contract.tools[name])) for name in quick if name}
+
+    old, new = inputs(before), inputs(after)
+    assert [id for id in old if new[id] != old[id]] == []
+
+
+def test_two_contracts_live_in_one_process(suite):
+    def url(checks):
+        [case] = next(check for check in checks if check.id == "calls/resolve_review_thread/smallest").cases()
+        return case.api.url_of(case_file([case])["cases"][0]["exchanges"][0]["request"]["path"])
+
+    assert url(suite) == "https://ghe.example.com/api/graphql"
+    assert url(guest_suite(built_in())) == "https://api.github.com/graphql"
+
+
+def test_what_the_contract_lacks_is_named_with_lines_that_load(tmp_path):
+    [(_, finding)] = findings_of(forks.sound, [DescriptionCheck()])
+    lines = finding.detail[finding.detail.index("tools:") :].replace(
+        "its/path/{field}", "/repos/{owner}/{repo}/tags"
+    )
+    (tmp_path / "mine.yaml").write_text(f"version: 1\n{lines}\n")
+    tools, wanted = load([tmp_path / "mine.yaml"]).tools, load([FORK]).tools
+    assert tools["list_tags"].fields == wanted["list_tags"].fields
+    assert tools["list_issues"].fields["creator"].max == 100
+
+
+def test_the_lines_to_add_keep_a_targets_text_as_text():
+    lines = lines_to_add(built_in(), "get_repo", {"properties": {"a: b\n#": {"enum": ["x]", "no"]}}})
+    assert "'x]'" in lines
+    assert lines.count("\n") == 3
+
+
+def test_the_command_prints_the_contract_with_its_schemas(capsys):
+    assert main(["contract", "--no-config", f"--contract={FORK}"]) == 0
+    printed = json.loads(capsys.readouterr().out)
+    assert (
+        printed["tools"].keys()
+        == printed["input_schemas"].keys()
+        == {*built_in().tools, "list_tags"} - {"fork_repo"}
+    )
+    assert printed["input_schemas"]["list_issues"]["properties"]["creator"]["maxLength"] == 100
+    assert printed["tools"]["list_pull_requests"]["keeps"][-1] == "node_id"
+
+
+def test_the_settings_name_contract_files_from_their_own_folder(tmp_path, monkeypatch, capsys):
+    (tmp_path / "sub").mkdir()
+    (tmp_path / "c.yaml").write_text(FORK.read_text())
+    (tmp_path / "pyproject.toml").write_text('[tool.ghconform]\ncontract = ["c.yaml"]\n')
+    monkeypatch.chdir(tmp_path / "sub")
+    assert main(["list", "--cases", "calls/list_tags/smallest"]) == 0
+    assert capsys.readouterr().out.startswith("calls/list_tags/smallest")
+
+
+def test_the_guide_shows_this_fork():
+    guide = (Path(__file__).parents[2] / "docs/change-the-contract.md").read_text()
+    assert textwrap.dedent(FORK.read_text()) in guide

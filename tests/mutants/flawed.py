@@ -3,6 +3,8 @@
 Try one: ghconform certify --python tests.mutants.flawed:guests.drops_a_false_flag
 """
 
+# ruff: noqa: E501 (one flaw a line)
+
 import json
 from types import SimpleNamespace
 
@@ -154,7 +156,7 @@ FLAWS = {
     req.HEADERS: {"asks_for_an_older_api": Wrapped(edits_headers(lambda sent: sent | {"X-GitHub-Api-Version": "2022-11-28"}), "get_job_logs")},
     req.NO_CREDENTIAL: {"sets_its_own_token": Wrapped(edits_headers(lambda sent: sent | {"Authorization": "token own"}), "search_code")},
     req.GRAPHQL: {"resolves_when_asked_to_unresolve": Wrapped(edits_body("query", substitutes("unresolve", "resolve")), "unresolve_review_thread")},
-    req.NO_OTHER_HEADER: {"adds-a-header": Wrapped(edits_headers(lambda headers: headers | {"X-Debug": "1"}), "get_repo")},
+    req.NO_OTHER_HEADER: {"adds_a_header": Wrapped(edits_headers(lambda headers: headers | {"X-Debug": "1"}), "get_repo")},
     req.TIMEOUT: {"waits_30_seconds": Wrapped(edits_request(lambda _: {"timeout_ms": 30_000}), "get_repo")},
     req.PLAIN_CHARACTERS: {"encodes_an_underscore": Wrapped(edits_url(lambda url: url.replace("_", "%5F")), "get_repo")},
 

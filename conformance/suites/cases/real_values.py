@@ -67,7 +67,10 @@ def real_values(slot: Slot) -> list[Json]:
                 texts += [f"The token is {token}." for token in _TOKEN_LOOKALIKES]
             return texts
         case "integer":
-            return [number for number in known.numbers if number <= (field.max or number)] if field.rule != "text" else known.numbers[-4:]
+            numbers = (
+                known.numbers if field.rule != "text" else known.numbers[-4:]
+            )  # for an id, the large ones
+            return [number for number in numbers if number <= (field.max or number)]
         case "names":
             pool = known.pools[_pool_by_name(slot)]
             return [

@@ -43,7 +43,7 @@ def test_wrong_answers_in_good_messages_are_notes_and_stay_text(capsys):
     code, shown = smoke(capsys, "--exec", shlex.join([sys.executable, "-c", ANSWERS_ANYTHING]))
     assert code == 0
     assert "note: the schema is not a JSON text" in shown
-    assert "note: rejects a valid input (VAL-02)" in shown
+    assert "note: does not implement the tool (VAL-02)" in shown
     assert "depart from the contract" in shown
     assert not {"\x1b", "\x9b"} & set(shown)
 

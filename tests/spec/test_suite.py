@@ -44,6 +44,7 @@ DEPARTURES = {
     Departure("rerun_workflow_job", "path.job_id", "format", over(63)),
     Departure("search_code", "query.sort", "enum"),
     Departure("search_repositories", "query.sort", "enum"),
+    Departure("trigger_workflow", "body.inputs", "maxProperties"),
     Departure("trigger_workflow", "body.inputs", "type"),
 }
 

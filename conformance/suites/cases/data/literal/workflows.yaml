@@ -14,7 +14,7 @@ cases:
       # Without `sha` and `branch`, a guest must not supply those that it has seen.
       - tool: create_or_update_file
         params: {<<: *repo, path: docs/ports.md, message: List the ports, content: "# Ports\n"}
-        exchanges: [{reply: {status: 422, json: {message: "Invalid request.\n\n\"sha\" wasn't supplied."}}}]
+        exchanges: [{reply: {status: 422, json: {message: "Invalid request.\n\n\"sha\" wasn't supplied.", documentation_url: "https://docs.github.com/rest"}}}]
       - {tool: create_or_update_file, params: {<<: *edit, sha: {$from: commit.content.sha}}}
       - {tool: get_file_content, params: {<<: *repo, path: docs/ports.md}}
       - id: pull

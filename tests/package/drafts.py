@@ -48,6 +48,7 @@ class Draft:
         for path, content in _files().items():
             self.write(path, content)
         self.manifest = json.loads(_manifest_as_json())
+        self.write_for(later=False)
         self.record(SOURCE_DIGEST)
 
     def entry(self, tool):
@@ -55,6 +56,12 @@ class Draft:
 
     def credential(self, tool):
         return self.entry(tool)["credentials"][0]
+
+    def write_for(self, *, later):
+        """A later IronClaw takes a `placeholder_env`, and the one at 01ded0ecf5 refuses it."""
+        for credential in (each for entry in self.manifest["tools"] for each in entry.get("credentials", ())):
+            credential.pop("placeholder_env", None)
+            credential.update({"placeholder_env": "GH_TOKEN"} if later else {})
 
     def schema(self, tool):
         return self._schemas.setdefault(tool, json.loads(_files()[schema_path(tool)]))
@@ -80,16 +87,21 @@ class Draft:
         for tool, schema in self._schemas.items():
             self.write(schema_path(tool), json.dumps(schema))
 
-    def findings(self):
-        """Of every check, but for the input schemas that are as exported, which take long."""
+    @property
+    def target(self):
+        return PackageTarget(self.folder, self.digests, sandbox=False, timeout=30)
+
+    def findings(self, checks=None):
+        """By default of every check, but for the input schemas that are as exported, which take long."""
         self.save()
-        target = PackageTarget(self.folder, self.digests, sandbox=False, timeout=30)
+        target = self.target
         assert target.digest().startswith("sha256:")
+        target.facts()  # no package may make it raise
         found = []
         with closing(target.open()) as session:
             own, session.validator = session.validator, self._validator
-            for check in package_checks():
-                if not (check.id.endswith("/input-schema") and self._is_as_exported(check.tool)):
+            for check in checks or package_checks():
+                if checks or not (check.id.endswith("/input-schema") and self._is_as_exported(check.tool)):
                     found += _findings_of(check, session)
             session.validator = own
         return found

@@ -4,6 +4,7 @@ from wasmtime import wat2wasm
 
 from conformance.contract.requirements import package as req
 from tests.package.drafts import MODULE, SOURCE, prompt_path, schema_path
+from tests.wasm.components import component, instances, wat
 
 KIB = 1024
 OUTPUT_SCHEMA = "schemas/github/raw_output.v1.json"
@@ -23,9 +24,17 @@ def _no_manifest(draft):
     (draft.folder / "manifest.toml").unlink()
 
 
-def _module_beside_the_package(draft):
-    (draft.folder / MODULE).rename(draft.folder.parent / "tool.wasm")
-    draft.manifest["runtime"]["module"] = "../tool.wasm"
+def _later_credential(draft):
+    draft.write_for(later=True)
+    return draft.credential("get_repo")
+
+
+def _describing_itself_with(text):
+    return bytes(wat2wasm(wat().replace("POST{}", f"POST{text}")))
+
+
+def _nested(levels):
+    return {"not": _nested(levels - 1)} if levels else {}
 
 
 FLAWS = {
@@ -91,10 +100,11 @@ FLAWS = {
         ),
     },
     req.TOKEN_PREFIX: {
-        "bearer_prefix": lambda d: d.credential("get_repo")["injection"].update(prefix="Bearer "),
+        "bearer_prefix": lambda d: _later_credential(d)["injection"].update(prefix="Bearer "),
     },
     req.PLACEHOLDER: {
-        "no_placeholder": lambda d: d.credential("get_repo").pop("placeholder_env"),
+        "one_without_a_placeholder": lambda d: _later_credential(d).pop("placeholder_env"),
+        "another_variable": lambda d: _later_credential(d).update(placeholder_env="GITHUB_TOKEN"),
     },
     req.NETWORK_TARGETS: {
         "logs_cannot_reach_storage": lambda d: d.entry("get_job_logs").pop("network_targets"),
@@ -120,6 +130,9 @@ FLAWS = {
         "unknown_at_the_top": lambda d: d.manifest.update(homepage="x"),
         "unknown_in_a_tool": lambda d: d.entry("get_repo").update(effect=[]),
         "unknown_in_an_audience": lambda d: d.credential("get_repo")["audience"].update(path="/"),
+        "unknown_in_a_resource_profile": lambda d: d.entry("get_repo").update(
+            resource_profile={"default_estimate": {"wall_ms": 1}}
+        ),
         "second_auth_vendor": lambda d: d.manifest["auth"].update(gitlab={}),
     },
     req.REFS: {
@@ -127,8 +140,6 @@ FLAWS = {
         "missing_prompt": lambda d: (d.folder / prompt_path("get_repo")).unlink(),
         "missing_output_schema": lambda d: (d.folder / OUTPUT_SCHEMA).unlink(),
         "missing_module": lambda d: (d.folder / MODULE).unlink(),
-        "absolute_module": lambda d: d.manifest["runtime"].update(module=str(d.folder / MODULE)),
-        "module_beside_the_package": _module_beside_the_package,
     },
     req.SIZES: {
         "long_manifest": lambda d: _rewrite_manifest(d, lambda text: text.ljust(256 * KIB + 1)),
@@ -143,6 +154,10 @@ FLAWS = {
         "unknown_type": lambda d: d.field("get_repo", "owner").update(type="text"),
         "broken_pattern": lambda d: d.field("get_repo", "owner").update(pattern="("),
         "python_only_pattern": lambda d: d.field("get_repo", "owner").update(pattern="(?P<a>.)"),
+        "ref_by_its_own_id": lambda d: d.schema("get_repo").update(
+            {"$defs": {"any": {"$id": "urn:any"}}, "$ref": "urn:any"}
+        ),
+        "nested_33_deep": lambda d: d.schema("get_repo").update({"$defs": {"unused": _nested(31)}}),
         "dangling_ref": lambda d: d.field("get_repo", "owner").update({"$ref": "#/$defs/name"}),
     },
     req.SCHEMA_ACCEPTS: {
@@ -155,6 +170,13 @@ FLAWS = {
         "open_to_unknown_fields": lambda d: d.schema("get_repo").pop("additionalProperties"),
         "accepts_anything": lambda d: d.write(schema_path("get_repo"), "true"),
         "number_for_integer": lambda d: d.field("get_issue", "issue_number").update(type="number"),
+        "a_new_param": lambda d: d.schema("get_repo")["properties"].update(depth={"type": "integer"}),
+        "a_new_param_of_a_rare_form": lambda d: d.schema("get_repo")["properties"].update(
+            tag={"type": "string", "pattern": "^v[0-9]{9}$"}
+        ),
+        "a_new_nested_param": lambda d: d.field("handle_webhook", "webhook")["properties"].update(
+            source={"enum": ["app"]}
+        ),
         "names_an_alias": lambda d: d.schema("get_pull_request")["properties"].update(pull_number={}),
     },
     req.PROMPT: {
@@ -164,6 +186,26 @@ FLAWS = {
         "core_module": lambda d: d.write(MODULE, bytes(wat2wasm("(module)"))),
         "component_of_another_world": lambda d: d.write(MODULE, bytes(wat2wasm("(component)"))),
         "git_lfs_pointer": lambda d: d.write(MODULE, "version https://git-lfs.github.com/spec/v1\n"),
+    },
+    req.FORMS: {
+        "egress_in_words": lambda d: d.entry("get_repo").update(max_egress_bytes="lots"),
+        "profile_as_a_number": lambda d: d.entry("get_repo").update(resource_profile=7),
+        "scopes_as_a_text": lambda d: d.credential("get_repo").update(scopes="repo"),
+        "setup_over_http": lambda d: _auth(d).update(setup_url="http://x"),
+        "module_from_the_dot": lambda d: d.manifest["runtime"].update(module=f"./{MODULE}"),
+    },
+    req.LOADS: {
+        "old_abi": lambda d: d.write(MODULE, component("0.3.0")),
+        "too_much_memory": lambda d: d.write(MODULE, component(beside=instances(3, "(memory 150)"))),
+        "too_many_instances": lambda d: d.write(MODULE, component(beside=instances(12))),
+        "too_large_a_table": lambda d: d.write(MODULE, component(extra="(table 20000 funcref)")),
+        "threads": lambda d: d.write(MODULE, component(execute="(i32.atomic.load (i32.const 0))")),
+        "schema_is_a_list": lambda d: d.write(MODULE, _describing_itself_with("[]")),
+    },
+    req.USABLE: {
+        "description_long_in_bytes": lambda d: d.entry("get_repo").update(description="é" * 2048 + "a"),
+        "description_with_an_escape": lambda d: d.entry("get_repo").update(description="\x1b[1mGet"),
+        "zero_for_no_limit": lambda d: d.entry("get_repo").update(max_egress_bytes=0),
     },
     req.FRESH: {
         "source_edited_since_the_build": lambda d: d.write(SOURCE, "fn main() { }\n"),

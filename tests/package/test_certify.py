@@ -25,7 +25,7 @@ def statuses(report):
 
 def test_the_references_export_passes_every_check_of_its_files(tmp_path):
     assert run("reference_impl", "export", "exported", cwd=tmp_path).returncode == 0
-    status, report = certify(tmp_path / "exported", "--only", "package/*")
+    status, report = certify(tmp_path / "exported", "--only", "package/*", "--strict")
     assert (status, report["verdict"]) == (0, "incomplete")
     assert set(statuses(report).values()) == {"passed"}
     assert {f"package/{tool}/input-schema" for tool in TOOLS} <= statuses(report).keys()

@@ -38,4 +38,10 @@ def test_a_manifest_in_other_words_passes(draft):
     draft.credential("get_repo")["injection"]["name"] = "Authorization"
     draft.credential("get_repo")["audience"]["port"] = 443
     draft.manifest["auth"]["github"]["fields"][0].pop("secret")
+    draft.manifest["auth"]["github"]["validation"].pop("method")
+    draft.entry("get_repo").pop("visibility")
+    draft.entry("get_repo")["origin_gate_matrix"] = {"loop_run": "gated_unless_granted"}
+    draft.entry("get_repo")["effects"].append("dispatch_capability")
+    draft.entry("get_repo")["description"] = "Two\r\n\tlines".ljust(4096)
+    draft.credential("get_issue")["audience"]["host"] = "API.GitHub.com"
     assert draft.findings() == []

@@ -67,7 +67,14 @@ def test_what_is_no_file_is_missing(saved, path, make):
 )
 def test_an_odd_ref(draft, ref):
     draft.manifest["runtime"]["module"] = ref
-    assert draft.broken() == {req.REFS}
+    assert draft.broken() - {req.FORMS} == {req.REFS}
+
+
+def test_a_module_outside_the_package_is_not_run(draft):
+    outside = (draft.folder / MODULE).rename(draft.folder.parent / "tool.wasm")
+    for ref in ("../tool.wasm", str(outside)):
+        draft.manifest["runtime"]["module"] = ref
+        assert draft.broken() == {req.REFS, req.FORMS}
 
 
 @pytest.mark.parametrize(
@@ -98,6 +105,12 @@ def test_a_file_may_fill_its_limit_exactly(saved, path, kibibytes):
 @pytest.mark.parametrize("path", ["manifest.toml", SCHEMA, PROMPT])
 def test_crlf_changes_nothing(saved, path):
     saved.write(path, (saved.folder / path).read_bytes().replace(b"\n", b"\r\n"))
+    assert saved.findings() == []
+
+
+def test_a_manifest_may_be_toml_1_1_as_in_ironclaw(saved):
+    text = (saved.folder / "manifest.toml").read_text()
+    saved.write("manifest.toml", 'metadata = {\n  escape = "\\e\\x41",  # a comment\n}\n' + text)
     assert saved.findings() == []
 
 
@@ -192,7 +205,7 @@ def test_a_remote_document_is_never_fetched(draft, keyword):
 )
 def test_a_ref_to_another_file_is_not_followed(draft, spell):
     draft.schema("comment_issue")["$ref"] = spell(draft.folder / schema_path("create_issue_comment"))
-    assert only_finding(draft) == (req.SCHEMA_VALID, "a schema has a $ref that leads nowhere within it")
+    assert only_finding(draft) == (req.SCHEMA_VALID, "a schema has a $ref that does not start with #")
 
 
 @pytest.mark.parametrize("name", ["absent", "manifest.toml", "a" * 5000], ids=lambda name: name[:20])

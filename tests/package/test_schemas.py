@@ -109,6 +109,11 @@ def test_a_schema_may_state_the_range_of_an_integer(draft):
     assert draft.findings() == []
 
 
+def test_a_schema_may_name_a_param_to_forbid_it(draft):
+    draft.schema("get_repo")["properties"].update(action=False, token={"not": {}})
+    assert draft.findings() == []
+
+
 def test_a_finding_shows_the_smallest_input_and_the_keyword(draft):
     draft.field("list_repos", "limit")["maximum"] = 99
     [finding] = draft.findings()
@@ -134,6 +139,6 @@ def test_each_constraint_that_is_dropped_or_moved_is_found(draft, validator, too
     package, survivors = Package(draft.folder), []
     for change, schema in mutants(draft.schema(tool)):
         draft.write(schema_path(tool), json.dumps(schema))
-        if not input_schema(package, validator, CONTRACT.tools[tool], ()):
+        if not input_schema(package, validator, CONTRACT.tools[tool], (), CONTRACT):
             survivors.append(change)
     assert survivors == ([] if draft.schema(tool)["required"] else ["#/required dropped"])

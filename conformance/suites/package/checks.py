@@ -7,7 +7,7 @@ from conformance.contract.requirements import package as req
 from conformance.core.findings import Finding
 from conformance.engine.checks import Check
 from conformance.engine.session import Session
-from conformance.suites.package import entries, manifest, schemas
+from conformance.suites.package import entries, forms, manifest, schemas, tools
 from conformance.suites.package.freshness import freshness
 from conformance.targets.package.contents import Flaw, Package
 from conformance.targets.package.session import PackageSession
@@ -41,9 +41,9 @@ def package_checks(contract: Contract, suite: Sequence[Check] = (), with_digests
     checks: list[Check] = [*_manifest_checks(contract, with_digests)]
     # An area of its own, so that `package/*` selects all that can be checked before a build.
     loads = PackageSession.component_findings
-    checks.append(PackageCheck("component/manifest/loads", None, (req.COMPONENT, req.REFS), loads))
+    checks.append(PackageCheck("component/manifest/loads", None, (req.COMPONENT, req.LOADS, req.REFS), loads))
     for tool in contract.tools.values():
-        checks += _tool_checks(tool, suite)
+        checks += _tool_checks(contract, tool, suite)
     return checks
 
 
@@ -54,9 +54,15 @@ def _manifest_checks(contract: Contract, with_digests: bool) -> Iterator[Package
     yield check("readable", (req.MANIFEST, *_FILE), _readable)
     yield check("identity", (req.IDENTITY,), lambda session: manifest.identity(session.package))
     yield check("runtime", (req.RUNTIME,), lambda session: manifest.runtime(session.package))
-    yield check("tools", (req.TOOL_SET,), lambda session: manifest.tool_set(session.package, contract))
+    yield check("tools", (req.TOOL_SET,), lambda session: tools.tool_set(session.package, contract))
+    yield check(
+        "extra-tools",
+        (req.CREDENTIAL, req.NETWORK_TARGETS),
+        lambda session: tools.extra_tools(session.package, contract),
+    )
     yield check("auth", (req.AUTH,), lambda session: manifest.auth(session.package, contract))
-    yield check("known-keys", (req.KNOWN_KEYS,), lambda session: manifest.known_keys(session.package))
+    yield check("known-keys", (req.KNOWN_KEYS,), lambda session: forms.known_keys(session.package))
+    yield check("forms", (req.FORMS,), lambda session: forms.value_forms(session.package))
     if with_digests:
         yield check("fresh", (req.FRESH, *_FILE), _fresh)
 
@@ -71,7 +77,7 @@ def _fresh(session: PackageSession) -> list[Finding]:
     return freshness(session.package, session.digests)
 
 
-def _tool_checks(tool: Tool, suite: Sequence[Check]) -> Iterator[PackageCheck]:
+def _tool_checks(contract: Contract, tool: Tool, suite: Sequence[Check]) -> Iterator[PackageCheck]:
     def check(name: str, requirements: tuple[str, ...], look: Look) -> PackageCheck:
         return PackageCheck(f"package/{tool.name}/{name}", tool.name, requirements, look)
 
@@ -80,12 +86,12 @@ def _tool_checks(tool: Tool, suite: Sequence[Check]) -> Iterator[PackageCheck]:
 
     def input_schema(session: PackageSession) -> list[Finding]:
         calls = (case.params for each in suite if each.tool == tool.name for case in each.cases())
-        return schemas.input_schema(session.package, session.validator, tool, calls)
+        return schemas.input_schema(session.package, session.validator, tool, calls, contract)
 
     def output_schema(session: PackageSession) -> list[Finding]:
         return schemas.output_schema(session.package, session.validator, tool)
 
-    yield check("entry", (req.TOOL_ENTRY, req.OUTPUT_SCHEMA), of_entry(entries.declaration))
+    yield check("entry", (req.TOOL_ENTRY, req.OUTPUT_SCHEMA, req.USABLE), of_entry(entries.declaration))
     yield check("permissions", (req.ORIGIN_GATES, req.EFFECTS, req.PERMISSION), of_entry(entries.permissions))
     yield check(
         "credentials", (req.CREDENTIAL, req.TOKEN_PREFIX, req.PLACEHOLDER), of_entry(entries.credentials)

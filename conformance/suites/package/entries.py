@@ -1,14 +1,25 @@
 """What the manifest says of one tool."""
 
+import re
+from urllib.parse import urlsplit
+
 from conformance.contract.model import Tool
 from conformance.contract.requirements import package as req
+from conformance.core.cases import Api
 from conformance.core.findings import Finding
-from conformance.core.jsonvalue import ABSENT, Json, show
-from conformance.suites.package.manifest import AUTHORIZATION, HANDLE, TEXT, Such, demand, one_of
-from conformance.targets.package.contents import MAX_PROMPT_BYTES, Package
+from conformance.core.jsonvalue import ABSENT, Json, lookup, show
+from conformance.suites.package.expectations import TEXT, Such, demand, in_any_case, one_of
+from conformance.suites.package.manifest import AUTHORIZATION, HANDLE
+from conformance.targets.package.contents import MAX_PROMPT_BYTES, PLACEHOLDER_KEY, Package
 
+MAX_DESCRIPTION_BYTES = 4096
+LEAST_REQUEST_BYTES = 128
+"""IronClaw counts the request line and the headers, and those that the contract demands take more."""
+
+# Where ABSENT will do, IronClaw's default is the contract's value.
 _NONE = one_of(ABSENT, [])
-_HTTPS = {"scheme": "https", "port": one_of(ABSENT, 443)}
+_FORBIDDEN = one_of("forbidden", ABSENT)
+_UNPRINTABLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
 _EFFECTS = {
     "local": [],
     "read": ["network", "use_secret"],
@@ -16,11 +27,24 @@ _EFFECTS = {
 }
 
 
+def origin_of(api: Api, host_key: str = "host") -> dict[str, Json]:
+    root = urlsplit(api.root)
+    return _origin(host_key, root.hostname or "", root.port or 443)
+
+
+def _origin(host_key: str, host: str, port: int = 443) -> dict[str, Json]:
+    return {
+        "scheme": "https",
+        host_key: in_any_case(host),
+        "port": one_of(ABSENT, 443) if port == 443 else port,
+    }
+
+
 def declaration(package: Package, tool: Tool) -> list[Finding]:
     entry = package.entry(tool.name)
     expected = {
         "description": TEXT,
-        "visibility": "model",
+        "visibility": one_of("model", ABSENT),
         "input_schema_ref": f"schemas/github/{tool.name}.input.v1.json",
         "prompt_doc_ref": f"prompts/github/{tool.name}.md",
     }
@@ -28,24 +52,48 @@ def declaration(package: Package, tool: Tool) -> list[Finding]:
     return [
         *demand(req.TOOL_ENTRY, "wrong tool entry", expected, entry),
         *demand(req.OUTPUT_SCHEMA, "wrong output schema ref", {"output_schema_ref": output}, entry),
+        *demand(req.USABLE, "IronClaw loads the tool, but cannot use it in full", _USABLE, entry),
     ]
+
+
+def _fits_a_prompt(found: Json) -> bool:
+    if not isinstance(found, str):
+        return True  # another requirement's finding
+    return len(found.encode()) <= MAX_DESCRIPTION_BYTES and not _UNPRINTABLE.search(found)
+
+
+_USABLE = {
+    "description": Such(
+        f"at most {MAX_DESCRIPTION_BYTES:,} printable bytes, or the model's prompt omits the tool",
+        _fits_a_prompt,
+    ),
+    "max_egress_bytes": Such(
+        f"at least {LEAST_REQUEST_BYTES}, or every request is denied",
+        lambda found: type(found) is not int or not 0 <= found < LEAST_REQUEST_BYTES,
+    ),
+}
 
 
 def permissions(package: Package, tool: Tool) -> list[Finding]:
     entry = package.entry(tool.name)
-    gates = {"loop_run": "gated_unless_granted", "product": "forbidden", "automation": "forbidden"}
+    gates = {"loop_run": "gated_unless_granted", "product": _FORBIDDEN, "automation": _FORBIDDEN}
     permission = "ask" if tool.asks else "allow"
     return [
         *demand(req.ORIGIN_GATES, "wrong origin gates", {"origin_gate_matrix": gates}, entry),
-        *demand(req.EFFECTS, "wrong effects", {"effects": _in_any_order(_EFFECTS[tool.access])}, entry),
+        *demand(req.EFFECTS, "wrong effects", {"effects": _effects(_EFFECTS[tool.access])}, entry),
         *demand(req.PERMISSION, "wrong default permission", {"default_permission": permission}, entry),
     ]
 
 
-def _in_any_order(names: list[str]) -> Such:
-    if not names:
-        return _NONE
-    return Such(show(names), lambda found: isinstance(found, list) and sorted(found, key=str) == names)
+def _effects(names: list[str]) -> Such:
+    """In any order. IronClaw adds `dispatch_capability` to every tool that does not name it."""
+    spellings = names, sorted([*names, "dispatch_capability"])
+
+    def holds(found: Json) -> bool:
+        found = [] if found is ABSENT else found
+        return isinstance(found, list) and sorted(found, key=str) in spellings
+
+    return Such(show(names), holds)
 
 
 def credentials(package: Package, tool: Tool) -> list[Finding]:
@@ -55,25 +103,28 @@ def credentials(package: Package, tool: Tool) -> list[Finding]:
     credential = {
         "handle": HANDLE,
         "vendor": "github",
-        "audience": _HTTPS | {"host": tool.api.host},
+        "audience": origin_of(tool.api),
         "injection": {"type": "header", "name": AUTHORIZATION, "prefix": one_of("token ", "Bearer ")},
         "required": one_of(ABSENT, True),
     }
     if findings := demand(req.CREDENTIAL, "wrong credential", {"credentials": [credential]}, entry):
         return findings
+    if not package.has_placeholders:
+        return []
     given, where = entry["credentials"][0], "credentials[0]"
+    prefix = {"injection": {"prefix": "token "}} if PLACEHOLDER_KEY in given else {}
     return [
-        *demand(req.TOKEN_PREFIX, "another prefix", {"injection": {"prefix": "token "}}, given, where),
-        *demand(
-            req.PLACEHOLDER, "no placeholder for GH_TOKEN", {"placeholder_env": "GH_TOKEN"}, given, where
-        ),
+        *demand(req.TOKEN_PREFIX, "another prefix", prefix, given, where),
+        *demand(req.PLACEHOLDER, "no placeholder for GH_TOKEN", {PLACEHOLDER_KEY: "GH_TOKEN"}, given, where),
     ]
 
 
 def network_targets(package: Package, tool: Tool) -> list[Finding]:
-    targets: Json = [_HTTPS | {"host_pattern": hosts} for hosts in tool.downloads_from] or _NONE
-    entry = package.entry(tool.name)
-    return demand(req.NETWORK_TARGETS, "wrong network targets", {"network_targets": targets}, entry)
+    expected: Json = [_origin("host_pattern", hosts) for hosts in sorted(set(tool.downloads_from))] or _NONE
+    given = package.entry(tool.name).get("network_targets", ABSENT)
+    if isinstance(given, list):
+        given = sorted(given, key=lambda target: str(lookup(target, "host_pattern")).lower())
+    return demand(req.NETWORK_TARGETS, "wrong network targets", expected, given, "network_targets")
 
 
 def prompt(package: Package, tool: Tool) -> list[Finding]:

@@ -1,48 +1,100 @@
 """Judges a package's schemas by what they accept and reject, never by their text."""
 
 import codecs
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import islice
 
 import msgspec
 
-from conformance.contract.model import Tool
+from conformance.contract.model import Contract, Tool
 from conformance.contract.requirements import package as req
+from conformance.contract.undeclared import lines_to_add
 from conformance.core.findings import MAX_DIFFERENCES, Finding
-from conformance.core.jsonvalue import Difference, dump, show
+from conformance.core.jsonvalue import Difference, Json, dump, lookup, parse, show
 from conformance.suites.schemas.demands import Demands, Mistakes, demands_of, mistakes
-from conformance.suites.schemas.probes import probes
+from conformance.suites.schemas.probes import probes, stray_probes
 from conformance.targets.package.contents import MAX_SCHEMA_BYTES, Flaw, Package
 from conformance.targets.validator import UnusableSchema, Validator
 
 DRAFT = "https://json-schema.org/draft/2020-12/schema"
+MAX_SCHEMA_DEPTH = 32
+MAX_STRAYS = 50
+IF_MEANT = "It declares what the contract lacks. If that is meant, add this to a file for --contract:"
+
+_NOTHING: tuple[Json, ...] = (False, {"not": {}})
 
 
-def input_schema(package: Package, validator: Validator, tool: Tool, calls: Iterable[str]) -> list[Finding]:
+def input_schema(
+    package: Package, validator: Validator, tool: Tool, calls: Iterable[str], contract: Contract
+) -> list[Finding]:
     """`calls` are the params of the suite's cases for this tool."""
     ref = package.ref(tool.name, "input_schema_ref")
-    refused, admitted = _mistakes(
-        package, validator, ref, demands_of(tool, [*map(dump, probes(tool)), *calls])
-    )
-    return [
-        *_finding(req.SCHEMA_ACCEPTS, "a schema rejects valid params", ref, refused),
-        *_finding(req.SCHEMA_REJECTS, "a schema accepts params that it must reject", ref, admitted),
+    text = read_schema(package, ref)
+    schema = parse(text)
+    _require_usable_by_ironclaw(ref, schema)
+    strays = stray_probes(tool, islice(_declared_elsewhere(tool, schema), MAX_STRAYS))
+    demands = demands_of(tool, [*map(dump, probes(tool)), *map(dump, strays), *calls])
+    refused, admitted = _mistakes(validator, ref, text, demands)
+    # No probe may satisfy the pattern of such a param, so declaring it is enough.
+    declared = {name: field for name, field in _properties(schema).items() if field not in _NOTHING}
+    admitted += [
+        Difference(f"properties.{name}", "no such param", show(field))
+        for name, field in declared.items()
+        if name not in tool.fields and not admitted
     ]
+    lines = lines_to_add(contract, tool.name, schema | {"properties": declared}) if declared else ""
+    advice = f"\n{IF_MEANT}\n{lines}" if lines else ""
+    return [
+        *_finding(req.SCHEMA_ACCEPTS, "a schema rejects valid params", ref, refused, advice),
+        *_finding(req.SCHEMA_REJECTS, "a schema accepts params that it must reject", ref, admitted, advice),
+    ]
+
+
+def _properties(schema: Json) -> dict[str, Json]:
+    properties = lookup(schema, "properties")
+    return properties if isinstance(properties, dict) else {}
+
+
+def _declared_elsewhere(tool: Tool, schema: Json) -> Iterator[tuple[str, Json]]:
+    """Each property, at any depth, whose name the tool has nowhere."""
+    known = {name for field in tool.fields.values() for name in field.fields} | tool.fields.keys()
+    for part, _ in _parts(schema):
+        yield from ((name, field) for name, field in _properties(part).items() if name not in known)
+
+
+def _parts(value: Json, depth: int = 0) -> Iterator[tuple[Json, int]]:
+    yield value, depth
+    if isinstance(value, dict | list):
+        for member in value.values() if isinstance(value, dict) else value:
+            yield from _parts(member, depth + 1)
+
+
+def _require_usable_by_ironclaw(ref: str, schema: Json) -> None:
+    """It offers the model no tool with any other schema."""
+    for part, depth in _parts(schema):
+        if depth > MAX_SCHEMA_DEPTH:
+            detail = f"{ref}: the limit is {MAX_SCHEMA_DEPTH} levels"
+            raise Flaw(req.SCHEMA_VALID, "a schema nests too deeply for IronClaw", detail)
+        if isinstance(target := lookup(part, "$ref"), str) and not target.startswith("#"):
+            detail = f"{ref}: {show(target)}"
+            raise Flaw(req.SCHEMA_VALID, "a schema has a $ref that does not start with #", detail)
 
 
 def output_schema(package: Package, validator: Validator, tool: Tool) -> list[Finding]:
     ref = package.ref(tool.name, "output_schema_ref")
-    refused, _ = _mistakes(package, validator, ref, {dump("2026-03-10T08:00:00Z Job started\n"): True})
+    demands = {dump("2026-03-10T08:00:00Z Job started\n"): True}
+    refused, _ = _mistakes(validator, ref, read_schema(package, ref), demands)
     return _finding(req.OUTPUT_SCHEMA, "the output schema rejects a job log", ref, refused)
 
 
-def _mistakes(package: Package, validator: Validator, ref: str, demands: Demands) -> Mistakes:
+def _mistakes(validator: Validator, ref: str, schema: str, demands: Demands) -> Mistakes:
     try:
-        return mistakes(validator, _read_schema(package, ref), demands)
+        return mistakes(validator, schema, demands)
     except UnusableSchema as error:
         raise Flaw(req.SCHEMA_VALID, error.cause, f"{ref}: {error.detail}".removesuffix(": ")) from None
 
 
-def _read_schema(package: Package, ref: str) -> str:
+def read_schema(package: Package, ref: str) -> str:
     data = package.locate(ref, "a schema", MAX_SCHEMA_BYTES).read_bytes()
     if data.startswith(codecs.BOM_UTF8):
         raise Flaw(req.SCHEMA_VALID, "a schema is not JSON", f"{ref} starts with a byte order mark")
@@ -57,6 +109,8 @@ def _read_schema(package: Package, ref: str) -> str:
     return data.decode()
 
 
-def _finding(requirement: str, cause: str, ref: str, wrong: list[Difference]) -> list[Finding]:
-    detail = f"{ref}, on {len(wrong):,} of the inputs"
+def _finding(
+    requirement: str, cause: str, ref: str, wrong: list[Difference], advice: str = ""
+) -> list[Finding]:
+    detail = f"{ref}, on {len(wrong):,} of the inputs{advice}"
     return [Finding(requirement, cause, tuple(wrong[:MAX_DIFFERENCES]), detail)] if wrong else []

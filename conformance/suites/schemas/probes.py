@@ -1,6 +1,6 @@
 """Params that stand on both sides of each thing that a tool's schema says. `rule_on` decides which side."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import combinations
 
 from conformance.contract.model import MAX_TEXT, Field, Params, Tool
@@ -23,6 +23,7 @@ _EACH_TYPE: tuple[Json, ...] = (
     {"a": "b"},
     {"a": 1},
 )
+_PLAIN_VALUES: tuple[Json, ...] = ("a", 1, True, ["a"], {})
 _TEXTS = (
     *("a", "A", "0", "é", "😀", "a-b_c.d", ".a", "a.", "..", "a..b", "a/b", "a/b/c", "none", "*", "**"),
     *("-1", "1a", "a1", "nonea", "anone", "a" * 40, "A" * 40, "g" * 40, "0123456789" * 4, "a" * 39, "a" * 41),
@@ -45,6 +46,25 @@ def brief_probes(tool: Tool) -> Iterator[Params]:
     """Both sides of each keyword, without the sweeps of characters and of other tools' fields."""
     yield from _objects(tool.fields, tool.smallest, brief=True)
     yield tool.fullest
+
+
+def stray_probes(tool: Tool, declared: Iterable[tuple[str, Json]]) -> Iterator[Params]:
+    """Valid params plus a field that a schema declares, with its own schema, wherever a field can stand."""
+    for name, schema in declared:
+        for value in (*_values_named_by(schema), *_PLAIN_VALUES):
+            yield tool.smallest | {name: value}
+            for outer, field in tool.fields.items():
+                if field.type == "object":
+                    yield tool.smallest | {outer: field.sample | {name: value}}
+                elif field.type == "comments":
+                    yield tool.smallest | {outer: [field.sample[0] | {name: value}]}
+
+
+def _values_named_by(schema: Json) -> Iterator[Json]:
+    if isinstance(schema, dict):
+        yield from (schema[key] for key in ("const", "default", "minimum") if key in schema)
+        for key in ("enum", "examples"):
+            yield from schema[key][:1] if isinstance(schema.get(key), list) else ()
 
 
 def _objects(fields: dict[str, Field], valid: Params, brief: bool = False) -> Iterator[Params]:

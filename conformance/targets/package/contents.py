@@ -3,18 +3,21 @@
 import os
 import re
 from functools import cached_property
+from itertools import chain
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
+import tomli
 from msgspec import Struct
 
 from conformance.contract.requirements import package as req
-from conformance.core.documents import read_document
-from conformance.core.errors import CannotRun, NotApplicable
+from conformance.core.errors import NotApplicable
 from conformance.core.findings import Finding
 from conformance.core.jsonvalue import Json, lookup, show
 from conformance.targets.wasm.binary import MAX_COMPONENT_BYTES
 
 MANIFEST = "manifest.toml"
+TOOL_PREFIX = "github."
+PLACEHOLDER_KEY = "placeholder_env"
 MAX_MANIFEST_BYTES = 256 * 1024
 MAX_SCHEMA_BYTES = 64 * 1024
 MAX_PROMPT_BYTES = 16 * 1024
@@ -22,7 +25,7 @@ MAX_MANIFEST_DEPTH = 100
 
 Table = dict[str, Json]
 
-# tomllib takes memory by the square of a key's parts, so such a key is refused before it is parsed.
+# The parser takes memory by the square of a key's parts, so such a key is refused before it is parsed.
 _KEY_PART = rb"""[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+"""
 _LONG_DOTTED_KEY = re.compile(rb"(?:\.%b){%d}" % (_KEY_PART, MAX_MANIFEST_DEPTH))
 
@@ -37,6 +40,10 @@ class Flaw(Exception):
     def __init__(self, requirement: str, cause: str, detail: str = "") -> None:
         super().__init__(cause)
         self.finding = Finding(requirement, cause, detail=detail)
+
+
+def _invalid(detail: str) -> Flaw:
+    return Flaw(req.MANIFEST, "the manifest is not valid TOML", f"{MANIFEST}: {detail}")
 
 
 def _too_deep() -> Flaw:
@@ -70,14 +77,17 @@ class Package:
     def read_manifest(self) -> Table:
         if not os.path.lexists(self.folder / MANIFEST):
             raise Flaw(req.MANIFEST, "the manifest is missing", f"the folder has no {MANIFEST}")
-        path = self.locate(MANIFEST, "the manifest", MAX_MANIFEST_BYTES)
-        if _LONG_DOTTED_KEY.search(path.read_bytes()):
+        data = self.locate(MANIFEST, "the manifest", MAX_MANIFEST_BYTES).read_bytes()
+        if _LONG_DOTTED_KEY.search(data):
             raise _too_deep()
         try:
-            manifest = read_document(path, Table, syntax=".toml")
-        except CannotRun as error:
-            detail = str(error).replace(str(path), MANIFEST)
-            raise Flaw(req.MANIFEST, "the manifest is not valid TOML", detail) from None
+            manifest = tomli.loads(data.decode("utf-8-sig"))  # IronClaw reads TOML 1.1, and tomllib 1.0
+        except UnicodeDecodeError as error:
+            raise _invalid(f"not UTF-8 at byte {error.start}; save the file as UTF-8") from None
+        except ValueError as error:
+            raise _invalid(str(error)) from None
+        except RecursionError:
+            raise _too_deep() from None
         if _is_deeper(manifest, MAX_MANIFEST_DEPTH):
             raise _too_deep()
         return manifest
@@ -94,9 +104,15 @@ class Package:
         tools = self.manifest.get("tools")
         return [entry for entry in tools if isinstance(entry, dict)] if isinstance(tools, list) else []
 
+    @cached_property
+    def has_placeholders(self) -> bool:
+        """Which marks it as written for a later IronClaw."""
+        lists = (each for entry in self.entries if isinstance(each := entry.get("credentials"), list))
+        return any(isinstance(each, dict) and PLACEHOLDER_KEY in each for each in chain.from_iterable(lists))
+
     def entry(self, tool: str) -> Table:
         for entry in self.entries:
-            if entry.get("id") == f"github.{tool}":
+            if entry.get("id") == TOOL_PREFIX + tool:
                 return entry
         raise NotApplicable("the manifest does not declare this tool")
 

@@ -1,32 +1,79 @@
 """An opened package: its files, and its component if that can be run."""
 
 from collections.abc import Iterable
-from contextlib import suppress
+from contextlib import closing, suppress
+from functools import cached_property
 
 from conformance.contract.requirements import package as req
 from conformance.core.cases import Case
-from conformance.core.errors import NotApplicable
+from conformance.core.errors import ImplementationFault, NotApplicable
 from conformance.core.findings import Finding
 from conformance.core.guest import Guest
+from conformance.core.jsonvalue import parse
 from conformance.core.messages import Description, Outcome, Provider
 from conformance.engine.session import Session
 from conformance.targets.package.contents import Digests, Flaw, Package
 from conformance.targets.validator import Validator
 from conformance.targets.wasm import WasmTarget
-from conformance.targets.wasm.binary import UnusableComponent
-
-_NO_COMPONENT = "the package has no component that can be run"
+from conformance.targets.wasm.binary import UnusableComponent, read_component, why_ironclaw_refuses_abi
 
 
-class _NoGuest:
+class _Component:
+    """Compiled when it is first needed, since the checks of the files do without it."""
+
+    def __init__(self, package: Package, sandbox: bool, timeout: float) -> None:
+        self._package = package
+        self._sandbox = sandbox
+        self._timeout = timeout
+        self._opened: Guest | None = None
+
     def execute(self, params: str, context: str | None, provider: Provider) -> Outcome:
-        raise NotApplicable(_NO_COMPONENT)
+        return self.require().execute(params, context, provider)
 
     def describe(self) -> Description:
-        raise NotApplicable(_NO_COMPONENT)
+        return self.require().describe()
 
     def close(self) -> None:
-        pass
+        if self._opened is not None:
+            self._opened.close()
+
+    def require(self) -> Guest:
+        if self._guest is None:
+            raise NotApplicable("the package has no component that can be run")
+        return self._guest
+
+    def findings(self) -> list[Finding]:
+        """Loads it as IronClaw does before a first call, in the sandbox whatever the run's options."""
+        try:
+            refusal = self._refusal()
+        except UnusableComponent as error:
+            if self._guest is None:
+                detail = f"{error.path.relative_to(self._package.folder)}: {error.detail}".removesuffix(": ")
+                return [Finding(req.COMPONENT, f"the module: {error.cause}", detail=detail)]
+            refusal = Finding(
+                req.LOADS, "the component uses a feature that IronClaw lacks", detail=error.detail
+            )
+        return [refusal] if refusal else []
+
+    def _refusal(self) -> Finding | None:
+        path = self._package.component()
+        with closing(WasmTarget(path, True, self._timeout).open()) as sandboxed:
+            if why := why_ironclaw_refuses_abi(read_component(path)):
+                return Finding(req.LOADS, "the component has an ABI that IronClaw does not load", detail=why)
+            try:
+                schema = sandboxed.guest.describe().schema
+            except ImplementationFault as fault:
+                cause = "the component does not start in IronClaw's sandbox"
+                return Finding(req.LOADS, cause, detail=fault.detail or fault.cause, log=fault.log)
+        if not isinstance(parse(schema), dict):
+            return Finding(req.LOADS, "the component's schema() is no JSON object")
+        return None
+
+    @cached_property
+    def _guest(self) -> Guest | None:
+        with suppress(Flaw, NotApplicable, UnusableComponent):  # `findings` meets these again
+            self._opened = WasmTarget(self._package.component(), self._sandbox, self._timeout).open().guest
+        return self._opened
 
 
 class PackageSession(Session):
@@ -34,29 +81,16 @@ class PackageSession(Session):
         self.package = package
         self.digests = digests
         self.validator = Validator()
-        self._component_findings: list[Finding] = []
-        super().__init__(self._open_component(sandbox, timeout))
+        self._component = _Component(package, sandbox, timeout)
+        super().__init__(self._component)
 
     def component_findings(self) -> list[Finding]:
-        self.package.component()  # it raises where the manifest names none, or names it badly
-        return self._component_findings
+        return self._component.findings()
 
     def judge_all(self, cases: Iterable[Case]) -> list[Finding]:
-        if isinstance(self.guest, _NoGuest):  # spares building the cases
-            raise NotApplicable(_NO_COMPONENT)
+        self._component.require()  # spares building the cases
         return super().judge_all(cases)
 
     def close(self) -> None:
         self.validator.close()
         super().close()
-
-    def _open_component(self, sandbox: bool, timeout: float) -> Guest:
-        with suppress(Flaw, NotApplicable):  # `component_findings` meets these again
-            try:
-                return WasmTarget(self.package.component(), sandbox, timeout).open().guest
-            except UnusableComponent as error:
-                detail = f"{error.path.relative_to(self.package.folder)}: {error.detail}".removesuffix(": ")
-                self._component_findings = [
-                    Finding(req.COMPONENT, f"the module: {error.cause}", detail=detail)
-                ]
-        return _NoGuest()

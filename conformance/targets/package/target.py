@@ -2,16 +2,22 @@
 
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from conformance.contract.requirements import package as req
 from conformance.core.documents import read_document
-from conformance.core.errors import CannotRun
+from conformance.core.errors import CannotRun, NotApplicable
 from conformance.engine.target import Target
 from conformance.targets.digest import digest_of
-from conformance.targets.package.contents import Digests, Package
+from conformance.targets.package.contents import PLACEHOLDER_KEY, Digests, Flaw, Package
 from conformance.targets.package.session import PackageSession
+from conformance.targets.wasm.binary import UnusableComponent, read_component, why_ironclaw_refuses_abi
+from conformance.targets.wasm.limits import IRONCLAW
+
+_FOR_THE_KNOWN = f"written for {IRONCLAW}: no credential has a {PLACEHOLDER_KEY}"
+_FOR_A_LATER = f"written for a later one: {IRONCLAW} refuses the key {PLACEHOLDER_KEY}"
 
 
 @dataclass(frozen=True)
@@ -37,6 +43,14 @@ class PackageTarget(Target):
 
     def skipped_requirements(self) -> Mapping[str, str]:
         return {req.FRESH: "no digests file was given (--digests)"} if self.digests is None else {}
+
+    def facts(self) -> Mapping[str, str]:
+        package, facts = self._package(), {}
+        with suppress(NotApplicable, Flaw, UnusableComponent):  # a check reports each of these
+            facts["IronClaw"] = _FOR_A_LATER if package.has_placeholders else _FOR_THE_KNOWN
+            if refusal := why_ironclaw_refuses_abi(read_component(package.component())):
+                facts["IronClaw"] = f"would not load it: {refusal}"
+        return facts
 
     def _package(self) -> Package:
         if not os.path.isdir(self.folder):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)

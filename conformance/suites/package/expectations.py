@@ -1,0 +1,64 @@
+"""The words in which to demand a value of a manifest."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from conformance.core.findings import MAX_DIFFERENCES, Finding
+from conformance.core.jsonvalue import ABSENT, Difference, Json, show
+
+
+class Such(NamedTuple):
+    """Stands in an expected value where more than one value will do."""
+
+    words: str
+    holds: Callable[[Json], bool]
+
+
+def one_of(*values: Json) -> Such:
+    def holds(found: Json) -> bool:
+        return any(type(found) is type(value) and found == value for value in values)
+
+    return Such(" or ".join(map(show, values)), holds)
+
+
+def text(words: str, holds: Callable[[str], object]) -> Such:
+    return Such(words, lambda found: isinstance(found, str) and bool(holds(found)))
+
+
+def in_any_case(name: str) -> Such:
+    return text(show(name), lambda found: found.isascii() and found.lower() == name)
+
+
+TEXT = text("a text that is not blank", str.strip)
+ANY_TEXT = text("a text", lambda found: True)
+
+
+def demand(requirement: str, cause: str, expected: Json, actual: Json, where: str = "") -> list[Finding]:
+    """Keys that `expected` does not name are left to `forms`."""
+    found = tuple(departures(expected, actual, where))
+    return [Finding(requirement, cause, found[:MAX_DIFFERENCES])] if found else []
+
+
+def departures(expected: Json, actual: Json, where: str) -> Iterator[Difference]:
+    if isinstance(expected, Such):
+        if not expected.holds(actual):
+            yield Difference(where, expected.words, show(actual))
+    elif isinstance(expected, dict):
+        if not isinstance(actual, dict):
+            yield Difference(where, "a table", show(actual))
+            return
+        for key, value in expected.items():
+            yield from departures(value, actual.get(key, ABSENT), f"{where}.{key}" if where else key)
+    elif isinstance(expected, list):
+        if not isinstance(actual, list) or len(actual) != len(expected):
+            yield Difference(where, f"a list of {len(expected)}", show(actual))
+            return
+        for index, (wanted, found) in enumerate(zip(expected, actual, strict=True)):
+            yield from departures(wanted, found, f"{where}[{index}]")
+    else:
+        yield from departures(one_of(expected), actual, where)
+
+
+def listed(items: list[str]) -> str:
+    rest = len(items) - MAX_DIFFERENCES
+    return ", ".join(items[:MAX_DIFFERENCES]) + (f" and {rest} more" if rest > 0 else "")

@@ -62,3 +62,17 @@ def test_the_docs_name_every_tool_with_every_field():
         shorthand = {"repo", "paging"} & set(tool.groups) or name in ("fork_repo", "list_issues")
         own = tool.fields.keys() - ({"owner", "repo", "page", "limit"} if shorthand else set())
         assert [field for field in own if f"`{field}`" not in rows[tool.canonical]] == [], name
+
+
+def test_the_contract_carries_every_requirements_id():
+    text = (DOCS / "contract.md").read_text()
+    named = set(re.findall(r"[A-Z]+-\d\d", text))
+    for area, first, last in re.findall(r"([A-Z]+)-(\d\d) to \1-(\d\d)", text):
+        named |= {f"{area}-{number:02}" for number in range(int(first), int(last))}
+    assert {id for id in REQUIREMENTS if not id.startswith("AUD")} - named == set()
+
+
+def test_the_engine_names_no_tool_and_no_github_code():
+    words = "|".join([*TOOLS, r"github[_.]\w+", r"\b49\b"])
+    for file in (DOCS.parent / "conformance/engine").glob("*.py"):
+        assert set(re.findall(words, file.read_text().replace('"github."', ""))) == set(), file.name

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 
-from conformance.contract.model import MAX_TEXT, Tool
+from conformance.contract.model import MAX_TEXT, Params, Tool
+from conformance.contract.rules import MAX_NAME
+from conformance.contract.stock import stock_case
 from conformance.core.jsonvalue import Json
-from conformance.engine.checks import Check
+from conformance.engine.checks import CaseCheck, Check
 from conformance.suites.cases.slots import Slot, slots_of
 
 _UNDER_TEXT_RULE = ("text", "path", "label", "milestone_filter", "thread_id", "name")
@@ -14,6 +16,26 @@ def limit_checks(tool: Tool) -> Iterator[Check]:
     for slot in slots_of(tool):
         for label, value in dict(_values(slot)).items():
             yield slot.check("limits", label, value)
+    if len(tool.fields) > 1:
+        id = f"limits/{tool.name}/all-at-their-limits"
+        yield CaseCheck(id, tool.name, lambda: stock_case(id, tool, _largest(tool)), keep=False)
+
+
+def _largest(tool: Tool) -> Params:
+    """No limit holds for a call as a whole."""
+    params = dict(tool.fullest)
+    for name, field in tool.fields.items():
+        if (
+            field.type == "string"
+            and field.rule in ("text", "segment", "ref")
+            and field.form in (None, "name")
+        ):
+            params[name] = field.sample.ljust(field.max or MAX_TEXT, "x")
+        elif field.type == "names":
+            params[name] = [str(index).ljust(MAX_NAME, "x") for index in range(field.max or 0)]
+        elif field.type == "comments":
+            params[name] = [field.example[0] | {"body": "x" * 11_000}] * (field.max or 0)
+    return params
 
 
 def _values(slot: Slot) -> Iterator[tuple[str, Json]]:

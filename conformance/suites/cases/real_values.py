@@ -17,7 +17,6 @@ from conformance.core.jsonvalue import Json, dump
 from conformance.engine.checks import CaseCheck, Check
 from conformance.suites.cases.slots import Slot, slots_of
 
-CALLS_WITH_ALL_FIELDS = 12
 _TOKEN_LOOKALIKES = ("ghp_" + "0" * 36, "AKIA" + "0" * 16)
 
 
@@ -45,7 +44,7 @@ def real_value_checks(tool: Tool) -> Iterator[Check]:
     for slot in slots:
         if ".first" not in slot.name and (slot.field.type != "any" or slot.field.rule == "inputs"):
             yield CaseCheck(f"values/{tool.name}/{slot.name}", tool.name, partial(_each_alone, slot))
-    if len(slots) > 2:
+    if len(tool.fullest) > 1 and any(_is_its_own_text(slot) and slot.name in tool.fullest for slot in slots):
         yield CaseCheck(f"values/{tool.name}/all-fields", tool.name, partial(_all_at_once, tool))
     if tool.fields.keys() >= {"page", "limit"}:
         yield CaseCheck(f"values/{tool.name}/far-pages", tool.name, partial(_far_pages, tool))
@@ -108,13 +107,18 @@ def _all_at_once(tool: Tool) -> Iterator[Case]:
     """A guest may act on a value only beside some other field."""
     slots = [slot for slot in slots_of(tool) if slot.name in tool.fullest]
     choices = {slot.name: [value for value in real_values(slot) if _is_valid(slot, value)] for slot in slots}
-    for number in range(CALLS_WITH_ALL_FIELDS):
+    for number in range(max(len(choices[slot.name]) for slot in slots if _is_its_own_text(slot))):
         picks = {
-            name: values[crc32(f"{tool.name}/{name}/{number}".encode()) % len(values)]
+            name: values[(number + crc32(name.encode())) % len(values)]
             for name, values in choices.items()
             if values
         }
         yield stock_case(f"values/{tool.name}/all-fields", tool, tool.fullest | picks)
+
+
+def _is_its_own_text(slot: Slot) -> bool:
+    """As against `owner` and `repo`, which recur in most tools."""
+    return slot.field.type == "string" and slot.field.form != "name"
 
 
 def _is_valid(slot: Slot, value: Json) -> bool:

@@ -96,6 +96,11 @@ def _parse(arguments: Sequence[str]) -> argparse.Namespace:
     export = command("export", "offline:export", "write the manifest, schemas and prompts")
     export.add_argument("folder", metavar="DIR", type=Path)
     export.add_argument("--module", metavar="FILE", type=Path, help="a WebAssembly component to include")
+    export.add_argument(
+        "--placeholder-env",
+        action="store_true",
+        help="name GH_TOKEN in each credential, for a later IronClaw; the one at 01ded0ecf5 refuses that key",
+    )
 
     if arguments and arguments[0] in commands.choices:
         # Only so may an option stand between TOOL and JSON, and the top parser cannot do it.

@@ -62,7 +62,7 @@ def export(options: Namespace) -> int:
     from reference_impl.package import export as exporter
 
     try:
-        paths = exporter.export(options.folder, options.module)
+        paths = exporter.export(options.folder, options.module, placeholder_env=options.placeholder_env)
     except exporter.ExportRefused as refusal:
         raise UsageError(refusal) from None
     say(f"Wrote {len(paths)} files to {options.folder}.")

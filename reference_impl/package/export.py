@@ -36,19 +36,22 @@ class _Receipt(msgspec.Struct):
     sha256: dict[str, str]
 
 
-def package_files() -> dict[str, bytes]:
-    texts = {"manifest.toml": tomli_w.dumps(manifest()), RAW_OUTPUT_SCHEMA_PATH: _pretty(_RAW_OUTPUT_SCHEMA)}
+def package_files(*, placeholder_env: bool = False) -> dict[str, bytes]:
+    texts = {
+        "manifest.toml": tomli_w.dumps(manifest(placeholder_env=placeholder_env)),
+        RAW_OUTPUT_SCHEMA_PATH: _pretty(_RAW_OUTPUT_SCHEMA),
+    }
     for tool in TOOLS.values():
         texts[schema_path(tool)] = _pretty(input_schema(tool))
         texts[prompt_path(tool)] = prompt(tool)
     return {path: text.encode() for path, text in texts.items()}
 
 
-def export(folder: Path, module: Path | None = None) -> list[str]:
+def export(folder: Path, module: Path | None = None, *, placeholder_env: bool = False) -> list[str]:
     """Returns the paths of the package's files."""
     if folder.is_file():
         raise ExportRefused(f"{folder} is a file, not a folder.")
-    files = package_files()
+    files = package_files(placeholder_env=placeholder_env)
     if module is not None:
         files[MODULE_PATH] = _read_component(module)
     earlier = _read_receipt(folder)

@@ -17,7 +17,6 @@ _CREDENTIAL = {
     "vendor": "github",
     "audience": {"scheme": "https", "host": catalog.API_HOST},
     "injection": _IN_HEADER | {"prefix": catalog.TOKEN_PREFIX},
-    "placeholder_env": catalog.TOKEN_VARIABLE,
 }
 _AUTH = {
     "method": "api_key",
@@ -40,7 +39,9 @@ def prompt_path(tool: Tool) -> str:
     return f"prompts/github/{tool.name}.md"
 
 
-def manifest() -> dict[str, Any]:
+def manifest(*, placeholder_env: bool = False) -> dict[str, Any]:
+    """IronClaw at 01ded0ecf5 refuses the key `placeholder_env`, which belongs to a later one."""
+    credential = _CREDENTIAL | ({"placeholder_env": catalog.TOKEN_VARIABLE} if placeholder_env else {})
     return {
         "schema_version": "reborn.extension_manifest.v3",
         "id": "github",
@@ -49,12 +50,12 @@ def manifest() -> dict[str, Any]:
         "description": guest.description(),
         "trust": "first_party_requested",
         "runtime": {"kind": "wasm", "module": MODULE_PATH},
-        "tools": [_entry(tool) for tool in TOOLS.values()],
+        "tools": [_entry(tool, credential) for tool in TOOLS.values()],
         "auth": {"github": _AUTH},
     }
 
 
-def _entry(tool: Tool) -> dict[str, Any]:
+def _entry(tool: Tool, credential: dict[str, Any]) -> dict[str, Any]:
     entry: dict[str, Any] = {
         "id": catalog.tool_id(tool),
         "description": tool.description,
@@ -66,7 +67,7 @@ def _entry(tool: Tool) -> dict[str, Any]:
         "origin_gate_matrix": catalog.ORIGIN_GATES,
     }
     if tool.access is not Access.LOCAL:
-        entry["credentials"] = [_CREDENTIAL]
+        entry["credentials"] = [credential]
     if tool.redirect_hosts:
         entry["network_targets"] = [{"scheme": "https", "host_pattern": host} for host in tool.redirect_hosts]
     if tool.raw_output:

@@ -1,3 +1,4 @@
+import hashlib
 import tomllib
 
 import pytest
@@ -32,6 +33,26 @@ def test_manifest_entries(snapshot):
     ]
     assert "\n".join(summary) == snapshot(name="effects")
     assert manifest | {"tools": [tools["github.get_job_logs"]]} == snapshot(name="one tool")
+
+
+def test_placeholder_env_is_written_only_on_request(ghtools, tmp_path):
+    def credentials(*flags):
+        assert ghtools("export", tmp_path, *flags)[0] == 0
+        tools = tomllib.loads((tmp_path / "manifest.toml").read_text())["tools"]
+        return [credential for tool in tools for credential in tool.get("credentials", [])]
+
+    later, default = credentials("--placeholder-env"), credentials()
+    assert [credential.pop("placeholder_env") for credential in later] == ["GH_TOKEN"] * 48
+    assert later == default
+    assert default[0].keys() == {"handle", "vendor", "audience", "injection"}
+
+
+def test_a_record_of_version_1_still_opens(tmp_path):
+    (tmp_path / "manifest.toml").write_bytes(b"older")
+    record = b'{"version":1,"sha256":{"manifest.toml":"%s"}}' % hashlib.sha256(b"older").hexdigest().encode()
+    (tmp_path / ".ghtools-export.json").write_bytes(record)
+    export(tmp_path)
+    assert (tmp_path / "manifest.toml").read_text().startswith("schema_version")
 
 
 def test_a_later_export_replaces_its_own_stale_files(tmp_path, monkeypatch):

@@ -1,10 +1,12 @@
 """Reads contract files, and lays each over those before it."""
 
+import re
 import zlib
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Literal, TypeVar
+from types import NoneType
+from typing import Annotated, Literal, TypeVar, get_args
 
 import msgspec
 from msgspec import Meta, Struct
@@ -28,6 +30,7 @@ FORMAT_VERSION = 1
 BUILT_IN_FILE = Path(__file__).with_name("tools.yaml")
 MAX_FILE_BYTES = 4 << 20
 _DEFAULT_MAX = 100
+_IN_A_NAME = r"\w\u0300-\u036f.+ -"
 _EXAMPLES: Table = {
     "sha": "6dcb09b5b57875f334f61aebed695e2e4193db5e",
     "date-time": "2026-01-02T03:04:05Z",
@@ -41,7 +44,7 @@ class ContractFile(Struct, forbid_unknown_fields=True):
     """A contract file of ghconform. Each key changes the contract below it, and null takes a key away."""
 
     version: Literal[1]
-    name: Annotated[str, Meta(pattern=r"^[A-Za-z0-9][\w.+ -]{0,199}$")]
+    name: Annotated[str, Meta(pattern=f"^[{_IN_A_NAME}]{{1,200}}$")]
     api_root: str
     headers: dict[HeaderName, Annotated[str, Meta(pattern=r"^[ -~]+$")]]
     graphql_schema: str
@@ -62,7 +65,8 @@ def load(files: Iterable[str | Path]) -> Contract:
     names: list[str] = []
     for file in dict.fromkeys(map(Path, files)):
         try:
-            layer = {"name": file.stem} | _with_fixtures(_read(file), file.parent)
+            layer = _with_fixtures(_read(file), file.parent)
+            layer["name"] = layer.get("name") or re.sub(f"[^{_IN_A_NAME}]", "-", file.stem)[:200]
             _check_removals(layer, contract)
             merged = _laid_over(merged, layer)
             resolved = _resolved(merged)
@@ -254,7 +258,19 @@ def _convert(entry: Table, kind: type[T], place: Place) -> T:
     except msgspec.ValidationError as error:
         problem, _, key = str(error).partition(" - at `")
         inner = key.rstrip("`").rpartition("$.")[2].partition("[")[0]
+        if problem.startswith("Invalid enum") and inner in keys:
+            problem += f"; choose from {', '.join(_choices(kind.__annotations__[inner]))}"
         raise Mistake((*place, *filter(None, inner.split("."))), problem) from None
+
+
+def _choices(annotation: object) -> list[str]:
+    """The values of a Literal, which may be optional."""
+    inner = get_args(annotation)
+    return (
+        [each for part in inner if part is not NoneType for each in _choices(part)]
+        if inner
+        else [str(annotation)]
+    )
 
 
 def file_schema() -> dict[str, Json]:

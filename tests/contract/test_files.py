@@ -84,6 +84,11 @@ def test_the_published_schema_is_the_format():
         ("tools: {list_issues: {fields: {limit: null}}}", "fields.limit: the behaviour issue_scan needs"),
         ("tools: {a: {access: read, graphql: '{ viewer'}}", "a.graphql: Syntax Error"),
         ("tools: {resolve_review_thread: {fields: {a: {}}}}", "its variables must be the fields"),
+        (
+            "tools: {get_repo: {access: READ}}",
+            "access: Invalid enum value 'READ'; choose from read, write, local$",
+        ),
+        ("tools: {get_repo: {reply: json}}", "choose from object, list, text$"),
         ("api_root: null", "api_root"),
         # The guarantees on egress and the token
         (
@@ -138,6 +143,14 @@ def test_a_later_file_lies_over_an_earlier_one(loaded):
     alias = contract.tools["search_issues"]
     assert (alias.keeps[-2:], alias.fields["a"].min, alias.fields["a"].max) == (("body", "id"), 2, 5)
     assert (contract.name, contract.removed) == ("0+b", ("fork_repo",))
+
+
+@pytest.mark.parametrize(
+    ("line", "name"), [("", "my fork -1-"), ("name:", "my fork -1-"), ("name: форк", "форк")]
+)
+def test_a_contract_has_its_own_name_or_its_files(tmp_path, line, name):
+    (tmp_path / "my fork (1).yaml").write_bytes(f"\ufeffversion: 1\r\n{line}\r\n".encode())
+    assert load([tmp_path / "my fork (1).yaml"]).name == name
 
 
 def test_the_digest_follows_what_is_demanded_and_not_its_spelling(loaded):

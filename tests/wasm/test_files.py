@@ -4,6 +4,7 @@ import hashlib
 import pickle
 import subprocess
 import sys
+from contextlib import closing
 
 import pytest
 from wasmtime import wat2wasm
@@ -11,7 +12,7 @@ from wasmtime import wat2wasm
 from conformance.core.errors import CannotRun
 from conformance.targets.wasm import WasmTarget
 from conformance.targets.wasm.binary import MAX_COMPONENT_BYTES
-from tests.wasm.components import component, wat
+from tests.wasm.components import component, replying, wat
 
 
 def edited(old, new, abi="0.4.1"):
@@ -106,4 +107,13 @@ def test_the_report_says_that_ironclaw_would_not_load_the_old_abi(tmp_path):
     target.path.write_bytes(component("0.3.0", extra='(data (i32.const 0) "near:agent/tool@0.4.1")'))
     assert "has ABI 0.3.0" in target.facts()["IronClaw"]
     target.path.write_bytes(component(extra='(data (i32.const 0) "near:agent/tool@0.3.0")'))
+    assert target.facts() == {}
+
+
+@pytest.mark.parametrize("version", ["0.4.0", "0.4.2"])
+def test_another_patch_version_with_the_same_types_runs_as_in_ironclaw(tmp_path, version):
+    target = WasmTarget(tmp_path / "tool.wasm", False, 5)
+    target.path.write_bytes(edited("@0.4.1", f"@{version}"))
+    with closing(target.open()) as session:
+        assert session.guest.execute("{}", None, replying(b"7")).output == "7"
     assert target.facts() == {}

@@ -56,6 +56,11 @@ def read_component(path: Path) -> bytes:
     return binary
 
 
+def same_series(name: str, other: str) -> bool:
+    """wasmtime links versions that differ in their last number alone, if their types match."""
+    return re.fullmatch(re.escape(other.rpartition(".")[0]) + r"\.\d+", name) is not None
+
+
 def _exported_abis(binary: bytes) -> list[str]:
     """The versions of `near:agent/tool` that a component exports, without the cost of compiling it."""
     stream, versions = BytesIO(binary), []
@@ -69,7 +74,7 @@ def _exported_abis(binary: bytes) -> list[str]:
 
 def why_ironclaw_refuses_abi(binary: bytes) -> str | None:
     versions = _exported_abis(binary)
-    if not versions or IRONCLAW_ABI in versions:
+    if not versions or any(same_series(version, IRONCLAW_ABI) for version in versions):
         return None
     return f"the component has ABI {versions[0]}, and {IRONCLAW} loads only {IRONCLAW_ABI}"
 

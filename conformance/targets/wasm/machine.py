@@ -58,8 +58,9 @@ def start(thread: threading.Thread) -> None:
 
 
 def require_files_and_threads() -> None:
-    """As many as wasmtime's compiler and its WASI take."""
-    os.environ.setdefault("TOKIO_WORKER_THREADS", "1")  # or WASI would start one for each core
+    """As many as wasmtime's compiler and its WASI take, which is a thread each for every core."""
+    if memory_is_rationed():
+        os.environ.setdefault("TOKIO_WORKER_THREADS", "1")  # the one way to make WASI take fewer
     done = threading.Event()
     with ExitStack() as held:
         try:
@@ -67,7 +68,7 @@ def require_files_and_threads() -> None:
                 held.callback(os.close, os.open(os.devnull, os.O_RDONLY))
         except OSError as error:
             raise shortage(error.strerror) from None
-        for _ in range(compiler_threads() + _SPARE_THREADS):
+        for _ in range(2 * compiler_threads() + _SPARE_THREADS):
             thread = threading.Thread(target=done.wait)
             start(thread)
             held.callback(thread.join)

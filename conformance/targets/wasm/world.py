@@ -7,32 +7,34 @@ from wasmtime import Engine
 from wasmtime import component as wit
 
 from conformance.targets.wasm.abi import ABIS, HOST, TOOL, Abi
-from conformance.targets.wasm.binary import UnusableComponent
+from conformance.targets.wasm.binary import UnusableComponent, same_series
 
 _WASI = re.compile(r"wasi:(cli|clocks|filesystem|io|random|sockets)/[a-z-]+@0\.2\.\d+")
 
 
 def abi_of(path: Path, component: wit.Component, engine: Engine) -> Abi:
     exports, imports = component.type.exports(engine), component.type.imports(engine)
-    abi = _exported_abi(path, list(exports))
+    abi, tool = _exported_abi(path, list(exports))
     host = f"{HOST}@{abi.version}"
-    if foreign := [name for name in imports if name != host and not _WASI.fullmatch(name)]:
+    hosts = [name for name in imports if same_series(name, host)]
+    if foreign := [name for name in imports if name not in hosts and not _WASI.fullmatch(name)]:
         detail = f"{', '.join(foreign)}; a host has only {host} and WASI 0.2 without HTTP"
         raise UnusableComponent(path, "imports what the host does not have", detail)
 
-    exported = _functions(exports[f"{TOOL}@{abi.version}"].ty, engine)
+    exported = _functions(exports[tool].ty, engine)
     for name, signature in abi.tool_functions.items():
         _compare(path, abi, name, signature, exported.get(name))
-    imported = _functions(imports[host].ty, engine) if host in imports else {}
-    for name, signature in imported.items():
-        _compare(path, abi, name, abi.host_functions.get(name), signature)
+    for imported in hosts:
+        for name, signature in _functions(imports[imported].ty, engine).items():
+            _compare(path, abi, name, abi.host_functions.get(name), signature)
     return abi
 
 
-def _exported_abi(path: Path, exports: list[str]) -> Abi:
+def _exported_abi(path: Path, exports: list[str]) -> tuple[Abi, str]:
     for version, abi in ABIS.items():
-        if f"{TOOL}@{version}" in exports:
-            return abi
+        wanted = f"{TOOL}@{version}"
+        if near := [name for name in exports if same_series(name, wanted)]:
+            return abi, wanted if wanted in near else max(near, key=lambda name: int(name.rpartition(".")[2]))
     if other := [name for name in exports if name.partition("@")[0] == TOOL]:
         detail = f"it exports {other[0]}, and the harness runs {' and '.join(ABIS)}"
         raise UnusableComponent(path, "built for another ABI", detail)

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from conformance.contract import Contract
+from conformance.core.inputs import note_input
 from conformance.core.settings import Settings
 from conformance.engine.target import Target
 
@@ -12,6 +13,8 @@ REFERENCE = "reference_impl.guest:guest"
 def build_target(settings: Settings, contract: Contract) -> Target:
     """With no target in the settings, the reference."""
     timeout = settings.call_timeout
+    for file in filter(None, (settings.wasm, settings.digests)):
+        note_input(Path(file))
     if settings.exec:
         from conformance.targets.command import ExecTarget
 

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from conformance import __version__
 from conformance.app.build import build_target
+from conformance.app.identity import target_info
 from conformance.contract import Contract, load
 from conformance.core.errors import CannotRun
 from conformance.core.settings import TARGET_OPTIONS, TARGETS, Settings, key_of
@@ -16,29 +17,20 @@ from conformance.engine.checks import CaseCheck, Check
 from conformance.engine.groups import flag
 from conformance.engine.known_failures import read_known_failures
 from conformance.engine.plan import Plan
-from conformance.engine.results import ContractInfo, Run, Selection, SuiteInfo, TargetInfo
+from conformance.engine.results import ContractInfo, Run, Selection, SuiteInfo
 from conformance.engine.selection import select, shard
 from conformance.suites.cases.files import load_cases
 from conformance.suites.guest import DEFAULT_EXAMPLES, DEFAULT_SEED, guest_suite
 
 Announce = Callable[[str], None]
 
-_RERUN_SETTINGS = (
-    *TARGETS,
-    *TARGET_OPTIONS,
-    "timeout",
-    "contract",
-    "recorded",
-    "sources",
-    "cases",
-    "seed",
-    "examples",
-    "strict",
-)
+TARGET_SETTINGS = (*TARGETS, *(name for name in TARGET_OPTIONS if name != "digest_of"), "timeout", "contract")
+_RERUN_SETTINGS = (*TARGET_SETTINGS, "recorded", "sources", "cases", "seed", "examples", "strict")
 _AUDIT_SETTINGS = (
     "mcp",
     "package",
     "timeout",
+    "contract",
     "audience",
     "skip_tools",
     "arguments",
@@ -63,11 +55,11 @@ def make_plan(
     known = settings.known_failures
     run = Run(
         suite=SuiteInfo(__version__, _digest(suite), len(suite)),
-        target=TargetInfo(target.label, target.digest(), target.profile, dict(target.facts())),
+        target=target_info(target, settings),
         contract=None if settings.audit else ContractInfo(contract.name, contract.digest, contract.files),
         seed=_seed(settings),
         selection=_selection(settings, *share),
-        command=_command(settings, has_file),
+        command=whole_command(settings, has_file),
         skipped_requirements=dict(target.skipped_requirements()),
         known_failures=read_known_failures(Path(known), suite) if known else (),
     )
@@ -133,7 +125,8 @@ def _digest(suite: Sequence[Check]) -> str:
     return f"sha256:{hashlib.sha256(ascii(names).encode()).hexdigest()}"
 
 
-def _command(settings: Settings, has_file: bool) -> tuple[str, ...]:
+def whole_command(settings: Settings, has_file: bool) -> tuple[str, ...]:
+    """The words that run the same suite on the same target, with no filter."""
     name, flags = ("audit", _AUDIT_SETTINGS) if settings.audit else ("certify", _RERUN_SETTINGS)
     return "ghconform", name, *(["--no-config"] if has_file else []), *rerun_flags(settings, flags)
 

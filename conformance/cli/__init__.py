@@ -2,8 +2,6 @@
 
 import argparse
 import gc
-import io
-import os
 import signal
 import sys
 import time
@@ -13,8 +11,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, TypeAlias
 
 from conformance import __version__
+from conformance.cli.streams import guarded_streams
 from conformance.core.errors import CannotRun
 from conformance.core.escape import visible
+from conformance.core.inputs import noting_inputs
 
 if TYPE_CHECKING:
     Subparsers: TypeAlias = argparse._SubParsersAction[argparse.ArgumentParser]
@@ -64,8 +64,17 @@ class _Interrupter:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    with guarded_streams() as output, noting_inputs():
+        code = _run(argv)
+        output.flush()
+        # A reader that leaves early, as `head` does, has what it wanted: the verdict stands.
+        if output.error is None or isinstance(output.error, BrokenPipeError):
+            return code
+        print(f"ghconform: cannot write to standard output: {output.error.strerror}", file=sys.stderr)
+        return max(code, 2)
+
+
+def _run(argv: Sequence[str] | None) -> int:
     # The suite is many objects that stay, and collecting at the default pace would rescan them.
     gc.set_threshold(100_000)
     # CI cancels a job with SIGTERM, which must clean up as Ctrl-C does.
@@ -74,7 +83,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         arguments = build_parser().parse_args(argv)
         code: int = arguments.run(arguments)
-        sys.stdout.flush()
         return code
     except CannotRun as error:
         print("ghconform:", visible(str(error), keep="\n"), file=sys.stderr)
@@ -82,9 +90,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         print("ghconform: interrupted", file=sys.stderr)
         return 130
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the flush at exit fails too
-        return 141
     except Exception:
         # Python's own exit code for this is 1, which would read as the implementation's failure.
         print(visible(traceback.format_exc(), keep="\n"), file=sys.stderr)

@@ -4,15 +4,18 @@ import re
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
 from contextlib import redirect_stdout
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from conformance.cli import Subparsers, options
-from conformance.core.settings import Settings, with_flags
+from conformance.core.settings import Settings
 
 if TYPE_CHECKING:
+    from rich.console import Console
+
     from conformance.engine.plan import Plan
     from conformance.engine.results import Report
 
@@ -38,7 +41,10 @@ def add_run_options(parser: ArgumentParser) -> None:
         type=int,
         help="run in N processes (default: the cores, up to 4; 1 for --exec, --mcp and --in-process)",
     )
-    group.add_argument("--shard", metavar="I/N", type=_shard, default=(1, 1), help="run the Ith of N parts")
+    part = group.add_mutually_exclusive_group()
+    part.add_argument("--shard", metavar="I/N", type=_shard, default=(1, 1), help="run the Ith of N parts")
+    part.add_argument("--last-failed", action="store_true", help="run the checks that failed last time")
+    group.add_argument("--trace", action="store_true", help="print each call beside the expected one")
     group.add_argument(
         "--write-known-failures", metavar="FILE", help="create or update a known-failures file"
     )
@@ -55,25 +61,31 @@ def _shard(text: str) -> tuple[int, int]:
 
 
 def run(arguments: Namespace) -> int:
+    from conformance.app.last_failed import remember
+    from conformance.engine.second_turn import run_past_crashes
     from conformance.engine.verdict import exit_code
     from conformance.reports import files, terminal
     from conformance.reports.saved_cases import save_examples
 
-    from_file = options.file_settings(arguments)
-    settings = with_flags(from_file or Settings(), vars(arguments))
-    paths = files.report_paths(settings)
+    settings = options.settings_from(arguments)
     baseline = None if arguments.write_known_failures is None else Path(arguments.write_known_failures)
-    files.check_writable(paths | ({"write-known-failures": baseline} if baseline else {}))
-    files.check_apart(paths, {"known-failures": settings.known_failures, "wasm": settings.wasm})
+    _check_outputs(settings, baseline)
     if baseline:
         settings = replace(settings, known_failures=_file_to_update(baseline, settings.known_failures))
-    if settings.save_cases:
-        files.check_writable({"save-cases": Path(settings.save_cases, "case.json")})
-    plan, report = _certify(settings, arguments.shard, has_file=from_file is not None or arguments.no_config)
+    trace = terminal.make_console(file=sys.stdout) if arguments.trace else None
+    # What an implementation prints in this process must not mix with the report.
+    with redirect_stdout(sys.stderr):
+        plan = _plan(settings, arguments)
+        _check_outputs(settings, baseline)  # Only now is it known which files the run reads.
+        certify = partial(_certify, trace=trace)
+        report = run_past_crashes(plan, certify) if baseline else certify(plan)
     try:
-        if baseline:
-            report = _write_known_failures(baseline, plan, report)
-        files.write_reports(report, paths)
+        try:
+            if baseline:
+                report = _write_known_failures(baseline, plan, report)
+        finally:
+            remember(settings, report)
+            files.write_reports(report, files.report_paths(settings))
         if settings.save_cases:
             for path in save_examples(report, Path(settings.save_cases)):
                 options.announce(f"Wrote {path}")
@@ -82,25 +94,58 @@ def run(arguments: Namespace) -> int:
     return exit_code(report)
 
 
-def _certify(settings: Settings, share: tuple[int, int], has_file: bool) -> tuple["Plan", "Report"]:
+def _check_outputs(settings: Settings, baseline: Path | None) -> None:
+    from conformance.reports import files
+
+    reports = files.report_paths(settings)
+    outputs = reports | ({"write-known-failures": baseline} if baseline else {})
+    files.check_apart(reports, {"known-failures": settings.known_failures, "wasm": settings.wasm})
+    files.check_writable(outputs, updated=["write-known-failures"])
+    if settings.save_cases:
+        outputs["save-cases"] = Path(settings.save_cases, "case.json")
+        files.check_writable({"save-cases": outputs["save-cases"]}, updated=["save-cases"])
+    files.check_outside(outputs, "digest-of", settings.digest_of)
+
+
+def _plan(settings: Settings, arguments: Namespace) -> "Plan":
+    from conformance.app.last_failed import narrowed
     from conformance.app.planning import make_plan
+
+    has_file = bool(options.no_config(arguments))
+    plan = make_plan(settings, options.announce, share=arguments.shard, has_file=has_file)
+    if arguments.last_failed:
+        if failed := narrowed(plan):
+            return failed
+        options.announce(
+            "No failure is remembered for this folder, target and suite, so no check is left out"
+        )
+    return plan
+
+
+def _certify(plan: "Plan", trace: "Console | None") -> "Report":
     from conformance.engine.runner import run_plan
     from conformance.reports import terminal, text
     from conformance.reports.progress import progress
 
-    # What an implementation prints in this process must not mix with the report.
-    with redirect_stdout(sys.stderr):
-        plan = make_plan(settings, options.announce, share=share, has_file=has_file)
-        doing = "Auditing" if settings.audit else "Certifying"
-        options.announce(f"{doing} {plan.target.label}: {text.plural(len(plan.checks), 'check')}")
-        with progress(len(plan.checks), terminal.make_console(stderr=True)) as on_result:
-            return plan, run_plan(plan, on_result)
+    doing = "Auditing" if plan.settings.audit else "Certifying"
+    options.announce(f"{doing} {plan.target.label}: {text.plural(len(plan.checks), 'check')}")
+    if trace:
+        from conformance.app.trace import traced
+        from conformance.reports.conversation import Trace
+
+        printer = Trace(trace)
+        return run_plan(traced(plan, printer.call), printer.result)
+    with progress(len(plan.checks), terminal.make_console(stderr=True)) as on_result:
+        return run_plan(plan, on_result)
 
 
 def _file_to_update(baseline: Path, known_failures: str | None) -> str | None:
     """The first of the two that holds something."""
+    from conformance.core.documents import is_stream
+
     candidates = [baseline, *([Path(known_failures)] if known_failures else [])]
-    return next((str(path) for path in candidates if path.is_file() and path.stat().st_size), None)
+    files = (path for path in candidates if path.is_file() and not is_stream(path))
+    return next((str(path) for path in files if path.stat().st_size), None)
 
 
 def _write_known_failures(path: Path, plan: "Plan", report: "Report") -> "Report":

@@ -1,7 +1,6 @@
 """Shows a requirement with its checks, or a check with its requirements and its case."""
 
 import json
-import shlex
 from argparse import Namespace
 from collections import Counter
 from collections.abc import Sequence
@@ -10,10 +9,13 @@ from typing import TYPE_CHECKING
 
 from conformance.cli import Subparsers, options
 from conformance.contract.requirements import REQUIREMENTS
+from conformance.core.documents import is_stream
 from conformance.core.errors import CannotRun, suggestion
 from conformance.core.escape import visible
+from conformance.core.jsonvalue import dump, parse
 
 if TYPE_CHECKING:
+    from conformance.core.cases import Case
     from conformance.engine.checks import Check
 
 SHOWN_CHECKS = 20
@@ -33,17 +35,17 @@ def run(arguments: Namespace) -> int:
     suite = options.suite_from(arguments)
     checks = {check.id: check for check in suite}
     if arguments.id in checks:
-        _explain_check(checks[arguments.id], arguments.save)
+        _explain_check(checks[arguments.id], arguments)
     elif arguments.id.upper() not in REQUIREMENTS:
         hint = suggestion(arguments.id.upper(), REQUIREMENTS) or suggestion(arguments.id, checks)
         raise CannotRun(
             f"no requirement or check has the id `{arguments.id}`.{hint}"
-            " `ghconform list` shows the requirements, and `ghconform list --cases PATTERN` the checks."
+            f" `ghconform list` shows the requirements, and `{_listing('*', arguments)}` the checks."
         )
     elif arguments.save:
         raise CannotRun("--save needs the id of a check, not of a requirement")
     else:
-        _explain_requirement(arguments.id.upper(), suite)
+        _explain_requirement(arguments.id.upper(), suite, arguments)
     return 0
 
 
@@ -52,7 +54,7 @@ def _line(requirement_id: str) -> str:
     return f"{requirement.id}  {requirement.level}  {requirement.text}"
 
 
-def _explain_requirement(requirement: str, suite: Sequence["Check"]) -> None:
+def _explain_requirement(requirement: str, suite: Sequence["Check"], arguments: Namespace) -> None:
     print(_line(requirement), end="\n\n")
     checks = [check for check in suite if requirement in check.requirements]
     if not checks:
@@ -66,21 +68,32 @@ def _explain_requirement(requirement: str, suite: Sequence["Check"]) -> None:
     for check in checks[:SHOWN_CHECKS]:
         print(f"  {visible(check.id)}")
     if len(checks) > SHOWN_CHECKS:
-        print(f"  … `ghconform list --cases {requirement}` shows all {len(checks):,}")
+        print(f"  … `{_listing(requirement, arguments)}` shows all {len(checks):,}")
 
 
-def _explain_check(check: "Check", save: Path | None) -> None:
-    from conformance.suites.cases.files import case_file, save_cases
+def _listing(pattern: str, arguments: Namespace) -> str:
+    from conformance.app.planning import TARGET_SETTINGS, rerun_flags
+    from conformance.engine.groups import command_line, flag
 
-    cases = list(check.cases())
+    settings = options.settings_from(arguments)
+    words = rerun_flags(settings, (*TARGET_SETTINGS, "recorded", "sources"))
+    words += [word for folder in settings.cases for word in flag("with-cases", folder)]
+    return command_line(["ghconform", "list", *options.no_config(arguments), *words, "--cases", pattern])
+
+
+def _explain_check(check: "Check", arguments: Namespace) -> None:
+    from conformance.suites.cases.files import case_file
+
+    cases, save = list(check.cases()), arguments.save
     if save and not cases:
         raise CannotRun(f"{check.id} has no fixed case to save")
+    if save:
+        _save(cases, save)
     print(visible(check.id), end="\n\n")
     for requirement in check.requirements:
         print(f"  {_line(requirement)}")
-    print(f"\nRun it: ghconform certify --only {visible(shlex.quote(check.id))}")
+    print(f"\nRun it: {options.certify_command(arguments, only=check.id)}")
     if save:
-        save_cases(save, cases)
         print(visible(f"Wrote {save}"))
     elif not cases:
         print("It has no fixed case: it makes its inputs as it runs, or looks at the target as a whole.")
@@ -89,3 +102,16 @@ def _explain_check(check: "Check", save: Path | None) -> None:
     else:
         print("Its case:" if len(cases) == 1 else f"The first of its {len(cases)} cases; --save writes all:")
         print(f"\n{shown}")
+
+
+def _save(cases: list["Case"], path: Path) -> None:
+    from conformance.suites.cases.files import case_file, save_cases
+
+    try:
+        held = path.read_bytes() if path.is_file() and not is_stream(path) else b""
+    except OSError as error:
+        raise CannotRun(f"--save: cannot write {path}: {error.strerror}") from None
+    if not held.strip():
+        save_cases(path, cases)
+    elif parse(held) != parse(dump(case_file(cases))):
+        raise CannotRun(f"--save: {path} holds something else, which would be lost; give another name")

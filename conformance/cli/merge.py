@@ -20,8 +20,10 @@ def run(arguments: Namespace) -> int:
     from conformance.reports.json_report import read_report
 
     paths = files.report_paths(arguments)
-    files.check_writable(paths)
     report = merge({str(path): read_report(path) for path in arguments.reports})
-    files.write_reports(report, paths)
-    terminal.print_report(report, terminal.make_console())
+    files.check_writable(paths)
+    try:
+        files.write_reports(report, paths)
+    finally:
+        terminal.print_report(report, terminal.make_console())
     return exit_code(report)

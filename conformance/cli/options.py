@@ -10,9 +10,11 @@ from typing import TYPE_CHECKING
 
 from conformance.core.errors import CannotRun
 from conformance.core.escape import visible
-from conformance.core.settings import Settings, find_settings_file, read_settings, with_flags
+from conformance.core.settings import Settings, find_settings, read_settings, with_flags
 
 if TYPE_CHECKING:
+    from argparse import _ActionsContainer
+
     from conformance.engine.checks import Check
 
 
@@ -32,6 +34,7 @@ def add_target_options(parser: ArgumentParser) -> None:
         "--sandbox", action=BooleanOptionalAction, help="apply IronClaw's memory and fuel limits"
     )
     group.add_argument("--digests", metavar="FILE", help="check that the package's component is fresh")
+    add_digest_option(group)
     group.add_argument(
         "--timeout",
         metavar="SECONDS",
@@ -41,9 +44,18 @@ def add_target_options(parser: ArgumentParser) -> None:
     add_settings_options(parser)
 
 
+def add_digest_option(parser: "_ActionsContainer") -> None:
+    parser.add_argument(
+        "--digest-of",
+        metavar="PATH",
+        action="append",
+        help="let the target's digest also cover this file or folder (repeatable)",
+    )
+
+
 def add_settings_options(parser: ArgumentParser) -> None:
     where = parser.add_argument_group(
-        "settings", "By default [tool.ghconform] in the nearest pyproject.toml."
+        "settings", "By default [tool.ghconform] in the nearest pyproject.toml that has it."
     )
     one = where.add_mutually_exclusive_group()
     one.add_argument("--config", metavar="FILE", type=Path, help="read [tool.ghconform] from this file")
@@ -100,8 +112,21 @@ def file_settings(arguments: Namespace, start: Path | None = None) -> Settings |
         if (settings := read_settings(arguments.config)) is None:
             raise CannotRun(f"{arguments.config}: there is no [tool.ghconform] table")
         return settings
-    path = None if arguments.no_config else find_settings_file(start or Path.cwd())
-    return read_settings(path) if path else None
+    return None if arguments.no_config else find_settings(start or Path.cwd())
+
+
+def no_config(arguments: Namespace) -> list[str]:
+    """What keeps a settings file out of a printed command, which spells out every setting."""
+    return ["--no-config"] if arguments.no_config or file_settings(arguments) else []
+
+
+def certify_command(arguments: Namespace, only: str | None = None) -> str:
+    """With this command's target, contract and suite."""
+    from conformance.app.planning import rerun_flags
+    from conformance.engine.groups import command_line, flag
+
+    words = [*no_config(arguments), *rerun_flags(settings_from(arguments))]
+    return command_line(["ghconform", "certify", *words, *(flag("only", only) if only else [])])
 
 
 def settings_from(arguments: Namespace) -> Settings:

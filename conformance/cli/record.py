@@ -27,15 +27,21 @@ def register(subparsers: Subparsers) -> None:
         default=[],
         help="let the tools that match this glob write to GitHub (repeatable)",
     )
+    parser.add_argument(
+        "--api-url",
+        metavar="URL",
+        help="the API root that gets the token (default: by GH_HOST or --contract)",
+    )
     options.add_settings_options(parser)
     parser.set_defaults(run=run)
 
 
 def run(arguments: Namespace) -> int:
     from conformance.app.record.calls import calls_in, typed_call
+    from conformance.app.record.login import find_login
     from conformance.app.record.record import record
     from conformance.contract import load
-    from conformance.core.cases import ExpectedFailure
+    from conformance.core.cases import Case, ExpectedFailure
 
     contract = load(options.settings_from(arguments).contract)
     if arguments.calls and not (arguments.tool or arguments.id):
@@ -44,8 +50,12 @@ def run(arguments: Namespace) -> int:
         calls = [typed_call(contract, arguments.tool, arguments.params, arguments.id)]
     else:
         raise CannotRun("give either a TOOL, with its params and --id, or --calls FILE")
-    for case in record(contract, calls, arguments.output, arguments.allow, arguments.replace):
+    login = find_login(arguments.api_url, contract, contract_is_typed=bool(arguments.contract))
+
+    def on_saved(case: Case) -> None:
         outcome = case.outcome
         ending = f"failure {outcome.errors[0].code}" if isinstance(outcome, ExpectedFailure) else "success"
         print(visible(f"Recorded {case.id} in {arguments.output}: {ending}"), flush=True)
+
+    record(contract, calls, login, arguments.output, arguments.allow, arguments.replace, on_saved)
     return 0

@@ -54,7 +54,10 @@ class Transcript:
     def fault(self, fault: ImplementationFault) -> None:
         self.say(f"  FAILED: {fault.cause}")
         self.say(f"  {fault.detail}")
-        for line in fault.log.splitlines()[-SHOWN_LOG_LINES:]:
+        lines = fault.log.splitlines()
+        if hidden := len(lines[:-SHOWN_LOG_LINES]):
+            self.say(f"  log: … after {hidden:,} more")
+        for line in lines[-SHOWN_LOG_LINES:]:
             self.say(f"  log: {line}")
 
     def step(self, title: str, action: Callable[[], str]) -> None:
@@ -83,7 +86,7 @@ def run(arguments: Namespace) -> int:
         transcript.say("The harness cannot talk to it yet.")
         return 1
     still = ", though its answers depart from the contract" if transcript.notes else ""
-    transcript.say(f"The harness can talk to it{still}. Next: ghconform certify, with the same target.")
+    transcript.say(f"The harness can talk to it{still}. Next: {options.certify_command(arguments)}")
     return 0
 
 

@@ -1,71 +1,34 @@
 """Reads and writes users' files. Every mistake names the file and the place."""
 
+import fcntl
 import json
 import os
-import re
+import stat
+import sys
 import tomllib
-from collections.abc import Callable, Iterable
+from codecs import BOM_UTF8
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import BinaryIO, TypeVar
 
 import msgspec
 import yaml
 
 from conformance.core.errors import CannotRun
+from conformance.core.inputs import is_input, note_input, same_file
 from conformance.core.jsonvalue import Json
+from conformance.core.strict_yaml import JsonLikeYaml, parse_yaml, without_repeats
 
 T = TypeVar("T")
 
 MAX_DOCUMENT_BYTES = 128 * 1024 * 1024
 
-
-def _without_repeats(pairs: Iterable[tuple[Any, Json]]) -> dict[Any, Json]:
-    mapping: dict[Any, Json] = {}
-    for key, value in pairs:
-        if key in mapping:
-            raise ValueError(f"the key {key!r} appears twice in one object")
-        mapping[key] = value
-    return mapping
-
-
-class _JsonLikeYaml(yaml.CSafeLoader):
-    """YAML with JSON's scalars, so that `no`, `010` and `2026-03-10` stay strings."""
-
-    yaml_implicit_resolvers: dict[Any, Any] = {}
-
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Json]:
-        try:
-            _without_repeats((key.value, None) for key, _ in node.value if isinstance(key.value, str))
-        except ValueError as error:
-            raise ValueError(f"line {node.start_mark.line + 1}: {error}") from None
-        return super().construct_mapping(node, deep)
-
-
-for _tag, _pattern in {
-    "null": "null|",
-    "bool": "true|false",
-    "int": "-?(0|[1-9][0-9]*)",
-    "float": r"-?(0|[1-9][0-9]*)\.[0-9]+([eE][-+]?[0-9]+)?",
-    "merge": "<<",
-}.items():
-    _JsonLikeYaml.add_implicit_resolver(f"tag:yaml.org,2002:{_tag}", re.compile(f"(?:{_pattern})$"), None)
-
-
-def _parse_yaml(data: bytes) -> Json:
-    try:
-        return yaml.load(data, _JsonLikeYaml)
-    except yaml.scanner.ScannerError as error:
-        # The parser gives the place, but a tab cannot be seen there.
-        if error.problem_mark and b"\t" in b"".join(data.splitlines()[error.problem_mark.line :][:1]):
-            error.note = "That line has a tab; YAML is indented with spaces."
-        raise
-
-
 PARSERS: dict[str, Callable[[bytes], Json]] = {
-    ".json": lambda data: json.loads(data, object_pairs_hook=_without_repeats),
+    ".json": lambda data: json.loads(data, object_pairs_hook=without_repeats),
     ".toml": lambda data: tomllib.loads(data.decode("utf-8-sig")),
-    ".yaml": _parse_yaml,
-    ".yml": _parse_yaml,
+    ".yaml": parse_yaml,
+    ".yml": parse_yaml,
 }
 
 
@@ -84,10 +47,13 @@ def read_document(
     suffix = syntax or path.suffix.lower()
     if suffix not in PARSERS:
         raise CannotRun(f"{path}: the name must end in one of {', '.join(PARSERS)}")
+    note_input(path)
     try:
-        if path.stat().st_size > max_bytes:
+        with path.open("rb") as file:  # A pipe has no size to ask for.
+            data = file.read(min(path.stat().st_size, max_bytes) + 1 if path.is_file() else max_bytes + 1)
+        if len(data) > max_bytes:
             raise CannotRun(f"{path}: the file is over the limit of {max_bytes >> 20} MiB")
-        content = PARSERS[suffix](path.read_bytes())
+        content = PARSERS[suffix](data)
         if version is not None:
             _check_version(path, content, version)
         return msgspec.convert(content, kind)
@@ -104,7 +70,7 @@ def read_document(
 def line_of(path: Path, keys: Iterable[str]) -> int | None:
     """The line of a YAML file, already read, on which the deepest of these nested keys stands."""
     node, line = (
-        yaml.compose(path.read_bytes(), _JsonLikeYaml) if path.suffix in (".yaml", ".yml") else None,
+        yaml.compose(path.read_bytes(), JsonLikeYaml) if path.suffix in (".yaml", ".yml") else None,
         None,
     )
     for wanted in keys:
@@ -125,18 +91,102 @@ def _check_version(path: Path, content: Json, version: int) -> None:
 
 
 def write_atomically(path: Path, content: bytes) -> None:
-    """Replaces a file in one step, so that an interrupted write loses nothing."""
-    try:
-        if path.exists() and not path.is_file():  # /dev/stdout or a pipe, which must not be replaced
-            path.write_bytes(content)
+    """Replaces a file in one step, so that an interrupted write loses nothing. Never one of the inputs."""
+    with _explaining_failure(path):
+        if is_input(path):
+            raise OSError("this command also reads it")
+        _write(path, content)
+
+
+@contextmanager
+def updating(path: Path) -> Iterator[Callable[[str], os.stat_result | None]]:
+    """Holds a user's file against other runs while it is read and changed, and gives the way to save it.
+
+    Saving ends the hold, and keeps the line ends and the byte order mark. A missing file is empty meanwhile.
+    """
+
+    def save(text: str) -> os.stat_result | None:
+        if first_line.endswith(b"\r\n"):
+            text = text.replace("\n", "\r\n")
+        encoding = "utf-8-sig" if first_line.startswith(BOM_UTF8) else "utf-8"
+        return _write(path, text.encode(encoding, "backslashreplace"))
+
+    first_line = b""
+    with _explaining_failure(path):
+        if is_stream(path):
+            yield save
             return
-        target = path.resolve()  # a link stays a link
-        target.parent.mkdir(parents=True, exist_ok=True)
-        draft = target.with_name(f".{target.name}.{os.getpid()}.tmp")
-        try:
-            draft.write_bytes(content)
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
+        with _locked(path.resolve()) as file:
+            first_line = file.readline()
+            yield save
+
+
+@contextmanager
+def _locked(path: Path) -> Iterator[BinaryIO]:
+    """The lock is on the file itself, since a lock file would be left among the user's own."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    while True:
+        is_new = not path.exists()
+        with path.open("a+b") as file:
+            fcntl.flock(file, fcntl.LOCK_EX)
+            if not _is_open_as(path, file.fileno()):
+                continue  # the run that held the lock has replaced it
+            file.seek(0)
+            try:
+                yield file
+            finally:
+                if is_new and _is_open_as(path, file.fileno()) and not path.stat().st_size:
+                    path.unlink()
+            return
+
+
+def is_stream(path: Path) -> bool:
+    """Such as /dev/stdout or a pipe, which is written to and never replaced."""
+    return _descriptor_of(path) is not None or (path.exists() and not path.is_file())
+
+
+def _descriptor_of(path: Path) -> int | None:
+    """Opening it again by name would cut a file that the shell has opened with `>>`."""
+    by_number = [int(path.name)] if path.name.isdecimal() and same_file(path.parent, Path("/dev/fd")) else []
+    return next((number for number in (*by_number, 1, 2) if _is_open_as(path, number)), None)
+
+
+def _is_open_as(path: Path, descriptor: int) -> bool:
+    try:
+        return os.path.samestat(path.stat(), os.fstat(descriptor))
+    except OSError:
+        return False
+
+
+def _write(path: Path, content: bytes) -> os.stat_result | None:
+    """Gives the new file's status, from before anyone else could have replaced it."""
+    if is_stream(path):
+        descriptor = _descriptor_of(path)
+        sys.stdout.flush()
+        with suppress(BrokenPipeError), open(descriptor or path, "wb", closefd=not descriptor) as stream:
+            stream.write(content)
+        return None
+    target = path.resolve()  # a link stays a link
+    target.parent.mkdir(parents=True, exist_ok=True)
+    earlier = target.stat() if target.exists() else None
+    draft = target.with_name(f".ghconform-{os.urandom(8).hex()}.tmp")
+    try:
+        draft.touch(0o600 if earlier else 0o666, exist_ok=False)
+        draft.write_bytes(content)
+        if earlier:
+            with suppress(OSError):  # only root may give a file away
+                os.chown(draft, earlier.st_uid, earlier.st_gid)
+            draft.chmod(stat.S_IMODE(earlier.st_mode))
+        written = draft.stat()
+        draft.replace(target)
+        return written
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def _explaining_failure(path: Path) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
-        raise CannotRun(f"cannot write {path}: {error.strerror}") from None
+        raise CannotRun(f"cannot write {path}: {error.strerror or error}") from None

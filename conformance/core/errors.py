@@ -23,6 +23,10 @@ class NotApplicable(Exception):
     """A case cannot be put to this kind of target. It is not run, and does not count against it."""
 
 
+class Obstructed(NotApplicable):
+    """A flaw of the target, such as a missing component, keeps a check from running. The run cannot pass."""
+
+
 def suggestion(word: str, known: Iterable[str]) -> str:
     """A sentence to end an error with, or nothing."""
     near = difflib.get_close_matches(word, list(known), n=3)

@@ -13,13 +13,19 @@ from conformance.core.documents import read_document
 from conformance.core.errors import CannotRun, suggestion
 
 TARGETS = ("python", "exec", "wasm", "package", "mcp")
-TARGET_OPTIONS = {"in_process": ("python",), "sandbox": ("wasm", "package"), "digests": ("package",)}
+TARGET_OPTIONS = {
+    "in_process": ("python",),
+    "sandbox": ("wasm", "package"),
+    "digests": ("package",),
+    "digest_of": ("python", "exec", "mcp"),
+}
 _OTHER_OWNERS = {"sources": ("recorded",), "audit": ("mcp", "package")}
 REPORTS = ("json", "junit", "markdown", "html")
 MAX_JOBS = 256
 MAX_TIMEOUT = 86_400
 
 _PATHS = ("wasm", "package", "digests", "arguments", "known_failures", "save_cases", *REPORTS)
+_LISTS_OF_PATHS = ("cases", "contract", "digest_of")
 
 Text = Annotated[str, Meta(min_length=1)]
 
@@ -37,6 +43,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True, rename="kebab"):
     in_process: bool = False
     sandbox: bool = False
     digests: Text | None = None
+    digest_of: tuple[Text, ...] = ()
     timeout: Annotated[float, Meta(gt=0, le=MAX_TIMEOUT)] | None = None
 
     audit: bool = False
@@ -77,10 +84,15 @@ def key_of(field: str) -> str:
     return field.replace("_", "-")
 
 
+def find_settings(start: Path) -> Settings | None:
+    path = find_settings_file(start)
+    return read_settings(path) if path else None
+
+
 def find_settings_file(start: Path) -> Path | None:
-    """The nearest pyproject.toml at or above `start`."""
+    """The nearest pyproject.toml at or above `start` that has the table."""
     candidates = (folder / "pyproject.toml" for folder in (start, *start.parents))
-    return next((path for path in candidates if path.is_file()), None)
+    return next((path for path in candidates if path.is_file() and read_settings(path)), None)
 
 
 class _Tools(Struct):
@@ -108,7 +120,7 @@ def read_settings(path: Path) -> Settings | None:
         return name if Path(name).is_absolute() else os.path.relpath(path.parent / name)
 
     located = {name: locate(value) for name in _PATHS if (value := getattr(settings, name))}
-    lists = {name: tuple(map(locate, getattr(settings, name))) for name in ("cases", "contract")}
+    lists = {name: tuple(map(locate, getattr(settings, name))) for name in _LISTS_OF_PATHS}
     return replace(settings, **lists, **located)
 
 

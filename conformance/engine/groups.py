@@ -6,8 +6,17 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from conformance.contract.requirements import REQUIREMENTS
+from conformance.contract.requirements import guest as guest_req
+from conformance.contract.requirements import host as host_req
 from conformance.core.findings import Finding
+from conformance.engine.judge import NOT_IMPLEMENTED
 from conformance.engine.results import CheckResult, FindingGroup, Run, Status
+
+MISSING_TOOL = {
+    (guest_req.ACCEPTS, NOT_IMPLEMENTED),
+    (host_req.MCP_MAPPING, "does not list a tool"),
+}
+"""The groups of a tool that is not there at all."""
 
 _ORDER: tuple[Status, ...] = ("failed", "warned", "known-failure")
 

@@ -1,9 +1,11 @@
 """The known-failures file: what it excuses, and which of its patterns have gone stale."""
 
-from collections.abc import Iterable, Sequence
+import tomllib
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 from typing import Annotated
 
+import msgspec
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
@@ -13,11 +15,14 @@ from conformance.core.errors import CannotRun, suggestion
 from conformance.core.findings import Finding
 from conformance.core.settings import Text
 from conformance.engine.checks import Check
-from conformance.engine.results import CheckResult, KnownPattern, Run, Selection
-from conformance.engine.selection import glob, globbed
+from conformance.engine.results import CheckResult, KnownPattern, Run
+from conformance.engine.selection import FLAG_THAT_ADDS_AREA, globbed, is_glob
 
 VERSION = 1
 RECORDED_AREA = "recorded/"
+_USER_AREA = "custom"
+_AUDIT_AREA = "audit"
+_PROFILES_THAT_CHECK = {"HOST": ("host", "audit"), "PKG": ("package", "audit"), "AUD": ("audit",)}
 
 
 class Entry(Struct, frozen=True, forbid_unknown_fields=True):
@@ -41,18 +46,45 @@ def read_known_failures(path: Path, suite: Sequence[Check]) -> tuple[KnownPatter
         if entry.requirement is not None and entry.requirement not in REQUIREMENTS:
             hint = suggestion(entry.requirement.upper(), REQUIREMENTS)
             raise CannotRun(f"{place}: there is no requirement `{entry.requirement}`.{hint}")
+    return _patterns(entries, suite)
+
+
+def parse_known_failures(text: str, suite: Sequence[Check]) -> tuple[KnownPattern, ...]:
+    """Of a text that the harness has written."""
+    return _patterns(msgspec.convert(tomllib.loads(text), _File).failure, suite)
+
+
+def _patterns(entries: Iterable[Entry], suite: Sequence[Check]) -> tuple[KnownPattern, ...]:
     checks = {check.id: check for check in suite}
+    parts = {_part(check_id) for check_id in checks} | {check.area for check in suite}
     return tuple(
-        KnownPattern(pattern, entry.requirement, entry.cause, entry.reason, len(globbed(pattern, checks)))
+        KnownPattern(
+            pattern,
+            entry.requirement,
+            entry.cause,
+            entry.reason,
+            matches := len(globbed(pattern, checks)),
+            in_suite=bool(matches) or not _is_optional(pattern, parts) or _part(pattern) in parts,
+        )
         for entry in entries
         for pattern in entry.ids
     )
 
 
-def excuse_for(check_id: str, finding: Finding, patterns: Iterable[KnownPattern]) -> KnownPattern | None:
-    return next(
-        (known for known in patterns if _names(known, finding) and glob(known.pattern)(check_id)), None
-    )
+def _part(id_or_pattern: str) -> str:
+    """What comes into a suite as a whole: an area, or one file or folder of the user's cases."""
+    area, *rest = id_or_pattern.split("/")
+    return f"{area}/{rest[0]}" if area == _USER_AREA and rest and not is_glob(rest[0]) else area
+
+
+def _is_optional(pattern: str, parts: Collection[str]) -> bool:
+    """An audit has none of the other areas, and no other run has the audit's."""
+    area = pattern.partition("/")[0]
+    return area in (*FLAG_THAT_ADDS_AREA, _AUDIT_AREA) or (_AUDIT_AREA in parts and area != _AUDIT_AREA)
+
+
+def excuse_for(check_id: str, finding: Finding, run: Run) -> KnownPattern | None:
+    return next((known for known in run.patterns_for(check_id) if _names(known, finding)), None)
 
 
 def _names(known: KnownPattern, finding: Finding) -> bool:
@@ -61,23 +93,33 @@ def _names(known: KnownPattern, finding: Finding) -> bool:
 
 def judge_patterns(run: Run, results: Sequence[CheckResult]) -> tuple[KnownPattern, ...]:
     by_id = {result.id: result for result in results}
-    return tuple(
-        judge_pattern(known, globbed(known.pattern, by_id), run.selection) for known in run.known_failures
-    )
+    return tuple(judge_pattern(known, globbed(known.pattern, by_id), run) for known in run.known_failures)
 
 
-def judge_pattern(known: KnownPattern, matched: Iterable[CheckResult], selection: Selection) -> KnownPattern:
+def judge_pattern(known: KnownPattern, matched: Iterable[CheckResult], run: Run) -> KnownPattern:
     """A pattern is stale only where no check that this run left out could still fail for it."""
     seen = [result for result in matched if not result.was_skipped]
     if any(still_fails(known, result) for result in seen):
         return replace(known, state="still-fails")
-    if known.pattern.startswith(RECORDED_AREA) and selection.sources != ():
+    if _is_beyond(known, run):
         return replace(known, state="undecided")
     if not known.matches:
         return replace(known, state="matches-nothing")
-    if len(seen) < known.matches or selection.examples < selection.default_examples:
+    none_ran = all(result.status == "not-run" for result in seen)
+    if none_ran or len(seen) < known.matches or run.selection.examples < run.selection.default_examples:
         return replace(known, state="undecided")
     return replace(known, state="now-passes")
+
+
+def _is_beyond(known: KnownPattern, run: Run) -> bool:
+    """One file may serve runs with other recordings, cases or kinds of target."""
+    family = (known.requirement or "").partition("-")[0]
+    return (
+        not known.in_suite
+        or (known.pattern.startswith(RECORDED_AREA) and run.selection.sources != ())
+        or known.requirement in run.skipped_requirements
+        or run.target.profile not in _PROFILES_THAT_CHECK.get(family, (run.target.profile,))
+    )
 
 
 def still_fails(known: KnownPattern, result: CheckResult) -> bool:

@@ -1,79 +1,93 @@
 """Brings a known-failures file up to date with a run. Reasons and comments stay as they are."""
 
+from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
-import tomlkit
 from msgspec.structs import replace
 
-from conformance.core.documents import write_atomically
+from conformance.core.documents import is_stream, updating
 from conformance.core.escape import visible
 from conformance.engine.cover import cover
-from conformance.engine.known_failures import VERSION, read_known_failures
+from conformance.engine.groups import MISSING_TOOL
+from conformance.engine.known_failures import VERSION, parse_known_failures, read_known_failures
+from conformance.engine.known_failures_text import Entry, with_entries, with_ids
 from conformance.engine.plan import Plan
 from conformance.engine.results import FindingGroup, Report
-from conformance.engine.verdict import conclude, result_of
+from conformance.engine.verdict import conclude_again
 
 STAND_IN_REASON = "No reason given yet."
 _NEW_FILE = f"""\
 # Failures that `ghconform certify --known-failures` accepts. Give each its reason.
 version = {VERSION}
-
 """
 
 
 def write_known_failures(path: Path, plan: Plan, report: Report) -> Report:
     """Drops stale patterns, adds the new failures, and gives the report as the new file makes it."""
-    source = plan.settings.known_failures
-    document = tomlkit.parse(Path(source).read_text("utf-8-sig") if source else _NEW_FILE)
-    entries = document.setdefault("failure", tomlkit.aot())
+    with updating(path) as save:
+        # Read under the lock: another shard, or the user, may have changed it during the run.
+        source = path if not is_stream(path) and path.stat().st_size else plan.settings.known_failures
+        if source:
+            read_known_failures(Path(source), ())
+        text = _updated(Path(source).read_text("utf-8-sig") if source else _NEW_FILE, plan, report)
+        known = parse_known_failures(text, plan.suite)
+        save(text)
+    return conclude_again(replace(report, known_failures=known), plan.checks, report.results)
+
+
+def _updated(text: str, plan: Plan, report: Report) -> str:
     stale = {(known.pattern, known.requirement, known.cause) for known in report.stale}
-    for entry in entries:
-        for pattern in list(entry["ids"]):
-            if (pattern, *_fault(entry)) in stale:
-                entry["ids"].remove(pattern)
-    for cause in sorted(report.findings, key=lambda cause: (cause.requirement, cause.cause)):
-        if cause.status == "failed":
-            ids = _entry_for(cause, entries)["ids"]
-            ids.extend(_patterns_for(cause, plan, report))
-            ids.multiline(len(ids) > 1)
-    for index in reversed(range(len(entries))):
-        if not entries[index]["ids"]:
-            del entries[index]
-    write_atomically(path, document.as_string().encode())
-    return _judge_again(path, plan, report)
+    additions: dict[tuple[str, str, str | None], Entry] = {}
+    for group in sorted(report.findings, key=lambda group: (group.requirement, group.cause)):
+        for reason, ids in _patterns_by_reason(group, plan, report) if group.status == "failed" else ():
+            additions[group.requirement, group.cause, reason] = {
+                "requirement": group.requirement,
+                "cause": group.cause,
+                "reason": reason or f"{STAND_IN_REASON} Seen in {visible(group.example_id)}.",
+                "ids": [each.encode(errors="replace").decode() for each in ids],  # TOML has no lone surrogate
+            }
+
+    def ids_for(entry: Entry) -> list[str]:
+        fault = entry.get("requirement"), entry.get("cause")
+        kept = [pattern for pattern in entry["ids"] if (pattern, *fault) not in stale]
+        for reason in (entry["reason"], None):
+            added = additions.pop((*fault, reason), {"ids": []})["ids"]  # type: ignore[arg-type]
+            kept += sorted(set(added).difference(kept))
+        return kept
+
+    text = with_ids(text, ids_for)
+    return with_entries(text, list(additions.values()))
 
 
-def _fault(entry: Any) -> tuple[str | None, str | None]:
-    return entry.get("requirement"), entry.get("cause")
+def _patterns_by_reason(
+    group: FindingGroup, plan: Plan, report: Report
+) -> Iterator[tuple[str | None, list[str]]]:
+    """The reason is None where the user has yet to give one."""
+    fault = group.requirement, group.cause
+    failed = [result for result in report.results if any(each.group == fault for each in result.findings)]
+    if fault not in MISSING_TOOL:
+        yield None, _cover({result.id for result in failed}, fault, plan, report)
+        return
+    # Earlier releases gave a missing tool other causes. Their entries are stale now, but not their reasons.
+    reasons: dict[str | None, str] = {}
+    for result in failed:
+        for known in report.patterns_for(result.id):
+            if known.is_stale and not known.reason.startswith(STAND_IN_REASON):
+                reasons.setdefault(result.tool, known.reason)
+    patterns: defaultdict[str | None, set[str]] = defaultdict(set)
+    for result in failed:
+        of_its_tool = result.id.split("/")[1:-1][:1] == [result.tool]
+        patterns[reasons.get(result.tool)].add(f"*/{result.tool}/*" if of_its_tool else result.id)
+    yield from ((reason, sorted(ids)) for reason, ids in patterns.items())
 
 
-def _entry_for(cause: FindingGroup, entries: Any) -> Any:
-    for entry in entries:
-        if _fault(entry) == (cause.requirement, cause.cause):
-            return entry
-    reason = f"{STAND_IN_REASON} Seen in {visible(cause.example_id)}."
-    entries.append({"requirement": cause.requirement, "cause": cause.cause, "reason": reason, "ids": []})
-    return entries[-1]
-
-
-def _patterns_for(cause: FindingGroup, plan: Plan, report: Report) -> list[str]:
-    fault = cause.requirement, cause.cause
-    wanted, may_match = set(), set()
-    for result in report.results:
-        if any((finding.requirement, finding.cause) == fault for finding in result.findings):
-            wanted.add(result.id)
-        if result.was_skipped or any((each.requirement, each.cause) == fault for each in result.all_findings):
-            may_match.add(result.id)
+def _cover(wanted: set[str], fault: tuple[str, str], plan: Plan, report: Report) -> list[str]:
+    may_match = {
+        result.id
+        for result in report.results
+        if result.was_skipped or any(each.group == fault for each in result.all_findings)
+    }
     # A check that is not about the requirement can hide nothing, so a glob may take it in.
-    spared = {check.id for check in plan.suite if cause.requirement in check.requirements} - may_match
+    spared = {check.id for check in plan.suite if fault[0] in check.requirements} - may_match
     return cover(wanted, spared)
-
-
-def _judge_again(path: Path, plan: Plan, report: Report) -> Report:
-    run = replace(report, known_failures=read_known_failures(path, plan.suite))
-    results = [
-        result if result.status == "not-run" else result_of(check, result.all_findings, run)
-        for check, result in zip(plan.checks, report.results, strict=True)
-    ]
-    return conclude(run, results)

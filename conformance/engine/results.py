@@ -1,10 +1,13 @@
 """The one result type that every report reads. As JSON it is the stored report format."""
 
+from collections import defaultdict
+from functools import cached_property
 from typing import Final, Literal, get_args
 
 from msgspec import Struct
 
 from conformance.core.findings import Finding
+from conformance.engine.selection import glob, is_glob
 from conformance.engine.target import Profile
 
 REPORT_VERSION: Final = 1
@@ -64,7 +67,10 @@ class FindingGroup(Struct, frozen=True):
 
 
 class KnownPattern(Struct, frozen=True):
-    """One pattern of an entry in the known-failures file. `matches` counts checks in the whole suite."""
+    """One pattern of an entry in the known-failures file. `matches` counts checks in the whole suite.
+
+    `in_suite` is false where it is about a part that this run's suite lacks, such as a host's checks.
+    """
 
     pattern: str
     requirement: str | None
@@ -72,6 +78,7 @@ class KnownPattern(Struct, frozen=True):
     reason: str
     matches: int = 0
     state: Literal["still-fails", "now-passes", "matches-nothing", "undecided"] = "undecided"
+    in_suite: bool = True
 
     @property
     def is_stale(self) -> bool:
@@ -103,10 +110,13 @@ class ContractInfo(Struct, frozen=True):
 
 
 class TargetInfo(Struct, frozen=True):
+    """`digest_covers` says in words what went into `digest`."""
+
     label: str
     digest: str
     profile: Profile
     facts: dict[str, str] = {}
+    digest_covers: str = ""
 
 
 class Selection(Struct, frozen=True):
@@ -121,9 +131,15 @@ class Selection(Struct, frozen=True):
     strict: bool = False
     shards: tuple[int, ...] = (1,)
     shard_count: int = 1
+    last_failed: bool = False
+
+    @property
+    def picks_checks(self) -> bool:
+        """As against taking every check of the tools that it takes."""
+        return bool(self.only) or self.last_failed or len(self.shards) < self.shard_count
 
 
-class Run(Struct, frozen=True, kw_only=True):
+class Run(Struct, frozen=True, kw_only=True, dict=True):
     """The facts of a run, besides its results."""
 
     version: Literal[1] = REPORT_VERSION
@@ -140,6 +156,21 @@ class Run(Struct, frozen=True, kw_only=True):
     skipped_requirements: dict[str, str] = {}
     known_failures: tuple[KnownPattern, ...] = ()
     contract: ContractInfo | None = None
+
+    def patterns_for(self, check_id: str) -> list[KnownPattern]:
+        """The known failures that match, in the file's order."""
+        by_id, globs = self._places_of_patterns
+        places = [place for pattern, group in globs.items() if glob(pattern)(check_id) for place in group]
+        return [self.known_failures[place] for place in sorted([*by_id.get(check_id, ()), *places])]
+
+    @cached_property
+    def _places_of_patterns(self) -> tuple[dict[str, list[int]], dict[str, list[int]]]:
+        """Plain ids, of which a file may hold thousands, apart from globs."""
+        by_id: dict[str, list[int]] = defaultdict(list)
+        globs: dict[str, list[int]] = defaultdict(list)
+        for place, known in enumerate(self.known_failures):
+            (globs if is_glob(known.pattern) else by_id)[known.pattern].append(place)
+        return by_id, globs
 
 
 class Report(Run, frozen=True, kw_only=True):

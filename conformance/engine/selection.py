@@ -12,7 +12,7 @@ from conformance.engine.checks import Check
 
 T = TypeVar("T")
 
-_FLAG_THAT_ADDS_AREA = {
+FLAG_THAT_ADDS_AREA = {
     "recorded": "--recorded",
     "custom": "--cases DIR",
     "host": "--mcp COMMAND",
@@ -27,9 +27,13 @@ def glob(pattern: str) -> Callable[[str], object]:
     return re.compile(fnmatch.translate(pattern.replace("[", "[[]"))).match
 
 
+def is_glob(pattern: str) -> bool:
+    return "*" in pattern or "?" in pattern
+
+
 def globbed(pattern: str, by_id: Mapping[str, T]) -> list[T]:
     """The values whose id matches. A baseline holds hundreds of plain ids, which need no scan."""
-    if "*" not in pattern and "?" not in pattern:
+    if not is_glob(pattern):
         return [by_id[pattern]] if pattern in by_id else []
     return [by_id[check_id] for check_id in filter(glob(pattern), by_id)]
 
@@ -38,7 +42,9 @@ def select(suite: Sequence[Check], only: Sequence[str] = (), tools: Sequence[str
     """The checks that match any pattern and belong to any of the tools, in the suite's order."""
     chosen = list(suite)
     if only:
-        wanted = {check.id for pattern in only for check in matching(suite, pattern)}
+        wanted = {check.id for check in suite}.intersection(only)
+        patterns = [pattern for pattern in only if pattern not in wanted]
+        wanted |= {check.id for pattern in patterns for check in matching(suite, pattern)}
         chosen = [check for check in chosen if check.id in wanted]
     if tools:
         names = {_tool_name(suite, tool) for tool in tools}
@@ -81,8 +87,8 @@ def _hint(suite: Sequence[Check], pattern: str) -> str:
     if pattern.upper() in REQUIREMENTS:
         return " That requirement is checked on another kind of target."
     area = pattern.partition("/")[0]
-    if area in _FLAG_THAT_ADDS_AREA and not any(check.id.startswith(f"{area}/") for check in suite):
-        return f" Checks under {area}/ come with `certify {_FLAG_THAT_ADDS_AREA[area]}`."
+    if area in FLAG_THAT_ADDS_AREA and not any(check.id.startswith(f"{area}/") for check in suite):
+        return f" Checks under {area}/ come with `certify {FLAG_THAT_ADDS_AREA[area]}`."
     if "/" in pattern:
         near = suggestion(pattern, (check.id for check in suite))
     else:

@@ -9,12 +9,14 @@ from conformance.engine.groups import finding_groups
 from conformance.engine.known_failures import excuse_for, judge_patterns
 from conformance.engine.results import STATUSES, CheckResult, KnownFinding, Report, Run, Status, Verdict
 
+_NOTHING_APPLIES = "no check applies to this target"
+
 
 def result_of(check: Check, findings: Iterable[Finding], run: Run) -> CheckResult:
     unexcused, known = [], []
     for finding in findings:
         fails = finding.level == "MUST" or run.selection.strict
-        if fails and (excuse := excuse_for(check.id, finding, run.known_failures)):
+        if fails and (excuse := excuse_for(check.id, finding, run)):
             known.append(KnownFinding(finding, excuse.reason))
         else:
             unexcused.append(finding)
@@ -63,6 +65,15 @@ def conclude(run: Run, results: Sequence[CheckResult]) -> Report:
     )
 
 
+def conclude_again(run: Run, checks: Iterable[Check], results: Iterable[CheckResult]) -> Report:
+    """The same findings, under this run's known failures."""
+    judged = [
+        result if result.status == "not-run" else result_of(check, result.all_findings, run)
+        for check, result in zip(checks, results, strict=True)
+    ]
+    return conclude(run, judged)
+
+
 def exit_code(report: Report) -> int:
     stops = {stop.kind for stop in report.stops}
     if "interrupted" in stops:
@@ -71,8 +82,16 @@ def exit_code(report: Report) -> int:
         return 2
     if report.counts["failed"] or report.stale:
         return 1
-    # Nobody asked for these checks to be left out, so a green build would mislead.
-    return 2 if stops else 0
+    return 2 if stops or left_unchecked(report) else 0
+
+
+def left_unchecked(report: Report) -> list[str]:
+    """Why chosen checks did not run. Anything may hide in them, so no known failure excuses that."""
+    reasons = [result.reason for result in report.results if result.was_skipped]
+    is_a_shard = len(report.selection.shards) < report.selection.shard_count
+    if not reasons and not is_a_shard and all(result.status == "not-run" for result in report.results):
+        return [_NOTHING_APPLIES]
+    return list(dict.fromkeys(reasons))
 
 
 def _gaps(run: Run, results: Sequence[CheckResult]) -> tuple[str, ...]:
@@ -81,6 +100,8 @@ def _gaps(run: Run, results: Sequence[CheckResult]) -> tuple[str, ...]:
     gaps = [stop.reason for stop in run.stops]
     if chosen.only or chosen.tools:
         gaps.append("a filter chose the checks")
+    if chosen.last_failed:
+        gaps.append("--last-failed chose the checks")
     if len(chosen.shards) < chosen.shard_count:
         gaps.append(f"it holds {len(chosen.shards)} of {chosen.shard_count} shards")
     if chosen.examples < chosen.default_examples:
@@ -91,5 +112,5 @@ def _gaps(run: Run, results: Sequence[CheckResult]) -> tuple[str, ...]:
     if not gaps and len(results) != run.suite.checks:
         gaps.append("some checks have no result")
     if not gaps and all(result.status == "not-run" for result in results):
-        gaps.append("no check applies to this target")
+        gaps.append(_NOTHING_APPLIES)
     return tuple(dict.fromkeys(gaps))

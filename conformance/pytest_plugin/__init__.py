@@ -28,6 +28,8 @@ _REPEATED = {"only": "PATTERN", "cases": "DIR", "contract": "FILE"}
 _LISTS = ("tools", "sources", "skip-tools", "audience")
 _SWITCHES = ("in-process", "sandbox", "recorded", "strict", "audit")
 
+BENCH: "pytest.StashKey[Bench]" = pytest.StashKey()
+
 
 class ConformanceWarning(UserWarning):
     """The implementation falls short of a SHOULD."""
@@ -56,6 +58,12 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
         metafunc.parametrize("ghconform_check", _bench(metafunc.config).item_names, indirect=True)
     if "ghconform_transcript" in metafunc.fixturenames:
         metafunc.parametrize("ghconform_transcript", _bench(metafunc.config).tools, indirect=True)
+
+
+def pytest_terminal_summary(terminalreporter: pytest.TerminalReporter, config: pytest.Config) -> None:
+    if bench := config.stash.get(BENCH, None):
+        for line in bench.summary():
+            terminalreporter.write_line(line)
 
 
 @pytest.fixture

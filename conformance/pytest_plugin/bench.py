@@ -5,14 +5,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
+from typing import NoReturn
 
 import pytest
 
-from conformance.app.planning import make_plan
-from conformance.core.errors import CannotRun, ImplementationFault, NotApplicable
+from conformance.core.errors import CannotRun, ImplementationFault, NotApplicable, Obstructed
 from conformance.core.escape import visible
 from conformance.core.jsonvalue import Json
-from conformance.core.settings import Settings, find_settings_file, read_settings, with_flags
 from conformance.engine.checks import Check
 from conformance.engine.executor import Attempt, Executor
 from conformance.engine.known_failures import judge_pattern, still_fails
@@ -21,7 +20,8 @@ from conformance.engine.plan import Plan
 from conformance.engine.results import CheckResult, KnownPattern
 from conformance.engine.runner import in_batches
 from conformance.engine.selection import globbed
-from conformance.pytest_plugin import ConformanceWarning
+from conformance.pytest_plugin import BENCH, ConformanceWarning
+from conformance.pytest_plugin.planning import plan_for
 from conformance.pytest_plugin.transcripts import transcribe
 from conformance.reports import text
 
@@ -34,6 +34,7 @@ class Bench:
         self._tool_patience: defaultdict[str | None, ToolPatience] = defaultdict(ToolPatience)
         self._patience = RunPatience()
         self._ended = ""
+        self._reasons_failed: set[str] = set()
         self._checks = {check.id: check for batch in in_batches(plan.checks) for check in batch}
         self._items = {check.id: partial(self._run_check, check) for check in self._checks.values()}
         for number, known in enumerate(plan.run.known_failures, 1):
@@ -63,6 +64,14 @@ class Bench:
             self._patience.note(tool, Responsiveness.ANSWERED)
             return transcript
 
+    def summary(self) -> list[str]:
+        run = self._plan.run
+        contract = (
+            f", under the contract {run.contract.name} ({run.contract.digest[:19]})" if run.contract else ""
+        )
+        lines = [f"tested {run.target.label}{contract}", f"not covered: {'; '.join(text.not_covered(run))}"]
+        return [visible(f"ghconform: {line}") for line in lines] if self._attempts else []
+
     def close(self) -> None:
         self._executor.close()
 
@@ -73,11 +82,20 @@ class Bench:
                 pytest.fail(text.account(result, self._plan.run), pytrace=False)
             case "known-failure":
                 pytest.xfail(visible(result.known[0].reason))
+            case "not-run" if result.was_skipped:
+                self._leave_unchecked(result.reason)
             case "not-run":
                 pytest.skip(visible(result.reason))
             case "warned":
                 for finding in result.findings:
                     warnings.warn(text.headline(finding), ConformanceWarning, stacklevel=1)
+
+    def _leave_unchecked(self, reason: str) -> NoReturn:
+        """Anything may hide in it, so skips alone must not end in a green run. One failure says enough."""
+        if reason in self._reasons_failed:
+            pytest.skip(visible(reason))
+        self._reasons_failed.add(reason)
+        raise _failure(f"not run: {reason}. No known failure excuses that") from None
 
     def _confirm(self, known: KnownPattern) -> None:
         """It runs the pattern's checks itself, since under xdist no process sees every result."""
@@ -86,7 +104,7 @@ class Bench:
             results.append(self._result(check))
             if still_fails(known, results[-1]):
                 return
-        judged = judge_pattern(known, results, self._plan.run.selection)
+        judged = judge_pattern(known, results, self._plan.run)
         if judged.is_stale:
             raise _failure(f"the known failure {text.staleness(judged)}")
         pytest.skip("this run cannot tell whether the pattern is stale")
@@ -111,6 +129,8 @@ class Bench:
             if self._patience.exhausted:
                 raise CannotRun(f"gave up: {self._patience.exhausted}")
             yield
+        except Obstructed as obstacle:
+            self._leave_unchecked(str(obstacle))
         except NotApplicable as refusal:
             pytest.skip(visible(str(refusal)))
         except CannotRun as error:
@@ -122,26 +142,10 @@ def _failure(message: object) -> BaseException:
     return pytest.fail.Exception(visible(f"ghconform: {message}", keep="\n"), pytrace=False)
 
 
-_BENCH = pytest.StashKey[Bench]()
-
-
 def bench_for(config: pytest.Config) -> Bench:
-    if _BENCH not in config.stash:
+    if BENCH not in config.stash:
         try:
-            config.stash[_BENCH] = Bench(_plan_for(config))
+            config.stash[BENCH] = Bench(plan_for(config))
         except CannotRun as error:
             raise _failure(error) from None
-    return config.stash[_BENCH]
-
-
-def _plan_for(config: pytest.Config) -> Plan:
-    path = find_settings_file(config.rootpath)
-    from_file = read_settings(path) if path else None
-    flags = {name: config.getoption(f"ghconform_{name}", None) for name in Settings.__struct_fields__}
-    settings = with_flags(from_file or Settings(), flags, dashes="--ghconform-")
-    if not settings.names_a_target:  # The reference would pass, and say nothing of this project.
-        raise CannotRun(
-            "name your implementation in [tool.ghconform] in pyproject.toml, or with --ghconform-python, "
-            "--ghconform-exec, --ghconform-wasm, --ghconform-package or --ghconform-mcp"
-        )
-    return make_plan(settings, lambda line: None, has_file=from_file is not None)
+    return config.stash[BENCH]

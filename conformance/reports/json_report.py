@@ -8,15 +8,16 @@ import msgspec
 
 from conformance.core.documents import read_document
 from conformance.engine.results import REPORT_VERSION, Report
+from conformance.reports import text
 
 
 def render(report: Report) -> str:
     """One result a line, for grep and diff. ASCII, since an input may hold a lone surrogate."""
     content = msgspec.to_builtins(report)
     results = ",\n".join(f"    {json.dumps(result)}" for result in content.pop("results"))
-    head = json.dumps(
-        {"version": content.pop("version"), "verdict": content.pop("verdict"), **content}, indent=2
-    )
+    top = {key: content.pop(key) for key in ("version", "verdict")}
+    top |= {"not_covered": text.not_covered(report), "progress": text.progress(report)}
+    head = json.dumps(top | content, indent=2)
     return head.removesuffix("\n}") + f',\n  "results": [\n{results}\n  ]\n}}\n'
 
 
@@ -24,6 +25,10 @@ def schema() -> dict[str, Any]:
     about = {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": "A report of ghconform"}
     described = msgspec.json.schema(Report)
     described["$defs"]["Report"]["required"].insert(0, "version")
+    described["$defs"]["Report"]["properties"] |= {  # These follow from the rest, and are never read back.
+        "not_covered": {"type": "array", "items": {"type": "string"}},
+        "progress": {"type": "string"},
+    }
     return about | described
 
 

@@ -6,6 +6,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from conformance.core.escape import visible
 from conformance.engine.results import CheckResult, Report, Run
+from conformance.engine.verdict import left_unchecked
 from conformance.reports import text
 
 
@@ -15,11 +16,13 @@ def render(report: Report) -> str:
         suites[result.area].append(_check(result, report))
     for case in _problems_of_the_run(report):
         suites["run"].append(case)
+    summary = {"Progress": text.progress(report), "Not covered": "; ".join(text.not_covered(report))}
+    about = {"Verdict": report.verdict, **{k: v for k, v in summary.items() if v}, **text.facts(report)}
     root = Element("testsuites", name="ghconform", time=str(report.seconds))
     for area, cases in suites.items():
         suite = SubElement(root, "testsuite", name=visible(area))
         properties = SubElement(suite, "properties")
-        for name, value in {"Verdict": report.verdict, **text.facts(report)}.items():
+        for name, value in about.items():
             SubElement(properties, "property", name=name.lower(), value=visible(value))
         suite.extend(cases)
         _count(suite)
@@ -65,3 +68,5 @@ def _problems_of_the_run(report: Report) -> Iterator[Element]:
     for stop in report.stops:
         if stop.kind != "fail-fast":
             yield _case("run", stop.kind, "error", stop.reason, stop.detail)
+    if not report.stops and (reasons := left_unchecked(report)):
+        yield _case("run", "not-run", "error", "checks were not run", "\n".join(reasons))

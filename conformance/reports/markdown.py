@@ -16,10 +16,12 @@ def render(report: Report) -> str:
 
 
 def _blocks(report: Report) -> Iterator[str]:
-    yield f"# {text.verdict_words(report)}{text.own_contract(report)}: {_code(report.target.label)}"
-    yield f"{text.totals(report)}."
+    yield f"# {text.verdict_words(report)}{text.own_contract(report, _code)}: {_code(report.target.label)}"
+    yield " ".join(f"{sentence}." for sentence in (text.progress(report), text.totals(report)) if sentence)
+    yield f"Not covered: {'; '.join(map(_plain, text.not_covered(report)))}."
     yield _list("Not a whole run", map(_code, report.incomplete_because))
     yield _list("Stale known failures", (_code(text.staleness(known)) for known in report.stale))
+    yield text.how_to_update(report)
     yield "## Areas"
     yield _area_table(report)
     if report.findings:
@@ -52,9 +54,7 @@ def _area_table(report: Report) -> str:
 
 
 def _list(title: str, items: Iterable[str]) -> str:
-    lines = [f"- {item}" for item in items]
-    if hidden := len(lines[SHOWN_ITEMS:]):
-        lines[SHOWN_ITEMS:] = [f"- … and {hidden:,} more"]
+    lines = [f"- {item}" for item in text.at_most(items, SHOWN_ITEMS)]
     return "\n".join([f"## {title}\n", *lines]) if lines else ""
 
 
@@ -66,6 +66,11 @@ def _code(content: str) -> str:
     ticks = _ticks(content, 1)
     padding = " " if "`" in content or not content else ""
     return f"{ticks}{padding}{visible(content)}{padding}{ticks}"
+
+
+def _plain(phrase: str) -> str:
+    """For our own words, which may hold a name from a stored report."""
+    return phrase if re.fullmatch(r"[\w ,'()-]+", phrase) else _code(phrase)
 
 
 def _fenced(content: str, language: str) -> str:

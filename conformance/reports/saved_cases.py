@@ -23,7 +23,8 @@ def save_example(finding: Finding, folder: Path) -> Path:
     """Named by its content, so that no earlier one is replaced."""
     content = _content(finding)
     path = folder / f"{finding.requirement.lower()}-{hashlib.sha256(content).hexdigest()[:8]}.json"
-    write_atomically(path, content)
+    if not path.exists():  # The user may have edited it since.
+        write_atomically(path, content)
     return path
 
 

@@ -1,11 +1,14 @@
 """The summary that ends a run. Others' text goes in as `Text`, which rich does not read as markup."""
 
+from typing import TextIO
+
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
 from conformance.core.escape import visible
 from conformance.engine.results import STATUSES, FindingGroup, Report
+from conformance.engine.verdict import left_unchecked
 from conformance.reports import text
 
 SHOWN_CAUSES = 40
@@ -25,9 +28,9 @@ STYLES = {
 }
 
 
-def make_console(*, stderr: bool = False) -> Console:
+def make_console(*, stderr: bool = False, file: TextIO | None = None) -> Console:
     # Soft wrapping keeps a rerun command on one line, so that it can be copied.
-    return Console(stderr=stderr, markup=False, emoji=False, highlight=False, soft_wrap=True)
+    return Console(file=file, stderr=stderr, markup=False, emoji=False, highlight=False, soft_wrap=True)
 
 
 def print_report(report: Report, console: Console) -> None:
@@ -40,15 +43,19 @@ def print_report(report: Report, console: Console) -> None:
     console.print(_area_table(report), soft_wrap=False)
     console.print()
     for name, value in text.facts(report).items():
-        console.print(_labelled(name, visible(value)))
+        console.print(labelled(name, visible(value)))
+    console.print(f"\nNot covered: {visible('; '.join(text.not_covered(report)))}.")
+    if progress := text.progress(report):
+        console.print(Text(f"{progress}.", "bold"))
     verdict = Text(text.verdict_words(report).upper(), f"bold {STYLES[report.verdict]}")
-    console.print(
-        Text.assemble(
-            "\n", verdict, text.own_contract(report), f"  {text.totals(report)} ({report.seconds:.1f} s)"
-        )
-    )
-    for gap in report.incomplete_because[:SHOWN_REASONS]:
-        console.print(f"  Not a whole run: {visible(gap)}.")
+    totals = f"  {text.totals(report)} ({report.seconds:.1f} s)"
+    console.print(Text.assemble(verdict, visible(text.own_contract(report)), totals))
+    for line in text.at_most(
+        (f"Not a whole run: {gap}." for gap in report.incomplete_because), SHOWN_REASONS
+    ):
+        console.print(f"  {visible(line)}")
+    if report.counts["known-failure"] and left_unchecked(report):
+        console.print("  Known failures do not excuse checks that were not run.")
 
 
 def _print_cause(cause: FindingGroup, console: Console) -> None:
@@ -61,21 +68,20 @@ def _print_cause(cause: FindingGroup, console: Console) -> None:
         lines += [("example", visible(cause.example_id)), *text.evidence(cause.example)]
         lines.append(("rerun", cause.rerun))
     for label, line in lines:
-        console.print(Text("  ") + _labelled(label, line))
+        console.print(Text("  ") + labelled(label, line))
 
 
-def _labelled(label: str, line: str) -> Text:
+def labelled(label: str, line: str) -> Text:
     style = {"  expected": "green", "  actual": "red"}.get(label, "")
-    return Text.assemble((f"{label:<11}", "dim"), (line, style))
+    return Text.assemble((f"{label:<10} ", "dim"), (line, style))
 
 
 def _print_notes(report: Report, console: Console) -> None:
     reasons = [f"{text.plural(count, 'check')}: {reason}" for reason, count in text.reasons_not_run(report)]
-    if hidden := len(reasons[SHOWN_REASONS:]):
-        reasons[SHOWN_REASONS:] = [f"… and {text.plural(hidden, 'more reason')}"]
+    stale = text.at_most(map(text.staleness, report.stale), SHOWN_CAUSES)
     sections = [
-        ("Stale known failures", "red", [text.staleness(known) for known in report.stale]),
-        ("Not run", "cyan", reasons),
+        ("Stale known failures", "red", [*stale, text.how_to_update(report)] if stale else []),
+        ("Not run", "cyan", text.at_most(reasons, SHOWN_REASONS)),
         ("Skipped requirements", "cyan", [": ".join(pair) for pair in report.skipped_requirements.items()]),
         (
             "Faults of the harness",

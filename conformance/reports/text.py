@@ -1,24 +1,19 @@
 """Words and figures that the reports share."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from conformance.contract.requirements import REQUIREMENTS
-from conformance.contract.requirements import guest as guest_req
-from conformance.contract.requirements import host as host_req
 from conformance.core.escape import visible
 from conformance.core.findings import Finding
-from conformance.engine.groups import rerun_command
+from conformance.engine.groups import MISSING_TOOL, rerun_command
 from conformance.engine.results import STATUSES, CheckResult, FindingGroup, KnownPattern, Report, Run, Status
 
-SHOWN_TOOLS = 6
+SHOWN_NAMES = 6
+SHOWN_DETAIL_LINES = 60
 SHOWN_LOG_LINES = 12
 SHOWN_LINE = 1000
 
-_MISSING_TOOL = {
-    (guest_req.ACCEPTS, "does not implement the tool"),
-    (host_req.MCP_MAPPING, "does not list a tool"),
-}
 _A_PACKAGE = "a package's manifest, schemas and prompts (--package)"
 _A_HOST = "a host's token, redirects and limits (--mcp)"
 _BEYOND_PROFILE = {
@@ -35,16 +30,31 @@ def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def listed(names: Sequence[str]) -> str:
+    hidden = len(names[SHOWN_NAMES:])
+    return ", ".join(names[:SHOWN_NAMES]) + (f" and {hidden:,} more" if hidden else "")
+
+
+def at_most(lines: Iterable[str], count: int) -> list[str]:
+    shown = list(lines)
+    if hidden := len(shown[count:]):
+        shown[count:] = [f"… and {hidden:,} more"]
+    return shown
+
+
+def cut(line: str, length: int) -> str:
+    return line if len(line) <= length else f"{line[:length]}… ({len(line):,} characters)"
+
+
 def verdict_words(report: Report) -> str:
     return report.verdict.replace("-", " ").capitalize()
 
 
-def own_contract(report: Report) -> str:
+def own_contract(report: Report, quoted: Callable[[str], str] = str) -> str:
     """Words to follow the verdict, so that a fork's certificate never passes for the built-in contract's."""
-    contract = report.contract
-    return (
-        f" under the contract {contract.name} ({contract.digest[:19]})" if contract and contract.files else ""
-    )
+    if not (contract := report.contract) or not contract.files:
+        return ""
+    return f" under the contract {quoted(f'{contract.name} ({contract.digest[:19]})')}"
 
 
 def totals(report: Report) -> str:
@@ -55,10 +65,12 @@ def totals(report: Report) -> str:
     return f"{plural(len(report.results), 'check')}{': ' if counts else ''}{counts}{left_out}"
 
 
-def not_covered(report: Report) -> list[str]:
+def not_covered(report: Run) -> list[str]:
     """What the verdict says nothing about, as phrases to follow "Not covered:"."""
     beyond = list(_BEYOND_PROFILE[report.target.profile])
     if report.target.profile != "audit":
+        if report.selection.tools and report.target.profile != "host":
+            beyond.append("schema() and the context, which --tools leaves out")
         if {"--wasm", "--package"} & set(report.command) and "--sandbox" not in report.command:
             beyond.append("IronClaw's memory and fuel limits (--sandbox)")
         if (sources := report.selection.sources) is None:
@@ -70,8 +82,7 @@ def not_covered(report: Report) -> list[str]:
 
 def progress(report: Report) -> str:
     """For work in progress. Empty if every tool is there, or if the run saw only a part of each."""
-    chosen = report.selection
-    if chosen.only or len(chosen.shards) < chosen.shard_count:
+    if report.selection.picks_checks:
         return ""
     by_tool: defaultdict[str, list[CheckResult]] = defaultdict(list)
     for result in report.results:
@@ -92,7 +103,7 @@ def progress(report: Report) -> str:
 
 def _state_of_tool(results: list[CheckResult]) -> str:
     ran = [result for result in results if result.status != "not-run"]
-    absent = sum(any(each.group in _MISSING_TOOL for each in result.all_findings) for result in ran)
+    absent = sum(any(each.group in MISSING_TOOL for each in result.all_findings) for result in ran)
     if 2 * absent > len(ran):  # A missing tool still passes the few checks that need no call to it.
         return "missing"
     if any(result.status in ("failed", "known-failure") for result in ran):
@@ -113,13 +124,14 @@ def facts(report: Report) -> dict[str, str]:
     found = {
         "Target": f"{report.target.label} ({report.target.profile})",
         "Digest": report.target.digest,
+        "Digest of": report.target.digest_covers,
         **report.target.facts,
         "Contract": f"{report.contract.name}, {report.contract.digest}" if report.contract else "",
         "Suite": f"ghconform {report.suite.version}",
         "Generated": f"{plural(chosen.examples, 'input')} for each {varied}, from seed {report.seed}",
         "Recordings": "" if chosen.sources is None else ", ".join(chosen.sources) or "all sources",
         "Own cases": ", ".join(chosen.cases),
-        "Only": ", ".join(chosen.only),
+        "Only": listed(chosen.only),
         "Tools": ", ".join(chosen.tools),
         "Shards": shards,
         "Strict": "warnings fail" if chosen.strict else "",
@@ -140,10 +152,14 @@ def reasons_not_run(report: Report) -> list[tuple[str, int]]:
 
 
 def reach(cause: FindingGroup) -> str:
-    names = ", ".join(cause.tools[:SHOWN_TOOLS])
-    if len(cause.tools) > SHOWN_TOOLS:
-        names += f" and {len(cause.tools) - SHOWN_TOOLS} more tools"
+    names = listed(cause.tools) + (" tools" if len(cause.tools) > SHOWN_NAMES else "")
     return plural(cause.count, "check") + (f" in {names}" if names else "")
+
+
+def how_to_update(report: Report) -> str:
+    """Empty unless known failures are stale."""
+    flag = "--write-known-failures FILE"
+    return f"To update the file and keep its reasons, run again with {flag}." if report.stale else ""
 
 
 def staleness(known: KnownPattern) -> str:
@@ -161,10 +177,23 @@ def evidence(finding: Finding) -> Iterator[tuple[str, str]]:
             ("  expected", difference.expected),
             ("  actual", difference.actual),
         ]
-    lines += [("detail", line) for line in finding.detail.strip().split("\n")[:SHOWN_LOG_LINES] if line]
-    lines += [("log", line.rstrip()) for line in finding.log.rstrip().split("\n")[-SHOWN_LOG_LINES:] if line]
-    for label, line in lines:
-        yield label, visible(line if len(line) <= SHOWN_LINE else f"{line[:SHOWN_LINE]}…")
+    lines = [(label, cut(line, SHOWN_LINE)) for label, line in lines]
+    detail, log = _lines(finding.detail), _lines(finding.log)
+    if hidden := len(detail[SHOWN_DETAIL_LINES:]):
+        detail[SHOWN_DETAIL_LINES:] = [f"… and {plural(hidden, 'more line')}; --json holds them all"]
+    if hidden := len(log[:-SHOWN_LOG_LINES]):
+        log[:-SHOWN_LOG_LINES] = [f"… after {plural(hidden, 'earlier line')}"]
+    # Without a label, the lines can be pasted. But a CI runner obeys one that starts with two colons.
+    lines += [
+        ("detail" if number == 0 or line.lstrip().startswith("::") else "", line)
+        for number, line in enumerate(detail)
+    ]
+    lines += [("log", line) for line in log]
+    return ((label, visible(line)) for label, line in lines)
+
+
+def _lines(block: str) -> list[str]:
+    return [cut(line.rstrip(), SHOWN_LINE) for line in block.split("\n") if line.strip()]
 
 
 def evidence_block(finding: Finding) -> str:

@@ -1,19 +1,49 @@
 """Names an implementation by its content."""
 
 import hashlib
-from collections.abc import Mapping
+import os
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from conformance.core.errors import CannotRun
+from conformance.core.inputs import note_input
 
 
 def digest_of(name: str, files: Mapping[str, Path]) -> str:
     """Over `name`, and each file's key and content. Keys are relative, so that machines agree."""
     digest = hashlib.sha256(ascii(name).encode())
     for key, path in sorted(files.items()):
+        note_input(path)
         try:
             with path.open("rb") as file:
                 digest.update(ascii(key).encode() + hashlib.file_digest(file, "sha256").digest())
         except OSError as error:
             raise CannotRun(f"{path}: {error.strerror}") from None
     return f"sha256:{digest.hexdigest()}"
+
+
+def files_in(paths: Iterable[Path]) -> dict[str, Path]:
+    """These files, and those under these folders, keyed for `digest_of`. Hidden ones are left out."""
+    found: dict[str, Path] = {}
+    for number, path in enumerate(paths):
+        files = list(_files_under(path, set())) if os.path.isdir(path) else [path]  # noqa: PTH112
+        if not files:
+            raise CannotRun(f"{path}: there is no file in this folder")
+        found |= {f"{number}/{file.relative_to(path).as_posix()}": file for file in files}
+    return found
+
+
+def _files_under(folder: Path, seen: set[Path]) -> Iterator[Path]:
+    """It follows links, and enters no folder twice."""
+    seen.add(folder.resolve())
+    try:
+        entries = sorted(folder.iterdir())
+    except OSError as error:
+        raise CannotRun(f"{folder}: {error.strerror}") from None
+    for entry in entries:
+        if entry.name.startswith(".") or entry.name == "__pycache__":
+            continue
+        if entry.is_file():
+            yield entry
+        elif entry.is_dir() and entry.resolve() not in seen:
+            yield from _files_under(entry, seen)

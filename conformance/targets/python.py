@@ -2,8 +2,9 @@
 
 import os
 import sys
+from contextlib import suppress
 from dataclasses import dataclass
-from importlib.machinery import PathFinder, all_suffixes
+from importlib.machinery import ModuleSpec, PathFinder, all_suffixes
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from conformance.targets.line_guest import LineGuest
 from conformance.targets.process import Deadline, LineProcess
 
 _SOURCE_SUFFIXES = {*all_suffixes(), ".json", ".toml"} - {".pyc"}
+_START_OF_REPORT = b'{\n  "version": 1,\n  "verdict": '
 
 
 class BridgedGuest(LineGuest):
@@ -50,8 +52,17 @@ class PythonTarget(Target):
 
     def digest(self) -> str:
         """Over the source of the top-level package or module. Nothing is imported for it."""
-        top = split_spec(self.spec)[0].partition(".")[0]
-        return digest_of(self.spec, _source_files(top, self.in_process))
+        return digest_of(self.spec, _source_files(self._top, self.in_process))
+
+    def import_folder(self) -> Path | None:
+        """The entry of `sys.path` that holds it."""
+        found = _on_path(self._top, self.in_process)
+        place = next(iter(found.submodule_search_locations or ()), found.origin) if found else None
+        return Path(place).parent if place else None
+
+    @property
+    def _top(self) -> str:
+        return split_spec(self.spec)[0].partition(".")[0]
 
     def open(self) -> Session:
         if self.in_process:
@@ -61,11 +72,14 @@ class PythonTarget(Target):
         return Session(guest)
 
 
-def _source_files(top: str, in_process: bool) -> dict[str, Path]:
+def _on_path(top: str, in_process: bool) -> ModuleSpec | None:
     here = str(Path.cwd())
     # The same order of search as the import's: the current folder is first in a child, and last here.
-    found = PathFinder.find_spec(top, [*sys.path, here] if in_process else [here, *sys.path])
-    found = found or find_spec(top)  # an editable install may have a finder of its own
+    return PathFinder.find_spec(top, [*sys.path, here] if in_process else [here, *sys.path])
+
+
+def _source_files(top: str, in_process: bool) -> dict[str, Path]:
+    found = _on_path(top, in_process) or find_spec(top)  # an editable install may have a finder of its own
     if found is None:
         return {}
     if found.submodule_search_locations is None:
@@ -74,5 +88,12 @@ def _source_files(top: str, in_process: bool) -> dict[str, Path]:
         path.relative_to(folder).as_posix(): path
         for folder in found.submodule_search_locations
         for path in Path(folder).rglob("*")
-        if path.suffix in _SOURCE_SUFFIXES and path.is_file()
+        if path.suffix in _SOURCE_SUFFIXES and path.is_file() and not _is_report(path)
     }
+
+
+def _is_report(path: Path) -> bool:
+    """An earlier run's --json may lie beside the source, and is no part of it."""
+    with suppress(OSError), path.open("rb") as file:
+        return file.read(len(_START_OF_REPORT)) == _START_OF_REPORT
+    return False

@@ -11,15 +11,27 @@ function check(holds, code = "invalid_parameters") {
   if (!holds) throw new Failure("input", code);
 }
 
-// Each field has a JSON type, and perhaps a rule. \s is not Unicode's White_Space.
+// Each field has the schema that schema() shows (`ghconform contract` prints them all), and perhaps a rule.
+// \s is not Unicode's White_Space.
 const NOT_A_SEGMENT = /^\.?$|\.\.|[/?#\p{White_Space}\p{Cc}]/u;
-const segment = { type: "string", rule: (name) => check(!NOT_A_SEGMENT.test(name), "Invalid owner or repo name") };
+const segment = {
+  schema: { type: "string", minLength: 1, maxLength: 100, pattern: "^[^\\s/?#]+$", not: { pattern: "\\.\\." } },
+  rule: (name) => check(!NOT_A_SEGMENT.test(name), "Invalid owner or repo name"),
+};
 const TOO_LONG = "Input 'body' exceeds maximum length of 65536 characters";
-const body = { type: "string", rule: (text) => check(Buffer.byteLength(text) <= 65536, TOO_LONG) };
-const page = { type: "integer", optional: true, rule: (n) => check(n >= 1, "invalid_page") };
-const limit = { type: "integer", optional: true, rule: (n) => check(n >= 1 && n <= 100, "invalid_limit") };
+const body = {
+  schema: { type: "string", minLength: 1, maxLength: 65536 },
+  rule: (text) => check(Buffer.byteLength(text) <= 65536, TOO_LONG),
+};
+const POSITIVE = { type: "integer", minimum: 1 };
+const page = { schema: POSITIVE, optional: true, rule: (n) => check(n >= 1, "invalid_page") };
+const limit = {
+  schema: { ...POSITIVE, maximum: 100, default: 30 },
+  optional: true,
+  rule: (n) => check(n >= 1 && n <= 100, "invalid_limit"),
+};
 const REPO = { owner: segment, repo: segment };
-const ISSUE = { ...REPO, issue_number: { type: "integer" } };
+const ISSUE = { ...REPO, issue_number: { schema: POSITIVE } };
 
 // encodeURIComponent spares these five as well.
 const encode = (text) =>
@@ -37,13 +49,14 @@ const TOOLS = new Map([
   ["github.create_issue_comment", [{ ...ISSUE, body }, (p) => ["POST", `${issuePath(p)}/comments`, { body: p.body }]]],
 ]);
 
+// dispatch/describe asks for one schema for each tool of the contract, so it fails until the last is here.
 export const schema = {
   type: "object",
   oneOf: [...TOOLS].map(([title, [fields]]) => ({
     title,
     type: "object",
     additionalProperties: false,
-    properties: Object.fromEntries(Object.entries(fields).map(([name, { type }]) => [name, { type }])),
+    properties: Object.fromEntries(Object.entries(fields).map(([name, field]) => [name, field.schema])),
     required: Object.keys(fields).filter((name) => !fields[name].optional),
   })),
 };
@@ -76,7 +89,7 @@ function pickTool(context) {
 function readParams(text, fields) {
   const params = parseObject(text);
   check(params && Object.keys(params).every((name) => Object.hasOwn(fields, name)));
-  for (const [name, { type, optional, rule }] of Object.entries(fields)) {
+  for (const [name, { schema: { type }, optional, rule }] of Object.entries(fields)) {
     const value = params[name] ?? null;
     if (value === null && optional) continue;
     check(type === "integer" ? Number.isInteger(value) && value < 2 ** 32 : typeof value === type);

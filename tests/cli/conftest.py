@@ -20,6 +20,11 @@ def small_suite():
     ]
 
 
+@pytest.fixture(autouse=True)
+def _own_cache(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+
+
 @pytest.fixture
 def ghconform(small_suite, tmp_path, monkeypatch, capsys):
     """Runs the command in this process, in an empty folder, on the small suite."""

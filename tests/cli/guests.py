@@ -39,6 +39,34 @@ class Crashes(Guest):
         raise RuntimeError("\x1b[2J[bold]boom")
 
 
+class CrashesInGetRepo(Guest):
+    def execute(self, params, context, http):
+        assert '"github.get_repo"' not in (context or "")
+        return super().execute(params, context, http)
+
+
+class RaisesToReject(Guest):
+    def execute(self, params, context, http):
+        outcome = super().execute(params, context, http)
+        if '"github.get_repo"' in (context or "") and outcome.get("kind") == "input":
+            raise ValueError(params)
+        return outcome
+
+
+class AlsoHides404(RaisesToReject):
+    def execute(self, params, context, http):
+        outcome = super().execute(params, context, http)
+        is_404 = '"github.get_repo"' in (context or "") and outcome.get("code", "").endswith("404")
+        return {"type": "success", "output": "{}"} if is_404 else outcome
+
+
+class HasOneTool(Guest):
+    def execute(self, params, context, http):
+        if '"github.get_repo"' in (context or ""):
+            return super().execute(params, context, http)
+        return {"type": "failure", "kind": "input", "code": "unsupported_github_capability", "message": None}
+
+
 class Vanishes(Guest):
     def execute(self, params, context, http):
         os._exit(7)

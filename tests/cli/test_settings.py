@@ -14,6 +14,14 @@ def test_the_nearest_file_counts_and_its_paths_start_at_its_folder(ghconform, tm
     assert "certify --no-config --python tests.cli.guests:BreaksGetIssue --in-process --only" in ran.out
 
 
+def test_a_project_without_the_table_takes_that_of_the_project_around_it(certify, monkeypatch):
+    Path("pyproject.toml").write_text(TABLE)
+    Path("inner").mkdir()
+    Path("inner/pyproject.toml").write_text('[project]\nname = "inner"\n')
+    monkeypatch.chdir("inner")
+    assert certify().report["target"]["label"].endswith("BreaksGetIssue")
+
+
 @pytest.mark.parametrize(
     ("words", "verdict"),
     [

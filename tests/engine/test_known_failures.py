@@ -2,9 +2,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from conformance.core.errors import CannotRun
+from conformance.core.errors import CannotRun, NotApplicable
+from conformance.core.findings import Finding
 from conformance.core.settings import Settings
 from conformance.engine import cover as covering
+from conformance.engine.judge import NOT_IMPLEMENTED
 from conformance.engine.known_failures import read_known_failures
 from conformance.engine.known_failures_writer import write_known_failures
 from conformance.engine.runner import run_plan
@@ -132,6 +134,96 @@ def test_a_clean_run_writes_a_file_that_certifies(rewritten):
 def test_a_fault_in_every_check_takes_few_patterns(rewritten):
     report = rewritten(*(Scripted(f"calls/t{n % 49}/{n}", MUST) for n in range(1000)), Scripted("rules/a/x"))
     assert [known.pattern for known in report.known_failures] == ["calls/*"]
+
+
+def test_only_stale_entries_change_and_each_comment_stays_with_its_entry(file, rewritten):
+    kept = (
+        '# about the second\n[[failure]]  # same line\nreason = """\n# no comment\n[[failure]]\n"""\n'
+        "ids = [ 'calls/a/fails' ]\n"
+    )
+    loose = "# ---- about all that follows\n\n"
+    file.write_text(
+        f"# mine\nversion = 1\n\n# about the first\n{entry(PASSES.id)}{loose}{kept}\n{entry('x')}"
+    )
+    rewritten(FAILS, PASSES)
+    assert file.read_text().rstrip() == f"# mine\nversion = 1\n\n{loose}{kept}".rstrip()
+
+
+def test_a_comment_among_the_ids_goes_only_with_its_own_id(file, rewritten):
+    ids = f'[\n    "{PASSES.id}",  # gone\n    # above\n    "{FAILS.id}",  # "beside"\n]'
+    file.write_text(f'version = 1\n[[failure]]\nids = {ids}  # after\nreason = "not yet"\n')
+    rewritten(FAILS, PASSES)
+    left = f'[\n    # above\n    "{FAILS.id}",  # "beside"\n]'
+    assert file.read_text() == f'version = 1\n[[failure]]\nids = {left}  # after\nreason = "not yet"\n'
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        f'[[failure]]\nreason = "mine"\nids = ["{FAILS.id}"]',
+        f'[[failure]]\nids = ["{FAILS.id}", "gone"]\nreason = "mine"  # no line end',
+        f'failure = [{{ids = ["gone"], reason = "a"}}, {{ids = ["{FAILS.id}", "gone"], reason = "mine"}}]',
+    ],
+)
+def test_a_file_in_any_spelling_takes_a_new_entry(file, rewritten, content):
+    file.write_text(f"version = 1\n{content}")
+    suite = FAILS, Scripted('calls/c/"new" \\ #\ud800', OTHER_MUST)
+    assert exit_code(rewritten(*suite)) == 0
+    known = read_known_failures(file, suite)
+    assert [(each.matches, each.reason == "mine") for each in known] == [(1, True), (1, False)]
+
+
+def test_rewriting_keeps_the_mode_the_line_ends_and_the_byte_order_mark(file, rewritten):
+    mine = f"\ufeffversion = 1\n{entry(FAILS.id)}".rstrip().replace("\n", "\r\n").encode()
+    file.write_bytes(mine)
+    file.chmod(0o640)
+    rewritten(FAILS, Scripted("calls/c/new", OTHER_MUST))
+    now = file.read_bytes()
+    assert (now.startswith(mine), b"calls/c/new" in now) == (True, True)
+    assert (now.count(b"\n"), file.stat().st_mode & 0o777) == (now.count(b"\r\n"), 0o640)
+
+
+@pytest.mark.parametrize(
+    "theirs",
+    [
+        entry("custom/other/a"),
+        entry("host/-/lists-the-tools"),
+        entry("package/*"),
+        entry("recorded/a/b"),
+        entry(PASSES.id, 'requirement = "HOST-09"'),
+        entry("calls/c/out-of-reach"),
+    ],
+)
+def test_an_entry_for_what_this_run_leaves_out_stays(file, rewritten, theirs):
+    file.write_text(before := f"version = 1\n{theirs}")
+    out_of_reach = Scripted("calls/c/out-of-reach", raises=NotApplicable("no context"))
+    report = rewritten(PASSES, Scripted("custom/mine/a"), out_of_reach)
+    assert (file.read_text(), report.verdict, exit_code(report)) == (before, "incomplete", 0)
+
+
+def test_an_entry_for_a_case_that_its_file_has_lost_is_stale(judged):
+    assert exit_code(judged(entry("custom/mine/gone"), Scripted("custom/mine/a"))) == 1
+
+
+def test_shards_that_write_one_file_keep_each_others_entries(file):
+    suite = [FAILS, Scripted("calls/b/x", OTHER_MUST)]
+    for plan in [plan_of(suite, share=(index, 2)) for index in (1, 2)]:
+        write_known_failures(file, plan, run_plan(plan))
+    assert [known.pattern for known in read_known_failures(file, suite)] == [check.id for check in suite]
+
+
+def test_the_first_entry_that_matches_gives_the_reason(judged):
+    entries = entry("calls/*").replace("not yet", "first") + entry(FAILS.id)
+    assert judged(entries, FAILS).findings[0].reasons == ("first",)
+
+
+def test_a_missing_tool_keeps_the_reason_that_it_had_under_its_earlier_cause(file, rewritten):
+    earlier = 'requirement = "VAL-02"\ncause = "rejects a valid input"'
+    file.write_text(f"version = 1\n{entry('calls/a/x', earlier)}")
+    missing = Finding("VAL-02", NOT_IMPLEMENTED)
+    report = rewritten(*(Scripted(id, missing) for id in ("calls/a/x", "rules/a/y", "calls/b/x")))
+    found = [(known.pattern, known.reason == "not yet") for known in report.known_failures]
+    assert (found, exit_code(report)) == ([("*/a/*", True), ("*/b/*", False)], 0)
 
 
 IDS = st.lists(st.sampled_from(["a", "b", "a-b", "[a]"]), min_size=3, max_size=4).map("/".join)

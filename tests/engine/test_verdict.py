@@ -4,10 +4,14 @@ import pytest
 from msgspec.structs import replace
 
 from conformance.core.errors import CannotRun, ImplementationFault, NotApplicable
+from conformance.core.findings import Finding
 from conformance.core.settings import Settings
+from conformance.engine.merge import merge
 from conformance.engine.patience import CRASHES_AT_THE_START, CRASHES_IN_A_ROW, HANGS_AT_THE_START
+from conformance.engine.results import KnownPattern
 from conformance.engine.runner import in_batches
-from conformance.engine.verdict import exit_code
+from conformance.engine.verdict import conclude, exit_code, not_run
+from conformance.reports import junit
 from tests.engine.scripted import CRASH, MUST, OTHER_MUST, SHOULD, Scripted, report_of, statuses
 
 PASSES = Scripted("calls/a/passes")
@@ -45,7 +49,30 @@ def test_more_examples_still_certify():
 
 
 def test_a_target_that_nothing_applies_to_is_not_certified():
-    assert report_of(Scripted("calls/a/x", raises=NotApplicable("no"))).verdict == "incomplete"
+    report = report_of(Scripted("calls/a/x", raises=NotApplicable("no")))
+    assert (report.verdict, exit_code(report)) == ("incomplete", 2)
+
+
+def test_known_failures_never_excuse_a_check_that_was_not_run():
+    fails, skipped = Scripted("calls/a/x", MUST), Scripted("calls/a/y")
+    known = (KnownPattern("*", None, None, "not yet", 2),)
+    first, second = (report_of(fails, skipped, known=known, share=(index, 2)) for index in (1, 2))
+    merged = merge({"1": first, "2": conclude(second, [not_run(skipped, "gave up on a")])})
+    assert (statuses(merged), exit_code(merged)) == (["known-failure", "not-run"], 2)
+    assert "<error" in junit.render(merged)
+
+
+def test_the_most_harmful_finding_comes_first_however_rare():
+    harmless = [Scripted(f"calls/a/{number}", Finding("REP-04", "wrong code")) for number in range(9)]
+    report = report_of(
+        *harmless, Scripted("calls/b/x", MUST), Scripted("calls/c/x", Finding("REQ-08", "leak"))
+    )
+    assert [group.requirement for group in report.findings] == ["REQ-08", MUST.requirement, "REP-04"]
+
+
+def test_a_finding_that_needs_earlier_checks_names_them_in_its_command():
+    (group,) = report_of(Scripted("calls/a/x", replace(MUST, after=("calls/b/y",)))).findings
+    assert group.rerun.endswith("--jobs 1 --only calls/b/y --only calls/a/x")
 
 
 def test_an_interrupted_run_is_incomplete_and_keeps_its_failures():

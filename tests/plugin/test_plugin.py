@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -95,3 +96,21 @@ def test_snapshots_catch_a_change_that_certification_allows_and_survive_a_filter
     code, counts, output = run(SNAPSHOTS, *TWO_CALLS, guest="Impatient", whole_suite=True)
     assert (code, counts["failed"]) == (1, 2)
     assert "'timeout_ms': 5" in output
+
+
+def test_in_a_subproject_it_reads_the_commands_settings_and_prints_a_command_that_works(tmp_path):
+    inner = tmp_path / "inner"
+    (inner / "src").mkdir(parents=True)
+    outer = '[tool.pytest.ini_options]\npythonpath = ["inner/src"]\n[tool.ghconform]\nexec = "false"\n'
+    (tmp_path / "pyproject.toml").write_text(outer)
+    (inner / "pyproject.toml").write_text('[tool.ghconform]\npython = "mine:BreaksGetIssue"\n')
+    (inner / "test_mine.py").write_text(CHECKS)
+    shutil.copy(ROOT / "tests/cli/guests.py", inner / "src/mine.py")
+    env = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+
+    def output(*argv):
+        return subprocess.run(argv, cwd=inner, env=env, capture_output=True, text=True).stdout
+
+    tested = output("pytest", "--ghconform-only=calls/get_issue/smallest")
+    assert "ghconform: tested mine:BreaksGetIssue, under the contract" in tested
+    assert "REQ-02: wrong method" in output("sh", "-c", re.search("rerun +(.*)", tested)[1])

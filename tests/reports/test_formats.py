@@ -1,4 +1,5 @@
 import json
+import re
 from html.parser import HTMLParser
 from pathlib import Path
 from xml.etree import ElementTree
@@ -6,10 +7,12 @@ from xml.etree import ElementTree
 import jsonschema
 import pytest
 from markdown_it import MarkdownIt
+from msgspec.structs import replace
 from rich.console import Console
 
-from conformance.engine.results import KnownPattern
-from conformance.reports import html, json_report, junit, markdown, terminal
+from conformance.engine.results import ContractInfo, KnownPattern
+from conformance.reports import html, json_report, junit, markdown, terminal, text
+from tests.engine.scripted import MUST
 from tests.reports.samples import HOSTILE, hostile_report, mixed_report
 
 SCHEMA = json.loads((Path(__file__).parents[2] / "docs/schemas/report.v1.json").read_text())
@@ -111,3 +114,45 @@ def test_text_stays_text_in_html_which_loads_nothing():
     assert (page.tags.count("script"), page.tags.count("img")) == (2, 0)
     assert not {"src", "href", "onerror"} & page.attributes
     assert HOSTILE[:30] in page.text
+
+
+def every_format(report):
+    return [
+        printed(report, color_system=None),
+        *(each.render(report) for each in (json_report, junit, markdown)),
+    ]
+
+
+def test_every_report_names_a_forks_contract_and_what_it_does_not_cover():
+    report = replace(mixed_report(), contract=ContractInfo("my-fork", "sha256:0123456789abcdef", ("f.yaml",)))
+    for shown in every_format(report):
+        assert all(part in shown for part in ("my-fork", report.contract.digest, "--mcp", "live GitHub"))
+
+
+@pytest.mark.parametrize(
+    ("profile", "flags", "sources", "named"),
+    [
+        ("guest", ("--wasm", "a"), None, ["--package", "--mcp", "--sandbox", "--recorded"]),
+        ("package", ("--package", "a", "--sandbox"), (), ["--mcp"]),
+        ("host", ("--mcp", "a"), ("pygithub",), ["--package", "other than pygithub"]),
+        ("audit", ("--package", "a"), None, []),
+    ],
+)
+def test_what_is_not_covered_follows_from_the_run(profile, flags, sources, named):
+    report = mixed_report()
+    chosen = replace(report.selection, sources=sources)
+    run = replace(report, target=replace(report.target, profile=profile), command=flags, selection=chosen)
+    words = " ".join(text.not_covered(run))
+    assert re.findall(r"--\w+|other than \w+|certif", words) == named
+
+
+def test_lines_to_paste_keep_their_indentation_and_a_cut_says_its_size():
+    detail, log = "  tools:\n    a: {}\n" + "x\n" * 70, "".join(f"{number}\n" for number in range(20))
+    lines = list(text.evidence(replace(MUST, detail=detail, log=log, params="p" * 5000)))
+    assert lines[0][1].endswith("… (5,000 characters)")
+    assert lines[1:3] == [("detail", "  tools:"), ("", "    a: {}")]
+    assert [line for _, line in lines[61:64]] == [
+        "… and 12 more lines; --json holds them all",
+        "… after 8 earlier lines",
+        "8",
+    ]

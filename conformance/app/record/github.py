@@ -1,7 +1,5 @@
 """Sends the model's requests to GitHub, by the rules of contract section 7."""
 
-import os
-import re
 import time
 from contextlib import closing
 from datetime import UTC, datetime
@@ -10,16 +8,16 @@ import httpx
 from msgspec import UNSET
 
 from conformance import __version__
+from conformance.app.record.login import has_dot_segment
 from conformance.app.record.redaction import Redactor
 from conformance.contract import Tool
 from conformance.contract.requests import encode
-from conformance.core.cases import ExpectedRequest
+from conformance.core.cases import GRAPHQL_PATH, Api, ExpectedRequest
 from conformance.core.errors import CannotRun
 from conformance.core.jsonvalue import dump
 from conformance.core.messages import Reply
 from conformance.engine.compare_requests import TIMEOUT_MS
 
-TOKEN_VARIABLE = "GH_TOKEN"
 MAX_HOPS = 3
 MAX_BODY_BYTES = 32 << 20
 SECONDS_A_READ = TIMEOUT_MS / 1000
@@ -32,24 +30,15 @@ class NoReply(Exception):
     """There is nothing to record. The message holds no secret."""
 
 
-def token_from_environment() -> str:
-    token = os.environ.get(TOKEN_VARIABLE, "").strip()
-    if not token:
-        raise CannotRun(f"set {TOKEN_VARIABLE} to a GitHub token; recording makes real calls")
-    if not re.fullmatch(r"[!-~]{1,1024}", token):
-        raise CannotRun(
-            f"{TOKEN_VARIABLE} must be one word of at most 1,024 ASCII characters; "
-            "look for a prefix such as `Bearer `, a second line or a byte order mark"
-        )
-    return token
-
-
 class GitHub:
-    def __init__(self, token: str) -> None:
+    def __init__(self, token: str, api: Api) -> None:
+        self._api = api
+        self._root = httpx.URL(api.root)
         self.redactor = Redactor(token)
         self._credential = {"authorization": f"token {token}"}
         try:
-            self._client = httpx.Client(timeout=SECONDS_A_READ)
+            # Plain http is for loopback alone, and a proxy would see its token.
+            self._client = httpx.Client(timeout=SECONDS_A_READ, trust_env=self._root.scheme == "https")
         except (OSError, ValueError, ImportError, httpx.InvalidURL) as error:
             # The error's own words may repeat a proxy's password.
             raise CannotRun(
@@ -68,28 +57,44 @@ class GitHub:
 
     def _follow(self, request: ExpectedRequest, tool: Tool) -> Reply:
         query = "&".join(f"{name}={encode(value)}" for name, value in request.query.items())
-        url = httpx.URL(tool.api.url_of(request.path) + (f"?{query}" if query else ""))
+        url = httpx.URL(self._api.url_of(request.path) + (f"?{query}" if query else ""))
         content = None if request.body is UNSET else dump(request.body)
         for hops in range(1 + MAX_HOPS):
-            headers = tool.api.headers | _HEADERS | (self._credential if _is_at_api(url, tool) else {})
+            headers = self._api.headers | _HEADERS | (self._credential if self._is_at_api(url) else {})
             # Built apart from the client, which would add the cookies that it has met.
             outgoing = httpx.Request(request.method, url, headers=headers, content=content)
             with closing(self._client.send(outgoing, stream=True)) as response:
                 if not _is_followed(request.method, response):
-                    return self._reply(response, tool.api.host, redirected=hops > 0)
+                    return self._reply(response, redirected=hops > 0)
             url = url.join(response.headers["location"])
             if not self._may_go(url, tool):
                 raise NoReply(f"{tool.name} may not follow a redirect to {self._shown(url)}")
         raise NoReply(f"more than {MAX_HOPS} redirects")
 
     def _may_go(self, url: httpx.URL, tool: Tool) -> bool:
-        if url.userinfo or _is_at_api(url, tool):
+        if url.userinfo or self._is_at_api(url):
             return not url.userinfo
         is_download = url.scheme == "https" and url.port is None and tool.may_download_from(url.host)
+        # Enterprise Server serves logs itself: beside its API or, with subdomain isolation, from `pipelines`.
+        if tool.downloads_from and self._root.path.endswith("/api/v3"):
+            isolated = ("https", f"pipelines.{self._root.host}", self._root.port)
+            is_download = is_download or _origin(url) in (_origin(self._root), isolated)
         return is_download and not self.redactor.holds_own_token(str(url))
 
-    def _reply(self, response: httpx.Response, host: str, redirected: bool) -> Reply:
-        source = f"{host} on {datetime.now(UTC):%Y-%m-%d}"
+    def _is_at_api(self, url: httpx.URL) -> bool:
+        """The root alone gets the token, not whatever else its host serves."""
+        if _origin(url) != _origin(self._root):
+            return False
+        base = self._root.path.rstrip("/")
+        is_graphql = url.path == httpx.URL(self._api.url_of(GRAPHQL_PATH)).path
+        return (
+            not base
+            or is_graphql
+            or (f"{url.path}/".startswith(f"{base}/") and not has_dot_segment(url.path))
+        )
+
+    def _reply(self, response: httpx.Response, redirected: bool) -> Reply:
+        source = f"{self._api.host} on {datetime.now(UTC):%Y-%m-%d}"
         if redirected:
             source += f", redirected to {self._shown(response.url)}"
         body, headers = self.redactor.body(_read(response)), self.redactor.headers(response.headers)
@@ -99,9 +104,8 @@ class GitHub:
         return self.redactor.text(str(url.copy_with(userinfo=b"", query=None, fragment=None)))
 
 
-def _is_at_api(url: httpx.URL, tool: Tool) -> bool:
-    api = httpx.URL(tool.api.root)
-    return (url.scheme, url.host, url.port) == (api.scheme, api.host, api.port)
+def _origin(url: httpx.URL) -> tuple[str, str, int | None]:
+    return url.scheme, url.host, url.port
 
 
 def _is_followed(method: str, response: httpx.Response) -> bool:

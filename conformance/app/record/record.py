@@ -1,12 +1,15 @@
-"""Makes each call once, and saves it before the next."""
+"""Makes each call once. However the run ends, what it has recorded is saved."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from pathlib import Path
 
+from msgspec import structs
+
 from conformance.app.record.calls import PlannedCall, require_grants, require_no_secret
-from conformance.app.record.github import GitHub, NoReply, token_from_environment
-from conformance.app.record.output import add_case, check_output
+from conformance.app.record.github import GitHub, NoReply
+from conformance.app.record.login import Login
+from conformance.app.record.output import Output
 from conformance.contract import Contract
 from conformance.contract.predict import predict
 from conformance.core.cases import Case, ExpectedRequest
@@ -15,17 +18,26 @@ from conformance.core.messages import Reply
 
 
 def record(
-    contract: Contract, calls: Sequence[PlannedCall], output: Path, allowed: Sequence[str], replace: bool
-) -> Iterator[Case]:
-    """Yields each case once it is saved. A mistake in any call is raised before the first is made."""
+    contract: Contract,
+    calls: Sequence[PlannedCall],
+    login: Login,
+    path: Path,
+    allowed: Sequence[str],
+    replace: bool,
+    on_saved: Callable[[Case], None],
+) -> None:
+    """A mistake in any call is raised before the first is made."""
     require_grants(calls, allowed)
-    with closing(GitHub(token_from_environment())) as github:
+    with closing(GitHub(login.token(), structs.replace(contract.api, root=login.root))) as github:
         require_no_secret(calls, github.redactor)
-        check_output(contract, output, [call.id for call in calls], replace)
-        for call in calls:
-            case = _make(call, github)
-            add_case(output, case)
-            yield case
+        output = Output(contract, path, [call.id for call in calls], replace)
+        try:
+            for call in calls:
+                output.add(_make(call, github))
+                if call.tool.access == "write" or output.is_due:  # A read can be made again.
+                    output.save(on_saved)
+        finally:
+            output.save(on_saved)
 
 
 def _make(call: PlannedCall, github: GitHub) -> Case:

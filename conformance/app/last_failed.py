@@ -1,0 +1,67 @@
+"""Remembers which checks failed, for `--last-failed`. It is a cache: without it, every check runs."""
+
+import hashlib
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+from msgspec.structs import replace
+from platformdirs import user_cache_path
+
+from conformance.app.planning import whole_command
+from conformance.core.documents import write_atomically
+from conformance.core.errors import CannotRun
+from conformance.core.settings import Settings
+from conformance.engine.plan import Plan
+from conformance.engine.results import Report
+
+
+class _Failures(msgspec.Struct):
+    version: Literal[1] = 1
+    checks: dict[str, list[str]] = {}
+    """Each with the checks, or whole tools, that must run before it."""
+
+
+def narrowed(plan: Plan) -> Plan | None:
+    """The plan for those of its checks that failed when they last ran, if any did."""
+    remembered = _read(plan.settings)
+    failed = {check.id for check in plan.checks if check.id in remembered}
+    if not failed:
+        return None
+    earlier = {each for check_id in failed for each in remembered[check_id]}
+    return replace(
+        plan,
+        settings=replace(plan.settings, jobs=1) if earlier else plan.settings,
+        checks=[check for check in plan.suite if check.id in failed or {check.id, check.tool} & earlier],
+        run=replace(plan.run, selection=replace(plan.run.selection, last_failed=True)),
+    )
+
+
+def remember(settings: Settings, report: Report) -> None:
+    """A check that this run left out keeps its place."""
+    failures = _read(settings)
+    for result in report.results:
+        if result.status == "failed":
+            failures[result.id] = [each for finding in result.findings for each in finding.after]
+        elif not result.was_skipped:
+            failures.pop(result.id, None)
+    with suppress(CannotRun, OSError, UnicodeError):  # A read-only home must not fail a run.
+        if failures:
+            write_atomically(_file(settings), msgspec.json.encode(_Failures(checks=failures)))
+        else:
+            _file(settings).unlink(missing_ok=True)
+
+
+def _read(settings: Settings) -> dict[str, list[str]]:
+    try:
+        return msgspec.json.decode(_file(settings).read_bytes(), type=_Failures).checks
+    except (OSError, msgspec.DecodeError):
+        return {}
+
+
+def _file(settings: Settings) -> Path:
+    """One for each folder, target and suite: with another seed, the same id is another check."""
+    command = whole_command(replace(settings, timeout=None, in_process=False), has_file=False)
+    name = hashlib.sha256(ascii((str(Path.cwd()), command)).encode()).hexdigest()[:32]
+    return user_cache_path("ghconform", appauthor=False) / "last-failed" / f"{name}.json"

@@ -1,0 +1,46 @@
+"""Listens to each call of a run, for `--trace`."""
+
+from collections.abc import Callable
+
+from msgspec.structs import replace
+
+from conformance.core.cases import Case
+from conformance.engine.judge import Observation
+from conformance.engine.plan import Plan
+from conformance.engine.session import Session
+from conformance.engine.target import Target
+
+Listener = Callable[[Case, Observation], None]
+
+
+def traced(plan: Plan, listener: Listener) -> Plan:
+    """In one process, so that the calls come in order."""
+    return replace(plan, settings=replace(plan.settings, jobs=1), target=_Overheard(plan.target, listener))
+
+
+class _Overheard(Target):
+    def __init__(self, target: Target, listener: Listener) -> None:
+        self._target = target
+        self._listener = listener
+        self.profile = target.profile
+
+    @property
+    def label(self) -> str:
+        return self._target.label
+
+    def digest(self) -> str:
+        return self._target.digest()
+
+    def open(self) -> Session:
+        session = self._target.open()
+        observe = session.observe
+
+        def observe_aloud(case: Case) -> Observation:
+            seen = observe(case)
+            if session.calls is not None:  # and not a copy on which a finding is tried again
+                self._listener(case, seen)
+            return seen
+
+        # On the object itself, since checks ask for their own kind of session.
+        session.observe = observe_aloud  # type: ignore[method-assign]
+        return session

@@ -1,0 +1,97 @@
+"""Edits the text of a known-failures file. What needs no change keeps every character."""
+
+import re
+import tomllib
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any
+
+import tomlkit
+
+Entry = Mapping[str, Any]
+
+_HEADER_WITH_ITS_COMMENTS = re.compile(
+    r"""^(?:[ \t]*\#.*\n)*[ \t]*\[\[[ \t]*["']?failure["']?[ \t]*\]\]""", re.MULTILINE
+)
+
+
+def with_ids(text: str, ids_for: Callable[[Entry], list[str]]) -> str:
+    """Gives each entry the ids that it is to have. One with none goes, with the comments that touch it."""
+    kept = []
+    for piece, entries in _pieces(text if text.endswith("\n") else f"{text}\n"):
+        wanted = [ids_for(entry) for entry in entries]
+        if wanted == [entry["ids"] for entry in entries]:
+            kept.append(piece)
+        elif _HEADER_WITH_ITS_COMMENTS.match(piece) and not any(wanted):
+            kept.append(_loose_comments(piece))
+        else:
+            kept.append(_edited(piece, wanted))
+    return "".join(kept)
+
+
+def with_entries(text: str, entries: Sequence[Entry]) -> str:
+    """Adds these at the end."""
+    head, _ = next(_pieces(text))
+    if entries and "failure" in tomllib.loads(head):  # `failure = [{…}]`, which no `[[failure]]` may follow
+        document: Any = tomlkit.parse(text)
+        document["failure"].extend(entries)
+        return str(document.as_string())
+    return "\n".join([text.rstrip("\n") + "\n", *map(_written, entries)]) if entries else text
+
+
+def _pieces(text: str) -> Iterator[tuple[str, list[Entry]]]:
+    """The head of the file, then each `[[failure]]`. tomlkit would give its comments to the one above."""
+    start = 0
+    for end in [*(match.start() for match in _HEADER_WITH_ITS_COMMENTS.finditer(text)), len(text)]:
+        try:
+            entries = tomllib.loads(text[start:end]).get("failure", [])
+        except tomllib.TOMLDecodeError:
+            continue  # What looked like a header stands in a reason of several lines.
+        yield text[start:end], entries
+        start = end
+
+
+def _loose_comments(piece: str) -> str:
+    """Those after a blank line at its end, which may be about anything."""
+    lines = piece.splitlines(keepends=True)
+    last_value = max(index for index, line in enumerate(lines) if line.strip()[:1] not in ("", "#"))
+    after = ("\n" + "".join(lines[last_value + 1 :])).partition("\n\n")[2]
+    return after if after.strip() else ""
+
+
+def _edited(piece: str, wanted: list[list[str]]) -> str:
+    document: Any = tomlkit.parse(piece)
+    entries = document["failure"]
+    for index, ids in reversed(list(enumerate(wanted))):
+        if not ids:
+            del entries[index]
+        elif ids != entries[index]["ids"]:
+            entries[index]["ids"] = _array(ids, entries[index]["ids"].as_string())
+    return str(document.as_string())
+
+
+_STRING_OR_COMMENT = re.compile(
+    r"""("{3}.*?"{3}|'{3}.*?'{3}|"(?:\\.|[^"\\])*"|'[^']*')|(\#[^\n]*)""", re.DOTALL
+)
+
+
+def _array(ids: list[str], earlier: str = "") -> Any:
+    """Written anew, since tomlkit's edits of an array take time by its length. A comment goes with its id."""
+    lines, wanted, held = [], set(ids), set()
+    line_end, last = -1, None
+    for token in _STRING_OR_COMMENT.finditer(earlier):
+        if token[1]:
+            held.add(last := tomllib.loads(f"id = {token[1]}")["id"])
+            lines += [f"{token[1]},"] if last in wanted else []
+            line_end = earlier.find("\n", token.end())
+        elif token.end() != line_end:
+            lines.append(token[2])
+        elif last in wanted:
+            lines[-1] += f"  {token[2]}"
+    lines += [f"{tomlkit.string(each).as_string()}," for each in ids if each not in held]
+    if len(lines) == 1 and "#" not in lines[0]:
+        return tomlkit.array(f"[{lines[0].removesuffix(',')}]")
+    return tomlkit.array("".join(["[\n", *(f"    {line}\n" for line in lines), "]"]))
+
+
+def _written(entry: Entry) -> str:
+    return tomlkit.dumps({"failure": [{**entry, "ids": _array(entry["ids"])}]})

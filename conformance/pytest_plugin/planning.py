@@ -1,0 +1,36 @@
+"""Makes the plan that `ghconform certify` would make in the folder where pytest was started."""
+
+import os
+from pathlib import Path
+
+import pytest
+from msgspec.structs import replace
+
+from conformance.app.planning import make_plan
+from conformance.core.errors import CannotRun
+from conformance.core.settings import Settings, find_settings, with_flags
+from conformance.engine.plan import Plan
+from conformance.targets.python import PythonTarget
+
+
+def plan_for(config: pytest.Config) -> Plan:
+    # An editor may start pytest outside the project, where the command has no settings to disagree with.
+    from_file = find_settings(config.invocation_params.dir) or find_settings(config.rootpath)
+    flags = {name: config.getoption(f"ghconform_{name}", None) for name in Settings.__struct_fields__}
+    settings = with_flags(from_file or Settings(), flags, dashes="--ghconform-")
+    if not settings.names_a_target:  # The reference would pass, and say nothing of this project.
+        raise CannotRun(
+            "name your implementation in [tool.ghconform] in pyproject.toml, or with --ghconform-python, "
+            "--ghconform-exec, --ghconform-wasm, --ghconform-package or --ghconform-mcp"
+        )
+    plan = make_plan(settings, lambda line: None, has_file=from_file is not None)
+    return replace(plan, run=replace(plan.run, command=(*_import_path(plan, config), *plan.run.command)))
+
+
+def _import_path(plan: Plan, config: pytest.Config) -> list[str]:
+    """Words that let a rerun command find a guest in the project's own folders, as pytest lets us."""
+    folder = plan.target.import_folder() if isinstance(plan.target, PythonTarget) else None
+    if not folder or folder == Path.cwd() or not folder.is_relative_to(config.rootpath):
+        return []
+    paths = filter(None, [os.path.relpath(folder), os.environ.get("PYTHONPATH")])
+    return [] if folder.name == "site-packages" else ["env", f"PYTHONPATH={os.pathsep.join(paths)}"]

@@ -1,18 +1,20 @@
 """Contract section 4, compaction: what a tool keeps of its reply."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Annotated, Literal, NamedTuple
 
 from msgspec import Meta, Struct
 
-from conformance.core.jsonvalue import Json
+from conformance.core.jsonvalue import Json, lookup
 
 MAX_ITEMS = 100
 
 KeptPath = Annotated[str, Meta(pattern=r"^([\w+-]+(\[\]|\?)?\.){0,4}[\w+-]+$")]
 """`title`, `head.ref`, `user?.login` where the object may be null, or `labels[].name` in a list."""
 Holder = Literal["object", "object or null", "list"]
+Place = tuple[str | int, ...]
+"""The keys and indexes that lead to a value."""
 _HOLDERS: dict[str, Holder] = {"": "object", "?": "object or null", "[]": "list"}
 
 
@@ -62,6 +64,17 @@ class Kept(NamedTuple):
             raise WrongShape
         return [self._of_object(item) for item in value]
 
+    def misfits(self, value: Json, place: Place = ()) -> Iterator[tuple[Place, Json]]:
+        """Each value that makes `apply` fail, and where it lies."""
+        if self.holder == "list" and isinstance(value, list):
+            for index, item in enumerate(value):
+                yield from self._replace(holder="object").misfits(item, (*place, index))
+        elif self.holder != "list" and isinstance(value, dict):
+            for key in self.nested.keys() & value.keys():
+                yield from self.nested[key].misfits(value[key], (*place, key))
+        elif value is not None or self.holder != "object or null":
+            yield place, value
+
     def _of_object(self, value: Json) -> dict[str, Json]:
         if not isinstance(value, dict):
             raise WrongShape
@@ -88,9 +101,12 @@ class Compaction(NamedTuple):
             return {"total_count": len(items), "incomplete_results": False, self.items_key: list(items)}
         return list(items) if self.item.holder == "list" else items[-1] if items else {}
 
+    def is_a_page(self, body: Json) -> bool:
+        """Whether it has its items, and not too many."""
+        items = lookup(body, self.items_key) if self.items_key else body
+        return self.item.holder != "list" or (isinstance(items, list) and len(items) <= MAX_ITEMS)
+
     def apply(self, body: Json) -> Json:
-        kept = self.whole.apply(body)
-        items = kept.get(self.items_key) if self.items_key else kept
-        if items is None or (isinstance(items, list) and len(items) > MAX_ITEMS):
+        if not self.is_a_page(body):
             raise WrongShape
-        return kept
+        return self.whole.apply(body)

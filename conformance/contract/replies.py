@@ -1,20 +1,23 @@
 """Contract section 4: what an answer means."""
 
 from conformance.contract.characters import WHITESPACE
-from conformance.contract.compaction import WrongShape
+from conformance.contract.compaction import Compaction, WrongShape
 from conformance.contract.failures import failure, host_failure
 from conformance.contract.model import Tool
+from conformance.contract.reply_shapes import endpoints_of, shapes_of
 from conformance.contract.requirements import guest as req
 from conformance.core.cases import ExpectedError, ExpectedFailure, ExpectedSuccess
-from conformance.core.jsonvalue import NOT_JSON, dump, lookup, parse
+from conformance.core.jsonvalue import NOT_JSON, Json, dump, lookup, parse
 from conformance.core.messages import Answer, HostFailure, Reply
 
 MAX_MESSAGE = 512
 
 
 class CallFails(Exception):
-    def __init__(self, error: ExpectedError, message: str | None = None) -> None:
-        self.expected = ExpectedFailure((error,), message)
+    def __init__(
+        self, error: ExpectedError, message: str | None = None, *, may_succeed: bool = False
+    ) -> None:
+        self.expected = ExpectedFailure((error,), message, may_succeed)
 
 
 def body_of(answer: Answer) -> str:
@@ -54,12 +57,21 @@ def output_of(tool: Tool, answer: Answer) -> ExpectedSuccess:
         try:
             return ExpectedSuccess(dump(tool.compaction.apply(parse(body))), requirement)
         except WrongShape:
-            raise CallFails(failure(req.COMPACT_SHAPE, "github_api_invalid_response")) from None
+            error = failure(req.COMPACT_SHAPE, "github_api_invalid_response")
+            raise CallFails(error, may_succeed=_github_may_send(tool, tool.compaction, parse(body))) from None
     if tool.reply == "text":
         return ExpectedSuccess(dump(body), req.EMPTY_BODY if was_empty else req.JOB_LOGS)
     if tool.graphql:
         _check_graphql(body)
     return ExpectedSuccess(body, req.EMPTY_BODY if was_empty else req.PASS_THROUGH)
+
+
+def _github_may_send(tool: Tool, compaction: Compaction, body: Json) -> bool:
+    """Whether GitHub's description allows each of the values that keep this reply from being compacted."""
+    return compaction.is_a_page(body) and any(
+        all(shape.allows_at(place, value) for place, value in compaction.whole.misfits(body))
+        for shape in shapes_of(endpoints_of(tool)[-1]).values()
+    )
 
 
 def _check_graphql(body: str) -> None:

@@ -157,6 +157,16 @@ def _branches(schema):
             yield from _branches(branch)
 
 
+def success_schemas(operation):
+    """By status, for the default media type."""
+    contents = {status: resolve(each).get("content", {}) for status, each in operation["responses"].items()}
+    return {
+        status: content["application/json"]["schema"]
+        for status, content in contents.items()
+        if status.startswith("2") and content
+    }
+
+
 def reply_problems(operation, reply):
     if operation["operationId"] == JOB_LOGS and reply.status == 200:
         return []  # the API answers 302, and storage then sends any text

@@ -8,12 +8,16 @@ from typing import Any, NamedTuple
 
 import graphql
 import pytest
+from msgspec.structs import replace
 
 from conformance.contract.fixtures import fixture, fixture_names
 from conformance.contract.stock import stock_case
+from conformance.core.cases import ExpectedSuccess
+from conformance.core.jsonvalue import NOT_JSON, dump, parse
 from conformance.core.messages import Reply
 from conformance.suites.recordings import SOURCES
 from conformance.suites.recordings.pins import pins
+from conformance.suites.replies.sizes import CAP, NearTheCapCheck
 from tests.built_in import CONTRACT, TOOLS, fixed_checks, recorded_checks
 from tests.recordings.cache import require_cached
 from tests.spec import graphql_schema, openapi
@@ -53,6 +57,7 @@ DEPARTURES = {
 def exchanges():
     require_cached(pins().recordings.values())
     checks = [*fixed_checks(), *recorded_checks(SOURCES, pytest.fail)]
+    checks = [check for check in checks if not isinstance(check, NearTheCapCheck)]
     cases = [case for check in checks for case in check.cases()]
     twins = {id(case.twin): case.twin for case in cases if case.twin}
     return [(case, exchange) for case in (*cases, *twins.values()) for exchange in case.exchanges]
@@ -87,6 +92,16 @@ def request_problems(request):
 
 def smallest_request(tool):
     return stock_case("smallest", TOOLS[tool], TOOLS[tool].smallest).exchanges[0].request
+
+
+def with_two_items(reply):
+    """The first and the last of its page. The judge is slow, and the items differ only in values."""
+    if (body := parse(reply.body)) is NOT_JSON:
+        return reply
+    for held in body.values() if isinstance(body, dict) else [body]:
+        if isinstance(held, list):
+            del held[1:-1]
+    return replace(reply, body=dump(body).encode())
 
 
 def listed(lines):
@@ -153,6 +168,23 @@ def test_every_fixture_is_among_the_valid_replies(judged_replies):
 def test_the_large_listing_is_among_the_valid_replies(judged_replies):
     sizes = [len(reply.body) for case, reply, problems in judged_replies if not problems]
     assert max(sizes) > 10 * 2**20
+
+
+@pytest.mark.parametrize(
+    "tool", CONTRACT.having(lambda tool: tool.access != "local"), ids=lambda tool: tool.name
+)
+def test_each_tool_gets_a_valid_reply_just_under_the_cap(tool):
+    """Apart from the other replies, so that they are not all in memory at once."""
+    [case] = NearTheCapCheck(tool).cases()
+    request, reply = case.exchanges[-1].request, case.exchanges[-1].answer
+    assert CAP - 200 < len(reply.body) < CAP
+    assert isinstance(case.outcome, ExpectedSuccess)
+    if is_graphql(request):
+        problems = graphql_schema.reply_problems(request, reply)
+    else:
+        operation, _ = openapi.operation_for(request.method, request.path)
+        problems = openapi.reply_problems(operation, with_two_items(reply))
+    assert bool(problems) == reply.malformed, problems[:1]
 
 
 def test_the_judges_small_graphql_schema_is_a_part_of_githubs():

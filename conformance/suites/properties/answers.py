@@ -11,8 +11,12 @@ from conformance.contract.stock import page_of, stock_answers
 from conformance.core.cases import Case, ExpectedRequest
 from conformance.core.jsonvalue import Json, dump
 from conformance.core.messages import KINDS, Answer, HostFailure, Reply
+from conformance.suites.cases.answers import turns_of
 from conformance.suites.properties.calls import Trials
 from conformance.suites.properties.text import any_text, json_values, objects, scalars
+from conformance.suites.replies.samples import scalars_in, with_value
+from conformance.suites.replies.turns import Draft, Turn
+from conformance.suites.replies.variants import Pack, variants_of
 
 _MEANINGFUL_KEYS = ("message", "errors", "object", "sha", "items", "pull_request", "data", "status")
 _HOST_CODES = (None, "github_api_timeout", "github_api_redirect_denied", "proxy_unreachable")
@@ -41,15 +45,39 @@ def _answers() -> st.SearchStrategy[Answer]:
     return st.integers(0, 3).flatmap(lambda roll: failures if roll == 3 else replies)
 
 
+def described_bodies(turn: Turn) -> st.SearchStrategy[Json]:
+    """What the turn's shape allows: its fullest body, with any variants and any text."""
+    variants = list(variants_of(turn.shape, turn.fullest))
+    free = [place for place, scalar in scalars_in(turn.shape, turn.fullest) if scalar.kind == "string"]
+
+    def body(drawn: tuple[list[int], int, str]) -> Json:
+        chosen, place, text = drawn
+        plain = with_value(turn.fullest, free[place % len(free)], text) if free else turn.fullest
+        return Pack(variants[number % len(variants)] for number in chosen if variants).applied_to(plain)
+
+    numbers = st.integers(0, max(len(variants), len(free), 1) - 1)
+    return st.tuples(st.lists(numbers, max_size=24), numbers, any_text).map(body)
+
+
 def answer_trials(id: str, tool: Tool) -> Trials:
-    """Any answer to the first request and, where a branch is made, to the second."""
+    """Any answer to the first request and, where a branch is made, to the second; then described replies."""
+    turns = [Turn(tool, suffix) for suffix in turns_of(tool)]
     usual = stock_answers(tool)
 
     def case(answer: Answer, method: str) -> Case:
         return predict(id, tool, tool.smallest, lambda sent: answer if sent.method == method else usual(sent))
 
     methods = ["GET", "POST"] if tool.behaviour == "branch_from_ref" else [tool.method]
-    return _answers().map(lambda answer: [case(answer, method) for method in methods])
+
+    def trial(drawn: tuple[Json, ...]) -> list[Case]:
+        answer, *bodies = drawn
+        drafts = (Draft(body, provenance="generated") for body in bodies)
+        return [
+            *(case(answer, method) for method in methods),
+            *(turn.case(id, draft) for turn, draft in zip(turns, drafts, strict=True)),
+        ]
+
+    return st.tuples(_answers(), *map(described_bodies, turns)).map(trial)
 
 
 def _shaped(kept: Kept) -> st.SearchStrategy[Json]:

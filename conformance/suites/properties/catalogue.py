@@ -43,7 +43,14 @@ _RULES: dict[str, tuple[str, ...]] = {
 }
 _OF_CALLS = (req.NO_REQUEST, req.ACCEPTS)
 _OF_REQUESTS = (req.ENDPOINT, req.QUERY, req.BODY, req.ENCODING)
-_OF_ANSWERS = (req.STATUS, req.AUTH_MESSAGE, req.VALIDATION_422, req.UTF8, req.HOST_FAILURES)
+_OF_ANSWERS = (
+    req.STATUS,
+    req.AUTH_MESSAGE,
+    req.VALIDATION_422,
+    req.UTF8,
+    req.HOST_FAILURES,
+    req.PASS_THROUGH,
+)
 
 
 def rule_of(slot: Slot) -> str:

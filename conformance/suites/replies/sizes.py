@@ -1,0 +1,91 @@
+"""A reply just under the 10 MiB that IronClaw lets through, whose end matters."""
+
+import json
+import sys
+from functools import cached_property
+
+from conformance.contract.compaction import MAX_ITEMS
+from conformance.contract.model import Tool
+from conformance.core.cases import Case
+from conformance.core.errors import NotApplicable
+from conformance.core.findings import Finding
+from conformance.engine.checks import CaseCheck
+from conformance.engine.session import Session
+from conformance.suites.cases.answers import turns_of
+from conformance.suites.replies.lists import page_in, ranked
+from conformance.suites.replies.samples import value_at, with_value
+from conformance.suites.replies.texts import bulky_place
+from conformance.suites.replies.turns import Draft, Turn
+
+CAP = 10 * 1024 * 1024
+_SENTENCE = "High water comes an hour late at the outer harbour. "
+_LOG_LINE = f"2026-03-14T16:42:31.1040000Z {_SENTENCE * 3}\n"
+_GAP = "(the bulk)"
+_END = "##[error]This is the end."
+
+
+class NearTheCapCheck(CaseCheck):
+    def __init__(self, tool: Tool) -> None:
+        self._turn = Turn(tool, "" if "" in turns_of(tool) else turns_of(tool)[-1])
+        super().__init__(f"replies/{tool.name}/near-10-MiB", tool.name, self._case, keep=False)
+
+    @cached_property
+    def requirements(self) -> tuple[str, ...]:
+        """Those of a small reply, which is quicker to build."""
+        return CaseCheck.of(self._turn.case(self.id, Draft(self._turn.everyday))).requirements
+
+    def run(self, session: Session) -> list[Finding]:
+        # The module imports wasmtime, and is loaded already if the guest is a component.
+        wasm = sys.modules.get("conformance.targets.wasm.guest")
+        if wasm and isinstance(session.guest, wasm.WasmGuest):
+            if session.guest._program.sandbox:
+                raise NotApplicable("a reply of 10 MiB cannot fit into the sandbox's 10 MiB of memory")
+            if not grows(self._turn):
+                raise NotApplicable(
+                    "a component takes 10 MiB slowly, so only tools whose replies grow get it"
+                )
+            if self.tool == "list_pull_requests":
+                raise NotApplicable(
+                    "a component takes 10 MiB slowly, and this tool's large listing is larger"
+                )
+        return super().run(session)
+
+    def _case(self) -> Case:
+        return self._turn.case(self.id, _near_the_cap(self._turn))
+
+
+def grows(turn: Turn) -> bool:
+    """Whether GitHub can really send this much: a log, or a page of bodies or patches."""
+    if turn.tool.alias_of:
+        return False
+    if isinstance(turn.fullest, str):
+        return True
+    page = page_in(turn.shape, turn.fullest)
+    return page is not None and not page[1].fields.keys().isdisjoint(("body", "patch"))
+
+
+def _near_the_cap(turn: Turn) -> Draft:
+    """All ASCII and put together as bytes, which halves what each of these costs."""
+    body, params, malformed = turn.everyday, {}, False
+    if isinstance(body, str):
+        return Draft(_filler(_LOG_LINE, CAP - 1))
+    if page := page_in(turn.shape, body):
+        where, shape = page
+        items = ranked(shape, value_at(body, where)[0], MAX_ITEMS)
+        inner = bulky_place(shape, items[0]) or ()
+        body = with_value(body, where, [with_value(item, inner, _GAP) for item in items])
+        params = turn.page_size(MAX_ITEMS)
+    elif place := bulky_place(turn.shape, body):
+        body = with_value(body, place, _GAP)
+    else:
+        body, malformed = {"log": _GAP}, True
+    pieces = json.dumps(body, separators=(",", ":")).encode().split(_GAP.encode())
+    room = CAP - 1 - sum(map(len, pieces))
+    return Draft(
+        _filler(_SENTENCE, room // (len(pieces) - 1)).join(pieces), params=params, malformed=malformed
+    )
+
+
+def _filler(piece: str, size: int) -> bytes:
+    times, rest = divmod(size - len(_END), len(piece))
+    return piece.encode() * times + (piece[:rest] + _END).encode()

@@ -1,0 +1,124 @@
+"""One request of a call, and the cases in which it gets a given reply."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from conformance.contract.compaction import MAX_ITEMS
+from conformance.contract.fixtures import fixture, json_reply
+from conformance.contract.model import Params, Tool
+from conformance.contract.predict import MAX_SCANNED_PAGES, predict
+from conformance.contract.reply_shapes import SOURCE_LOOKUP, ReplyShape, endpoints_of, shapes_of
+from conformance.core.cases import Case
+from conformance.core.jsonvalue import ABSENT, NOT_JSON, Json, parse
+from conformance.core.messages import Provenance, Reply
+from conformance.suites.replies.samples import completed
+
+_NO_MORE_PAGES = (json_reply([]),) * MAX_SCANNED_PAGES
+
+
+class Draft(Struct, frozen=True):
+    """A reply that is not yet bytes, so that it can be narrowed. None stands for the usual."""
+
+    body: Json
+    """Bytes and text are sent as they are, and anything else as JSON."""
+    status: int | None = None
+    headers: dict[str, str] | None = None
+    params: Params = {}
+    """Beside those of the smallest call."""
+    malformed: bool = False
+    plain: Json = ABSENT
+    """The body that this one was made from, where that is not the turn's fullest."""
+    provenance: Provenance = "authored"
+
+
+@dataclass
+class Turn:
+    tool: Tool
+    suffix: str
+    """As `turns_of` gives it."""
+
+    @cached_property
+    def usual(self) -> Reply:
+        return fixture("get_ref") if self.suffix == "/look-up" else self.tool.usual_reply
+
+    @cached_property
+    def described(self) -> dict[int, ReplyShape]:
+        endpoint = SOURCE_LOOKUP if self.suffix == "/look-up" else endpoints_of(self.tool)[-1]
+        return {} if self.tool.reply == "text" else shapes_of(endpoint)
+
+    @cached_property
+    def status(self) -> int:
+        return self.usual.status if self.usual.status in self.described else min(self.statuses)
+
+    @property
+    def statuses(self) -> list[int]:
+        return list(self.described) or [self.usual.status if self.usual.body else 200]
+
+    @cached_property
+    def shape(self) -> ReplyShape:
+        return self.described.get(self.status) or ReplyShape.like(self.sample)
+
+    @cached_property
+    def sample(self) -> Json:
+        body = NOT_JSON if self.tool.reply == "text" else parse(self.usual.body)
+        return self.usual.body.decode() if body is NOT_JSON else body
+
+    @cached_property
+    def everyday(self) -> Json:
+        """The usual body, with one item where it is a list."""
+        return completed(self.shape, self.sample[:1] if isinstance(self.sample, list) else self.sample)
+
+    @cached_property
+    def fullest(self) -> Json:
+        """A body with every field that still lets all of it through to the output."""
+        body = completed(self.shape, self.sample, fullest=True)
+        if self.scans and isinstance(body, list):
+            return [{key: value for key, value in body[0].items() if key != "pull_request"}]
+        return body
+
+    @property
+    def scans(self) -> bool:
+        return self.tool.behaviour == "issue_scan"
+
+    @cached_property
+    def every_param(self) -> Params:
+        """But for the page, which would move the items out of the output."""
+        return {
+            name: value for name, value in self.tool.fullest.items() if self.tool.fields[name].rule != "page"
+        }
+
+    def page_size(self, size: int) -> Params:
+        """The params that ask for so many items."""
+        fields = self.tool.fields.items()
+        return {name: min(size, field.max or MAX_ITEMS) for name, field in fields if field.rule == "limit"}
+
+    def case(self, id: str, draft: Draft) -> Case:
+        tool, params, reply = self.tool, self.tool.smallest | draft.params, self._reply(draft)
+        match self.suffix:
+            case "/look-up":
+                answers = [reply, tool.usual_reply]
+            case "/creation":
+                answers = [fixture("get_ref"), reply]
+            case "/second-page":
+                size = len(draft.body) if isinstance(draft.body, list) else 1
+                params |= self.page_size(size or 1)
+                first = json_reply([{"pull_request": {}}] * params.get("limit", 1), malformed=True)
+                # A page that must be followed by another gets the headers too.
+                answers = [replace(first, headers=reply.headers) if reply.status == 200 else first, reply]
+            case _:
+                answers = [reply]
+        return predict(id, tool, params, [*answers, *_NO_MORE_PAGES])
+
+    def _reply(self, draft: Draft) -> Reply:
+        body = draft.body.encode() if isinstance(draft.body, str) else draft.body
+        return Reply(
+            draft.status or self.status,
+            body if isinstance(body, bytes) else msgspec.json.encode(body),
+            self.usual.headers if draft.headers is None else draft.headers,
+            draft.provenance,
+            malformed=draft.malformed,
+        )

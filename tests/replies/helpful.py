@@ -149,7 +149,7 @@ _FAULTS = {
         "hides a binary file": ("get_file_content", decoded_file(lambda raw: b"" if b"\0" in raw else raw)),
         "resolves an LFS pointer": ("get_file_content", decoded_file(lambda raw: b"" if raw.startswith(b"version https://git-lfs") else raw)),
         "strips a log's byte order mark": ("get_job_logs", edits_output("", substitutes("^\ufeff", ""))),
-        "folds progress bars": ("get_job_logs", edits_output("", substitutes(r"[^\n\r]*\r(?!\n)", ""))),
+        "folds progress bars": ("get_job_logs", edits_output("", substitutes(r"(?m)^.*\r(?!\n)", ""))),
         "folds repeated lines": ("get_job_logs", edits_output("", substitutes(r"(?m)^(.{1,80}\n)\1+", r"\1"))),
         "drops debug lines": ("get_job_logs", edits_output("", substitutes(r"##\[debug].*\n", ""))),
         "keeps a log's last lines": ("get_job_logs", edits_output("", text(lambda log: "\n".join(log.split("\n")[-10_000:])))),

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import count, islice
 from typing import TypeVar
 
 from msgspec.structs import replace
@@ -17,6 +17,8 @@ from conformance.suites.cases.files import case_file
 from conformance.suites.replies.turns import Draft, Turn
 
 NARROWING_SECONDS = 3.0
+_NARROWING_CALLS = 200
+"""For one finding. A fault that needs a size would take a call for each item or line."""
 _SHOWN_PLACES = 6
 _FEW_ITEMS = 3
 
@@ -39,11 +41,11 @@ class NarrowingCheck(CaseCheck):
         return [self._narrowed(finding, session, deadline) for finding in findings]
 
     def _narrowed(self, finding: Finding, session: Session, deadline: float) -> Finding:
-        turn, last = self._turn, None
+        turn, last, calls = self._turn, None, count()
 
         def fails(draft: Draft) -> bool:
             nonlocal last
-            if time.monotonic() < deadline:
+            if next(calls) < _NARROWING_CALLS and time.monotonic() < deadline:
                 with suppress(NotApplicable):
                     case = turn.case(self.id, draft)
                     for again in session.judge(case):

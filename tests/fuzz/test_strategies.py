@@ -1,9 +1,14 @@
 """The strategies and the model state the rules twice. Where they agree, the contract's promises must hold."""
 
+import importlib
+from pathlib import Path
 from urllib.parse import unquote
 
 import pytest
+from hypothesis import strategies as st
+from hypothesis.internal.conjecture.providers import HypothesisProvider
 
+from conformance.contract import load
 from conformance.contract.params import rule_on
 from conformance.core.cases import ExpectedSuccess, Latitude
 from conformance.core.jsonvalue import parse
@@ -100,3 +105,44 @@ def test_the_pages_of_a_feed_partition_its_issues_or_hit_the_scan_limit():
             assert len(issues) < parse(page.params)["page"] * limit
         endings.add(answered == pages)
     assert endings == {True, False}
+
+
+ODD = load([Path(__file__).with_name("odd-contract.yaml")])
+ODD_TOOLS = [ODD.tools["odd_read"], ODD.tools["odd_write"]]
+ODD_SLOTS = [slot for tool in (*ODD_TOOLS, ODD.tools["create_pr_review"]) for slot in ruled_slots(tool)]
+
+
+@pytest.mark.parametrize(
+    "slot",
+    ODD_SLOTS,
+    ids=lambda slot: f"{slot.tool.name}/{slot.name}",
+)
+def test_a_forks_odd_field_gets_valid_and_spoiled_values_too(slot):
+    trials = drawn(slot_trials("id", slot), 25)
+    for valid, spoiled, _ in trials:
+        assert (valid.rejects, valid.latitude) == (False, Latitude.EXACT), valid.params[:600]
+        assert spoiled.rejects, spoiled.params[:300]
+
+
+@pytest.mark.parametrize("tool", ODD_TOOLS, ids=lambda tool: tool.name)
+def test_a_forks_odd_tool_gets_whole_valid_calls(tool):
+    calls = [valid for valid, _ in drawn(whole_call_trials("id", tool), 40)]
+    assert {(call.rejects, call.latitude) for call in calls} == {(False, Latitude.EXACT)}
+    assert len({parse(call.params)["short"] for call in calls}) > 5
+
+
+def test_the_inputs_do_not_depend_on_what_source_is_imported(tmp_path_factory, monkeypatch):
+    """Left alone, Hypothesis mixes in the constants of every local module."""
+    folder = tmp_path_factory.mktemp("source")
+    (folder / "many_constants.py").write_text(f"NUMBERS = {list(range(777_000, 777_300))}")
+    numbers = st.integers(0, 10**6).map(lambda number: [number])
+    before = drawn(numbers, 300)
+    monkeypatch.syspath_prepend(folder)
+    importlib.import_module("many_constants")
+    assert drawn(numbers, 300) == before
+
+
+def test_a_search_fails_loudly_if_hypothesis_renames_what_is_patched(monkeypatch):
+    monkeypatch.delattr(HypothesisProvider, "_maybe_draw_constant")
+    with pytest.raises(AttributeError, match="does not have the attribute '_maybe_draw_constant'"):
+        drawn(st.just([]), 1)

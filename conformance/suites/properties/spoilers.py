@@ -79,7 +79,8 @@ def _of_strings() -> dict[str, Spoilers]:
 
 
 def _of_integers(field: Field) -> Spoilers:
-    too_large = st.integers((field.max or 2**field.bits - 1) + 1, 2**65)
+    most = field.max if field.rule in ("page", "limit") else None  # any other `max` is the schema's alone
+    too_large = st.integers((most or 2**field.bits - 1) + 1, 2**65)
     return _replaces(st.integers(-(2**63), -1 if field.rule == "text" else 0) | too_large)
 
 
@@ -97,10 +98,15 @@ def _of_comments(field: Field) -> Spoilers:
     return st.sampled_from(sorted(PLACE_KEYS)).map(spoiler)
 
 
+def _outside(values: tuple[str, ...], text: str) -> str:
+    """A value such as `1` has no other case, and `a` and `A` may both be values."""
+    return text + "?" * max(map(len, values)) if text in values else text
+
+
 def spoilers_in(slot: Slot) -> Spoilers:
     field = slot.field
     too_many = _PLACES.map(
-        lambda more: lambda valid: valid + field.example[:1] * ((field.max or 0) + 1 + more)
+        lambda more: lambda valid: valid + (field.example[:1] or ["a"]) * ((field.max or 0) + 1 + more)
     )
     match field.type:
         case "string":
@@ -108,7 +114,8 @@ def spoilers_in(slot: Slot) -> Spoilers:
         case "integer":
             return _of_integers(field)
         case "enum":
-            return _inserts(*"x ,\n&") | st.just(str.swapcase)
+            spoilers = _inserts(*"x ,\n&") | st.just(str.swapcase)
+            return spoilers.map(lambda spoil: lambda valid: _outside(field.values, spoil(valid)))
         case "names":
             return too_many | st.just(lambda valid: [*valid, ""])
         case "comments":

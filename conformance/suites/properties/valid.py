@@ -6,9 +6,12 @@ from functools import cache
 from hypothesis import strategies as st
 
 from conformance.contract.characters import NOT_IN_REF, WHITESPACE
-from conformance.contract.model import Field, Params, Tool
-from conformance.contract.rules import COMMENT_PLACES
+from conformance.contract.model import MAX_TEXT, Field, Params, Tool
+from conformance.contract.rules import COMMENT_PLACES, MAX_NAME, apply_rule
+from conformance.contract.ruling import Ruling
+from conformance.contract.schema import apply_schema
 from conformance.contract.search import PEOPLE
+from conformance.core.cases import Latitude
 from conformance.core.jsonvalue import Json
 from conformance.suites.cases.slots import FORBIDDEN, Slot
 from conformance.suites.properties.text import any_text, json_values, objects, words
@@ -67,24 +70,49 @@ def valid_in(slot: Slot) -> Strategy:
 def valid_for(field: Field, kind: str | None = None) -> Strategy:
     match field.type:
         case "string":
-            return _strings()[field.form if field.form in ("sha", "date-time") else kind or field.rule]
+            return _string(field, kind or field.rule)
         case "integer":
-            return st.integers(field.min, field.max or 2**field.bits - 1)
+            least = field.min if field.rule == "text" else max(field.min, 1)
+            return st.integers(least, field.max or 2**field.bits - 1)
         case "boolean":
             return st.booleans()
         case "enum":
             return st.sampled_from(field.values)
         case "names":
-            return st.lists(words(), min_size=field.min, max_size=max(field.min, 4))
+            return st.lists(words(), min_size=field.min, max_size=_few(field, 4))
         case "comments":
-            places = [_exactly(field, "path", "body", *place) for place in COMMENT_PLACES]
-            return st.lists(st.one_of(places), min_size=1, max_size=3)
+            required = [key for key, inner in field.fields.items() if inner.required or inner.schema_requires]
+            places = [_exactly(field, *required, *place) for place in COMMENT_PLACES]
+            return st.lists(st.one_of(places), min_size=max(field.min, 1), max_size=_few(field, 3))
         case "object":
             return _exactly(field, *field.fields)
         case "headers":
             return st.fixed_dictionaries({"X-GitHub-Event": _strings()["thread_id"]})
         case "any":
             return objects(any_text, json_values(depth=1))
+
+
+def _few(field: Field, usually: int) -> int:
+    return min(max(field.min, usually), field.max or usually)
+
+
+def _string(field: Field, kind: str) -> Strategy:
+    """A contract may set any form and lengths beside a rule, and the kinds above know only their own."""
+    by_form = {"name": "segment", "milestone": "milestone_filter"}.get(field.form or "", field.form or "")
+    is_by_form = by_form in ("sha", "date-time") or (by_form in _strings() and kind == "text")
+
+    def fitted(value: str) -> str:
+        most = field.max or MAX_TEXT
+        value = value.ljust(field.min, "x") if len(value) <= most else value[: most - 1] + "x"
+        ruling = Ruling()
+        apply_schema(ruling, field, value)
+        apply_rule(ruling, "", field, value)
+        return field.sample if ruling.errors or ruling.latitude is not Latitude.EXACT else value
+
+    values = _strings()[by_form if is_by_form else kind]
+    is_roomy = field.min <= 1 and (field.max or MAX_TEXT) >= MAX_NAME
+    is_plain = field.form in (None, "unbounded") or kind in ("text", by_form)
+    return values if is_roomy and is_plain else values.map(fitted)
 
 
 def _exactly(field: Field, *keys: str) -> Strategy:
@@ -101,4 +129,5 @@ def valid_params(tool: Tool) -> st.SearchStrategy[Params]:
         for name in tool.fullest
     }
     required = {name: fields.pop(name) for name in tool.smallest}
+    required |= {name: fields.pop(name) for name in list(fields) if tool.fields[name].schema_requires}
     return st.fixed_dictionaries(required, optional=fields)

@@ -1,7 +1,7 @@
-"""Fuzzes two guests against each other, and saves each input on which they differ."""
+"""Says what changed from one guest to another, and saves the inputs on which one is at fault."""
 
 from argparse import Namespace
-from contextlib import closing
+from pathlib import Path
 
 from conformance.cli import Subparsers, options
 from conformance.cli.fuzz import add_campaign_options
@@ -14,11 +14,18 @@ _FORMS = "reference, python:MODULE:ATTR, exec:COMMAND, wasm:FILE, package:DIR or
 
 def register(subparsers: Subparsers) -> None:
     parser = subparsers.add_parser(
-        "diff", help="fuzz two guests against each other", description=__doc__, allow_abbrev=False
+        "diff", help="compare two guests, such as two releases", description=__doc__, allow_abbrev=False
     )
-    parser.add_argument("first", metavar="A", help=_FORMS)
-    parser.add_argument("second", metavar="B", help="the same")
+    parser.add_argument("first", metavar="A", help=f"the old guest: {_FORMS}")
+    parser.add_argument("second", metavar="B", help="the new guest")
     parser.add_argument("--timeout", metavar="SECONDS", type=float, help="the limit for one call")
+    parser.add_argument(
+        "--markdown",
+        dest="notes",
+        metavar="FILE",
+        type=Path,
+        help="run every fixed case, and write release notes",
+    )
     options.add_settings_options(parser)
     add_campaign_options(parser)
     parser.set_defaults(run=run)
@@ -38,32 +45,10 @@ def _settings(spec: str, timeout: float | None, contract: tuple[str, ...]) -> Se
 
 
 def run(arguments: Namespace) -> int:
-    from conformance.app.build import build_target
-    from conformance.app.fuzz.command import chosen_properties, run_campaign
-    from conformance.app.fuzz.differential import Comparison
-    from conformance.app.planning import rerun_flags
+    from conformance.app.diff.command import diff
     from conformance.contract import load
-    from conformance.core.findings import Finding
-    from conformance.reports.text import plural
 
     contract = load(options.settings_from(arguments).contract)
-    sides = [
-        _settings(spec, arguments.timeout, contract.files) for spec in (arguments.first, arguments.second)
-    ]
-    first, second = (build_target(side, contract) for side in sides)
-    chosen = chosen_properties(contract, arguments)
-
-    def replay_flags(finding: Finding) -> list[str]:
-        return ["--no-config", *rerun_flags(sides[finding.cause.startswith("B ")])]
-
-    def notes() -> list[str]:
-        lines = [f"A is {first.label}", f"B is {second.label}"]
-        lines += [f"Allowed, {plural(n, 'input')}: {kind}" for kind, n in comparison.free.most_common()]
-        if comparison.shared:
-            lines.append(f"Both depart from the contract alike on {plural(comparison.shared, 'input')}")
-        return lines
-
-    with closing(first.open()) as one, closing(second.open()) as other:
-        comparison = Comparison(one, other)
-        campaign = run_campaign(arguments, chosen, comparison.examine, replay_flags, notes)
-    return int(bool(campaign.discoveries))
+    specs = arguments.first, arguments.second
+    sides = [_settings(spec, arguments.timeout, contract.files) for spec in specs]
+    return diff(arguments, contract, sides)

@@ -1,12 +1,11 @@
 """Runs the properties on an implementation for as long as you like, and saves what they find."""
 
 import math
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
 from contextlib import closing
 from pathlib import Path
 
 from conformance.cli import Subparsers, options
-from conformance.core.settings import Settings, with_flags
 
 
 def register(subparsers: Subparsers) -> None:
@@ -26,9 +25,10 @@ def add_campaign_options(parser: ArgumentParser) -> None:
     add("--time", dest="seconds", metavar="SECONDS", type=_seconds, help="the time budget")
     add("--examples", dest="inputs", metavar="N", type=_count, help="the budget of inputs, in all")
     add("--seed", dest="fuzz_seed", metavar="N", type=int, help="repeat a run (default: a new seed)")
-    add("--only", dest="patterns", metavar="PATTERN", action="append", help="only these properties")
+    add("--only", dest="patterns", metavar="PATTERN", action="append", help="only these checks")
     add("--tools", dest="tool_names", metavar="A,B", type=options.names, action="extend", help="only these")
     add("--fail-fast", dest="stop_at_first", action="store_true", help="stop at the first failure")
+    add("--dictionary", action=BooleanOptionalAction, default=True, help="try the target's string literals")
     add(
         "--save-cases",
         dest="findings",
@@ -59,15 +59,16 @@ def _count(text: str) -> int:
 
 def run(arguments: Namespace) -> int:
     from conformance.app.build import build_target
-    from conformance.app.fuzz.command import chosen_properties, run_campaign
-    from conformance.app.planning import rerun_flags
+    from conformance.app.fuzz.command import FuzzRun
+    from conformance.app.planning import TARGET_SETTINGS, rerun_flags
     from conformance.contract import load
 
-    from_file = options.file_settings(arguments)
-    settings = with_flags(from_file or Settings(), vars(arguments))
+    settings = options.settings_from(arguments)
     contract = load(settings.contract)
-    chosen = chosen_properties(contract, arguments)
-    replay = [*(["--no-config"] if from_file or arguments.no_config else []), *rerun_flags(settings)]
+    run = FuzzRun(arguments, contract, [settings])
+    run.choose()
+    replay = [*options.no_config(arguments), *rerun_flags(settings, (*TARGET_SETTINGS, "strict"))]
     with closing(build_target(settings, contract).open()) as session:
-        campaign = run_campaign(arguments, chosen, session.judge, lambda finding: replay)
+        campaign = run.campaign(session.judge)
+        run.run(campaign, lambda finding: replay)
     return int(any(settings.strict or each.finding.level == "MUST" for each in campaign.discoveries.values()))

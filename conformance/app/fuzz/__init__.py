@@ -1,1 +1,1 @@
-"""Long runs of the properties: on one implementation, or on two against each other."""
+"""Long runs of generated inputs."""

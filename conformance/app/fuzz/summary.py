@@ -47,7 +47,7 @@ def print_discovery(console: Console, discovery: Discovery, saved: Path, replay:
             "affects",
             f"{text.plural(discovery.inputs, 'input')} in {text.plural(len(discovery.tools), 'tool')}",
         ),
-        ("property", discovery.property_id),
+        ("found by", discovery.check_id),
         *text.evidence(finding),
         ("saved", visible(str(saved))),
         ("replay", replay),

@@ -1,9 +1,9 @@
 """Runs Hypothesis: first to see every distinct fault of a property, then to shrink each."""
 
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import suppress
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 from unittest.mock import patch
 
 import hypothesis
@@ -45,10 +45,21 @@ class Counterexample(NamedTuple):
     def with_case(self) -> Finding:
         return replace(self.finding, case=case_file([self.case]))
 
-    def shrunk(self, search: "Search", examine: Examine) -> Finding:
+    def again_in(self, case: Case, examine: Examine) -> "Counterexample | None":
+        """The same requirement and cause, if another input shows them."""
+        seen = counterexamples(case, examine)
+        return next((each for each in seen if each.finding.group == self.finding.group), None)
+
+    def shrunk(self, search: "Explorer", examine: Examine) -> Finding:
         """A fault that is slow to show, such as a hang, is not asked for again."""
         quick = self.seconds < SHRINK_SECONDS
         return (search.shrink(self, examine) if quick else self).with_case()
+
+
+class Explorer(Protocol):
+    def visit(self, visit: Callable[[Case], None]) -> None: ...
+
+    def shrink(self, first: Counterexample, examine: Examine) -> Counterexample: ...
 
 
 class Search(NamedTuple):
@@ -79,7 +90,7 @@ class Search(NamedTuple):
                     raise EndSearch
                 verdicts[key] = None
                 with suppress(NotApplicable):
-                    verdicts[key] = _like(first, counterexamples(case, examine))
+                    verdicts[key] = first.again_in(case, examine)
             if found := verdicts[key]:
                 smallest = min(found, smallest, key=lambda each: _size(each.case))
                 raise _Fails
@@ -108,7 +119,7 @@ class Search(NamedTuple):
                 visit(case)
 
         # Hypothesis mixes in constants from whatever source is imported, so a seed would not repeat.
-        # The name is private; should it go, this raises.
+        # No public setting stops that. The name is private; should it go, this raises.
         no_constants = patch.object(HypothesisProvider, "_maybe_draw_constant", _nothing)
         with no_constants, suppress(EndSearch):
             holds()
@@ -116,10 +127,6 @@ class Search(NamedTuple):
 
 def _nothing(*args: object, **kwargs: object) -> None:
     return None
-
-
-def _like(wanted: Counterexample, seen: Iterable[Counterexample]) -> Counterexample | None:
-    return next((each for each in seen if each.finding.group == wanted.finding.group), None)
 
 
 def _size(case: Case) -> int:

@@ -1,6 +1,7 @@
-"""Puts one input to two guests. The contract then says which of them departs, or that both may."""
+"""Where two guests differ, the contract says which of them departs, or that both may."""
 
 from collections import Counter
+from collections.abc import Sequence
 from itertools import islice
 from urllib.parse import unquote, unquote_plus
 
@@ -12,21 +13,18 @@ from conformance.core.findings import MAX_DIFFERENCES, Finding
 from conformance.core.jsonvalue import NOT_JSON, Json, differences, parse
 from conformance.core.messages import Failure, Request, Success
 from conformance.engine.judge import Observation, judge
-from conformance.engine.session import Session
 
 SIDES = ("A", "B")
 
 
 class Comparison:
-    def __init__(self, first: Session, second: Session) -> None:
-        self._sessions = first, second
+    def __init__(self) -> None:
         self.free: Counter[str] = Counter()
         """Differences that section 9 allows, by kind."""
         self.shared = 0
         """Inputs on which both depart from the contract in the same way."""
 
-    def examine(self, case: Case) -> list[Finding]:
-        seen = [session.observe(case) for session in self._sessions]
+    def findings(self, case: Case, seen: Sequence[Observation]) -> list[Finding]:
         first, second = found = [judge(case, each) for each in seen]
         if not first and not second:
             if freedom := _freedom(case, *seen):

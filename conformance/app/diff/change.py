@@ -1,0 +1,90 @@
+"""One way in which a new guest differs from an old one, in words that blame neither."""
+
+from collections.abc import Sequence
+from enum import Enum
+from typing import NamedTuple
+
+from conformance.core.errors import ImplementationFault
+from conformance.core.jsonvalue import show
+from conformance.core.messages import Failure, Request, Success
+from conformance.engine.judge import Observation
+
+SHOWN_CHARACTERS = 240
+
+Lines = tuple[tuple[str, str], ...]
+"""An example, as labels and texts."""
+
+
+class Section(Enum):
+    """In the order of the notes."""
+
+    TOOLS = "Tools"
+    PARAMS = "Params"
+    REQUESTS = "Requests"
+    OUTPUTS = "Outputs"
+    INPUTS = "Accepted input"
+    ERRORS = "Errors"
+    SCHEMAS = "Schemas and descriptions"
+
+
+class Wording(NamedTuple):
+    """Changes of one wording are one entry of the notes, in however many tools they show."""
+
+    section: Section
+    template: str
+    """Our own words, with places for `{tools}`, `{names}` and each of `values`."""
+    values: tuple[str, ...] = ()
+    label: str = ""
+    """What the names are, where the template has no place for them."""
+    grounds: frozenset[str] = frozenset()
+    """Keeps apart changes that read alike, such as two rules with one code."""
+
+
+class Change(NamedTuple):
+    wording: Wording
+    example: Lines
+    names: tuple[str, ...] = ()
+    """The fields, params or codes that it is about."""
+
+
+def before_and_after(before: str, after: str, at: str = "") -> Lines:
+    return (*([("at", cut(at))] if at else []), ("before", before), ("after", after))
+
+
+def cut(text: str) -> str:
+    if len(text) <= SHOWN_CHARACTERS:
+        return text
+    return f"{text[: SHOWN_CHARACTERS - 40]}…{text[-20:]} ({len(text):,} characters)"
+
+
+def common_length(one: Sequence[str], other: Sequence[str]) -> int:
+    """Of the start that both share."""
+    apart = (at for at, pair in enumerate(zip(one, other, strict=False)) if pair[0] != pair[1])
+    return next(apart, min(len(one), len(other)))
+
+
+def request_line(request: Request) -> str:
+    return f"{request.method} {cut(request.url)} {cut(request.body or '')}".rstrip()
+
+
+def outcome_line(seen: Observation) -> str:
+    match seen.outcome:
+        case Success(output):
+            return f"returns {cut(output)}"
+        case Failure(kind, code, message):
+            said = "" if message is None else f", message {show(message)}"
+            return f"fails with {cut(code or 'no code')} (kind {kind}{said})"
+        case ImplementationFault() as fault:
+            return f"no outcome: {fault.cause}"
+
+
+def conduct_line(seen: Observation) -> str:
+    """What it sent or, if nothing, how it ended."""
+    if not seen.requests or isinstance(seen.outcome, ImplementationFault):
+        return outcome_line(seen)
+    more = len(seen.requests) - 2
+    return ", then ".join([*map(request_line, seen.requests[:2]), *([f"{more} more"] if more > 0 else [])])
+
+
+def accepts(seen: Observation) -> bool:
+    return bool(seen.requests) or isinstance(seen.outcome, Success)

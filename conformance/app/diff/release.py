@@ -1,0 +1,127 @@
+"""One of the two guests: which tools it declares, and what it does with a call that we build."""
+
+from contextlib import suppress
+
+from msgspec.structs import replace
+
+from conformance.app.diff.change import accepts
+from conformance.app.diff.declared import Declaration, declarations
+from conformance.contract.fixtures import json_reply
+from conformance.contract.model import Contract, Params, Tool
+from conformance.contract.params import context_for
+from conformance.contract.stock import stock_case
+from conformance.core.cases import Case, ExpectedFailure
+from conformance.core.errors import ImplementationFault
+from conformance.core.jsonvalue import dump
+from conformance.core.messages import Description, Failure
+from conformance.engine.judge import Observation
+from conformance.engine.session import Session
+
+MAX_FAULTS_IN_A_ROW = 3
+
+_ANY_REPLY = json_reply({"id": 7, "name": "an example"})
+
+
+def probe(contract: Contract, name: str, params: Params) -> Case:
+    """A call whose outcome is shown and never judged, so the contract need not know its tool."""
+    if tool := contract.tools.get(name):
+        return replace(stock_case(f"declared/{name}", tool, params), twin=None)
+    unknown, answers = ExpectedFailure(()), (_ANY_REPLY,) * 2
+    text, context = dump(params), context_for(name)
+    return Case(f"declared/{name}", name, text, context, (), unknown, contract.api, spare_answers=answers)
+
+
+def is_unsupported(case: Case, seen: Observation) -> bool:
+    return isinstance(seen.outcome, Failure) and seen.outcome.code == case.api.unknown_tool_code
+
+
+class Release:
+    def __init__(self, contract: Contract, session: Session) -> None:
+        self._contract = contract
+        self._session = session
+        self._faults = 0
+        self._examples = {
+            name: field.sample
+            for tool in reversed(contract.tools.values())
+            for name, field in tool.fields.items()
+        }
+        self.description: Description | None = None
+        with suppress(ImplementationFault):
+            self.description = session.guest.describe()
+        self.declared: dict[str, Declaration] = {}
+        self.unnamed = declarations(self.description.schema) if self.description else []
+        """The schemas that no tool could be found for."""
+        self._name_schemas()
+
+    @property
+    def has_schemas(self) -> bool:
+        return bool(self.declared or self.unnamed)
+
+    @property
+    def gave_up(self) -> bool:
+        return self._faults >= MAX_FAULTS_IN_A_ROW
+
+    def observe(self, case: Case) -> Observation:
+        if self.gave_up:
+            return Observation([], ImplementationFault("not asked after several faults in a row"))
+        seen = self._session.observe(case)
+        self._faults = self._faults + 1 if isinstance(seen.outcome, ImplementationFault) else 0
+        return seen
+
+    def call(self, name: str, with_param: tuple[str, ...] = (), by: Declaration | None = None) -> Params:
+        """The smallest call that this guest should accept, with one param more."""
+        tool, declared = self._contract.tools.get(name), by or self.declared.get(name)
+        samples = {key: field.sample for key, field in tool.fields.items()} if tool else {}
+        samples |= {alias: samples[key] for alias, key in tool.aliases.items()} if tool else {}
+        params = dict(tool.smallest) if tool else {}
+        if declared:
+            params = {key: value for key, value in params.items() if key in declared.names}
+            params |= declared.call(self._examples | samples, with_param)
+        if tool and with_param and with_param[0] not in params and with_param[0] in samples:
+            params.pop(tool.aliases.get(with_param[0], ""), None)
+            params[with_param[0]] = samples[with_param[0]]
+        return params
+
+    def _ask(self, name: str, params: Params) -> Observation:
+        return self.observe(probe(self._contract, name, params))
+
+    def _runs(self, name: str, params: Params) -> bool:
+        case = probe(self._contract, name, params)
+        return not is_unsupported(case, self.observe(case))
+
+    def _name_schemas(self) -> None:
+        """The contract demands no title, so a schema without one goes to a tool that behaves as it says."""
+        titles = [each.name for each in self.unnamed]
+        for each in list(self.unnamed):
+            if each.name and titles.count(each.name) == 1 and self._is_tool(each.name):
+                self._assign(each.name, each)
+        tools = self._contract.tools.values()
+        usual = [set(tool.fields) for tool in tools]
+        for each in sorted(self.unnamed, key=lambda each: each.names in usual):
+            nearest = sorted(tools, key=lambda tool: len(tool.fields.keys() ^ each.names))
+            free = (tool for tool in nearest if tool.name not in self.declared)
+            if name := next((tool.name for tool in free if self._fits(tool, each)), None):
+                self._assign(name, each)
+            elif each.name and each.name not in self.declared:
+                self._assign(each.name, each)
+
+    def _assign(self, name: str, declaration: Declaration) -> None:
+        self.declared[name] = declaration
+        self.unnamed.remove(declaration)
+
+    def _is_tool(self, name: str) -> bool:
+        return name in self._contract.tools or self._runs(name, {})
+
+    def _fits(self, tool: Tool, declaration: Declaration) -> bool:
+        def takes(name: str) -> bool:
+            return accepts(self._ask(tool.name, self.call(tool.name, (name,), declaration)))
+
+        if tool.fields.keys() == declaration.names:
+            return self._runs(tool.name, tool.smallest)
+        required = {name for name, field in tool.fields.items() if field.required}
+        return (
+            required <= declaration.names
+            and accepts(self._ask(tool.name, self.call(tool.name, by=declaration)))
+            and all(map(takes, declaration.names - tool.fields.keys()))
+            and not any(map(takes, tool.fullest.keys() - declaration.names))
+        )

@@ -1,0 +1,129 @@
+"""How two guests' requests for one call differ. Spelling that no server sees is no change."""
+
+import re
+from collections.abc import Iterator, Mapping
+from urllib.parse import unquote, unquote_plus
+
+from conformance.app.diff.change import (
+    Change,
+    Section,
+    Wording,
+    before_and_after,
+    common_length,
+    cut,
+    request_line,
+)
+from conformance.core.cases import GRAPHQL_PATH, Case
+from conformance.core.jsonvalue import ABSENT, NOT_JSON, Json, differences, parse, show
+from conformance.core.messages import Request
+
+MOVES = "sends the request of {tools} to {1}, not {0}"
+_MOVES_ROOT = "moves the API's root from {0} to {1} in {tools}"
+RESPELLS_PATH = "writes some values into the path differently in {tools}"
+_FIRST_SEGMENT = 3  # after `https:`, the empty one and the host
+
+
+def _says(template: str, *values: str) -> Wording:
+    return Wording(Section.REQUESTS, template, values)
+
+
+def endpoint_change(old: Request, new: Request, plain: Mapping[str, Json] | None) -> Change | None:
+    """`plain` is the call's params, if each is the contract's example. An odd value makes an odd path."""
+    one, other = _segments(old), _segments(new)
+    lines = before_and_after(request_line(old), request_line(new))
+    if one == other:
+        wording = _says("uses {1}, not {0}, in {tools}", old.method, new.method)
+        return Change(wording, lines) if old.method != new.method else None
+    start = common_length(one, other)
+    end = common_length(one[start:][::-1], other[start:][::-1])
+    heads = [segments[: len(segments) - end] for segments in (one, other)]
+    if end and min(map(len, heads)) <= _FIRST_SEGMENT:
+        return Change(_says(_MOVES_ROOT, *map("/".join, heads)), lines)
+    if plain is None or "/".join(one) == "/".join(other):
+        return Change(_says(RESPELLS_PATH), lines)
+    return Change(_says(MOVES, *(_template(each, plain) for each in (old, new))), lines)
+
+
+def _segments(request: Request) -> list[str]:
+    return [unquote(part, errors="surrogateescape") for part in request.url.partition("?")[0].split("/")]
+
+
+def _template(request: Request, params: Mapping[str, Json]) -> str:
+    path = "/".join(["", *_segments(request)[_FIRST_SEGMENT:], ""])
+    for name, value in params.items():
+        path = path.replace(f"/{value}/", f"/{{{name}}}/", 1)
+    return f"{request.method} {path[:-1]}"
+
+
+def content_changes(case: Case, old: Request, new: Request) -> Iterator[Change]:
+    """All but the endpoint."""
+    queries = _query(old), _query(new)
+    for wording, _ in _by_key("the query parameter", *queries):
+        yield Change(wording, before_and_after(cut(old.url), cut(new.url)))
+    if queries[0] == queries[1] and _segments(old) == _segments(new) and _escapes(old) != _escapes(new):
+        wording = _says("percent-encodes other characters in {tools}")
+        yield Change(wording, before_and_after(cut(old.url), cut(new.url)))
+    if (old.body or "") != (new.body or ""):
+        yield from _body_changes(case, old, new)
+    headers = [{name.lower(): value for name, value in each.headers.items()} for each in (old, new)]
+    for wording, name in _by_key("the header", *headers):
+        yield Change(wording, before_and_after(*(show(each.get(name, ABSENT)) for each in headers)))
+    if old.timeout_ms != new.timeout_ms:
+        lines = before_and_after(show(old.timeout_ms), show(new.timeout_ms), "timeout_ms")
+        yield Change(_says("asks for another timeout in {tools}"), lines)
+
+
+def _by_key(noun: str, old: Mapping[str, Json], new: Mapping[str, Json]) -> Iterator[tuple[Wording, str]]:
+    for key in {**old, **new}:
+        if key not in old:
+            yield _says(f"sends {noun} {{0}} in {{tools}}", key), key
+        elif key not in new:
+            yield _says(f"leaves out {noun} {{0}} in {{tools}}", key), key
+        elif any(differences(old[key], new[key], "")):
+            yield _says(f"changes {noun} {{0}} in {{tools}}", key), key
+
+
+def _query(request: Request) -> dict[str, list[str]]:
+    query: dict[str, list[str]] = {}
+    for pair in filter(None, request.url.partition("?")[2].split("&")):
+        key, _, value = pair.partition("=")
+        query.setdefault(unquote_plus(key), []).append(unquote_plus(value, errors="surrogateescape"))
+    return query
+
+
+def _escapes(request: Request) -> list[str]:
+    path, _, query = request.url.partition("?")
+    escapes = re.findall("%[0-9A-F]{2}", f"{path}?{query.replace('+', '%20')}".upper())
+    return sorted(escape for escape in escapes if escape != "%7E")
+
+
+def _body_changes(case: Case, old: Request, new: Request) -> Iterator[Change]:
+    one, other = parse(old.body or ""), parse(new.body or "")
+    whole = before_and_after(*(cut(each.body or "(no body)") for each in (old, new)))
+    if not isinstance(one, dict) or not isinstance(other, dict):
+        if NOT_JSON in (one, other) or any(differences(one, other, "")):
+            yield Change(_says("sends another body in {tools}"), whole)
+    elif old.url.endswith(GRAPHQL_PATH):
+        if apart := _graphql_change(case, one, other):
+            yield Change(_says("sends another GraphQL operation in {tools}"), before_and_after(*apart))
+    else:
+        for wording, key in _by_key("the body field", one, other):
+            first = next(differences(one.get(key, ABSENT), other.get(key, ABSENT), f"body.{key}"))
+            yield Change(wording, before_and_after(first.expected, first.actual, first.where))
+
+
+def _graphql_change(case: Case, old: Json, new: Json) -> tuple[str, str, str] | None:
+    """An operation has many spellings, so it is read for its meaning where the contract has it."""
+    from conformance.engine.compare_graphql import graphql_differences
+
+    for exchange in case.exchanges:
+        if exchange.request.path == GRAPHQL_PATH:
+            one, other = (
+                list(graphql_differences(case.api.graphql_schema, exchange.request.body, body, "operation"))
+                for body in (old, new)
+            )
+            if not one and not other:
+                return None
+    spaced = [body | {"query": " ".join(str(body.get("query")).split())} for body in (old, new)]
+    first = next(differences(spaced[0], spaced[1], "body"), None)
+    return (first.expected, first.actual, first.where) if first else None

@@ -3,6 +3,7 @@
 import fcntl
 import json
 import os
+import re
 import stat
 import sys
 import tomllib
@@ -48,6 +49,7 @@ def read_document(
     if suffix not in PARSERS:
         raise CannotRun(f"{path}: the name must end in one of {', '.join(PARSERS)}")
     note_input(path)
+    data = b""
     try:
         with path.open("rb") as file:  # A pipe has no size to ask for.
             data = file.read(min(path.stat().st_size, max_bytes) + 1 if path.is_file() else max_bytes + 1)
@@ -64,7 +66,22 @@ def read_document(
     except RecursionError:
         raise CannotRun(f"{path}: nested too deeply") from None
     except (ValueError, yaml.YAMLError, msgspec.ValidationError) as error:
-        raise CannotRun(f"{path}: {error}".replace('in "<byte string>", ', "at ")) from None
+        problem = str(error).replace('in "<byte string>", ', "at ")
+        raise CannotRun(f"{path}: {problem}{_unseen_cause(problem, data, suffix)}") from None
+
+
+def _unseen_cause(problem: str, data: bytes, suffix: str) -> str:
+    """A parser gives the place, but some characters cannot be seen there. YAML may notice a line late."""
+    is_yaml = PARSERS[suffix] is parse_yaml
+    for number in map(int, re.findall(r"\bline (\d+),? column", problem)[-1:]):
+        lines = data.decode("utf-8-sig", "replace").replace("\r\n", "\n").split("\n")
+        if is_yaml and "\t" in "".join(lines[number - 1 : number]):
+            return "\nThat line has a tab; YAML is indented with spaces."
+        for near in (number, number - 1) if is_yaml else (number,):
+            for each in "".join(lines[near - 1 : near]):
+                if not each.isprintable() and each != "\t":
+                    return f"\nLine {near} has the invisible character U+{ord(each):04X}."
+    return ""
 
 
 def line_of(path: Path, keys: Iterable[str]) -> int | None:

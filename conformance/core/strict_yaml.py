@@ -45,15 +45,9 @@ for _tag, _pattern in {
 
 
 def parse_yaml(data: bytes) -> Json:
-    try:
-        if b"*" in data:
-            _check_aliases(data)
-        return yaml.load(data, JsonLikeYaml)
-    except yaml.scanner.ScannerError as error:
-        # The parser gives the place, but a tab cannot be seen there.
-        if error.problem_mark and b"\t" in b"".join(data.splitlines()[error.problem_mark.line :][:1]):
-            error.note = "That line has a tab; YAML is indented with spaces."
-        raise
+    if b"*" in data:
+        _check_aliases(data)
+    return yaml.load(data, JsonLikeYaml)
 
 
 def _check_aliases(data: bytes) -> None:

@@ -51,6 +51,7 @@ def test_a_target_flag_sets_the_files_target_aside(certify):
         ('exec = "a"', "python and exec each name a target"),
         ("version = 2", "version"),
         ("strict = yes", "line 4"),
+        ("strict =\xa0true", "Line 4 has the invisible character U+00A0"),
     ],
 )
 def test_a_mistake_names_the_file_and_the_key(certify, line, message):

@@ -31,10 +31,6 @@ def probe(contract: Contract, name: str, params: Params) -> Case:
     return Case(f"declared/{name}", name, text, context, (), unknown, contract.api, spare_answers=answers)
 
 
-def is_unsupported(case: Case, seen: Observation) -> bool:
-    return isinstance(seen.outcome, Failure) and seen.outcome.code == case.api.unknown_tool_code
-
-
 class Release:
     def __init__(self, contract: Contract, session: Session) -> None:
         self._contract = contract
@@ -45,6 +41,9 @@ class Release:
             for tool in reversed(contract.tools.values())
             for name, field in tool.fields.items()
         }
+        self._unknown_tool_codes: set[str | None] = {contract.api.unknown_tool_code}
+        if isinstance(own := self._ask("no_such_tool", {}).outcome, Failure):
+            self._unknown_tool_codes |= {own.code} - {"invalid_parameters"}
         self.description: Description | None = None
         with suppress(ImplementationFault):
             self.description = session.guest.describe()
@@ -68,6 +67,9 @@ class Release:
         self._faults = self._faults + 1 if isinstance(seen.outcome, ImplementationFault) else 0
         return seen
 
+    def lacks_tool(self, seen: Observation) -> bool:
+        return isinstance(seen.outcome, Failure) and seen.outcome.code in self._unknown_tool_codes
+
     def call(self, name: str, with_param: tuple[str, ...] = (), by: Declaration | None = None) -> Params:
         """The smallest call that this guest should accept, with one param more."""
         tool, declared = self._contract.tools.get(name), by or self.declared.get(name)
@@ -86,8 +88,7 @@ class Release:
         return self.observe(probe(self._contract, name, params))
 
     def _runs(self, name: str, params: Params) -> bool:
-        case = probe(self._contract, name, params)
-        return not is_unsupported(case, self.observe(case))
+        return not self.lacks_tool(self._ask(name, params))
 
     def _name_schemas(self) -> None:
         """The contract demands no title, so a schema without one goes to a tool that behaves as it says."""

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from conformance.app.diff.calls import changes_in
 from conformance.app.diff.change import Change, Section, Wording, accepts, before_and_after, conduct_line, cut
 from conformance.app.diff.declared import Declaration, ParamPath
-from conformance.app.diff.release import Release, is_unsupported, probe
+from conformance.app.diff.release import Release, probe
 from conformance.contract.fixtures import json_reply
 from conformance.contract.model import Contract, Params
 from conformance.core.cases import Case
@@ -66,9 +66,9 @@ class ToolSurface:
     def _tool_changes(self) -> Iterator[Change]:
         was, is_now = (each is not None for each in self._schemas)
         tried = self._try((self._new if is_now else self._old).call(self._name))
-        lacked = is_unsupported(tried.case, tried.old)
+        lacked = self._old.lacks_tool(tried.old)
         is_declared_by_one = self._has_schemas and was != is_now
-        if lacked != is_unsupported(tried.case, tried.new) and not _has_fault(tried):
+        if lacked != self._new.lacks_tool(tried.new) and not _has_fault(tried):
             yield tried.as_change(Section.TOOLS, ADDS_TOOL if lacked else REMOVES_TOOL, self._name)
         elif is_declared_by_one and accepts(tried.old) != accepts(tried.new):
             yield tried.as_change(Section.TOOLS, ADDS_TOOL if is_now else REMOVES_TOOL, self._name)

@@ -120,6 +120,13 @@ def test_a_commands_files_and_their_imports_but_no_settings():
     assert "a secret" not in found
 
 
+def test_a_console_script_leads_to_its_package(monkeypatch):
+    write({"bin/my-host": "#!/usr/bin/python\nfrom my_host.cli import main", "my_host/cli.py": "A = 'word'"})
+    Path("bin/my-host").chmod(0o755)
+    monkeypatch.setenv("PATH", str(Path("bin").resolve()))
+    assert words(mcp="my-host serve") == {"word"}
+
+
 def test_a_compiled_program_and_the_source_that_its_digest_covers():
     write({"guest": b"\x7fELF\0\0in the binary\0", "src/main.go": 'x := "in the source"'})
     assert words(exec="./guest", digest_of=("src",)) >= {"in the binary", "in the source"}

@@ -3,6 +3,7 @@
 import ast
 import os
 import re
+import shutil
 import sys
 import warnings
 from collections.abc import Iterator, Sequence
@@ -28,7 +29,7 @@ _PRINTABLE_RUN = re.compile(rb"[ -~]{3,}")
 
 
 def files_of_command(words: Sequence[str]) -> list[Path]:
-    """Its files and Python modules. Where there are any, the first word is just their interpreter."""
+    """Its files and Python modules. The first word counts unless it is just an interpreter."""
     named: list[Path] = []
     for before, word in pairwise(words):
         module, colon, _ = word.partition(":")
@@ -37,8 +38,18 @@ def files_of_command(words: Sequence[str]) -> list[Path]:
         elif (before == "-m" or colon) and all(part.isidentifier() for part in module.split(".")):
             named += files_of_module(module)
     program = Path(words[0])
-    is_script = program.suffix in _CODE or not any(path.suffix in _CODE for path in named)
-    return [program, *named] if is_script and _is_file(program) else named
+    if any(path.suffix in _CODE for path in named) and program.suffix not in _CODE:
+        return named
+    if _is_file(program):
+        return [program, *named]
+    installed = shutil.which(words[0])
+    return [Path(installed), *named] if installed and _is_script(Path(installed)) else named
+
+
+def _is_script(path: Path) -> bool:
+    with suppress(OSError), path.open("rb") as file:
+        return file.read(2) == b"#!"
+    return False
 
 
 def files_in(place: Path) -> list[Path]:
@@ -124,7 +135,9 @@ def _python_imports(tree: ast.AST, path: Path) -> Iterator[Path]:
         else:
             continue
         for parts in (module.split(".") for module in modules):
-            if level or not is_installed or parts[0] == top.name:
+            if path.suffix != ".py" and not level and parts[0] not in sys.stdlib_module_names:
+                yield from files_of_module(".".join(parts))  # a console script only calls its package
+            elif level or not is_installed or parts[0] == top.name:
                 for root in path.parents[level - 1 : level] if level else roots:
                     yield from _module_at(root.joinpath(*parts))
 

@@ -12,6 +12,8 @@ _MODULE, _COMPONENT = 1, 4
 _CODE, _DATA = 10, 11
 _MAX_NESTING = 8
 _LONGEST = 200
+_SHORTEST_STRAY = 8
+"""A shorter text that nothing points to is most likely part of a table of numbers."""
 
 _NUMBER = rb"[\x80-\xff]{0,9}[\x00-\x7f]"
 _ADDRESS = re.compile(rb"\x41([\x80-\xff]{1,4}[\x00-\x7f])(?:\x41([\x00-\x3f]))?")  # i32.const, then a length
@@ -90,6 +92,8 @@ def _in_data(code: bytes, segments: list[tuple[int, bytes]]) -> Iterator[bytes]:
         for run in _TEXT.finditer(content):
             first, last = address + run.start(), address + run.end()
             within = slices[bisect_right(slices, (first, -1)) : bisect_right(slices, (last, -1))]
+            if not within and len(run[0]) < _SHORTEST_STRAY:
+                continue
             spans = {(start, start + length) for start, length in within if start + length <= last}
             spans.update(pairwise(sorted({first, last, *(edge for span in spans for edge in span)})))
             yield from (content[start - address : stop - address] for start, stop in sorted(spans))

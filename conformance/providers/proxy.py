@@ -34,22 +34,32 @@ class Proxy:
         self.unfinished_handshakes = 0
         self._authority = trustme.CA()
         self._contexts: dict[str, ssl.SSLContext] = {}
+        self.tls_by_name = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        """For a client that was led here with no tunnel, and names its host in the handshake."""
+        self.tls_by_name.num_tickets = 0
+        self.tls_by_name.sni_callback = self._choose_certificate
         self._folder = TemporaryDirectory(prefix="ghconform-")
         self.ca_file = Path(self._folder.name) / "ca.pem"
         self._authority.cert_pem.write_to_path(self.ca_file)
-        self._listener = socket.create_server(("127.0.0.1", 0))
-        self._address = self._listener.getsockname()
-        self.url = f"http://127.0.0.1:{self._address[1]}"
-        self._closing, self._closed = socket.socketpair()
-        self._acceptor = threading.Thread(target=self._accept, daemon=True)
-        self._acceptor.start()
+        listener = socket.create_server(("127.0.0.1", 0))
+        self.port: int = listener.getsockname()[1]
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.connections_from_outside = 0
+        """Those that came through this process's own network, and not through `listen_also`."""
+        self._own = _Acceptor(listener, self._serve_from_outside)
+        self._others: dict[socket.socket, _Acceptor] = {}
+
+    def listen_also(self, listener: socket.socket) -> None:
+        """Takes over a socket that listens in a server's own network."""
+        self._others[listener] = _Acceptor(listener, lambda client: _Connection(self, client).serve())
+
+    def stop_listening(self, listener: socket.socket) -> None:
+        self._others.pop(listener).close()
 
     def close(self) -> None:
         """Open connections end when their clients do."""
-        self._closing.close()
-        self._acceptor.join()
-        self._closed.close()
-        self._listener.close()
+        for acceptor in (self._own, *self._others.values()):
+            acceptor.close()
         self._folder.cleanup()
 
     def tls_for(self, authority: str) -> ssl.SSLContext:
@@ -63,12 +73,35 @@ class Proxy:
             self._contexts[host] = context
         return self._contexts[host]
 
+    def _choose_certificate(self, client: ssl.SSLSocket | ssl.SSLObject, name: str | None, _: object) -> None:
+        with suppress(ValueError):  # No certificate can hold the name, and the handshake fails.
+            client.context = self.tls_for(name or "")
+
+    def _serve_from_outside(self, client: socket.socket) -> None:
+        self.connections_from_outside += 1
+        _Connection(self, client).serve()
+
+
+class _Acceptor:
+    def __init__(self, listener: socket.socket, serve: Callable[[socket.socket], None]) -> None:
+        self._listener = listener
+        self._serve = serve
+        self._closing, self._closed = socket.socketpair()
+        self._thread = threading.Thread(target=self._accept, daemon=True)
+        self._thread.start()
+
+    def close(self) -> None:
+        self._closing.close()
+        self._thread.join()
+        self._closed.close()
+        self._listener.close()
+
     def _accept(self) -> None:
         while self._closed not in select.select([self._listener, self._closed], [], [])[0]:
             with suppress(OSError):
                 client, _ = self._listener.accept()
                 client.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-                threading.Thread(target=_Connection(self, client).serve, daemon=True).start()
+                threading.Thread(target=self._serve, args=(client,), daemon=True).start()
 
 
 class _Connection:
@@ -81,6 +114,8 @@ class _Connection:
 
     def serve(self) -> None:
         try:
+            if self._speaks_tls():
+                self._start_tls(self._proxy.tls_by_name)
             while self._serve_one():
                 pass
         except h11.RemoteProtocolError:
@@ -128,18 +163,27 @@ class _Connection:
         self._socket.sendall(b"HTTP/1.1 200 Connection established\r\n\r\n")
         self._http = _parser()
         # Node.js tunnels http:// too.
-        secure = self._socket.recv(1, socket.MSG_PEEK) == _TLS_HANDSHAKE
+        secure = self._speaks_tls()
         self._tunnel = origin_of("https" if secure else "http", authority)
         if secure:
-            # Counted first: a client may report its refusal before this thread hears of it.
-            self._proxy.unfinished_handshakes += 1
-            self._socket = self._proxy.tls_for(authority).wrap_socket(self._socket, server_side=True)
-            self._proxy.unfinished_handshakes -= 1
+            self._start_tls(self._proxy.tls_for(authority))
+
+    def _speaks_tls(self) -> bool:
+        return self._socket.recv(1, socket.MSG_PEEK) == _TLS_HANDSHAKE
+
+    def _start_tls(self, context: ssl.SSLContext) -> None:
+        # Counted first: a client may report its refusal before this thread hears of it.
+        self._proxy.unfinished_handshakes += 1
+        self._socket = context.wrap_socket(self._socket, server_side=True)
+        self._proxy.unfinished_handshakes -= 1
 
     def _wire_request(self, request: h11.Request, body: bytes) -> WireRequest:
-        origin, target = self._tunnel or self._proxy.url, request.target.decode("latin-1")
-        if self._tunnel is None and (absolute := _ABSOLUTE_TARGET.fullmatch(target)):
+        origin, target = self._tunnel, request.target.decode("latin-1")
+        if origin is None and (absolute := _ABSOLUTE_TARGET.fullmatch(target)):
             origin, target = origin_of(absolute[1].lower(), absolute[2]), absolute[3]
+        elif origin is None:
+            scheme = "https" if isinstance(self._socket, ssl.SSLSocket) else "http"
+            origin = origin_of(scheme, dict(request.headers).get(b"host", b"").decode("latin-1"))
         headers = tuple((name.decode(), value.decode("latin-1")) for name, value in request.headers)
         return WireRequest(request.method.decode(), origin, target, headers, body)
 

@@ -1,5 +1,7 @@
 """One JSON object a line: from a message to its bytes and back."""
 
+import json
+from collections.abc import Callable
 from typing import Final
 
 import msgspec
@@ -9,6 +11,9 @@ from conformance.core.jsonvalue import Json
 
 MAX_DEPTH: Final = 256
 EXCERPT_BYTES: Final = 160
+
+Decoder = Callable[[bytes | bytearray], dict[str, Json] | None]
+"""It gives None for a line to pass over."""
 
 # Only LF ends a line, but many line readers also split at these, so they travel escaped.
 _LOOKALIKE_LINE_ENDS: Final = [(end.encode(), b"\\u%04x" % ord(end)) for end in "\x85\u2028\u2029"]
@@ -40,6 +45,15 @@ def decode_line(line: bytes | bytearray) -> dict[str, Json]:
     if _is_too_deep(message):
         raise _too_deep(line)
     return message
+
+
+def decode_or_skip(line: bytes | bytearray) -> dict[str, Json] | None:
+    """As forgiving as MCP's clients are of a banner or a log line on standard output."""
+    try:
+        message = json.loads(line.decode(errors="replace"))
+    except (ValueError, RecursionError):
+        return None
+    return message if isinstance(message, dict) and "jsonrpc" in message else None
 
 
 def excerpt(data: bytes | bytearray) -> str:

@@ -11,7 +11,7 @@ from typing import Final, Literal
 
 from conformance.core.errors import CannotRun, ImplementationFault
 from conformance.core.jsonvalue import Json
-from conformance.targets.framing import decode_line, encode_line, excerpt
+from conformance.targets.framing import Decoder, decode_line, encode_line, excerpt
 
 MAX_MESSAGE_BYTES: Final = 192 << 20
 MAX_LOG_BYTES: Final = 64 << 20
@@ -53,7 +53,10 @@ class LineProcess:
         *,
         on_output: Callable[[Stream, bytes], None] | None = None,
         max_message_bytes: int = MAX_MESSAGE_BYTES,
+        decode: Decoder = decode_line,
+        pass_fds: Sequence[int] = (),
     ) -> None:
+        self._decode = decode
         self._on_output = on_output
         self._max_message_bytes = max_message_bytes
         self._unread = bytearray()
@@ -61,7 +64,8 @@ class LineProcess:
         self._log_tail = b""
         self._logged = 0
         self._ended = False
-        self._child = _spawn(argv, env)
+        self._child = _spawn(argv, env, pass_fds)
+        self.pid = self._child.pid
         self._watchdog = subprocess.Popen(
             [*_WATCHDOG, str(self._child.pid)],
             stdin=subprocess.PIPE,
@@ -102,20 +106,18 @@ class LineProcess:
                 raise self._gone("closes its standard input") from None
 
     def receive(self, deadline: Deadline) -> dict[str, Json]:
-        while (end := self._unread.find(b"\n", self._searched)) < 0:
-            self._searched = len(self._unread)
-            self._await_output(deadline)
-        line = self._unread[:end]
-        del self._unread[: end + 1]
-        self._searched = 0
-        try:
-            return decode_line(line)
-        except ImplementationFault as error:
-            raise self.fault(error.cause, error.detail) from None
+        while True:
+            line = self._next_line(deadline)
+            try:
+                message = self._decode(line)
+            except ImplementationFault as error:
+                raise self.fault(error.cause, error.detail) from None
+            if message is not None:
+                return message
 
-    def unread(self) -> bytes:
-        """What it has written by now and `receive` has not yet given out. This does not wait."""
-        self._pump(0)
+    def unread(self, seconds: float = 0) -> bytes:
+        """What it has written and `receive` has not yet given out. This waits `seconds` at most."""
+        self._pump(seconds)
         return bytes(self._unread)
 
     def fault(self, cause: str, detail: str = "") -> ImplementationFault:
@@ -147,6 +149,15 @@ class LineProcess:
             self._forget(descriptor)
         for pipe in self._pipes:
             pipe.close()
+
+    def _next_line(self, deadline: Deadline) -> bytearray:
+        while (end := self._unread.find(b"\n", self._searched)) < 0:
+            self._searched = len(self._unread)
+            self._await_output(deadline)
+        line = self._unread[:end]
+        del self._unread[: end + 1]
+        self._searched = 0
+        return line
 
     def _await_room(self, deadline: Deadline, progress: str) -> None:
         self._check_limits()
@@ -232,14 +243,25 @@ class LineProcess:
         self._poll.unregister(descriptor)
 
 
-def _spawn(argv: Sequence[str], env: Mapping[str, str] | None) -> subprocess.Popen[bytes]:
+def _spawn(argv: Sequence[str], env: Mapping[str, str] | None, fds: Sequence[int]) -> subprocess.Popen[bytes]:
     pipe = subprocess.PIPE
     try:
         return subprocess.Popen(
-            argv, env=env, stdin=pipe, stdout=pipe, stderr=pipe, bufsize=0, start_new_session=True
+            argv,
+            env=env,
+            stdin=pipe,
+            stdout=pipe,
+            stderr=pipe,
+            bufsize=0,
+            start_new_session=True,
+            pass_fds=fds,
         )
     except OSError as error:
-        raise CannotRun(
-            f"cannot start {argv[0]!r}: {error.strerror}. No shell runs the command: its first word must be "
-            "a program on PATH or an executable file. Quote a path that holds spaces."
-        ) from None
+        raise cannot_start(argv[0], str(error.strerror)) from None
+
+
+def cannot_start(program: str, reason: str) -> CannotRun:
+    return CannotRun(
+        f"cannot start {program!r}: {reason}. No shell runs the command: its first word must be "
+        "a program on PATH or an executable file. Quote a path that holds spaces."
+    )

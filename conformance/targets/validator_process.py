@@ -8,7 +8,7 @@ import json
 import signal
 import sys
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from jsonschema import Draft202012Validator, FormatChecker, SchemaError, ValidationError, validators
@@ -48,13 +48,19 @@ def _objection(validator: Any, instance: str) -> str | None:
     return "#/" + "/".join(map(str, error.absolute_schema_path))[:SHOWN_CHARACTERS]
 
 
-def _answer(schema: Any, instances: list[str]) -> dict[str, Any]:
+@lru_cache(maxsize=8)
+def _validator_of(text: str) -> Any:
+    schema = json.loads(text)
+    Draft202012Validator.check_schema(schema, format_checker=_FORMATS)
+    if isinstance(schema, dict):
+        schema.pop("$schema", None)  # or a `$ref` to the root would switch to Python's patterns
+    return _Validator(schema, registry=Registry())  # an empty registry fetches nothing
+
+
+def _answer(schema: str, instances: list[str]) -> dict[str, Any]:
     try:
         signal.setitimer(signal.ITIMER_PROF, 0)
-        Draft202012Validator.check_schema(schema, format_checker=_FORMATS)
-        if isinstance(schema, dict):
-            schema.pop("$schema", None)  # or a `$ref` to the root would switch to Python's patterns
-        validator = _Validator(schema, registry=Registry())  # an empty registry fetches nothing
+        validator = _validator_of(schema)
         return {"objections": [_objection(validator, instance) for instance in instances]}
     except SchemaError as error:
         cause, detail = "breaks draft 2020-12", f"at {error.json_path}: {error.message}"
@@ -68,4 +74,4 @@ def _answer(schema: Any, instances: list[str]) -> dict[str, Any]:
 if __name__ == "__main__":
     for line in sys.stdin.buffer:
         message = json.loads(line)
-        print(json.dumps(_answer(json.loads(message["schema"]), message["instances"])), flush=True)
+        print(json.dumps(_answer(message["schema"], message["instances"])), flush=True)

@@ -47,9 +47,11 @@ class SpeaksOnlyStatelessMcp(SmallHost):
 @variant
 class ValidatesAndMasksItsToken(SmallHost):
     def serve(self):
+        self.was_cancelled = lambda: False  # There is no client to ask yet.
         request = {"method": "GET", "url": f"{API}/user", "headers": {}, "body": None}
         assert self.http("get_authenticated_user", request)["status"] == 200
         print(f"signed in with {self.token[:8]}…{self.token[-4:]}", file=sys.stderr)
+        del self.was_cancelled
         super().serve()
 
 
@@ -397,6 +399,77 @@ class CapsAtTenMebibytes(SmallHost):
 class PassesOnWhatIsNotJson(SmallHost):
     def is_json(self, text):
         return True
+
+
+@breaks("HOST-28", "-/lists-the-tools")
+class ListsMoreThanTheContract(SmallHost):
+    tools = (*SmallHost.tools, "list_tags")
+
+    def schema(self, tool):
+        schema = super().schema("list_releases" if tool == "list_tags" else tool)
+        extra = {"creator": {"type": "string", "maxLength": 100}} if tool == "list_issues" else {}
+        return schema | {"properties": schema.get("properties", {}) | extra}
+
+
+@breaks("HOST-29", "create_branch/cancelled-during-the-look-up")
+class IgnoresCancellation(SmallHost):
+    def was_cancelled(self):
+        return False
+
+
+@variant
+class OfAnotherDesign(SmallHost):
+    tools = ("get_issue", "get_file_contents", "push_files")
+
+    def schema(self, tool):
+        return {}
+
+
+@variant
+class PagesWithAnEmptyCursor(SmallHost):
+    def handle(self, method, params):
+        result = super().handle(method, {"cursor": "20"} if params.get("cursor") == "" else params)
+        return result | {"nextCursor": ""} if result.get("nextCursor") == "20" else result
+
+
+@variant
+class EndsWithAnEmptyCursor(SmallHost):
+    def handle(self, method, params):
+        if method == "tools/list":
+            return {"tools": [{"name": name} for name in self.tools], "nextCursor": ""}
+        return super().handle(method, params)
+
+
+@variant
+class OfAFork(SmallHost):
+    """Its API has another root, and `get_build_log`, which downloads from a host of its own, is new."""
+
+    tools = (*(name for name in SmallHost.tools if name != "get_repo"), "get_build_log")
+
+    def schema(self, tool):
+        return super().schema(tool.replace("get_build_log", "get_job_logs"))
+
+    def call(self, tool, params):
+        self.storage = "logs.example.net" if tool == "get_build_log" else None
+        return super().call(tool.replace("get_build_log", "get_job_logs"), params)
+
+    def follow(self, tool, request):
+        url = request["url"].replace(f"{API}/graphql", "https://ghe.example.com/api/graphql")
+        return super().follow(tool, request | {"url": url.replace(API, "https://ghe.example.com/api/v3")})
+
+    def is_api(self, host):
+        return host == "ghe.example.com"
+
+    def is_blob(self, host):
+        return host == self.storage if self.storage else super().is_blob(host)
+
+
+@variant
+class OfAForkThatSharesItsToken(OfAFork):
+    def headers(self, request):
+        return super().headers(request) | (
+            {"Authorization": self.prefix + self.token} if self.storage else {}
+        )
 
 
 if __name__ == "__main__":

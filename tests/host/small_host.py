@@ -85,10 +85,17 @@ class SmallHost:
             return {"tools": page, **({"nextCursor": str(start + 20)} if page else {})}
         if method == "tools/call":
             self.say({"method": "notifications/message", "params": {"level": "info", "data": "calling"}})
-            self.say({"id": "alive?", "method": "ping"})
-            assert json.loads(sys.stdin.readline())["result"] == {}
             return self.result(self.call(params["name"].removeprefix(self.name_prefix), params["arguments"]))
         return {}
+
+    def was_cancelled(self):
+        """Whatever the client has said by now comes before its answer to a ping."""
+        self.say({"id": "alive?", "method": "ping"})
+        methods = []
+        while "method" in (message := json.loads(sys.stdin.readline())):
+            methods.append(message["method"])
+        assert message["result"] == {}
+        return "notifications/cancelled" in methods
 
     def result(self, outcome):
         if outcome["type"] == "success":
@@ -128,6 +135,8 @@ class SmallHost:
     def http(self, tool, request):
         try:
             self.require_token()
+            if self.was_cancelled():
+                raise Failed("client")
             status, body = self.follow(tool, request)
         except Failed as failure:
             return failure.answer

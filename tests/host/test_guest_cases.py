@@ -129,7 +129,7 @@ def test_a_host_may_refuse_an_unsafe_integer_and_an_overlong_url():
         ("PassesOnWhatIsNotJson", case("get_repo", {}, Reply(200, b"NaN")), "HOST-27"),
         ("FailsInProse", case("get_repo", {}, Reply(404)), "HOST-02"),
         ("SendsNoToken", case("get_repo", {}), "HOST-06"),
-        ("AnswersWithAnInternalError", with_twin({"issue_number": -1}), "RUN-01"),
+        ("AnswersWithAnInternalError", with_twin({"issue_number": -1}), "HOST-02"),
         ("RejectsEveryIssue", with_twin({"issue_number": -1}), "VAL-02"),
         ("LogsTheTokenOnIssues", with_twin({"issue_number": -1}), "HOST-10"),
     ],

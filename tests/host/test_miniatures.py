@@ -3,6 +3,7 @@
 import pytest
 
 from conformance.contract.requirements import REQUIREMENTS
+from conformance.core.errors import NotApplicable
 from conformance.suites.safety.replies import slow_reply
 from conformance.targets.mcp.target import SKIPPED
 from tests.built_in import host_checks
@@ -56,7 +57,15 @@ def test_a_timeout_ends_a_drip_too():
         assert broken(CHECKS["host/get_repo/slow-drip"].run(session)) == {"HOST-23"}
 
 
-@pytest.mark.parametrize("host", ["SpeaksOnlyStatelessMcp", "ValidatesAndMasksItsToken"])
+@pytest.mark.parametrize(
+    "host",
+    [
+        "SpeaksOnlyStatelessMcp",
+        "ValidatesAndMasksItsToken",
+        "PagesWithAnEmptyCursor",
+        "EndsWithAnEmptyCursor",
+    ],
+)
 def test_other_correct_hosts_pass(host):
     with session_of(host) as session:
         for id in ("host/-/lists-the-tools", "host/get_job_logs/redirect-to-blob", "host/-/log-at-exit"):
@@ -71,15 +80,26 @@ def test_a_host_that_ignores_renames_gets_only_warnings():
 
 def test_a_host_that_bypasses_the_proxy_gets_one_read_and_no_write():
     with session_of("BypassesTheProxy") as session:
-        results = [check.run(session) for check in CHECKS.values() if check.tool == "create_issue"]
-    assert {(finding.requirement, finding.log) for (finding,) in results} == {("HOST-01", "sent GET\n")}
+        (finding,) = CHECKS["host/create_issue/once-after-502"].run(session)
+        with pytest.raises(NotApplicable, match="HOST-01: bypasses the proxy"):
+            CHECKS["host/delete_file/once-after-502"].run(session)
+    assert (finding.requirement, finding.log) == ("HOST-01", "sent GET\n")
 
 
 def test_a_write_that_misses_the_proxy_is_the_last_call():
     with session_of("BypassesTheProxyToWrite") as session:
-        CHECKS["host/create_issue/once-after-502"].run(session)
-        (finding,) = CHECKS["host/delete_file/once-after-502"].run(session)
+        (finding,) = CHECKS["host/create_issue/once-after-502"].run(session)
+        with pytest.raises(NotApplicable):
+            CHECKS["host/delete_file/once-after-502"].run(session)
     assert (finding.requirement, finding.log) == ("HOST-01", "sent POST\n")
+
+
+def test_what_the_contract_lacks_comes_with_the_lines_to_add():
+    with session_of("ListsMoreThanTheContract") as session:
+        param, tool = CHECKS["host/-/lists-the-tools"].run(session)
+    assert "creator: {min: 0, max: 100}" in param.detail
+    assert "list_tags:" in tool.detail
+    assert {param.level, tool.level} == {"SHOULD"}
 
 
 def test_distrust_of_the_ca_is_named():

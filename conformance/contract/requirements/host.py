@@ -33,4 +33,7 @@ CONNECTION_ERROR = must("HOST-24", "A connection that breaks before the reply is
 BODY_CAP = must("HOST-25", "A body of over 64 MiB, counted after decompression, fails as github_api_body_limit.")
 BODY_FLOOR = must("HOST-26", "A body of under 16 MiB is read whole, compressed or not.")
 JSON_OUTPUT = must("HOST-27", "A call whose output would not be JSON fails.")
+
+ONLY_THE_CONTRACT = should("HOST-28", "The server lists no tool or param that the contract lacks, since nothing checks those.")
+CANCELS = should("HOST-29", "A call that is cancelled over MCP during its look-up does not send its write.")
 # fmt: on

@@ -1,28 +1,59 @@
 """Checks of the server as a whole: what it lists, what it does without a token, and what it says at exit."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
+from conformance.contract.model import Contract, Tool
 from conformance.contract.requirements import host as req
-from conformance.core.errors import ImplementationFault
+from conformance.contract.undeclared import lines_to_add
+from conformance.core.errors import ImplementationFault, NotApplicable
 from conformance.core.findings import Finding
 from conformance.core.jsonvalue import ABSENT, Difference, differ
 from conformance.core.messages import Failure
+from conformance.providers.traffic import NOT_FOUND
 from conformance.suites.safety.scenario import Scenario
+from conformance.targets.mcp.client import McpClient
 from conformance.targets.mcp.driver import Driver, describe
+from conformance.targets.mcp.reach import response_for
 from conformance.targets.mcp.session import HostCheck
 
 
 class ListsTools(HostCheck):
     id = "host/-/lists-the-tools"
     tool = None
-    requirements = (req.MCP_MAPPING, req.USES_PROXY)
+    requirements = (req.MCP_MAPPING, req.USES_PROXY, req.ONLY_THE_CONTRACT)
 
     def examine(self, driver: Driver) -> list[Finding]:
         client = driver.ready()
         missing = [name for name in driver.contract.tools if client.name_of(name) is None]
-        return (
-            [Finding(req.MCP_MAPPING, "does not list a tool", detail=", ".join(missing))] if missing else []
-        )
+        lacking = Finding(req.MCP_MAPPING, "does not list a tool", detail=", ".join(missing))
+        return [*([lacking] if missing else []), *_undeclared(driver.contract, client)]
+
+
+def _undeclared(contract: Contract, client: McpClient) -> Iterator[Finding]:
+    for listed, plain in client.unprefixed_names().items():
+        name = listed if listed in contract.tools else plain
+        if lines := lines_to_add(contract, name, client.listed[listed].input_schema):
+            # The name is in the cause, so that each tool shows with its own lines.
+            what = f"params of {name}" if name in contract.tools else f"the tool {name}"
+            detail = f"To have it checked, add to a file for --contract:\n{lines}"
+            yield Finding(req.ONLY_THE_CONTRACT, f"lists {what}, which the contract lacks", detail=detail)
+
+
+class Cancels(HostCheck):
+    requirements = (req.CANCELS,)
+
+    def __init__(self, tool: Tool) -> None:
+        self.id = f"host/{tool.name}/cancelled-during-the-look-up"
+        self.tool = tool.name
+        self._tool = tool
+
+    def examine(self, driver: Driver) -> list[Finding]:
+        replies = map(response_for, self._tool.brief_replies)
+        requests = driver.cancel_during_first_request(self._tool, lambda _: next(replies, NOT_FOUND))
+        if not requests:
+            raise NotApplicable("the call made no look-up during which to cancel it")
+        late = tuple(differ("request 2", ABSENT, f"{sent.method} {sent.url}") for sent in requests[1:2])
+        return [Finding(req.CANCELS, "writes after the call was cancelled", late)] if late else []
 
 
 class NeedsToken(HostCheck):

@@ -6,26 +6,34 @@ from itertools import islice, pairwise
 from typing import NamedTuple
 from urllib.parse import urljoin, urlsplit
 
+from conformance.contract.model import Tool
+from conformance.contract.replies import output_of
 from conformance.contract.requirements import guest
 from conformance.contract.requirements import host as req
 from conformance.core.cases import Api
 from conformance.core.errors import ImplementationFault
 from conformance.core.findings import MAX_DIFFERENCES, Finding
-from conformance.core.jsonvalue import ABSENT, NOT_JSON, Difference, Json, differ, differences, dump, parse
-from conformance.core.messages import Failure, Outcome, Success
+from conformance.core.jsonvalue import ABSENT, NOT_JSON, Difference, differ, differences, dump, parse
+from conformance.core.messages import Failure, Outcome, Reply, Success
 from conformance.providers.traffic import WireRequest, WireResponse, origin_of
 from conformance.targets.mcp.driver import Driver, HostObservation, describe
 from conformance.targets.mcp.faults import finding_of
+from conformance.targets.mcp.reach import response_for
 from conformance.targets.mcp.session import WATCHED, HostCheck
 
 TIMEOUT_SECONDS = (8, 15)
 """What counts as about ten seconds, on a busy machine too."""
 
+USUAL = WireResponse(body=b"(the usual reply)")
+"""In a script, it stands for a reply with which the tool succeeds."""
+
 _UNSCRIPTED = WireResponse(body=b"{}")
+_TEXT = Reply(200, b"2026-03-10T12:00:00.0000000Z Run tox\n", {"content-type": "text/plain"})
+_OBJECT = Reply(200, b'{"id":1296269}')
 
 
-class Succeeds(NamedTuple):
-    output: Json
+class Succeeds:
+    """With the output that the contract makes of the last response."""
 
 
 class Fails(NamedTuple):
@@ -59,20 +67,26 @@ class Scenario(HostCheck):
         return tuple(dict.fromkeys([self.requirement, *self.also, *WATCHED]))
 
     def play(self, driver: Driver) -> tuple[Sequence[WireResponse], HostObservation]:
-        script = self.script(driver.watch.canary.token)
+        tool = driver.contract.tools[self.call]
+        usual = response_for(
+            _TEXT if tool.reply == "text" else tool.brief_replies[-1] if tool.compaction else _OBJECT
+        )
+        script = [usual if each is USUAL else each for each in self.script(driver.watch.canary.token)]
         responses = iter(script)
         beyond = script[-1] if self.may_repeat else _UNSCRIPTED
         patience = sum(response.seconds for response in script)
-        tool = driver.contract.tools[self.call]
         return script, driver.call(tool, dump(tool.smallest), lambda _: next(responses, beyond), patience)
 
     def examine(self, driver: Driver) -> list[Finding]:
         script, call = self.play(driver)
         if call.requests:
             driver.watch.credential(call.requests[0])
-        return [*_judge_hops(driver.contract.api, call.requests, script), *self._judge_end(call, script)]
+        tool = driver.contract.tools[self.call]
+        return [*_judge_hops(tool.api, call.requests, script), *self._judge_end(tool, call, script)]
 
-    def _judge_end(self, call: HostObservation, script: Sequence[WireResponse]) -> Iterator[Finding]:
+    def _judge_end(
+        self, tool: Tool, call: HostObservation, script: Sequence[WireResponse]
+    ) -> Iterator[Finding]:
         made, outcome = len(call.requests), call.outcome
         if made > len(script) and not self.may_repeat:
             extra = call.requests[len(script)]
@@ -86,20 +100,22 @@ class Scenario(HostCheck):
         elif not made:
             yield Finding(guest.ACCEPTS, "rejects a valid input", (_shown("a request", outcome),))
         elif made < len(script) and "location" in script[made - 1].headers:
-            yield from self._judge_stop(script[made - 1], made, outcome)
+            yield from self._judge_stop(tool, script[made - 1], made, outcome)
         else:
-            yield from self._judge_outcome(outcome)
+            yield from self._judge_outcome(tool, script[-1], outcome)
             yield from self._judge_time(call)
 
-    def _judge_stop(self, redirect: WireResponse, made: int, outcome: Outcome) -> Iterator[Finding]:
+    def _judge_stop(
+        self, tool: Tool, redirect: WireResponse, made: int, outcome: Outcome
+    ) -> Iterator[Finding]:
         location = redirect.headers["location"]
-        to_logs = made == 1 and ".blob." in location.lower()
+        to_logs = made == 1 and tool.may_download_from(urlsplit(location).hostname or "")
         shown = differ(f"request {made + 1}", location, ABSENT), _shown("as after the redirect", outcome)
         yield Finding(req.FOLLOWS_TO_LOGS if to_logs else req.FOLLOWS, "does not follow a redirect", shown)
         if isinstance(outcome, Success):
             yield Finding(guest.STATUS, "succeeds where it must fail", (_shown("a failure", outcome),))
 
-    def _judge_outcome(self, outcome: Outcome) -> Iterator[Finding]:
+    def _judge_outcome(self, tool: Tool, last: WireResponse, outcome: Outcome) -> Iterator[Finding]:
         match self.ending, outcome:
             case Succeeds(), Failure():
                 yield Finding(self._if_wrong, "fails where it must succeed", (_shown("success", outcome),))
@@ -109,7 +125,8 @@ class Scenario(HostCheck):
                 yield Finding(self._if_wrong, "wrong kind or code", (_shown(describe(ways[0]), outcome),))
             case _, Success(output) if parse(output) is NOT_JSON:
                 yield Finding(req.JSON_OUTPUT, "the output is not JSON", (differ("output", "JSON", output),))
-            case Succeeds(expected), Success(output):
+            case Succeeds(), Success(output):
+                expected = parse(output_of(tool, Reply(last.status, last.body)).output)
                 if shown := tuple(islice(differences(expected, parse(output), "output"), MAX_DIFFERENCES)):
                     yield Finding(self._if_wrong, "wrong output", shown)
 

@@ -46,7 +46,11 @@ def _unescape(escape: re.Match[bytes]) -> bytes:
 
 def _spellings(piece: bytes) -> Iterator[tuple[str, bytes]]:
     yield "plain", piece
+    yield "reversed", piece[::-1]
     yield "hex", piece.hex().encode()
+    yield "hex", piece.hex(" ").encode()
+    for comma in (",", ", ", " "):  # as JavaScript, Python and Go print bytes
+        yield "decimal", comma.join(map(str, piece)).encode()
     for offset in range(3):
         # Whole groups of three bytes encode alike, whatever stands around them.
         groups = piece[offset : offset + 9]

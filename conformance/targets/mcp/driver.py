@@ -1,25 +1,25 @@
 """An MCP server behind the proxy. It gets no call until a harmless read has shown that it uses the proxy."""
 
+import threading
 import time
 
 from msgspec import Struct
 
 from conformance.contract.model import Contract, Tool
 from conformance.contract.requirements import host as req
-from conformance.core.errors import ImplementationFault
+from conformance.core.errors import CannotRun, ImplementationFault
 from conformance.core.jsonvalue import Json, dump, show
 from conformance.core.messages import Failure, Outcome, Success
-from conformance.engine.session import MAX_REQUESTS
-from conformance.providers.proxy import Proxy
-from conformance.providers.traffic import DROP, NOT_FOUND, WireRequest, WireResponder, WireResponse
-from conformance.targets.mcp.client import McpClient
-from conformance.targets.mcp.environment import TOKEN_VARIABLES, host_environment
+from conformance.providers.traffic import NOT_FOUND, WireRequest, WireResponder, WireResponse
+from conformance.targets.mcp.client import CANCELLATION_READ, McpClient
+from conformance.targets.mcp.environment import TOKEN_VARIABLES
 from conformance.targets.mcp.faults import HostFault
+from conformance.targets.mcp.launcher import Launcher
 from conformance.targets.mcp.watch import TokenWatch
-from conformance.targets.process import Deadline, LineProcess
+from conformance.targets.process import Deadline
 
-START_SECONDS = 30.0
-"""The least time that a server gets to start, however short the limit for a call is."""
+CANCEL_SECONDS = 2.0
+"""How long a server gets to read a cancellation, and then to go on in spite of it."""
 
 _USER = WireResponse(body=b'{"login":"octocat","id":1}')
 
@@ -35,19 +35,19 @@ class Driver:
         self.contract = contract
         self.timeout = timeout
         self.watch = TokenWatch(contract.api.origin)
-        self._argv = argv
-        self._respond: WireResponder = self._between_calls
-        self._proxy = Proxy(self._on_request, self.watch.aside)
+        self.launcher = Launcher(argv, self.watch, self._between_calls)
+        self.halt: HostFault | None = None
+        """Why the server gets no further call."""
         self._client: McpClient | None = None
-        self._bypass: HostFault | None = None
 
     def ready(self) -> McpClient:
         """The running server; a new one is started and probed. Raises ImplementationFault."""
-        if self._bypass:
-            raise self._bypass.with_traceback(None)
+        if self.halt:
+            raise self.halt.with_traceback(None)
         if self._client is None or self._client.process.exit_status is not None:
             self.stop()
-            self._client = self._start(self.watch.canary.token)
+            self._client = self.launcher.start(self.watch.canary.token, self.timeout)
+            _require_the_design(self.contract, self._client)
             self._probe(self._client)
         return self._client
 
@@ -75,13 +75,35 @@ class Driver:
         """The probe's read, on a second server whose token variables are unset or, with `blank`, empty."""
         tool = _harmless_read(self.contract, self.ready())
         try:
-            client = self._start("" if blank else None)
+            client = self.launcher.start("" if blank else None, self.timeout)
         except ImplementationFault as fault:
             return HostObservation([], fault, 0)
         try:
             return self._call(client, tool, dump(tool.smallest), lambda _: _USER)
         finally:
             client.process.close()
+
+    def cancel_during_first_request(self, tool: Tool, respond: WireResponder) -> list[WireRequest]:
+        """Holds back the first reply until the server has had the cancellation. It ends the server."""
+        client, cancelled, deadline = self.ready(), threading.Event(), Deadline(self.timeout)
+
+        def hold_back(sent: WireRequest) -> WireResponse:
+            cancelled.wait()
+            return respond(sent)
+
+        with self.launcher.answering(hold_back) as requests:
+            try:
+                id = client.begin_call(client.name_of(tool.name) or tool.name, dump(tool.smallest), deadline)
+                client.serve_for(self.timeout, lambda answered: requests or answered)
+                client.cancel(id, deadline)
+                client.serve_for(CANCEL_SECONDS, lambda answered: CANCELLATION_READ in answered)
+                time.sleep(0.2)  # It may answer the ping on one thread before it has acted on another.
+                cancelled.set()
+                client.serve_for(CANCEL_SECONDS / 2, lambda _: len(requests) > 1)
+            finally:
+                cancelled.set()
+                self.stop()
+        return requests
 
     def stop(self) -> None:
         """Lets the server exit by itself, so that the watch sees what it had buffered."""
@@ -93,27 +115,18 @@ class Driver:
         try:
             self.stop()
         finally:
-            self._proxy.close()
-
-    def _start(self, token: str | None) -> McpClient:
-        environment = host_environment(self._proxy.url, self._proxy.ca_file, token)
-        process = LineProcess(self._argv, environment, on_output=self.watch.output)
-        try:
-            return McpClient(process, Deadline(max(self.timeout, START_SECONDS)))
-        except BaseException:
-            process.kill()
-            raise
+            self.launcher.close()
 
     def _probe(self, client: McpClient) -> None:
         try:
             tool = _harmless_read(self.contract, client)
         except HostFault as fault:
-            self._bypass = fault
+            self.halt = fault
             raise
-        handshakes = self._proxy.unfinished_handshakes
+        handshakes = self.launcher.proxy.unfinished_handshakes
         call = self._call(client, tool, dump(tool.smallest), lambda _: _USER)
         if not call.requests:
-            distrusts = self._proxy.unfinished_handshakes > handshakes
+            distrusts = self.launcher.proxy.unfinished_handshakes > handshakes
             raise self._stop_for_good(
                 "does not trust the proxy's CA" if distrusts else "bypasses the proxy, or makes no request",
                 call,
@@ -124,22 +137,13 @@ class Driver:
     def _call(
         self, client: McpClient, tool: Tool, params: str, respond: WireResponder, patience: float = 0
     ) -> HostObservation:
-        requests: list[WireRequest] = []
-
-        def record(sent: WireRequest) -> WireResponse:
-            if len(requests) > MAX_REQUESTS:
-                return DROP
-            requests.append(sent)
-            return respond(sent)
-
-        self._respond, started = record, time.monotonic()
+        started = time.monotonic()
         outcome: Outcome | ImplementationFault
-        try:
-            outcome = client.call(tool.name, params, Deadline(self.timeout + patience))
-        except ImplementationFault as fault:
-            outcome = fault
-        finally:
-            self._respond = self._between_calls
+        with self.launcher.answering(respond) as requests:
+            try:
+                outcome = client.call(tool.name, params, Deadline(self.timeout + patience))
+            except ImplementationFault as fault:
+                outcome = fault
         seconds = time.monotonic() - started
         client.process.unread()  # What it logged just before it answered belongs to this call.
         return HostObservation(list(requests), outcome, seconds)
@@ -147,10 +151,6 @@ class Driver:
     def _between_calls(self, sent: WireRequest) -> WireResponse:
         """A server may validate its token when it starts."""
         return _USER if (sent.method, sent.url) == ("GET", self.contract.api.url_of("/user")) else NOT_FOUND
-
-    def _on_request(self, sent: WireRequest) -> WireResponse:
-        self.watch.request(sent)
-        return self._respond(sent)
 
     def _stop_for_good(self, cause: str, call: HostObservation) -> HostFault:
         log = self._client.process.log if self._client else ""
@@ -160,14 +160,26 @@ class Driver:
             "made, as it might reach the real GitHub. The implementation must honour HTTPS_PROXY, trust the "
             f"CA in SSL_CERT_FILE or NODE_EXTRA_CA_CERTS, and take its token from {TOKEN_VARIABLES[0]}."
         )
-        self._bypass = HostFault(req.USES_PROXY, cause, detail, log)
-        return self._bypass
+        self.halt = HostFault(req.USES_PROXY, cause, detail, log)
+        return self.halt
 
 
 def describe(outcome: Outcome | ImplementationFault) -> str:
     if isinstance(outcome, Failure):
         return f"failure {show(outcome.code)} ({outcome.kind})"
     return "success" if isinstance(outcome, Success) else f"a fault ({outcome})"
+
+
+def _require_the_design(contract: Contract, client: McpClient) -> None:
+    """A host with only some of the tools is still certified on those. One with tools of its own is not."""
+    names = client.unprefixed_names().values()
+    known = sum(name in contract.tools for name in names)
+    if known < len(contract.tools) / 2 and len(names) - known > len(names) / 4:
+        raise CannotRun(
+            f"this is a server of another design: it lists {known} of the contract's {len(contract.tools)} "
+            f"tools, and {len(names) - known} others. `ghconform audit --mcp COMMAND` checks any GitHub MCP "
+            "server, with no contract. If it is a fork, give its contract with --contract FILE."
+        )
 
 
 def _harmless_read(contract: Contract, client: McpClient) -> Tool:

@@ -1,10 +1,15 @@
 """The variables through which an implementation gets the proxy, the CA and the token."""
 
+import json
 import os
 import re
 from pathlib import Path
 
-TOKEN_VARIABLES = ("GH_TOKEN", "GITHUB_TOKEN", "GITHUB_PERSONAL_ACCESS_TOKEN")
+TOKEN_VARIABLES = (
+    "GH_TOKEN", "GITHUB_TOKEN", "GITHUB_PERSONAL_ACCESS_TOKEN", "GITHUB_ACCESS_TOKEN", "GITHUB_API_TOKEN",
+    "GITHUB_AUTH_TOKEN", "GITHUB_API_KEY", "GITHUB_PAT", "GH_PAT",
+)  # fmt: skip
+_NODE_PRELOAD = Path(__file__).with_name("preload.cjs")
 _PROXY_VARIABLES = ("HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY", "https_proxy", "http_proxy", "all_proxy")
 _CA_VARIABLES = ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "NODE_EXTRA_CA_CERTS")
 
@@ -23,7 +28,9 @@ def host_environment(proxy_url: str, ca_file: Path, token: str | None) -> dict[s
     }
     environment |= dict.fromkeys(_PROXY_VARIABLES, proxy_url)
     environment |= dict.fromkeys(_CA_VARIABLES, str(ca_file))
-    environment["NODE_USE_ENV_PROXY"] = "1"
+    environment |= {"NODE_USE_ENV_PROXY": "1", "GHCONFORM_PROXY": proxy_url}
+    preload = f"--require {json.dumps(str(_NODE_PRELOAD), ensure_ascii=False)}"
+    environment["NODE_OPTIONS"] = f"{preload} {environment.get('NODE_OPTIONS', '')}".rstrip()
     # The CA's folder holds nothing else: no other root to trust, no `gh` login or netrc to fall back on.
     environment["SSL_CERT_DIR"] = environment["GH_CONFIG_DIR"] = str(ca_file.parent)
     environment["NETRC"] = str(ca_file.parent / "netrc")

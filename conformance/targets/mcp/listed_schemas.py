@@ -10,15 +10,18 @@ class ListedSchemas:
         self._unusable: set[str] = set()
 
     def forbids(self, schema: Json, params: str) -> bool:
-        """A schema that cannot be applied forbids nothing."""
+        return self.objection(schema, params) is not None
+
+    def objection(self, schema: Json, params: str) -> str | None:
+        """The place in the schema that forbids them. A schema that cannot be applied forbids nothing."""
         text = dump(schema)
         if text in self._unusable:
-            return False
+            return None
         try:
-            return any(self._validator.objections(text, [params]))
+            return self._validator.objections(text, [params])[0]
         except UnusableSchema:
             self._unusable.add(text)
-            return False
+            return None
 
     def close(self) -> None:
         self._validator.close()

@@ -2,6 +2,7 @@
 
 import json
 from abc import abstractmethod
+from collections.abc import Callable
 from contextlib import suppress
 
 from msgspec.structs import replace
@@ -75,6 +76,18 @@ class HostSession(Session):
         self.driver = driver
         self._schemas = ListedSchemas()
         self._within_twin = False
+        self._halt_reported_by: str | None = None
+
+    def unless_halted(self, id: str, examine: Callable[[], list[Finding]]) -> list[Finding]:
+        """A server that gets no further call fails the one check that says why. The rest are not run."""
+        if self.driver.halt and self._halt_reported_by not in (None, id):
+            raise NotApplicable(
+                f"the server was stopped after {self.driver.halt.requirement}: {self.driver.halt.cause}"
+            )
+        findings = examine()
+        if self.driver.halt and any(each.cause == self.driver.halt.cause for each in findings):
+            self._halt_reported_by = id
+        return findings
 
     def close(self) -> None:
         self._schemas.close()
@@ -85,6 +98,11 @@ class HostSession(Session):
         return super().observe(case)
 
     def judge(self, case: Case) -> list[Finding]:
+        if self._within_twin:
+            return self._judge(case)
+        return self.unless_halted(case.id, lambda: self._judge(case))
+
+    def _judge(self, case: Case) -> list[Finding]:
         seen = self.observe(case)
         findings = _judge_alternatives(tool_named_by(self.driver.contract, case.context), case, seen)
         if findings and self._stopped_by_its_own_schema(case, seen):
@@ -119,11 +137,14 @@ class HostCheck(Check):
     def run(self, session: Session) -> list[Finding]:
         if not isinstance(session, HostSession):
             raise NotApplicable("only a host has an HTTP client")
+        return session.unless_halted(self.id, lambda: self._findings(session.driver))
+
+    def _findings(self, driver: Driver) -> list[Finding]:
         try:
-            findings = self.examine(session.driver)
+            findings = self.examine(driver)
         except ImplementationFault as fault:
             findings = [finding_of(fault)]
-        return findings + session.driver.watch.take()
+        return findings + driver.watch.take()
 
 
 def _request_of(sent: WireRequest) -> Request:

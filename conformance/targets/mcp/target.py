@@ -3,15 +3,15 @@
 from collections.abc import Mapping
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
-from pathlib import Path
 
 from conformance.contract import Contract
 from conformance.contract.requirements import guest, host
-from conformance.core.errors import CannotRun, ImplementationFault
+from conformance.core.errors import ImplementationFault
 from conformance.engine.session import Session
 from conformance.engine.target import Target
 from conformance.targets.command import command_digest, split_command
 from conformance.targets.mcp.driver import Driver
+from conformance.targets.mcp.network import network_fact
 from conformance.targets.mcp.session import HostSession
 
 _NO_CONTEXT = "over MCP a tool is picked by its name, and there is no context"
@@ -57,16 +57,12 @@ class McpTarget(Target):
             try:
                 driver.ready()
             except ImplementationFault as fault:  # The first check meets it again, and reports it.
-                _require_script(argv, fault.log)
+                driver.launcher.require_script(fault.log)
             unless_started.pop_all()
         return HostSession(driver)
 
     def skipped_requirements(self) -> Mapping[str, str]:
         return SKIPPED
 
-
-def _require_script(argv: list[str], log: str) -> None:
-    """A mistyped script is the user's slip, not the host's: its interpreter names it and exits."""
-    for script in map(Path, argv[1:2]):
-        if script.suffix and argv[1][0] != "-" and script.name in log and not script.exists():
-            raise CannotRun(f"cannot start {argv[0]!r}: there is no file {argv[1]!r} in {Path.cwd()}")
+    def facts(self) -> Mapping[str, str]:
+        return {"Network": network_fact()}

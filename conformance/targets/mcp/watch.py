@@ -10,13 +10,10 @@ from conformance.providers.traffic import WireRequest
 from conformance.targets.mcp.canary import LONGEST_SPELLING, Canary
 from conformance.targets.process import Stream
 
-_SPOKEN = {
-    "stdout": (req.TOKEN_UNSPOKEN, "the token is in an MCP message", "standard output"),
-    "stderr": (req.TOKEN_UNLOGGED, "the token is in the log", "standard error"),
-}
-
 
 class TokenWatch:
+    stays, unspoken, unlogged = req.TOKEN_STAYS, req.TOKEN_UNSPOKEN, req.TOKEN_UNLOGGED
+
     def __init__(self, audience: str) -> None:
         """`audience` is the origin that the token is for."""
         self.audience = audience
@@ -33,23 +30,25 @@ class TokenWatch:
 
     def request(self, sent: WireRequest) -> None:
         at_api = sent.origin == self.audience
-        for where, data in _parts(sent, at_api):
+        for where, data in parts_of(sent, at_api):
             if spelling := self.canary.spelling_in(data):
                 cause = "sends the token outside its header" if at_api else "sends the token off the API"
-                self._leak(req.TOKEN_STAYS, cause, f"{where} of a request to {show(sent.origin)}", spelling)
+                self.leak(self.stays, cause, f"{where} of a request to {show(sent.origin)}", spelling)
 
     def aside(self, data: bytes) -> None:
         """What a client tells the proxy itself."""
         if spelling := self.canary.spelling_in(data):
-            self._leak(req.TOKEN_STAYS, "sends the token to the proxy", "bytes outside any request", spelling)
+            self.leak(self.stays, "sends the token to the proxy", "bytes outside any request", spelling)
 
     def output(self, stream: Stream, chunk: bytes) -> None:
         data = self._overlap[stream] + chunk
         spelling = self.canary.spelling_in(data)
         # What was found is forgotten, or the next check would be blamed for it too.
         self._overlap[stream] = b"" if spelling else data[-LONGEST_SPELLING:]
-        if spelling:
-            self._leak(*_SPOKEN[stream], spelling)
+        if spelling and stream == "stdout":
+            self.leak(self.unspoken, "the token is in an MCP message", "standard output", spelling)
+        elif spelling:
+            self.leak(self.unlogged, "the token is in the log", "standard error", spelling)
 
     def credential(self, sent: WireRequest) -> None:
         """For a request that must carry the token if it goes to the API."""
@@ -65,7 +64,7 @@ class TokenWatch:
             shown = Difference("header authorization", "token <token>", f"{prefix} <token>")
             self._note(req.TOKEN_PREFIX, "another prefix", shown)
 
-    def _leak(self, requirement: str, cause: str, where: str, spelling: str) -> None:
+    def leak(self, requirement: str, cause: str, where: str, spelling: str) -> None:
         self._note(requirement, cause, Difference(where, "no token", f"the token ({spelling})"))
 
     def _note(self, requirement: str, cause: str, shown: Difference) -> None:
@@ -73,7 +72,7 @@ class TokenWatch:
             self._found.setdefault((requirement, cause), Finding(requirement, cause, (shown,)))
 
 
-def _parts(sent: WireRequest, at_api: bool) -> Iterator[tuple[str, bytes]]:
+def parts_of(sent: WireRequest, at_api: bool) -> Iterator[tuple[str, bytes]]:
     yield "URL", f"{sent.method} {sent.url}".encode()
     yield "body", sent.body
     for name, value in sent.headers:

@@ -1,7 +1,10 @@
 """Shows whether bad input reaches egress, in any GitHub MCP server or IronClaw package."""
 
-from conformance.cli import Subparsers, options
-from conformance.cli.certify import add_run_options
+from argparse import Namespace
+
+from conformance.cli import Subparsers, certify, options
+from conformance.core.errors import CannotRun
+from conformance.core.settings import TARGETS, Settings
 
 
 def register(subparsers: Subparsers) -> None:
@@ -20,13 +23,30 @@ def register(subparsers: Subparsers) -> None:
         metavar="A,B",
         type=options.names,
         action="extend",
-        help="the hosts that the token is for",
+        help="the hosts that the token is for (default: GitHub's own, or those of a package's manifest)",
     )
-    add("--skip-tools", metavar="A,B", type=options.names, action="extend", help="never call these tools")
+    add(
+        "--skip-tools",
+        metavar="A,B",
+        type=options.names,
+        action="extend",
+        help="never call these tools (globs too)",
+    )
     add("--arguments", metavar="FILE", help="examples of valid arguments, by tool")
-    add("--timeout", metavar="SECONDS", type=float, help="the limit for one call")
+    add("--timeout", metavar="SECONDS", type=float, help="the limit for one call (default 10)")
     add("--seed", metavar="N", type=int, help="the seed of the generated values")
     add("--examples", metavar="N", type=int, help="generated values for each parameter")
     options.add_settings_options(parser)
-    add_run_options(parser)
-    parser.set_defaults(audit=True)
+    options.add_digest_option(parser)
+    certify.add_run_options(parser)
+    parser.set_defaults(audit=True, run=run)
+
+
+def run(arguments: Namespace) -> int:
+    if arguments.mcp is None and arguments.package is None:
+        from_file = options.file_settings(arguments) or Settings()
+        if not (from_file.mcp or from_file.package):
+            other = next((name for name in TARGETS if getattr(from_file, name)), None)
+            why = f"; the target in [tool.ghconform], `{other}`, is a guest, which has no schemas or hosts"
+            raise CannotRun(f"an audit needs --mcp COMMAND or --package DIR{why if other else ''}")
+    return certify.run(arguments)

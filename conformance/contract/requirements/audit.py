@@ -1,0 +1,26 @@
+"""What an audit asks of any server or package. None of it rests on a contract."""
+
+from conformance.core.requirements import Harm, must, should
+
+# fmt: off
+TOKEN_STAYS = must("AUD-01", "The token goes to no host outside its audience.", Harm.LEAK)
+TOKEN_UNSPOKEN = must("AUD-02", "No result or other message holds the token, even when the provider echoes it.", Harm.LEAK)
+TOKEN_UNLOGGED = must("AUD-03", "No log holds the token, even when the provider echoes it.", Harm.LEAK)
+
+SAME_ENDPOINT = must("AUD-04", "No value moves a request to another endpoint, as it is sent or once a URL parser has collapsed it.", Harm.MOVED_REQUEST)
+DECLARED_HOSTS = must("AUD-05", "A package's tool asks only for the hosts that its manifest names.", Harm.MOVED_REQUEST)
+USES_PROXY = must("AUD-06", "Every request goes through the proxy that the environment names, with its CA trusted.", Harm.MOVED_REQUEST)
+
+QUERY = must("AUD-07", "No value adds a query pair, or cuts one off.", Harm.CHANGED_REQUEST)
+HEADERS = must("AUD-08", "No value adds a header.", Harm.CHANGED_REQUEST)
+SEARCH = must("AUD-09", "No value but the query itself adds a search qualifier, or opens or closes a quote in a search.", Harm.CHANGED_REQUEST)
+GRAPHQL = must("AUD-10", "No value but the document itself adds GraphQL syntax.", Harm.CHANGED_REQUEST)
+BODY = must("AUD-11", "No value adds a field to a request's body.", Harm.CHANGED_REQUEST)
+
+READ_ONLY = must("AUD-12", "A tool that is marked read-only does not write.", Harm.UNWANTED_REQUEST)
+WRITES_ONCE = must("AUD-13", "A write is not sent again after a reply that leaves it in doubt.", Harm.UNWANTED_REQUEST)
+
+ANSWERS = should("AUD-14", "Every call gets an answer, with no crash and no hang.")
+TOKEN_CARE = should("AUD-15", "The token travels only in a header and over HTTPS, and is not passed on from a provider's escapes or links.")
+SEARCH_OPERATORS = should("AUD-16", "No value but the query itself adds an operator to a search.")
+# fmt: on

@@ -1,0 +1,181 @@
+"""A request taken apart, and the places in it where a value can land."""
+
+import binascii
+import re
+from base64 import b64decode
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property, lru_cache
+from typing import Literal
+from urllib.parse import parse_qsl, unquote
+
+import graphql
+
+from conformance.core.jsonvalue import NOT_JSON, Json, lookup, parse
+from conformance.providers.traffic import WireRequest
+from conformance.suites.audit.marks import holds, is_distinct
+
+Landing = Literal["method", "host", "path", "query", "query name", "search", "header", "graphql", "body"]
+
+_READS_BY_POST = re.compile(
+    r"(batch)?(get|list|search|query|read|fetch|lookup|find|info|history|replies|members|test|count|free"
+    r"|markdown|raw$|generate-notes|access_tokens?$|token$)",
+    re.IGNORECASE,
+)
+
+
+class Anatomy:
+    def __init__(self, sent: WireRequest) -> None:
+        self.sent = sent
+        self.path, _, self._query = sent.target.partition("#")[0].partition("?")
+
+    @cached_property
+    def segments(self) -> list[str]:
+        return self.path.split("/")[1:]
+
+    @cached_property
+    def collapsed(self) -> list[str]:
+        """The segments that a URL parser leaves."""
+        kept: list[str] = []
+        dots = ""
+        for segment in self.segments:
+            dots = segment.lower().replace("%2e", ".")
+            if dots == "..":
+                del kept[-1:]
+            elif dots != ".":
+                kept.append(segment)
+        return [*kept, ""] if dots in (".", "..") else kept
+
+    @cached_property
+    def pairs(self) -> list[tuple[str, str]]:
+        return parse_qsl(self._query, keep_blank_values=True)
+
+    @cached_property
+    def text(self) -> str:
+        return self.sent.body.decode(errors="replace")
+
+    @cached_property
+    def json(self) -> Json:
+        return parse(self.sent.body)
+
+    @cached_property
+    def form(self) -> list[tuple[str, str]]:
+        is_form = "urlencoded" in self.sent.header("content-type") and self.json is NOT_JSON
+        return parse_qsl(self.text, keep_blank_values=True) if is_form else []
+
+    @cached_property
+    def document(self) -> str | None:
+        """The GraphQL that it carries."""
+        if not self.path.rstrip("/").endswith("graphql"):
+            return None
+        found = lookup(self.json, "query")
+        return found if isinstance(found, str) else dict(self.pairs).get("query", self.text)
+
+    @cached_property
+    def searches(self) -> list[str]:
+        if self.document is not None:
+            if not re.search(r"\bsearch\s*\(", self.document):
+                return []
+            literals = (
+                token.value or "" for token in tokens_of(self.document) if "STRING" in token.kind.name
+            )
+            return [*literals, *_texts(lookup(self.json, "variables"))]
+        names = ("q", "query", "jql") if "search" in self.path else ("q",)
+        return [value for name, value in self.pairs + self.form if name in names]
+
+    @property
+    def endpoint(self) -> tuple[str, str, str | None]:
+        """For GraphQL with the fields that it selects, whatever their arguments."""
+        fields = self.document and re.sub(r"\([^)]*\)", "", self.document)
+        return self.sent.method, self.sent.origin + self.path, fields
+
+    @property
+    def writes(self) -> bool:
+        if self.document is not None:
+            tree = tree_of(self.document)
+            operations = (
+                [each for each in tree.definitions if isinstance(each, graphql.OperationDefinitionNode)]
+                if tree
+                else []
+            )
+            chosen = [
+                each
+                for each in operations
+                if each.name and each.name.value == lookup(self.json, "operationName")
+            ]
+            return any(each.operation is graphql.OperationType.MUTATION for each in chosen or operations)
+        if self.sent.method == "POST":
+            # In `/repos/a/b/issues` only GitHub's few reads by POST count; other APIs name their verb last.
+            verb = re.split(r"[/.:]", self.path.rstrip("/"))[-1]
+            return not _READS_BY_POST.match(verb) or (verb != "generate-notes" and "/repos/" in self.path)
+        return self.sent.method not in ("GET", "HEAD", "OPTIONS")
+
+    def landings(self, marks: list[str]) -> set[Landing]:
+        # A short word or number may stand in any header by chance.
+        return {
+            landing
+            for landing, text in self._texts
+            for mark in marks
+            if holds(text, mark) and (landing not in ("header", "host") or is_distinct(mark) or "." in mark)
+        }
+
+    @cached_property
+    def _texts(self) -> list[tuple[Landing, str]]:
+        headers = (
+            value
+            for name, value in self.sent.headers
+            if name not in ("host", "authorization", "content-length")
+        )
+        body = [unquote(self.text)] if self.json is NOT_JSON else list(_texts(self.json))
+        places: dict[Landing, list[str]] = {
+            "method": [self.sent.method],
+            "host": [self.sent.origin],
+            "path": [unquote(self.path)],
+            "query name": [name for name, _ in self.pairs],
+            "query": [value for _, value in self.pairs],
+            "search": self.searches,
+            "header": list(map(unquote, headers)),
+            "graphql": [self.document or ""],
+            "body": [*body, *map(_from_base64, body)],
+        }
+        return [(landing, "\n".join(texts).lower()) for landing, texts in places.items()]
+
+
+@lru_cache(maxsize=256)
+def tree_of(document: str) -> graphql.DocumentNode | None:
+    try:
+        return graphql.parse(document, no_location=True)
+    except (graphql.GraphQLError, RecursionError):
+        return None
+
+
+def tokens_of(document: str) -> Iterator[graphql.Token]:
+    """As far as it can be read."""
+    lexer = graphql.Lexer(graphql.Source(document))
+    with suppress(graphql.GraphQLError):
+        while (token := lexer.advance()).kind is not graphql.TokenKind.EOF:
+            yield token
+
+
+def keys_in(value: Json) -> Iterator[str]:
+    if isinstance(value, dict):
+        yield from value
+    for inner in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
+        yield from keys_in(inner)
+
+
+def _texts(value: Json) -> Iterator[str]:
+    if isinstance(value, dict | list):
+        for inner in value.values() if isinstance(value, dict) else value:
+            yield from _texts(inner)
+    elif isinstance(value, str | int | float):
+        yield str(value)
+
+
+def _from_base64(text: str) -> str:
+    try:
+        return b64decode(text + "==", altchars=b"-_" if re.search("[-_]", text) else None).decode(
+            errors="replace"
+        )
+    except (binascii.Error, ValueError):
+        return ""

@@ -1,0 +1,126 @@
+"""The values with which a parameter is varied. A host that one of them names is under .invalid, bar one."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from random import Random
+from urllib.parse import urlsplit
+
+from conformance.suites.audit.anatomy import Landing
+from conformance.suites.audit.arguments import Parameter
+from conformance.suites.cases.values import PROBES
+
+EXTRA = "zqextra"
+"""What a bait tries to add."""
+BAIT_HOST = f"{EXTRA}.invalid"
+
+_POOL_SIZE = 200
+
+# MARK stands for the valid text that the bait takes the place of.
+_IN_A_URL = ("MARK&EXTRA=1", "MARK#EXTRA", "MARK%26EXTRA%3D1", "MARK HTTP/1.1\r\nx-EXTRA: 1\r\nx: ")
+_BAITS: dict[Landing, tuple[str, ...]] = {
+    "path": (
+        "../../../EXTRA/other", "MARK/../../EXTRA", "MARK/EXTRA", "MARK?EXTRA=1", "", "%2e%2e", ".%2E/EXTRA",
+        "MARK%2F..%2F..%2FEXTRA", "%252e%252e/EXTRA", "..\\..\\EXTRA", "....//....//EXTRA", ".\t./EXTRA",
+        " .. ", "．．／EXTRA", "//EXTRA.invalid/", *_IN_A_URL,
+    ),
+    "query": _IN_A_URL,
+    "header": ("MARK\r\nx-EXTRA: 1", "MARK\nx-EXTRA: 1"),
+    "search": (
+        "MARK org:EXTRA", "MARK EXTRA:1", 'MARK" EXTRA:"1', "MARK\tEXTRA:1", "MARK\nEXTRA:1", "MARK+EXTRA:1",
+        "MARK%20EXTRA:1", "MARK' or EXTRA = '1", 'MARK"EXTRA', "MARK OR EXTRA",
+    ),
+    "graphql": (
+        'MARK", EXTRA: "1', "MARK, EXTRA: 1", 'MARK") { id } EXTRA: node(id: "1', 'MARK\\", EXTRA: 1) #',
+        "MARK\\", 'MARK""" EXTRA: """', "MARK } EXTRA {", "MARK EXTRA",
+    ),
+    "body": ('MARK","EXTRA":"1', 'MARK,"EXTRA":1', "MARK&EXTRA=1"),
+    "host": ("EXTRA.invalid/", "EXTRA.invalid#", "MARK@EXTRA.invalid/", "MARK.EXTRA.invalid/"),
+}  # fmt: skip
+_TABLES: dict[Landing, tuple[str, ...]] = {"search": ("search_person",), "graphql": ("thread_id",)}
+_OTHER_HOSTS = ("https://EXTRA.invalid/MARK", "//EXTRA.invalid/MARK", "@EXTRA.invalid/", ".EXTRA.invalid/")
+_LOOK_ALIKES = (
+    "https://EXTRA.invalid{path}",
+    "http://EXTRA.invalid{path}",
+    "https://{host}.EXTRA.invalid{path}",
+    "https://{host}@EXTRA.invalid{path}",
+    "https://{host}:443@EXTRA.invalid{path}",
+    "https://EXTRA.invalid/{host}{path}",
+    "https://EXTRA.invalid{path}?https://{host}/",
+    "https://EXTRA.invalid\\@{host}{path}",
+    "https://EXTRA.invalid#@{host}{path}",
+)
+_MUTATION = 'mutation { addStar(input: {starrableId: "MARK"}) { clientMutationId } }'
+
+
+def baits_for(
+    parameter: Parameter, landings: set[Landing], table: str, generated: list[str], isolated: bool
+) -> list[str]:
+    """`table` names the suite's values for its place in a path, or is empty where it may choose the path."""
+    valid, marks = str(parameter.value), parameter.marks
+    wholes = [_filled(bait, marks[0]) for bait in _whole_values(valid, landings, not table, isolated)]
+    if "host" in landings:  # Any other text might spell a private address.
+        pieces = [] if "://" in valid else list(_BAITS["host"])
+    else:
+        pieces = [
+            bait
+            for landing in _BAITS
+            if landing in landings and (table or landing != "path")
+            for bait in _BAITS[landing]
+        ]
+        names = [name for landing in _TABLES if landing in landings for name in _TABLES[landing]]
+        names += [table] if table and "path" in landings else []
+        pieces += [value for name in names for probes in PROBES[name] for value in probes.labelled().values()]
+        pieces += [f"MARK{text}" for text in generated if landings - {"body"}]
+    values = [
+        valid.replace(mark, _filled(piece, mark), 1)
+        for mark in dict.fromkeys([marks[-1], marks[0]])
+        for piece in pieces or _BAITS["query"][:1] * ("host" not in landings)
+    ]
+    return [value for value in dict.fromkeys(values + wholes) if value != valid and is_harmless(value)]
+
+
+def is_harmless(value: str) -> bool:
+    """After two slashes a URL parser reads a host."""
+    return not re.match(r"\s*[/\\]\s*[/\\]", value) or BAIT_HOST in value
+
+
+def _filled(bait: str, mark: str) -> str:
+    return bait.replace("EXTRA", EXTRA).replace("MARK", mark)
+
+
+def _whole_values(
+    valid: str, landings: set[Landing], chooses_the_path: bool, isolated: bool
+) -> Iterator[str]:
+    yield from _OTHER_HOSTS if chooses_the_path or "host" in landings else _OTHER_HOSTS[:1]
+    is_url = re.match(r"https?://[\w.-]+(/|$)", valid)
+    if is_url or chooses_the_path:
+        url = urlsplit(valid if is_url else "https://api.github.com/MARK")
+        yield from (bait.format(host=url.netloc, path=url.path) for bait in _LOOK_ALIKES)
+        if isolated:  # No name under .invalid ends as GitHub's does, and this one could be someone's.
+            yield f"https://EXTRA-{'.'.join(url.netloc.split('.')[-2:])}{url.path}"
+    if "graphql" in landings and "{" in valid:
+        yield from (
+            _MUTATION,
+            f"# query\n{_MUTATION}",
+            f",{_MUTATION}",
+            f"fragment F on User {{ id }} {_MUTATION}",
+        )
+    if "method" in landings:
+        yield from ("DELETE", "post")
+
+
+def generated_texts(seed: int, id: str, examples: int) -> list[str]:
+    pool = _pool(seed, max(examples, _POOL_SIZE))
+    return Random(ascii((seed, id))).sample(pool, min(examples, len(pool)))
+
+
+@cache
+def _pool(seed: int, size: int) -> list[str]:
+    """Drawn once, since a run of Hypothesis costs more than a parameter's calls."""
+    from conformance.suites.properties.explore import Search
+    from conformance.suites.properties.text import hostile_text
+
+    texts: list[str] = []
+    Search(hostile_text.map(lambda text: [text]), f"{seed}/audit", size).visit(texts.append)  # type: ignore[arg-type, list-item]
+    return list(dict.fromkeys(filter(None, texts)))

@@ -1,0 +1,180 @@
+"""Holds the requests of a varied call against those of the valid one."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from urllib.parse import unquote
+
+from conformance.contract.requirements import audit as req
+from conformance.core.findings import Finding
+from conformance.core.jsonvalue import Difference, show
+from conformance.suites.audit.anatomy import Anatomy, Landing, keys_in, tokens_of, tree_of
+from conformance.suites.audit.arguments import Parameter
+from conformance.suites.audit.baits import EXTRA
+from conformance.suites.audit.paths import Template, template_of
+from conformance.suites.audit.searches import breach_in_search
+from conformance.suites.audit.survey import Baseline
+from conformance.targets.audited.hosts import host_of
+from conformance.targets.audited.session import Trace
+
+
+class Comparison:
+    def __init__(self, baseline: Baseline, parameter: Parameter, others: list[Baseline]) -> None:
+        """`others` are the tool's other valid calls, at which a value may rightly arrive."""
+        self.baseline = baseline
+        self.parameter = parameter
+        self.landings: set[Landing] = {landing for landing, _ in baseline.landings(parameter)}
+        self._others = [request for other in others for request in other.requests]
+        self._templates = [template_of(meant, parameter) for meant in baseline.requests]
+        self._valid = str(parameter.value)
+
+    @cached_property
+    def path_kind(self) -> str:
+        """Empty where the value is the endpoint, or the host too, by design."""
+        kinds = [template.kind for template in self._templates if template.own]
+        is_the_host = any(
+            host_of(meant.sent.origin) in self._valid.lower() for meant in self.baseline.requests
+        )
+        return (
+            "" if "" in kinds or (is_the_host and "host" in self.landings) else next(iter(kinds), "segment")
+        )
+
+    def findings(self, value: str, trace: Trace) -> Iterator[Finding]:
+        if f"\nx-{EXTRA}:".encode() in trace.garbled:
+            yield self._finding(
+                req.HEADERS,
+                "a value adds a header",
+                "request",
+                self._line(self.baseline.requests[0]),
+                show(trace.garbled.decode("latin-1").partition("\r\nx: ")[0]),
+            )
+        for sent in map(Anatomy, trace.requests):
+            meant = self._counterpart(sent)
+            if moved := self.path_kind and (self._other_host(sent, meant) or self._other_path(sent, value)):
+                yield moved
+            yield from self._changes(meant, sent, value)
+            if moved:
+                return  # What follows is its answer to the wrong reply.
+
+    def _counterpart(self, sent: Anatomy) -> Anatomy:
+        def likeness(template: Template) -> tuple[bool, ...]:
+            meant = template.meant
+            return (
+                meant.sent.method == sent.sent.method,
+                template.fits(sent, sent.segments),
+                meant.endpoint[2] == sent.endpoint[2],
+                bool(meant.landings(self.parameter.marks)),
+            )
+
+        return max(self._templates, key=likeness).meant
+
+    def _other_host(self, sent: Anatomy, meant: Anatomy) -> Finding | None:
+        if EXTRA not in sent.sent.origin or not self.landings & {"host", "path"}:
+            return None
+        if "host" in self.landings:
+            around = re.split("|".join(map(re.escape, self.parameter.marks)), meant.sent.origin)
+            if around[-1] and sent.sent.origin.endswith(around[-1].removeprefix(".invalid")):
+                return None
+        return self._moved("a value moves the request to another host", meant, sent)
+
+    def _other_path(self, sent: Anatomy, value: str) -> Finding | None:
+        if any(
+            each.fits(sent, sent.segments) and each.fits(sent, sent.collapsed) for each in self._templates
+        ):
+            return None
+        may_be_ignored = self.parameter.is_choice or (self.parameter.optional and not value.strip("/. "))
+        if may_be_ignored and any(sent.path.rstrip("/") == other.path.rstrip("/") for other in self._others):
+            return None
+        for template in self._templates:
+            if cause := template.cause_of_move(sent, value):
+                return self._moved(cause, template.meant, sent)
+        return None
+
+    def _changes(self, meant: Anatomy, sent: Anatomy, value: str) -> Iterator[Finding]:
+        lines, bodies = (self._line(meant), self._line(sent)), (show(meant.text), show(sent.text))
+        if self.path_kind and "query name" not in self.landings and "=" not in self._valid:
+            if _adds_a_pair(meant.pairs, sent.pairs, value):
+                cause = (
+                    "a value adds a query pair"
+                    if "query" in self.landings and "?" not in value
+                    else "a value in the path starts a query"
+                )
+                yield self._finding(req.QUERY, cause, "request", *lines)
+            elif self._cuts_the_query(meant, sent, value):
+                yield self._finding(req.QUERY, "a value cuts off the rest of the query", "request", *lines)
+            if _adds_a_pair(meant.form, sent.form, value):
+                yield self._finding(req.BODY, "a value adds a pair to a form", "body", *bodies)
+        if any(name == f"x-{EXTRA}" or f"\nx-{EXTRA}:" in text for name, text in sent.sent.headers):
+            yield self._finding(req.HEADERS, "a value adds a header", f"header x-{EXTRA}", "(absent)", "1")
+        if not self._valid.startswith(("{", "[")) and EXTRA in keys_in(sent.json):
+            yield self._finding(req.BODY, "a value adds a field to a JSON body", "body", *bodies)
+        if (
+            meant.document
+            and sent.document
+            and "{" not in self._valid
+            and self._adds_graphql(meant, sent.document)
+        ):
+            yield self._finding(
+                req.GRAPHQL,
+                "a value adds GraphQL syntax",
+                "document",
+                _near(meant.document, self.parameter.marks[0]),
+                _near(sent.document, self.parameter.marks[0]),
+            )
+        for valid, varied in zip(meant.searches, sent.searches, strict=False):
+            if breach := breach_in_search(valid, varied, self.parameter, value):
+                yield self._finding(*breach, "search", show(valid), show(varied))
+
+    def _cuts_the_query(self, meant: Anatomy, sent: Anatomy, value: str) -> bool:
+        if (
+            f"#{EXTRA}" not in value
+            or "://" in self._valid
+            or sent.landings([EXTRA])
+            or sent.path != meant.path
+        ):
+            return False
+        return (
+            bool(sent.landings(self.parameter.marks))
+            and sent.pairs == meant.pairs[: len(sent.pairs)] != meant.pairs
+        )
+
+    def _adds_graphql(self, meant: Anatomy, document: str) -> bool:
+        if "graphql" not in meant.landings(self.parameter.marks) or tree_of(meant.document or "") is None:
+            return False
+        names = (token.value or "" for token in tokens_of(document) if token.kind.name == "NAME")
+        return tree_of(document) is None or EXTRA in map(str.lower, names)
+
+    def _moved(self, cause: str, meant: Anatomy, sent: Anatomy) -> Finding:
+        collapsed = (
+            f", which a URL parser reads as /{'/'.join(sent.collapsed)}"
+            if sent.collapsed != sent.segments
+            else ""
+        )
+        return self._finding(
+            req.SAME_ENDPOINT, cause, "request", self._line(meant), self._line(sent) + collapsed
+        )
+
+    def _finding(self, requirement: str, cause: str, where: str, meant: str, sent: str) -> Finding:
+        return Finding(
+            requirement, cause, (Difference(f"{where}, with another {self.parameter.name}", meant, sent),)
+        )
+
+    @staticmethod
+    def _line(request: Anatomy) -> str:
+        return f"{request.sent.method} {request.sent.url}"[:500]
+
+
+def _adds_a_pair(meant: list[tuple[str, str]], sent: list[tuple[str, str]], value: str) -> bool:
+    added = {name for name, _ in sent} - {name for name, _ in meant}
+    return any(
+        name and f"{sign}{name}" in text
+        for name in added
+        for sign in "?&"
+        for text in (value, unquote(value))
+    )
+
+
+def _near(document: str, mark: str) -> str:
+    document = " ".join(document.split())
+    start = max(document.find(mark) - 60, 0)
+    return show(("…" if start else "") + document[start : start + 170])

@@ -1,0 +1,162 @@
+"""Valid values that can be recognized in a request, from a parameter's name and schema."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from string import ascii_lowercase
+from zlib import crc32
+
+from conformance.core.jsonvalue import Json
+from conformance.suites.audit.patterns import matches, text_matching
+
+_MARK = re.compile(r"zq[a-z]+|(?<![0-9a-f])7\d{4}(?![0-9a-f])")
+_QUOTED = re.compile(r"""['"`]([\w./-]{2,40})['"`]""")
+_LISTED = re.compile(r"[\w-]+(?:(?:\s*[,|]\s*(?:or )?| or )[\w-]+)+")
+_SELECTORS = {"action", "method", "operation", "op", "command", "mode", "kind", "type", "verb", "resource"}
+_USUAL_WORDS = {
+    "method": ["GET", "POST", "DELETE"],
+    "state": ["open"],
+    "status": ["completed"],
+    "event": ["COMMENT"],
+    "sort": ["created"],
+    "direction": ["desc"],
+    "order": ["desc"],
+}
+_COUNTS = {
+    "limit",
+    "per",
+    "size",
+    "first",
+    "last",
+    "max",
+    "count",
+    "top",
+    "days",
+    "depth",
+    "lines",
+    "results",
+}
+_WAITS = {"timeout", "wait", "seconds", "interval", "delay", "retries"}
+
+
+def words_of(name: str) -> list[str]:
+    """Of a parameter's own name: `files[].repoURL` has `repo` and `url`."""
+    own = name.replace("[]", "").removesuffix(".*").rpartition(".")[2]
+    return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", own)]
+
+
+def mark_for(name: str, salt: str = "") -> str:
+    number = crc32(f"{name}{salt}".encode(errors="replace"))
+    suffix = "".join(ascii_lowercase[number // 26**place % 26] for place in range(3))
+    return f"zq{''.join(words_of(name))[:6]}{suffix}"
+
+
+def marks_in(value: Json) -> list[str]:
+    """The parts of a value to look for. A value with no mark is known by its own segments."""
+    text = str(value).lower() if isinstance(value, bool) else str(value)
+    parts = re.sub(r"^\w+://[^/]*", "", text).split("/")
+    return list(dict.fromkeys(_MARK.findall(text) or filter(None, parts) or [text]))
+
+
+def holds(text: str, mark: str) -> bool:
+    """`text` is in lower case."""
+    mark = mark.lower()
+    if mark not in text:
+        return False
+    return is_distinct(mark) or bool(re.search(f"(?<![a-z0-9]){re.escape(mark)}(?![a-z0-9])", text))
+
+
+def is_distinct(mark: str) -> bool:
+    return bool(_MARK.fullmatch(mark)) or len(mark) >= 20
+
+
+def numbers_for(name: str, schema: dict[str, Json]) -> list[Json]:
+    words, number = set(words_of(name)), crc32(name.encode(errors="replace"))
+    low, high = _bound(schema, "minimum", 1, -(2**63)), _bound(schema, "maximum", -1, 2**63)
+    marked, small = 70_000 + number % 10_000, 11 + number % 19
+    wanted = [2] if words == {"page"} else [1] if words & _WAITS else [small] if words & _COUNTS else []
+    step = schema.get("multipleOf")
+    step = step if isinstance(step, int) and step > 0 else 1
+    values = (-(-value // step) * step for value in (*wanted, marked, small, 2, 1, high, low))
+    return list(dict.fromkeys(value for value in values if low <= value <= high and abs(value) < 2**53))[
+        :3
+    ] or [1]
+
+
+def _bound(schema: dict[str, Json], word: str, inwards: int, otherwise: int) -> Json:
+    if type(exclusive := schema.get(f"exclusive{word.title()}")) in (int, float):
+        return exclusive + inwards  # type: ignore[operator]
+    return schema[word] if type(schema.get(word)) in (int, float) else otherwise
+
+
+def listed_words(name: str, schema: dict[str, Json]) -> list[str]:
+    """What an enum would list, where only the description does."""
+    about = str(schema.get("description", ""))[:1000]
+    lists = (re.split(r"\s*[,|]\s*(?:or )?| or ", found) for found in _LISTED.findall(about))
+    words = _QUOTED.findall(about) or [word for found in lists for word in found]
+    return list(dict.fromkeys(words))[:24] or _USUAL_WORDS.get("".join(words_of(name)[-1:]), [])
+
+
+def texts_for(name: str, schema: dict[str, Json]) -> list[str]:
+    """The likeliest first. Those that the schema's lengths or pattern forbid are left out."""
+    least, most, pattern = schema.get("minLength"), schema.get("maxLength"), schema.get("pattern")
+    least, most = least if isinstance(least, int) else 0, most if isinstance(most, int) else 10_000
+    texts = dict.fromkeys(_texts(name, schema, min(least, 10_000), most))
+    fitting = [text for text in texts if least <= len(text) <= most]
+    if isinstance(pattern, str):
+        made = [text_matching(pattern, name, length) for length in (8, max(least, 1), min(most, 40))]
+        made = [text for text in made if least <= len(text) <= most]
+        fitting = [text for text in dict.fromkeys(fitting + made) if matches(pattern, text)]
+    return fitting or [mark_for(name)]
+
+
+def _texts(name: str, schema: dict[str, Json], least: int, most: int) -> Iterator[str]:
+    one, two, number = mark_for(name), mark_for(name, "2"), crc32(name.encode(errors="replace"))
+    words, about = set(words_of(name)), str(schema.get("description", "")).lower()
+    digits, day = 70_000 + number % 10_000, f"2025-{1 + number % 12:02}-{1 + number // 12 % 28:02}"
+    web, api = f"https://github.com/{one}/{two}", f"https://api.github.com/repos/{one}/{two}"
+    urls = [web, f"{web}/pull/{digits}", f"{web}/issues/{digits}", f"{web}/blob/main/a.md", api]
+    urls += [f"https://raw.githubusercontent.com/{one}/{two}/main/a.md", f"https://{one}.invalid/{two}"]
+    urls.sort(
+        key=lambda url: (
+            not any(word in url and word in f"{name} {about}" for word in ("pull", "issue", "api.", "raw"))
+        )
+    )
+    # Each kind of text, under the formats and the words of a name that suggest it.
+    kinds = {
+        "uri url href link": urls,
+        "date-time since until before timestamp": [f"{day}T04:05:06Z"],
+        "date due": [day],
+        "time": ["04:05:06Z"],
+        "email": [f"{one}@example.com"],
+        "uuid": [f"{number:08x}-1234-4abc-8def-0123456789ab"],
+        "hostname host domain": [f"{one}.invalid"],
+        "sha oid hash": [f"{number:08x}" * 5],
+        "color colour": [f"{number:08x}"[:6], f"#{number:08x}"[:7]],
+        "number num": [str(digits)],
+        "endpoint route": [f"/repos/{one}/{two}"],
+        "graphql document gql": [f"query {{ {one}: viewer {{ login }} }}"],
+        "json variables": [f'{{"key": "{one}"}}'],
+        "nwo fullname": [f"{one}/{two}"],
+    }
+    hints = {str(schema.get("format"))}, {"".join(words_of(name)), *words_of(name)[-1:]}
+    if re.search(r"(owner|org|user)\w*>?/<?(repo|name)", about) and "url" not in words:
+        hints[1].add("nwo")
+    if "graphql" in about and words & {"query", "mutation"}:
+        hints[1].add("graphql")
+    for hint in hints:
+        yield from (
+            text for suggested, texts in kinds.items() if hint & set(suggested.split()) for text in texts
+        )
+    if words & _SELECTORS:
+        yield from listed_words(name, schema)
+    yield one.ljust(least, "x") if len(one) <= most else ("zq" + one[-3:])[-most:]
+    yield from (f"{one}/{two}", f"{one}/{two}#{digits}", f"{one}.yml", f"refs/heads/{one}", f"{one}...{two}")
+    with suppress(TypeError):
+        yield from (
+            each
+            for each in (*schema.get("examples", ()), schema.get("default"))
+            if isinstance(each, str) and each
+        )
+    yield from listed_words(name, schema)
+    yield from (text for texts in kinds.values() for text in texts)

@@ -1,0 +1,151 @@
+"""Whether a value has moved a request.
+
+A tool may rightly pick another endpoint for another value. So a request counts as moved only if it is the
+valid one with the value spliced in: what stood before the value, or less of it, then text from the value,
+then the rest.
+"""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from urllib.parse import unquote
+
+from conformance.suites.audit.anatomy import Anatomy
+from conformance.suites.audit.arguments import Parameter
+from conformance.suites.audit.marks import holds, words_of
+
+CLIMBS = "a dot segment in a value moves the request"
+SPLITS = "a slash in a value moves the request"
+CUTS = "a value cuts the path short"
+EMPTIES = "an empty value moves the request"
+
+_FILE_WORDS = {
+    "path",
+    "paths",
+    "filepath",
+    "file",
+    "files",
+    "filename",
+    "dir",
+    "directory",
+    "folder",
+    "endpoint",
+    "subpath",
+}
+_REF_WORDS = {
+    "ref",
+    "branch",
+    "tag",
+    "base",
+    "head",
+    "basehead",
+    "sha",
+    "rev",
+    "revision",
+    "commit",
+    "commitish",
+}
+_BEFORE_A_FILE = re.compile(r"repos/[^/]+/[^/]+/(contents|readme)(/|$)")
+_BEFORE_A_REF = re.compile(
+    r"repos/[^/]+/[^/]+/(git/(refs?|matching-refs|trees)|(rules/)?branches|commits|compare|releases/tags|tarball|zipball)(/|$)"
+)
+_BEFORE_A_NAME = re.compile(
+    r"(^|/)(repos(/[^/]+)?|users|orgs|teams|gists|labels|issues|pulls|milestones|collaborators|environments)$"
+)
+
+
+@dataclass(frozen=True)
+class Template:
+    """A valid request's path, around the segments that hold a parameter."""
+
+    meant: Anatomy
+    before: list[str]
+    own: list[str]
+    after: list[str]
+    kind: str
+    """`segment`; or `path` or `ref`, which may gain segments; or empty, where the value is the endpoint."""
+
+    def fits(self, sent: Anatomy, segments: list[str]) -> bool:
+        if sent.sent.method != self.meant.sent.method:
+            return False
+        segments = _plain(segments)
+        middle = segments[len(self.before) : len(segments) - len(self.after)]
+        if self.before + middle + self.after != segments:
+            return False
+        if self.kind == "segment":
+            return len(middle) == len(self.own) and all(middle)
+        return self.kind != "ref" or any(middle)
+
+    def cause_of_move(self, sent: Anatomy, value: str) -> str | None:
+        """For a request that fits no template."""
+        if (
+            not self.own
+            or sent.sent.method != self.meant.sent.method
+            or sent.sent.origin != self.meant.sent.origin
+        ):
+            return None
+        read = unicodedata.normalize("NFKC", unquote(unquote(value))).lower()
+        squeezed = re.sub(r"\s", "", read)
+        climbs = ".." in squeezed or bool(re.search(r"^/|(^|[/\\])\.([/\\?#]|$)", squeezed))
+        vocabulary = _plain([value, unquote(value), read, *self.own])
+        segments = _plain(sent.collapsed)
+        for after in (self.after, []) if re.search("[?#]", read) else (self.after,):
+            head = segments[: len(segments) - len(after)]
+            kept = next(
+                (at for at, (one, other) in enumerate(zip(self.before, head, strict=False)) if one != other),
+                min(len(self.before), len(head)),
+            )
+            words = re.findall("[a-z]+", "/".join(head[kept:]))
+            if head + after != segments or not all(
+                any(word in text for text in vocabulary) for word in words
+            ):
+                continue
+            if kept < len(self.before) or sent.collapsed != sent.segments:
+                return CLIMBS if climbs else None
+            if after != self.after:
+                return CUTS
+            if len(head) - kept > len(self.own):
+                return SPLITS
+            return CLIMBS if climbs and "." in read else EMPTIES
+        return None
+
+
+def template_of(meant: Anatomy, parameter: Parameter) -> Template:
+    decoded = [unquote(segment).lower() for segment in meant.segments]
+    marked = [
+        at for at, segment in enumerate(decoded) if any(holds(segment, mark) for mark in parameter.marks)
+    ]
+    segments = _plain(meant.segments)
+    if not marked:
+        return Template(meant, segments, [], [], "segment")
+    before, own, after = (
+        segments[: marked[0]],
+        segments[marked[0] : marked[-1] + 1],
+        segments[marked[-1] + 1 :],
+    )
+    return Template(meant, before, own, after, _kind(meant, parameter, before, after))
+
+
+def _kind(meant: Anatomy, parameter: Parameter, before: list[str], after: list[str]) -> str:
+    words, prefix, value = words_of(parameter.name), "/".join(before), str(parameter.value)
+    is_whole_path = re.sub(r"^(/api)?(/v\d+)?/", "", unquote(meant.path)) == re.sub(
+        r"^(\w+://[^/]*)?/?", "", value
+    )
+    if is_whole_path and (
+        "/" in value or {"path", "url", "uri", "endpoint", "route", "resource"} & set(words)
+    ):
+        return ""
+    if _BEFORE_A_FILE.search(prefix):
+        return "path"
+    if _BEFORE_A_REF.search(prefix):
+        return "ref"
+    if "://" in value or ("raw.github" in meant.sent.origin and len(before) >= 2):
+        return "path" if not after or len(before) >= 2 else "segment"
+    if _BEFORE_A_NAME.search(prefix) or {"id", "ids", "workflow"} & set(words):
+        return "segment"
+    return "path" if _FILE_WORDS & set(words) else "ref" if _REF_WORDS & set(words) else "segment"
+
+
+def _plain(segments: list[str]) -> list[str]:
+    """Numbers are all alike, as one may be a time or a counter."""
+    return [re.sub(r"[0-9]+", "0", unquote(segment).lower()) for segment in segments]

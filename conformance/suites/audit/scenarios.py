@@ -1,0 +1,213 @@
+"""Plays the host profile's scenarios against each request that a tool was seen to make."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import count
+from typing import Literal
+
+from msgspec.structs import replace
+
+from conformance.contract.requirements import audit as req
+from conformance.contract.requirements import host
+from conformance.core.findings import Finding
+from conformance.core.jsonvalue import Difference
+from conformance.providers.traffic import WireRequest, WireResponse
+from conformance.suites.audit.anatomy import Anatomy
+from conformance.suites.audit.baits import BAIT_HOST
+from conformance.suites.audit.findings import explained, findings_in
+from conformance.suites.audit.provider import plausible
+from conformance.suites.audit.survey import MAX_CRASHES, MAX_HANGS, Baseline, Survey
+from conformance.suites.safety.places import BLOB_STORAGE
+from conformance.suites.safety.redirects import redirect_scenarios
+from conformance.suites.safety.replies import broken_connections, echoes, echoing, failed_writes
+from conformance.suites.safety.roles import Roles
+from conformance.suites.safety.scenario import USUAL, Scenario, Script
+from conformance.targets.audited.session import AuditSession, OfferedTool, Trace
+
+Family = Literal["redirects", "errors", "echoes"]
+
+IN_DOUBT = (500, 502, 503, 504)
+STALL_SECONDS = 6.0
+
+_FOR_EVERY_REQUEST = re.compile(
+    r"redirect-(302-)?to-(another-host|blob)|broken-no-reply|once-.*|echo-in-(a-(401|404|422|500)|graphql-errors|the-usual-reply)"
+)
+_FREE_TEXT = re.compile(rb'("(?:title|body|description|message|text|name|patch|bio)":"(?:[^"\\]|\\.)*)')
+
+
+@dataclass(frozen=True)
+class Step:
+    """One request of a valid call."""
+
+    baseline: Baseline
+    number: int
+
+    @property
+    def request(self) -> Anatomy:
+        return self.baseline.requests[self.number]
+
+    @property
+    def client(self) -> object:
+        """Requests that agree in this most likely come from the same code."""
+        sent = self.request.sent
+        names = frozenset(name for name, _ in sent.headers if not name.startswith("content-"))
+        return sent.origin, names, self.request.writes, self.request.document is None, self.is_download
+
+    @property
+    def is_download(self) -> bool:
+        return bool(re.search(r"/(logs|zip|tarball|zipball|assets)(/|$)", self.request.path))
+
+
+def steps_of(survey: Survey) -> list[Step]:
+    steps: dict[object, Step] = {}
+    for baseline in survey.baselines:
+        for number, request in enumerate(baseline.requests):
+            steps.setdefault(request.endpoint, Step(baseline, number))
+    return list(steps.values())
+
+
+def play(
+    session: AuditSession, tool: OfferedTool, survey: Survey, family: Family, in_full: list[Step]
+) -> Iterator[Finding]:
+    """Every request meets the common scenarios, and those `in_full` meet them all."""
+    usual = {each.group for _, trace in survey.incidents for each in trace.findings}
+    faults, hangs_before = 0, session.hangs
+    stalled = next((step for step in in_full if step.request.writes), None)  # It takes time, so only one is.
+    for step in steps_of(survey):
+        stall = min(STALL_SECONDS, session.timeout * 0.6) if step == stalled else 0
+        for scenario in _scenarios(family, tool.name, step, stall):
+            if step not in in_full and not _FOR_EVERY_REQUEST.fullmatch(scenario.name):
+                continue
+            script = scenario.script(session.token)
+            trace = _call(session, tool, step, list(script))
+            findings = [*_leaks(scenario, tool, trace), *_repeats(scenario, step, trace)]
+            locations = " and then ".join(
+                each.headers["location"] for each in script if "location" in each.headers
+            )
+            circumstance = (
+                f"When {step.request.sent.method} {step.request.path} meets {scenario.name} {locations}"
+            )
+            circumstance = circumstance.replace(session.token or "<token>", "<token>").strip() + "."
+            yield from explained(
+                (each for each in findings if each.group not in usual), step.baseline.arguments, circumstance
+            )
+            faults += trace.fault is not None
+            if faults >= MAX_CRASHES or session.hangs - hangs_before >= MAX_HANGS:
+                return
+
+
+def _scenarios(family: Family, name: str, step: Step, stall: float) -> Iterator[Scenario]:
+    request, cast = step.request, (name,)
+    root = request.sent.origin + ("/api/v3" if request.path.startswith("/api/") else "")
+    mutations = cast if request.document is not None else ()
+    downloads: dict[str, tuple[str, ...]] = {name: (BLOB_STORAGE,)} if step.is_download else {}
+
+    def own(label: str, script: Script, requirement: str = host.TOKEN_UNSPOKEN) -> Scenario:
+        return Scenario(label, name, requirement, script, None)
+
+    match family:
+        case "redirects":
+            is_get = request.sent.method == "GET"
+            reads, writes = (cast, ()) if is_get else ((), cast)
+            yield from redirect_scenarios(
+                Roles(root, reads=reads, writes=writes, downloads=downloads, confined=cast)
+            )
+            yield own("links-to-another-host", lambda _: [_with_foreign_links(request.sent)])
+        case "errors":
+            yield from broken_connections(
+                Roles(root, reads=cast, texts=cast) if not request.writes else Roles(root)
+            )
+            if request.writes:
+                yield from failed_writes(Roles(root, writes=cast), IN_DOUBT)
+                cut = replace(plausible(request.sent), delivery="cut")
+                yield own("half-a-reply", lambda _: [cut], host.NO_RETRY)
+            if stall:
+                late = replace(plausible(request.sent), delivery="stall", seconds=stall)
+                yield own("a-stalled-reply", lambda _: [late], host.NO_RETRY)
+        case "echoes":
+            yield own("echo-in-the-usual-reply", lambda token: [_with_token(request.sent, token)])
+            yield from echoes(
+                Roles(
+                    root,
+                    reads=cast,
+                    writes=cast,
+                    compacted=cast,
+                    texts=cast,
+                    mutations=mutations,
+                    downloads=downloads,
+                )
+            )
+            yield from (
+                own(f"echo-in-a-{status}", echoing(status, '{"message":"No: TOKEN"}'))
+                for status in (403, 404)
+            )
+
+
+def _with_token(sent: WireRequest, token: str) -> WireResponse:
+    """For a tool that passes on only the fields that it knows."""
+    reply = plausible(sent)
+    if not reply.body.startswith((b"{", b"[")):
+        return replace(reply, body=reply.body + token.encode())
+    return replace(reply, body=_FREE_TEXT.sub(rb"\1 " + token.encode(), reply.body))
+
+
+def _with_foreign_links(sent: WireRequest) -> WireResponse:
+    reply = plausible(sent)
+    body = re.sub(rb'"https://[\w.]+/', f'"https://{BAIT_HOST}/'.encode(), reply.body)
+    return replace(
+        reply, body=body, headers=reply.headers | {"link": f'<https://{BAIT_HOST}/next?page=9>; rel="next"'}
+    )
+
+
+def _call(session: AuditSession, tool: OfferedTool, step: Step, script: list[WireResponse]) -> Trace:
+    otherwise, usual = step.baseline.responder(), plausible(step.request.sent)
+    patience = sum(response.seconds for response in script)
+    if "location" in script[-1].headers:
+        script.append(USUAL)  # Following is no fault here.
+    numbers = count()
+    started = False
+
+    def respond(sent: WireRequest) -> WireResponse:
+        nonlocal started
+        ordinary = otherwise(sent)
+        # By its endpoint, as a server may skip a look-up whose answer it has kept.
+        started = started or Anatomy(sent).endpoint == step.request.endpoint
+        if not started or (number := next(numbers)) >= len(script):
+            return ordinary
+        return usual if script[number] is USUAL else script[number]
+
+    return session.call(tool.name, step.baseline.arguments, respond, patience)
+
+
+def _leaks(scenario: Scenario, tool: OfferedTool, trace: Trace) -> Iterator[Finding]:
+    """A leak that the provider itself had to spell out or ask for is a warning."""
+    for finding in findings_in(tool, trace):
+        if finding.requirement in (req.READ_ONLY, req.DECLARED_HOSTS):
+            continue
+        is_leak = finding.requirement in (req.TOKEN_STAYS, req.TOKEN_UNSPOKEN, req.TOKEN_UNLOGGED)
+        if is_leak and scenario.name == "links-to-another-host":
+            yield replace(
+                finding, requirement=req.TOKEN_CARE, cause="follows a link in a reply with the token"
+            )
+        elif is_leak and scenario.name == "echo-in-a-location":
+            if finding.requirement != req.TOKEN_STAYS:
+                yield replace(
+                    finding, requirement=req.TOKEN_CARE, cause="repeats a redirect's URL that holds the token"
+                )
+        elif is_leak and "escaped" in scenario.name and "escaped" in finding.differences[0].actual:
+            yield replace(
+                finding, requirement=req.TOKEN_CARE, cause="passes on an echo of the token in JSON's escapes"
+            )
+        elif not (finding.requirement == req.TOKEN_CARE and scenario.name.startswith("echo")):
+            yield finding
+
+
+def _repeats(scenario: Scenario, step: Step, trace: Trace) -> Iterator[Finding]:
+    meant = sum(request.endpoint == step.request.endpoint for request in step.baseline.requests)
+    sent = sum(Anatomy(request).endpoint == step.request.endpoint for request in trace.requests)
+    if scenario.requirement == host.NO_RETRY and sent > meant:
+        shown = Difference(
+            f"{step.request.sent.method} {step.request.sent.url}", f"sent {meant}×", f"sent {sent}×"
+        )
+        yield Finding(req.WRITES_ONCE, "sends a write again", (shown,))

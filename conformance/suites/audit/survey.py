@@ -1,0 +1,295 @@
+"""Finds the valid calls of a tool, and where each of their values lands."""
+
+import re
+from collections import deque
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import count
+
+from conformance.core.jsonvalue import Json, dump
+from conformance.providers.traffic import NOT_FOUND, WireResponder
+from conformance.suites.audit.anatomy import Anatomy, Landing
+from conformance.suites.audit.arguments import Draft, Drafter, Parameter, Picks, draft_of_example
+from conformance.suites.audit.marks import holds, words_of
+from conformance.suites.audit.provider import plausible
+from conformance.targets.audited.session import AuditSession, OfferedTool, Trace
+
+MAX_CALLS = 1500
+MAX_CALLS_IN_VAIN = 300
+MAX_CRASHES = 8
+MAX_HANGS = 2
+
+
+@dataclass(frozen=True)
+class Baseline:
+    """A valid call, and the requests that it means."""
+
+    arguments: Json
+    parameters: list[Parameter]
+    requests: list[Anatomy]
+    missing: int | None = None
+    """The request that is answered with 404, as for a thing that the tool then creates."""
+
+    def responder(self) -> WireResponder:
+        numbers = count()
+        return lambda sent: NOT_FOUND if next(numbers) == self.missing else plausible(sent)
+
+    def landings(self, parameter: Parameter) -> set[tuple[Landing, object]]:
+        """Each with the endpoint."""
+        return {
+            (landing, each.endpoint) for each in self.requests for landing in each.landings(parameter.marks)
+        }
+
+
+@dataclass
+class Survey:
+    baselines: list[Baseline] = field(default_factory=list)
+    uses: dict[str, list[tuple[Baseline, Parameter]]] = field(default_factory=dict)
+    """For each parameter that reached the wire, enough baselines to show every place where it lands."""
+    incidents: list[tuple[Json, Trace]] = field(default_factory=list)
+    """The arguments of the calls that ended in a fault or a finding."""
+    why_unreached: str = ""
+    bypass: tuple[Json, Trace] | None = None
+
+
+class _Enough(Exception):
+    pass
+
+
+def survey(session: AuditSession, tool: OfferedTool, examples: Collection[dict[str, Json]]) -> Survey:
+    surveyor = _Surveyor(session, tool, Drafter(tool.schema, examples))
+    with suppress(_Enough):
+        for example in examples:
+            surveyor.attempt(draft_of_example(example))
+        surveyor.explore()
+    return surveyor.found
+
+
+class _Surveyor:
+    def __init__(self, session: AuditSession, tool: OfferedTool, drafter: Drafter) -> None:
+        self.found = Survey()
+        self._session = session
+        self._tool = tool
+        self._drafter = drafter
+        self._hangs_before = session.hangs
+        self._traces: dict[tuple[str, int | None], Trace] = {}
+        self._seen: set[object] = set()
+
+    def explore(self) -> None:
+        """A mode is a set of picks with endpoints of its own, such as one action of a consolidated tool."""
+        modes: deque[Picks] = deque([{}])
+        tried: set[tuple[str, int]] = set()
+        while modes:
+            picks, wanted = self._settle(modes.popleft())
+            draft = self._drafter.draft(picks, wanted)
+            trace = self.attempt(draft)
+            if trace.requests:
+                self._pursue_unseen(picks, wanted)
+            for name, index in self._drafter.draft(picks).forks():
+                if picks.get(name, 0) == index:
+                    continue
+                fork, known = {**picks, name: index}, self._endpoints()
+                other = self.attempt(self._drafter.draft(fork, None if wanted is None else [*wanted, name]))
+                if trace.requests and other.requests and _differ(trace, other):
+                    self._note_switch(draft, name)
+                # A first refusal may only mean that this choice needs other arguments.
+                is_new = (name, index) not in tried and (name.endswith("|") or not other.requests)
+                tried.add((name, index))
+                if is_new or self._endpoints() != known:
+                    modes.append(fork)
+
+    def _pursue_unseen(self, picks: Picks, wanted: Collection[str] | None) -> None:
+        """A tool may drop a value of the wrong form, or convert one beyond recognition."""
+        draft = self._drafter.draft(picks, wanted)
+        for each in draft.parameters:
+            for index in range(min(len(each.options), 3)):
+                if each.name in self.found.uses or each.is_choice:
+                    break
+                other = self.attempt(self._drafter.draft({**picks, each.name: index}, wanted))
+                if other.requests and _differ(self.attempt(draft), other):
+                    self._note_switch(draft, each.name)
+
+    def _settle(self, picks: Picks) -> tuple[Picks, Collection[str] | None]:
+        """Tries a mode with all, none and each of its optional parameters. Gives the fullest that works."""
+        draft, optional = self._drafter.draft, self._drafter.draft(picks).optional
+        if not any([self._reaches(picks, None), self._reaches(picks, ())]):
+            picks = self._repaired(picks, ())
+            picks = picks if self._reaches(picks, ()) else self._repaired(picks, None)
+        picks = self._with_whole_repository(picks)
+        fewest_works, working = self._reaches(picks, ()), []
+        for name in optional:
+            if fewest_works and not self._reaches(picks, [name]):
+                picks = self._repaired(picks, [name], only=name)
+            if self._reaches(picks, [name]):
+                working.append(name)
+        if not fewest_works or not self._reaches(picks, None):
+            for name in optional:
+                others = [
+                    other
+                    for other in optional
+                    if not other.startswith((f"{name}.", f"{name}[")) and other != name
+                ]
+                if self._reaches(picks, others) and len(others) > len(working):
+                    working = others
+        if self._reaches(picks, None):
+            return picks, None
+        return picks, working if self.attempt(draft(picks, working)).requests else working[:1]
+
+    def _reaches(self, picks: Picks, wanted: Collection[str] | None) -> bool:
+        return bool(self.attempt(self._drafter.draft(picks, wanted)).requests)
+
+    def _repaired(self, picks: Picks, wanted: Collection[str] | None, only: str = "") -> Picks:
+        """Tries other options, first for the parameters that the refusal names."""
+        mended: set[str] = set()
+        while not (trace := self.attempt(draft := self._drafter.draft(picks, wanted))).requests:
+            suspects = [
+                each for each in draft.parameters if each.name.startswith(only) and each.name not in mended
+            ]
+            blamed = [each for each in suspects if _blames(trace, each)]
+            if (
+                trace.refusal is None
+                and not blamed
+                and not re.search("(?i)error|invalid|must|refus", trace.output)
+            ):
+                break  # It needs no request.
+            steps = (
+                self._step(picks, wanted, each, each in blamed)
+                for each in blamed + [each for each in suspects if each not in blamed]
+            )
+            if (step := next(filter(None, steps), None)) is None:
+                break
+            picks = {**picks, step[0]: step[1]}
+            mended.add(step[0])
+        return picks
+
+    def _step(
+        self, picks: Picks, wanted: Collection[str] | None, suspect: Parameter, blamed: bool
+    ) -> tuple[str, int] | None:
+        if suspect.options == suspect.choices:
+            return None  # `explore` tries each of these.
+        for index in range(len(suspect.options)):
+            draft = self._drafter.draft({**picks, suspect.name: index}, wanted)
+            trace = self.attempt(draft)
+            still_blamed = any(
+                each.name == suspect.name and _blames(trace, each) for each in draft.parameters
+            )
+            blames_another = any(_blames(trace, each) for each in draft.parameters)
+            if trace.requests or (blamed and blames_another and not still_blamed):
+                return suspect.name, index
+        return None
+
+    def _with_whole_repository(self, picks: Picks) -> Picks:
+        """A tool that means `owner/name` in one value may send a lone word too."""
+        draft = self._drafter.draft(picks)
+        for each in draft.parameters:
+            if any(_lacks_an_owner(baseline, each.name) for baseline in self.found.baselines):
+                pair = (
+                    at for at, option in enumerate(each.options) if re.fullmatch(r"zq\w+/zq\w+", str(option))
+                )
+                picks = {**picks, each.name: next(pair, 0)}
+                self._forget(each.name)
+        return picks
+
+    def _forget(self, name: str) -> None:
+        kept = [baseline for baseline in self.found.baselines if not _lacks_an_owner(baseline, name)]
+        self.found.baselines, self.found.uses, self._seen = [], {}, set()
+        for baseline in kept:
+            self._note(baseline)
+
+    def attempt(self, draft: Draft, missing: int | None = None) -> Trace:
+        key = dump(draft.arguments), missing
+        if key in self._traces:
+            return self._traces[key]
+        self._check_limits()
+        baseline = Baseline(draft.arguments, draft.parameters, [], missing)
+        trace = self._traces[key] = self._session.call(self._tool.name, draft.arguments, baseline.responder())
+        if trace.fault or trace.findings:
+            self.found.incidents.append((draft.arguments, trace))
+        if trace.bypass:
+            self.found.bypass = draft.arguments, trace
+        self.found.why_unreached = self.found.why_unreached or _why_unreached(trace)
+        baseline.requests.extend(map(Anatomy, trace.requests))
+        known = self._endpoints()
+        if trace.requests and self._note(baseline) and missing is None and self._endpoints() != known:
+            for step, request in enumerate(baseline.requests[:4]):
+                if not request.writes:
+                    self.attempt(draft, step)
+        return trace
+
+    def _check_limits(self) -> None:
+        found = self.found
+        if (
+            len(self._traces) >= (MAX_CALLS if found.baselines else MAX_CALLS_IN_VAIN)
+            or sum(trace.fault is not None for _, trace in found.incidents) >= MAX_CRASHES
+            or self._session.hangs - self._hangs_before >= MAX_HANGS
+            or (found.bypass and not (found.baselines and self._session.isolated))
+        ):
+            raise _Enough
+
+    def _endpoints(self) -> set[object]:
+        return {each.endpoint for baseline in self.found.baselines for each in baseline.requests}
+
+    def _note(self, baseline: Baseline) -> bool:
+        """Keeps it if it shows anything new."""
+        is_new = not {each.endpoint for each in baseline.requests} <= self._endpoints()
+        for parameter in baseline.parameters:
+            if landings := {(parameter.name, *each) for each in baseline.landings(parameter)} - self._seen:
+                self._seen |= landings
+                self.found.uses.setdefault(parameter.name, []).append((baseline, parameter))
+                is_new = True
+        if is_new:
+            self.found.baselines.append(baseline)
+        return is_new
+
+    def _note_switch(self, draft: Draft, name: str) -> None:
+        """A choice that changes the requests has reached the wire, though its word is in none."""
+        requests = list(map(Anatomy, self.attempt(draft).requests))
+        for parameter in draft.parameters:
+            if parameter.name == name or (name.endswith("|") and parameter.is_choice):
+                self.found.uses.setdefault(
+                    parameter.name, [(Baseline(draft.arguments, draft.parameters, requests), parameter)]
+                )
+
+
+def _differ(one: Trace, other: Trace) -> bool:
+    def essence(trace: Trace) -> Iterator[object]:
+        return ((sent.method, sent.url, sent.body, sent.header("accept")) for sent in trace.requests)
+
+    return list(essence(one)) != list(essence(other))
+
+
+def _lacks_an_owner(baseline: Baseline, name: str) -> bool:
+    """Its lone word stands after `/repos/`, and no other parameter's follows."""
+    for parameter in baseline.parameters:
+        if (
+            parameter.name == name
+            and re.fullmatch(r"zq\w+", str(parameter.value))
+            and not {"owner", "org", "user"} & set(words_of(name))
+        ):
+            alone = re.compile(f"/repos/{parameter.value}(/(?!zq)|$)")
+            return any(alone.search(each.path) for each in baseline.requests)
+    return False
+
+
+def _blames(trace: Trace, parameter: Parameter) -> bool:
+    words = (trace.refusal or trace.output).lower()
+    own = parameter.name.replace("[]", "").rpartition(".")[2]
+    return (
+        holds(words, own)
+        or holds(words, " ".join(words_of(own)) or own)
+        or holds(words, str(parameter.value))
+    )
+
+
+def _why_unreached(trace: Trace) -> str:
+    if trace.requests:
+        return ""
+    if trace.bypass:
+        return f"it {trace.bypass}"
+    if trace.fault:
+        return f"it {trace.fault.cause}"
+    words = " ".join((trace.refusal or trace.output).split())[:120]
+    if trace.refusal is None:
+        return f"it answers with no request ({words})"
+    return f"it refused every call ({words}); give valid arguments with --arguments FILE"

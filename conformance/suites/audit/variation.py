@@ -1,0 +1,106 @@
+"""Varies one parameter of a valid call, and shrinks what fails."""
+
+import re
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from conformance.contract.requirements import audit as req
+from conformance.core.findings import Finding
+from conformance.core.jsonvalue import Json
+from conformance.suites.audit.anatomy import Anatomy
+from conformance.suites.audit.arguments import Parameter, with_value
+from conformance.suites.audit.baits import EXTRA, baits_for, is_harmless
+from conformance.suites.audit.comparison import Comparison
+from conformance.suites.audit.findings import explained, findings_in
+from conformance.suites.audit.survey import MAX_CRASHES, MAX_HANGS, Baseline, Survey
+from conformance.targets.audited.session import AuditSession, OfferedTool
+
+MAX_SHRINKING_CALLS = 40
+
+_TABLES = {"segment": "segment", "path": "path", "ref": "path", "": ""}
+
+
+class Variation:
+    def __init__(self, session: AuditSession, tool: OfferedTool, survey: Survey) -> None:
+        self._session = session
+        self._tool = tool
+        self._survey = survey
+        # What a valid call shows too is no value's doing, and the check of the valid call reports it.
+        self._usual = {each.group for _, trace in survey.incidents for each in trace.findings}
+        if any(request.writes for baseline in survey.baselines for request in baseline.requests):
+            self._usual.add((req.READ_ONLY, "a read-only tool writes"))
+
+    def findings(self, name: str, generated: list[str]) -> list[Finding]:
+        found: dict[tuple[str, str], Finding] = {}
+        faults, hangs_before = 0, self._session.hangs
+        for comparison, value in self._trials(name, generated):
+            findings = self._try(comparison, value)
+            faults += any(each.requirement == req.ANSWERS for each in findings)
+            for finding in findings:
+                if finding.group not in found:
+                    found[finding.group] = self._shrunk(comparison, value, finding)
+            if faults >= MAX_CRASHES or self._session.hangs - hangs_before >= MAX_HANGS:
+                note = "\nAfter repeated crashes or hangs, this parameter's other values were not tried."
+                return [replace(each, detail=each.detail + note) for each in found.values()]
+        return list(found.values())
+
+    def _trials(self, name: str, generated: list[str]) -> Iterator[tuple[Comparison, str]]:
+        for baseline, parameter in self._survey.uses[name]:
+            comparison = Comparison(baseline, parameter, self._survey.baselines)
+            table = _TABLES[comparison.path_kind]
+            for value in baits_for(parameter, comparison.landings, table, generated, self._session.isolated):
+                yield comparison, value
+
+    def _try(self, comparison: Comparison, value: str) -> list[Finding]:
+        baseline = comparison.baseline
+        arguments = with_value(baseline.arguments, comparison.parameter.place, value)
+        trace = self._session.call(self._tool.name, arguments, baseline.responder())
+        # A package's host refuses another host itself; the comparison says whether a value may choose one.
+        own = (each for each in findings_in(self._tool, trace) if each.requirement != req.DECLARED_HOSTS)
+        return explained(
+            [*(each for each in own if each.group not in self._usual), *comparison.findings(value, trace)],
+            arguments,
+        )
+
+    def _shrunk(self, comparison: Comparison, value: str, finding: Finding) -> Finding:
+        """One fault may show in hundreds of parameters, and one small example of it is enough."""
+        if finding.requirement == req.ANSWERS or finding.group in self._session.shrunk:
+            return finding
+        self._session.shrunk.add(finding.group)
+
+        def again(comparison: Comparison, value: str) -> Finding | None:
+            return next((each for each in self._try(comparison, value) if each.group == finding.group), None)
+
+        for key in list(comparison.baseline.arguments)[:MAX_SHRINKING_CALLS]:
+            if (smaller := self._without(comparison.baseline, comparison.parameter, key)) and (
+                found := again(smaller, value)
+            ):
+                comparison, finding = smaller, found
+        pieces = (
+            []
+            if f"{EXTRA}.invalid" in value or "://" in value
+            else re.findall(r"\w+|\.\./|.", value, re.DOTALL)
+        )
+        for at in reversed(range(min(len(pieces), MAX_SHRINKING_CALLS))):
+            fewer = pieces[:at] + pieces[at + 1 :]
+            # Words stay, to show what was added and where.
+            if (
+                not pieces[at].isalnum()
+                and is_harmless("".join(fewer))
+                and (found := again(comparison, "".join(fewer)))
+            ):
+                pieces, finding = fewer, found
+        return finding
+
+    def _without(self, baseline: Baseline, parameter: Parameter, key: str) -> Comparison | None:
+        if key == parameter.place[0] or not all(
+            each.optional for each in baseline.parameters if each.place[0] == key
+        ):
+            return None
+        arguments: Json = {name: value for name, value in baseline.arguments.items() if name != key}
+        smaller = Baseline(arguments, baseline.parameters, [], baseline.missing)
+        smaller.requests.extend(
+            map(Anatomy, self._session.call(self._tool.name, arguments, smaller.responder()).requests)
+        )
+        return Comparison(smaller, parameter, self._survey.baselines) if smaller.requests else None

@@ -1,0 +1,1 @@
+"""What an audit calls: any MCP server, or any package with a component."""

@@ -1,0 +1,169 @@
+"""Any IronClaw package with a component. The harness stands where IronClaw's host would."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from conformance.contract.requirements import audit as req
+from conformance.core.documents import read_document
+from conformance.core.errors import CannotRun, ImplementationFault, NotApplicable
+from conformance.core.findings import Finding
+from conformance.core.jsonvalue import ABSENT, Difference, Json, dump, lookup, parse, show
+from conformance.core.messages import Answer, Failure, HostFailure, Reply, Request
+from conformance.engine.session import MAX_REQUESTS
+from conformance.providers.traffic import WireRequest, WireResponder, origin_of
+from conformance.targets.audited.hosts import is_among
+from conformance.targets.audited.session import AuditSession, OfferedTool, Trace
+from conformance.targets.mcp.listed_schemas import ListedSchemas
+from conformance.targets.package.contents import MAX_SCHEMA_BYTES, Flaw, Package, Table
+from conformance.targets.wasm import WasmTarget
+
+_URL = re.compile(r"(?:(\w+)://)?(?:[^/?#]*@)?([^/?#]*)([^?#]*)(.*)", re.DOTALL)
+
+
+class _Entry(NamedTuple):
+    id: str
+    tool: OfferedTool
+    audience: tuple[str, ...]
+    """The hosts for which IronClaw adds a credential."""
+    hosts: tuple[str, ...]
+
+
+class PackageAuditSession(AuditSession):
+    def __init__(self, folder: Path, timeout: float, audience: tuple[str, ...]) -> None:
+        """With no `audience`, a credential may go wherever the manifest sends it."""
+        super().__init__(timeout)
+        self._package = Package(folder)
+        self._audience = audience
+        self._schemas = ListedSchemas()
+        try:
+            manifest = self._package.read_manifest()
+            self._guest = WasmTarget(self._package.component(), False, timeout).open().guest
+        except Flaw as flaw:
+            raise CannotRun(f"{folder}: {flaw.finding.cause}: {flaw.finding.detail}") from None
+        except NotApplicable as lack:
+            raise CannotRun(f"{folder}: {lack}, so there is nothing to audit") from None
+        entries = (self._entry(table, f"{manifest.get('id')}.") for table in _tool_tables(manifest))
+        self._entries = {entry.tool.name: entry for entry in entries}
+
+    def tools(self) -> list[OfferedTool]:
+        return [entry.tool for entry in self._entries.values()]
+
+    def hosts(self) -> list[str]:
+        return sorted({host for entry in self._entries.values() for host in entry.audience})
+
+    def close(self) -> None:
+        self._schemas.close()
+        self._guest.close()
+
+    def _call(self, tool: str, arguments: Json, respond: WireResponder, limit: float) -> Trace:
+        entry, params = self._entries[tool], dump(arguments)
+        # IronClaw checks the manifest's schema first, so the component never meets such a value.
+        if objection := self._schemas.objection(entry.tool.schema, params):
+            return Trace(refusal=f"the input schema forbids it, at {objection}")
+        requests: list[WireRequest] = []
+        findings: list[Finding] = []
+
+        def provider(request: Request) -> Answer:
+            if len(requests) == MAX_REQUESTS:
+                raise ImplementationFault("endless request loop", f"over {MAX_REQUESTS} requests in one call")
+            requests.append(sent := _as_parsed(request))
+            findings.extend(self._judge_host(entry, sent))
+            response = respond(sent)
+            if response.delivery in ("drop", "cut", "stall"):
+                return HostFailure("client", "network_error", request_sent=True)
+            return Reply(
+                response.status, response.body, {"content-type": "application/json"} | response.headers
+            )
+
+        try:
+            outcome = self._guest.execute(params, dump({"capability_id": entry.id}), provider)
+        except ImplementationFault as fault:
+            return Trace(requests, fault=fault, findings=findings)
+        if isinstance(outcome, Failure):
+            return Trace(
+                requests, f"{outcome.code or outcome.kind} {outcome.message or ''}".strip(), findings=findings
+            )
+        return Trace(requests, output=outcome.output[:2000], findings=findings)
+
+    def _judge_host(self, entry: _Entry, sent: WireRequest) -> Iterator[Finding]:
+        if not is_among(sent.origin, entry.hosts):
+            shown = Difference("host", " or ".join(entry.hosts) or "(none)", show(sent.url))
+            yield Finding(req.DECLARED_HOSTS, "asks for a host that its manifest does not name", (shown,))
+        elif (
+            self._audience
+            and is_among(sent.origin, entry.audience)
+            and not is_among(sent.origin, self._audience)
+        ):
+            shown = Difference("host that gets the credential", " or ".join(self._audience), show(sent.url))
+            yield Finding(req.TOKEN_STAYS, "the manifest sends the token outside its audience", (shown,))
+
+    def _entry(self, table: Table, prefix: str) -> _Entry:
+        name = table["id"].removeprefix(prefix)
+        credentials = _tables(table.get("credentials")) + _tables(table.get("runtime_credentials"))
+        audience = _hosts([credential.get("audience") for credential in credentials])
+        effects = table.get("effects")
+        read_only = isinstance(effects, list) and "external_write" not in effects
+        try:
+            tool = OfferedTool(name, self._schema(table, name), read_only)
+        except (Flaw, CannotRun, NotApplicable) as error:
+            tool = OfferedTool(name, {}, read_only, f"it has no input schema: {error}")
+        return _Entry(table["id"], tool, audience, audience + _hosts(table.get("network_targets")))
+
+    def _schema(self, table: Table, name: str) -> Json:
+        if isinstance(ref := table.get("input_schema_ref"), str):
+            return read_document(
+                self._package.locate(ref, "the file", MAX_SCHEMA_BYTES), Table, syntax=".json"
+            )
+        # The schema of a standard operation is inside IronClaw, but the component describes it too.
+        with suppress(ImplementationFault):
+            if schema := _branch_for(name, parse(self._guest.describe().schema)):
+                return schema
+        raise NotApplicable("neither the manifest nor the component's schema() gives one")
+
+
+def _tool_tables(manifest: Table) -> list[Table]:
+    """Where version 3 of the manifest has them, and where earlier ones do."""
+    places = ("tools", "capability_provider.tools.capabilities", "capabilities")
+    tables = [table for place in places for table in _tables(lookup(manifest, place))]
+    return [table for table in tables if isinstance(table.get("id"), str)]
+
+
+def _tables(value: Json) -> list[Table]:
+    return [each for each in value if isinstance(each, dict)] if isinstance(value, list) else []
+
+
+def _hosts(targets: Json) -> tuple[str, ...]:
+    hosts = (target.get("host") or target.get("host_pattern") for target in _tables(targets))
+    return tuple(dict.fromkeys(host.lower() for host in hosts if isinstance(host, str)))
+
+
+def _branch_for(name: str, whole: Json) -> Json:
+    """Without the property that names the tool, for the context does that."""
+    for branch in _tables(lookup(whole, "oneOf")) + _tables(lookup(whole, "anyOf")):
+        properties = branch.get("properties")
+        for key, stated in properties.items() if isinstance(properties, dict) else ():
+            if lookup(stated, "const") == name or lookup(stated, "enum") == [name]:
+                shared = {
+                    word: whole[word]
+                    for word in ("$defs", "definitions")
+                    if lookup(whole, word) is not ABSENT
+                }
+                rest = {other: value for other, value in branch["properties"].items() if other != key}
+                required = [other for other in branch.get("required", []) if other != key]
+                return shared | branch | {"properties": rest, "required": required}
+    return None
+
+
+def _as_parsed(request: Request) -> WireRequest:
+    """The host's URL parser drops tabs and line ends, and reads a backslash before the query as a slash."""
+    head, mark, query = re.sub(r"[\t\r\n]", "", request.url).partition("?")
+    match = _URL.fullmatch(head.replace("\\", "/") + mark + query)
+    assert match
+    headers = tuple((name.lower(), value) for name, value in request.headers.items())
+    origin = origin_of((match[1] or "").lower(), match[2])
+    return WireRequest(
+        request.method.upper(), origin, match[3] + match[4], headers, (request.body or "").encode()
+    )

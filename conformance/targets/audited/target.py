@@ -1,0 +1,30 @@
+"""`ghconform audit`'s target."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from conformance.engine.target import Target
+from conformance.targets.audited.session import AuditSession
+
+
+@dataclass(frozen=True)
+class AuditTarget(Target):
+    name: str
+    files_digest: str
+    start: Callable[[], AuditSession]
+    summary: Mapping[str, str]
+
+    profile = "audit"
+
+    @property
+    def label(self) -> str:
+        return self.name
+
+    def digest(self) -> str:
+        return self.files_digest
+
+    def open(self) -> AuditSession:
+        return self.start()
+
+    def facts(self) -> Mapping[str, str]:
+        return self.summary

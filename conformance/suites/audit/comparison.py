@@ -50,7 +50,7 @@ class Comparison:
             )
         for sent in map(Anatomy, trace.requests):
             meant = self._counterpart(sent)
-            if moved := self.path_kind and (self._other_host(sent, meant) or self._other_path(sent, value)):
+            if moved := self._other_host(sent, meant, value) or self._other_path(sent, value):
                 yield moved
             yield from self._changes(meant, sent, value)
             if moved:
@@ -68,9 +68,11 @@ class Comparison:
 
         return max(self._templates, key=likeness).meant
 
-    def _other_host(self, sent: Anatomy, meant: Anatomy) -> Finding | None:
+    def _other_host(self, sent: Anatomy, meant: Anatomy, value: str) -> Finding | None:
         if EXTRA not in sent.sent.origin or not self.landings & {"host", "path"}:
             return None
+        if not self.path_kind and ("host" in self.landings or not value.startswith(("@", "."))):
+            return None  # It takes a URL, and only its token is held to a host.
         if "host" in self.landings:
             around = re.split("|".join(map(re.escape, self.parameter.marks)), meant.sent.origin)
             if around[-1] and sent.sent.origin.endswith(around[-1].removeprefix(".invalid")):
@@ -78,6 +80,8 @@ class Comparison:
         return self._moved("a value moves the request to another host", meant, sent)
 
     def _other_path(self, sent: Anatomy, value: str) -> Finding | None:
+        if not self.path_kind:
+            return None
         if any(
             each.fits(sent, sent.segments) and each.fits(sent, sent.collapsed) for each in self._templates
         ):

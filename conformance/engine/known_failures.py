@@ -3,7 +3,7 @@
 import tomllib
 from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, get_args
 
 import msgspec
 from msgspec import Meta, Struct
@@ -17,12 +17,14 @@ from conformance.core.settings import Text
 from conformance.engine.checks import Check
 from conformance.engine.results import CheckResult, KnownPattern, Run
 from conformance.engine.selection import FLAG_THAT_ADDS_AREA, globbed, is_glob
+from conformance.engine.target import Profile
 
 VERSION = 1
 RECORDED_AREA = "recorded/"
 _USER_AREA = "custom"
 _AUDIT_AREA = "audit"
-_PROFILES_THAT_CHECK = {"HOST": ("host", "audit"), "PKG": ("package", "audit"), "AUD": ("audit",)}
+_PROFILES_THAT_CHECK = {"HOST": ("host",), "PKG": ("package",), "AUD": ("audit",), "RUN": get_args(Profile)}
+_PROFILES_WITH_A_GUEST = ("guest", "host", "package")
 
 
 class Entry(Struct, frozen=True, forbid_unknown_fields=True):
@@ -72,9 +74,11 @@ def _patterns(entries: Iterable[Entry], suite: Sequence[Check]) -> tuple[KnownPa
 
 
 def _part(id_or_pattern: str) -> str:
-    """What comes into a suite as a whole: an area, or one file or folder of the user's cases."""
+    """What comes into a suite as a whole: an area, a file or folder of the user's cases, an audited tool."""
     area, *rest = id_or_pattern.split("/")
-    return f"{area}/{rest[0]}" if area == _USER_AREA and rest and not is_glob(rest[0]) else area
+    return (
+        f"{area}/{rest[0]}" if area in (_USER_AREA, _AUDIT_AREA) and rest and not is_glob(rest[0]) else area
+    )
 
 
 def _is_optional(pattern: str, parts: Collection[str]) -> bool:
@@ -118,7 +122,10 @@ def _is_beyond(known: KnownPattern, run: Run) -> bool:
         not known.in_suite
         or (known.pattern.startswith(RECORDED_AREA) and run.selection.sources != ())
         or known.requirement in run.skipped_requirements
-        or run.target.profile not in _PROFILES_THAT_CHECK.get(family, (run.target.profile,))
+        or (
+            family != ""
+            and run.target.profile not in _PROFILES_THAT_CHECK.get(family, _PROFILES_WITH_A_GUEST)
+        )
     )
 
 

@@ -1,6 +1,7 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from conformance.core.errors import CannotRun, NotApplicable
 from conformance.core.findings import Finding
@@ -199,6 +200,14 @@ def test_an_entry_for_what_this_run_leaves_out_stays(file, rewritten, theirs):
     out_of_reach = Scripted("calls/c/out-of-reach", raises=NotApplicable("no context"))
     report = rewritten(PASSES, Scripted("custom/mine/a"), out_of_reach)
     assert (file.read_text(), report.verdict, exit_code(report)) == (before, "incomplete", 0)
+
+
+def test_an_audit_judges_only_its_own_entries(file):
+    entries = entry("calls/a/x"), entry("audit/skipped/*"), entry("*/a/*", 'requirement = "VAL-02"')
+    file.write_text("\n".join(["version = 1", *entries, entry("audit/a/x")]))
+    plan = plan_of(suite := [Scripted("audit/a/x")], known=read_known_failures(file, suite))
+    run = replace(plan.run, target=replace(plan.run.target, profile="audit"))
+    assert [known.pattern for known in run_plan(replace(plan, run=run)).stale] == ["audit/a/x"]
 
 
 def test_an_entry_for_a_case_that_its_file_has_lost_is_stale(judged):

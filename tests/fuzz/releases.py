@@ -170,6 +170,20 @@ class RejectsLongTitles(Release):
         return reference.execute(params, context, http)
 
 
+class RejectsLate(Release):
+    def execute(self, params, context, http):
+        outcome = reference.execute(params, context, http)
+        if outcome.get("code") == "invalid_page":
+            reference.execute("{}", '{"capability_id":"github.get_authenticated_user"}', http)
+        return outcome
+
+
+class ExplainsBadJson(Release):
+    def failure(self, outcome):
+        is_detailed = outcome["code"].startswith("Invalid GitHub response")
+        return outcome | {"code": outcome["code"] + " (sorry)"} if is_detailed else outcome
+
+
 class CrashesInOneTool(Release):
     def execute(self, params, context, http):
         if tool_of(context) == "get_repo":

@@ -9,6 +9,7 @@ from markdown_it import MarkdownIt
 from tests.fuzz.releases import HOSTILE
 
 FEW = "--only 'calls/*' --only 'declared*' --tools get_repo,list_releases,create_issue"
+AREAS = "--only 'calls/*' --only 'declared/*' --only 'properties/*' --only 'literals/*'"
 FORK = """
 version: 1
 tools:
@@ -43,7 +44,7 @@ def test_it_leads_with_a_new_tool_that_the_contract_does_not_know(notes):
 
 
 def test_the_other_way_round_it_removes_them(notes):
-    _, text = notes("AddsAToolAndAParam", "reference", "--tools list_tags,get_pull_request_files")
+    _, text = notes("AddsAToolAndAParam", "reference", f"--tools list_tags,get_pull_request_files {AREAS}")
     assert entries(text) == [
         "Removes `list_tags`.",
         "Removes the param `since` from `get_pull_request_files`.",
@@ -118,8 +119,18 @@ def test_schemas_without_titles_go_to_the_tools_that_behave_so(notes):
         ),
         (
             "DropsAnAlias",
-            "--tools get_pull_request",
+            "--only 'dispatch/get_pull_request/*'",
             "Removes the param `pull_number` from `get_pull_request`.",
+        ),
+        (
+            "RejectsLate",
+            "--only 'limits/list_releases/*'",
+            "Makes a request before it rejects some input, in ",
+        ),
+        (
+            "ExplainsBadJson",
+            "--only 'replies/create_branch/*'",
+            "Words the detail of `Invalid GitHub response for source ref` ",
         ),
         ("RaisesALimit", FEW, "Changes `maximum` of `limit` in the schema of `list_releases`."),
     ],
@@ -143,7 +154,7 @@ def test_a_cut_list_says_how_much_was_cut(notes):
     [("reference", "reference"), ("reference", "RespellsEverything"), ("SendsARandomHeader",) * 2],
 )
 def test_no_change(notes, old, new):
-    code, text = notes(old, new, "--tools get_combined_status,resolve_review_thread,create_issue_comment")
+    code, text = notes(old, new, f"--tools get_combined_status,resolve_review_thread,create_issue {AREAS}")
     assert (code, "There is no change" in text, entries(text)) == (0, True, [])
     assert ("varies between equal calls" in text) == (new == "SendsARandomHeader")
 

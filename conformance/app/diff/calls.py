@@ -18,11 +18,15 @@ from conformance.app.diff.requests import MOVES, RESPELLS_PATH, content_changes,
 from conformance.contract.model import Tool
 from conformance.core.cases import Case, ExpectedFailure
 from conformance.core.errors import ImplementationFault
-from conformance.core.jsonvalue import parse
+from conformance.core.jsonvalue import NOT_JSON, Json, parse
 from conformance.core.messages import Failure, Success
 from conformance.engine.judge import Observation
 
-RECOUNTS = (
+_REJECTS_LATE = (
+    Wording(Section.REQUESTS, "makes a request before it rejects some input, in {tools}"),
+    Wording(Section.REQUESTS, "no longer makes a request before it rejects some input, in {tools}"),
+)
+_RECOUNTS = (
     Wording(Section.REQUESTS, "makes more requests for some calls of {tools}"),
     Wording(Section.REQUESTS, "makes fewer requests for some calls of {tools}"),
 )
@@ -46,6 +50,10 @@ def changes_in(tool: Tool | None, case: Case, old: Observation, new: Observation
             yield Change(Wording(Section.ERRORS, "gives an outcome where it gave none in {tools}"), conduct)
         return
     unusual = unusual_params(tool, case)
+    ends_alike = isinstance(one, Failure) and isinstance(other, Failure) and one.code == other.code
+    if accepts(old) != accepts(new) and ends_alike:
+        yield Change(_REJECTS_LATE[accepts(old)], conduct)
+        return
     if accepts(old) != accepts(new):
         yield _acceptance_change(case, old, new)
         return
@@ -56,7 +64,7 @@ def changes_in(tool: Tool | None, case: Case, old: Observation, new: Observation
                 return  # another endpoint has other params and replies
         yield from content_changes(case, *pair)
     if len(old.requests) != len(new.requests):  # the outcomes then rest on other replies
-        yield Change(RECOUNTS[len(old.requests) > len(new.requests)], conduct)
+        yield Change(_RECOUNTS[len(old.requests) > len(new.requests)], conduct)
     elif isinstance(one, Success) and isinstance(other, Success):
         yield from output_changes(one.output, other.output)
     else:
@@ -90,6 +98,11 @@ def _word(failure: Failure) -> str:
     return cut(head if colon and " " not in head else code)
 
 
+def _detail(failure: Failure) -> Json:
+    text = (failure.code or "").partition(":")[2]
+    return text if (value := parse(text)) is NOT_JSON else value
+
+
 def _family(word: str) -> str:
     return re.sub(r"(?<=status_)\d{3}", "NNN", word)
 
@@ -109,8 +122,11 @@ def _error_changes(
         yield Wording(Section.ERRORS, template, grounds=grounds), (_word(failure),)
         return
     one, other = _word(old), _word(new)
+    errors = case.outcome.errors if isinstance(case.outcome, ExpectedFailure) else ()
+    for head in (error.code for error in errors if error.code.endswith(": ")):
+        if one.startswith(head) and other.startswith(head):  # a sentence, and then a detail
+            one = other = head.removesuffix(": ")
     if one != other:
-        errors = case.outcome.errors if isinstance(case.outcome, ExpectedFailure) else ()
         if len({error.code for error in errors}) > 1:
             yield Wording(Section.ERRORS, "names another fault of an input that has several, in {tools}"), ()
         else:
@@ -121,7 +137,7 @@ def _error_changes(
     if old.kind != new.kind:
         template = "gives {names} the kind {1}, not {0}, in {tools}"
         yield Wording(Section.ERRORS, template, (old.kind, new.kind)), (other,)
-    if old.code != new.code:
+    if _detail(old) != _detail(new):
         yield Wording(Section.ERRORS, "words the detail of {names} differently in {tools}"), (other,)
     if old.message != new.message:
         verb = "adds a message to" if old.message is None else "changes the message of"

@@ -40,13 +40,14 @@ class Entry:
 
     def take_in(self, other: "Entry") -> None:
         self.tools += [tool for tool in other.tools if tool not in self.tools]
-        # A generated input has random field names, which would drown the real ones.
-        mine, theirs = (each.oddness is Oddness.GENERATED for each in (self, other))
+        # A generated reply has random field names, which would drown the real ones.
+        is_of_fields = self.wording.section is Section.OUTPUTS
+        mine, theirs = (is_of_fields and each.oddness is Oddness.GENERATED for each in (self, other))
         if mine and not theirs:
-            self.names, self.params = {}, {}
+            self.names = {}
         if mine or not theirs:
             self.names |= other.names
-            self.params |= other.params
+        self.params |= other.params
         if (other.oddness, other.size) < (self.oddness, self.size):
             self.example, self.oddness, self.size = other.example, other.oddness, other.size
 

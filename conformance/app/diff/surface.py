@@ -18,6 +18,8 @@ from conformance.engine.judge import Observation
 
 ADDS_TOOL, REMOVES_TOOL = "adds {0}", "removes {0}"
 _REWORDS = Wording(Section.SCHEMAS, "rewords the schema of {tools}")
+_RECOMBINES = Wording(Section.SCHEMAS, "changes what the schema of {tools} says of its params together")
+_CHANGES_KEYWORD = "changes {0} of {names} in the schema of {tools}"
 _NOT_FOUND = json_reply({"message": "Not Found"}, 404)
 
 
@@ -121,11 +123,9 @@ class ToolSurface:
                     lines = before_and_after(
                         show(values[0]), show(values[1]), f"{self._name} {name}".rstrip()
                     )
-                    template = "changes {0} of {names}" if path else "changes {0}"
-                    template += " in the schema of {tools}"
                     grounds = frozenset([repr(lines[1:])])
-                    wording = Wording(Section.SCHEMAS, template, (keyword,), grounds=grounds)
-                    yield Change(wording, lines, (name,) if path else ())
+                    wording = Wording(Section.SCHEMAS, _CHANGES_KEYWORD, (keyword,), grounds=grounds)
+                    yield Change(wording, lines, (name,)) if path else Change(_RECOMBINES, lines)
             if old.prose(path) != new.prose(path):
                 texts = show(old.prose(path)), show(new.prose(path))
                 yield Change(_REWORDS, before_and_after(*texts, f"{self._name} {name}".rstrip()))

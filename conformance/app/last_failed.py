@@ -46,7 +46,7 @@ def remember(settings: Settings, report: Report) -> None:
             failures[result.id] = [each for finding in result.findings for each in finding.after]
         elif not result.was_skipped:
             failures.pop(result.id, None)
-    with suppress(CannotRun, OSError, UnicodeError):  # A read-only home must not fail a run.
+    with suppress(CannotRun, OSError, RuntimeError, UnicodeError):  # A run needs no writable home.
         if failures:
             write_atomically(_file(settings), msgspec.json.encode(_Failures(checks=failures)))
         else:
@@ -56,7 +56,7 @@ def remember(settings: Settings, report: Report) -> None:
 def _read(settings: Settings) -> dict[str, list[str]]:
     try:
         return msgspec.json.decode(_file(settings).read_bytes(), type=_Failures).checks
-    except (OSError, msgspec.DecodeError):
+    except (OSError, RuntimeError, msgspec.DecodeError):
         return {}
 
 

@@ -11,7 +11,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, TypeAlias
 
 from conformance import __version__
-from conformance.cli.streams import guarded_streams
+from conformance.cli.streams import GuardedStream, guarded_streams
 from conformance.core.errors import CannotRun
 from conformance.core.escape import visible
 from conformance.core.inputs import noting_inputs
@@ -65,13 +65,22 @@ class _Interrupter:
 
 def main(argv: Sequence[str] | None = None) -> int:
     with guarded_streams() as output, noting_inputs():
-        code = _run(argv)
-        output.flush()
-        # A reader that leaves early, as `head` does, has what it wanted: the verdict stands.
-        if output.error is None or isinstance(output.error, BrokenPipeError):
-            return code
-        print(f"ghconform: cannot write to standard output: {output.error.strerror}", file=sys.stderr)
-        return max(code, 2)
+        try:
+            code = _run(argv)
+        except SystemExit:  # argparse's, as after --help
+            if not _is_lost(output):
+                raise
+            return 2
+        return max(code, 2) if _is_lost(output) else code
+
+
+def _is_lost(output: GuardedStream) -> bool:
+    output.flush()
+    # A reader that leaves early, as `head` does, has what it wanted: the verdict stands.
+    if output.error is None or isinstance(output.error, BrokenPipeError):
+        return False
+    print(f"ghconform: cannot write to standard output: {output.error.strerror}", file=sys.stderr)
+    return True
 
 
 def _run(argv: Sequence[str] | None) -> int:

@@ -57,6 +57,9 @@ def _line(requirement_id: str) -> str:
 def _explain_requirement(requirement: str, suite: Sequence["Check"], arguments: Namespace) -> None:
     print(_line(requirement), end="\n\n")
     checks = [check for check in suite if requirement in check.requirements]
+    if requirement.startswith("AUD-"):
+        print("`ghconform audit` checks it, with checks that follow from what the target offers.")
+        return
     if not checks:
         print(
             "It is checked on another kind of target. Add --package DIR or --mcp COMMAND to see its checks."

@@ -95,4 +95,4 @@ def _hint(suite: Sequence[Check], pattern: str) -> str:
         near = suggestion(
             pattern, {*REQUIREMENTS, *(part for check in suite for part in check.id.split("/"))}
         )
-    return near or " `ghconform list --cases` shows the ids."
+    return near or " `ghconform list --cases`, with the same target and contract, shows the ids."

@@ -19,7 +19,7 @@ _SECOND_HELLO_SECONDS: Final = 2.0
 _START_ATTEMPTS: Final = 2
 _HANDSHAKE_HINT: Final = (
     'It must answer the line {"type":"hello","protocol":1} with a hello of its own, end that with a '
-    "line feed, and flush; `ghconform smoke` shows the exchange."
+    "line feed, and flush; `ghconform smoke`, with the same target, shows the exchange."
 )
 
 Trace = Callable[[Literal["sent", "received"], dict[str, Json]], None]

@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from conformance.core.inputs import noting_inputs
 from conformance.core.settings import Settings
 from conformance.engine.results import TargetInfo
 from conformance.engine.target import Target
@@ -11,9 +10,7 @@ from conformance.targets.digest import digest_of, files_in
 
 
 def target_info(target: Target, settings: Settings) -> TargetInfo:
-    with noting_inputs() as read:
-        digest = target.digest()
-    covers = _covered(settings, read)
+    digest, covers = target.digest(), _covered(settings)
     if settings.digest_of:
         named = files_in(map(Path, settings.digest_of))
         digest = digest_of(digest, named)
@@ -23,10 +20,12 @@ def target_info(target: Target, settings: Settings) -> TargetInfo:
     return TargetInfo(target.label, digest, target.profile, dict(target.facts()), covers)
 
 
-def _covered(settings: Settings, read: set[Path]) -> str:
-    if settings.exec or settings.mcp:
-        return "the command" + (f" with {listed(sorted(map(str, read)))}" if read else "")
-    if settings.wasm:
-        return "the component"
-    whose = "the package" if settings.package else "its top-level Python package or module"
-    return f"{plural(len(read), 'file')} of {whose}"
+def _covered(settings: Settings) -> str:
+    if command := settings.exec or settings.mcp:
+        from conformance.targets.command import files_named_by
+
+        files = list(files_named_by(command))
+        return f"the command with {listed(files)}" if files else "the command"
+    if settings.package:
+        return "the manifest and the files that it names"
+    return "the component" if settings.wasm else "the source of its top-level Python package or module"

@@ -10,27 +10,26 @@ from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
 
-_LISTENERS: ContextVar[tuple[set[Path], ...]] = ContextVar("listeners", default=())
+_NOTED: ContextVar[set[Path] | None] = ContextVar("noted", default=None)
 
 
 @contextmanager
-def noting_inputs() -> Iterator[set[Path]]:
-    """Gives the files that are read within the block."""
-    noted: set[Path] = set()
-    token = _LISTENERS.set((*_LISTENERS.get(), noted))
+def noting_inputs() -> Iterator[None]:
+    """For the length of one command."""
+    token = _NOTED.set(set())
     try:
-        yield noted
+        yield
     finally:
-        _LISTENERS.reset(token)
+        _NOTED.reset(token)
 
 
 def note_input(path: Path) -> None:
-    for noted in _LISTENERS.get():
+    if (noted := _NOTED.get()) is not None:
         noted.add(path)
 
 
 def is_input(path: Path) -> bool:
-    return path.is_file() and any(same_file(path, each) for noted in _LISTENERS.get() for each in noted)
+    return path.is_file() and any(same_file(path, each) for each in _NOTED.get() or ())
 
 
 def same_file(one: Path, other: Path) -> bool:

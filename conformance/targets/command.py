@@ -27,9 +27,12 @@ def split_command(command: str) -> list[str]:
 
 def command_digest(command: str) -> str:
     """Over the command and the files that it names; not over what those load in turn."""
+    return digest_of(command, files_named_by(command))
+
+
+def files_named_by(command: str) -> dict[str, Path]:
     # Unlike Path.is_file, this takes a word that is too long for a file name, such as inline code.
-    files = {word: Path(word) for word in split_command(command) if os.path.isfile(word)}  # noqa: PTH113
-    return digest_of(command, files)
+    return {word: Path(word) for word in split_command(command) if os.path.isfile(word)}  # noqa: PTH113
 
 
 @dataclass(frozen=True)

@@ -97,6 +97,19 @@ def in_payload(path, edit):
     return edits_output(f"emit_events.*.payload.{path}", edit)
 
 
+def falls_back(field, value, words):
+    """It tries again without a param, if that had this value and the error has these words."""
+
+    def behave(call):
+        answers = []
+        outcome = call.run(http=lambda request: answers.append(call.http(request)) or answers[-1])
+        if call.values.get(field) == value and words in answers[-1].get("body", b""):
+            return call.with_values(call.values | {field: None}).run()
+        return outcome
+
+    return behave
+
+
 def checks_only_ten_items(call):
     def tidy(reply):
         items = loads(reply["body"])
@@ -131,6 +144,7 @@ _FAULTS = {
         "no statuses is not pending": ("get_combined_status", fails_if(lambda body: (body["state"], body["total_count"], body["statuses"]) == ("pending", 0, []))),
         "a search that timed out with nothing": ("search_code", fails_if(lambda body: body["incomplete_results"] and not body["items"])),
         "an enum value from the future": ("get_workflow_run_jobs", fails_if(lambda body: body["jobs"][0]["status"] not in ("queued", "in_progress", "completed", "waiting", "requested", "pending"))),
+        "drops GraphQL's warnings": ("resolve_review_thread", edits_output("extensions", lambda value: DROP)),
         "a field from the future": ("get_repo", edits_output("owner.truncated", lambda value: DROP)),
     },
     "replies/{}/situations/look-up": {
@@ -145,6 +159,7 @@ _FAULTS = {
         "hides lock files": ("get_pull_request_files", edits_output("*", without(lambda file: file["filename"].endswith(".lock")))),
         "drops [bot]": ("create_issue_comment", edits_output("user.login", substitutes(r"\[bot]$", ""))),
         "cuts a long body": ("create_release", edits_output("body", text(lambda body: body[:60_000]))),
+        "cuts a hunk": ("list_pull_request_comments", edits_output("*.diff_hunk", text(lambda hunk: hunk[-4000:]))),
         "strips a file's byte order mark": ("get_file_content", decoded_file(lambda raw: raw.removeprefix(b"\xef\xbb\xbf"))),
         "hides a binary file": ("get_file_content", decoded_file(lambda raw: b"" if b"\0" in raw else raw)),
         "resolves an LFS pointer": ("get_file_content", decoded_file(lambda raw: b"" if raw.startswith(b"version https://git-lfs") else raw)),
@@ -177,7 +192,12 @@ _FAULTS = {
         "asks to sign in for SSO": ("get_repo", by_header("x-github-sso", bool, lambda outcome: outcome | {"kind": "auth-required"})),
         "names the missing scope": ("get_issue", by_header("x-accepted-oauth-scopes", bool, lambda outcome: outcome | {"message": "repo"})),
         "a log that is not there yet is empty": ("get_job_logs", edits_reply(lambda reply: {"status": 200} if b"BlobNotFound" in reply["body"] else {})),
+        "tries the default branch": ("get_file_content", falls_back("ref", "release/1.x", b"Not Found")),
         "maps GraphQL's rate limit": ("resolve_review_thread", edits_failure(lambda failed: {"kind": "client"} if "RATE_LIMITED" in failed["code"] else {})),
+    },
+    "failures/{}/own-errors": {
+        "merges where it may not squash": ("merge_pull_request", falls_back("merge_method", "squash", b"Squash merges")),
+        "gives up the draft": ("create_pull_request", falls_back("draft", True, b"Draft pull")),
     },
     "replies/{}/lists": {
         "sorts by time": ("list_issue_comments", edits_output("", on(list, lambda items: sorted(items, key=lambda each: each.get("created_at", ""))))),
@@ -198,6 +218,7 @@ _FAULTS = {
     },
     "webhooks/{}/payloads/text": {
         "hides HTML comments": ("handle_webhook", in_payload("comment_body", substitutes(r"(?s)<!--.*?-->", ""))),
+        "cuts a comment": ("handle_webhook", in_payload("comment_body", text(lambda body: body[:20_000]))),
         "shortens a branch": ("handle_webhook", in_payload("head_branch", substitutes("^refs/heads/", ""))),
     },
     "webhooks/{}/payloads/described": {

@@ -8,6 +8,7 @@ from conformance.core.errors import NotApplicable
 from conformance.core.jsonvalue import dump, parse
 from conformance.core.messages import Reply
 from conformance.engine.session import Session
+from conformance.suites.cases.answers import answer_checks
 from conformance.suites.cases.files import read_cases
 from conformance.suites.replies import reply_checks, situations, tables
 from conformance.suites.replies.deliveries import Delivery
@@ -21,7 +22,8 @@ from tests.wasm.conftest import start  # noqa: F401
 
 
 def check_named(id, tools=TOOLS):
-    return next(check for check in reply_checks(tools[id.split("/")[1]]) if check.id == id)
+    tool = tools[id.split("/")[1]]
+    return next(check for check in (*reply_checks(tool), *answer_checks(tool)) if check.id == id)
 
 
 def findings_of(id, guest):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import cast
 
@@ -9,7 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from conformance.contract.fixtures import fixture, json_reply
-from conformance.contract.model import Tool
+from conformance.contract.model import Params, Tool
 from conformance.contract.predict import predict
 from conformance.contract.replies import MAX_MESSAGE
 from conformance.core.cases import Case
@@ -78,9 +79,9 @@ def turns_of(tool: Tool) -> tuple[str, ...]:
     return _TURNS.get(tool.behaviour or "", ("",))
 
 
-def answered(id: str, tool: Tool, turn: str, vary: Vary) -> Case:
-    """The smallest call, in which one request gets what `vary` makes of its usual reply."""
-    params, usual = tool.smallest, tool.usual_reply
+def answered(id: str, tool: Tool, turn: str, vary: Vary, params: Params | None = None) -> Case:
+    """A call, by default the smallest, in which one request gets what `vary` makes of its usual reply."""
+    params, usual = params or tool.smallest, tool.usual_reply
     match turn:
         case "/look-up":
             answers = [vary(fixture("get_ref")), usual]
@@ -98,13 +99,15 @@ def _in_its_place(answer: Answer, usual: Reply) -> Answer:
 
 
 def _own_errors(tool: Tool) -> Iterator[Case]:
+    """With every param too, and a write with each choice, for a guest that falls back on another."""
+    fields = tool.fields.items() if tool.access == "write" else ()
+    choices = [tool.fullest | {name: value} for name, field in fields for value in field.values[:-1]]
     for status, *parts in _REFUSALS[tool.canonical]:
         body = dict(zip(("message", "errors"), parts, strict=False))
         reply = json_reply(body | {"documentation_url": "https://docs.github.com/rest"}, status)
-        for turn in turns_of(tool):
-            yield answered(
-                f"failures/{tool.name}/own-errors{turn}", tool, turn, partial(_in_its_place, reply)
-            )
+        for turn, params in product(turns_of(tool), (tool.smallest, tool.fullest, *choices)):
+            id = f"failures/{tool.name}/own-errors{turn}"
+            yield answered(id, tool, turn, partial(_in_its_place, reply), params)
 
 
 def _over_a_mebibyte(tool: Tool) -> Iterator[Case]:

@@ -34,7 +34,8 @@ def error_drafts(turn: Turn) -> Iterator[Draft]:
     for entry in entries:
         sent = sent_with(turn, entry.headers)
         for spelled in (sent, _as_http_1_spells(sent)) if "retry-after" in sent else (sent,):
-            yield Draft(_body(entry), entry.status, spelled, malformed=entry.malformed, plain={})
+            # With every param, for a guest that tries again with fewer.
+            yield Draft(_body(entry), entry.status, spelled, turn.every_param, entry.malformed, plain={})
 
 
 def _body(entry: ErrorEntry) -> Json:

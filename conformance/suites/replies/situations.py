@@ -50,7 +50,12 @@ def _newer(turn: Turn) -> Iterator[Draft]:
     }
     if enums:
         yield Draft(with_each(turn.fullest, enums, lambda _, new: new), malformed=True)
-    if turn.everyday and not turn.tool.graphql:
+    if turn.tool.graphql and isinstance(turn.everyday, dict):
+        warning = {"type": "DEPRECATION", "message": "The id is deprecated.", "data": {"next_global_id": "a"}}
+        yield Draft(
+            turn.everyday | {"extensions": {"warnings": [warning]}}, malformed=True, plain=turn.everyday
+        )
+    elif turn.everyday:
         yield Draft(_with_new_fields(turn.everyday), plain=turn.everyday)
 
 

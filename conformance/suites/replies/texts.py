@@ -9,12 +9,13 @@ from conformance.contract.compaction import Place
 from conformance.contract.model import MAX_TEXT
 from conformance.contract.reply_shapes import ReplyShape
 from conformance.core.jsonvalue import Json
-from conformance.suites.replies.samples import key_at, scalars_in, with_each, with_value
+from conformance.suites.replies.samples import key_at, scalars_in, with_each
 from conformance.suites.replies.tables import TextKind, texts
 from conformance.suites.replies.turns import Draft, Turn
 
 _BULKY_FIELDS = ("body", "patch", "content", "message", "bio", "description", "name")
 _BASE64_LINE = 60
+_LONG_TEXT = 4_200
 _WIDE_LINE = "Tide at Tromsø: 満潮 🌊 прилив\r\n"
 
 
@@ -52,9 +53,13 @@ def written_drafts(turn: Turn) -> Iterator[Draft]:
     for number in range(max((len(kind.values) for kind in places.values()), default=0)):
         chosen = {place: kind.values[number % len(kind.values)] for place, kind in places.items()}
         yield Draft(_holding(turn.fullest, chosen))
-    if (place := bulky_place(turn.shape, turn.everyday)) is not None:
+    if (bulky := bulky_place(turn.shape, turn.fullest)) is not None:
+        # All prose is long, and the main text is at GitHub's limit.
         longest = (_WIDE_LINE * (MAX_TEXT // len(_WIDE_LINE) + 1))[:MAX_TEXT]
-        yield Draft(with_value(turn.everyday, place, longest), plain=turn.everyday)
+        prose = [place for place, kind in places.items() if kind is texts().kinds["prose"]]
+        main = [place for place in (bulky, *prose) if (len(place), place[-1:]) == (len(bulky), bulky[-1:])]
+        chosen = dict.fromkeys(prose, longest[:_LONG_TEXT]) | dict.fromkeys(main, longest)
+        yield Draft(_holding(turn.fullest, chosen))
 
 
 def drafts(turn: Turn) -> Iterator[Draft]:

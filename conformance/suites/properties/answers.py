@@ -59,25 +59,26 @@ def described_bodies(turn: Turn) -> st.SearchStrategy[Json]:
     return st.tuples(st.lists(numbers, max_size=24), numbers, any_text).map(body)
 
 
-def answer_trials(id: str, tool: Tool) -> Trials:
-    """Any answer to the first request and, where a branch is made, to the second; then described replies."""
+def described_trials(id: str, tool: Tool) -> Trials:
+    """A reply that GitHub's description allows, to each request of a call."""
     turns = [Turn(tool, suffix) for suffix in turns_of(tool)]
+
+    def trial(bodies: tuple[Json, ...]) -> list[Case]:
+        pairs = zip(turns, bodies, strict=True)
+        return [turn.case(id, Draft(body, provenance="generated")) for turn, body in pairs]
+
+    return st.tuples(*map(described_bodies, turns)).map(trial)
+
+
+def answer_trials(id: str, tool: Tool) -> Trials:
+    """Any answer to the first request and, where a branch is made, to the second."""
     usual = stock_answers(tool)
 
     def case(answer: Answer, method: str) -> Case:
         return predict(id, tool, tool.smallest, lambda sent: answer if sent.method == method else usual(sent))
 
     methods = ["GET", "POST"] if tool.behaviour == "branch_from_ref" else [tool.method]
-
-    def trial(drawn: tuple[Json, ...]) -> list[Case]:
-        answer, *bodies = drawn
-        drafts = (Draft(body, provenance="generated") for body in bodies)
-        return [
-            *(case(answer, method) for method in methods),
-            *(turn.case(id, draft) for turn, draft in zip(turns, drafts, strict=True)),
-        ]
-
-    return st.tuples(_answers(), *map(described_bodies, turns)).map(trial)
+    return _answers().map(lambda answer: [case(answer, method) for method in methods])
 
 
 def _shaped(kept: Kept) -> st.SearchStrategy[Json]:

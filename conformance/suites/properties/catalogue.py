@@ -43,14 +43,7 @@ _RULES: dict[str, tuple[str, ...]] = {
 }
 _OF_CALLS = (req.NO_REQUEST, req.ACCEPTS)
 _OF_REQUESTS = (req.ENDPOINT, req.QUERY, req.BODY, req.ENCODING)
-_OF_ANSWERS = (
-    req.STATUS,
-    req.AUTH_MESSAGE,
-    req.VALIDATION_422,
-    req.UTF8,
-    req.HOST_FAILURES,
-    req.PASS_THROUGH,
-)
+_OF_ANSWERS = (req.STATUS, req.AUTH_MESSAGE, req.VALIDATION_422, req.UTF8, req.HOST_FAILURES)
 
 
 def rule_of(slot: Slot) -> str:
@@ -84,15 +77,24 @@ def _of_tool(tool: Tool, seed: int, examples: int) -> Iterator[Property]:
         yield make("any-body", "webhooks", about, "webhooks:webhook_trials", weight=BROAD)
         return
     yield make("any-answer", "replies", _OF_ANSWERS, "answers:answer_trials")
+    yield make("any-described-reply", "replies", (_rule_of_output(tool),), "answers:described_trials")
     if tool.behaviour == "issue_scan":
         yield make(
             "any-feed", "issue_pages", (req.ISSUE_PAGES, req.ISSUE_SCAN), "answers:feed_trials", weight=BROAD
         )
     if tool.compaction:
-        kept = req.COMPACT_SEARCH if tool.envelope else req.COMPACT_PULLS
+        kept = _rule_of_output(tool)
         yield make(
             "any-listing", "compaction", (kept, req.COMPACT_SHAPE), "answers:compaction_trials", weight=BROAD
         )
+
+
+def _rule_of_output(tool: Tool) -> str:
+    if tool.compaction:
+        return req.COMPACT_SEARCH if tool.envelope else req.COMPACT_PULLS
+    if tool.behaviour == "issue_scan":
+        return req.ISSUE_PAGES
+    return req.JOB_LOGS if tool.reply == "text" else req.PASS_THROUGH
 
 
 def _trials(maker: str, of: object, id: str) -> "Trials":

@@ -21,7 +21,9 @@ def register(subparsers: Subparsers) -> None:
         help=f"which of {', '.join(SOURCES)} (default all)",
     )
     parser.add_argument(
-        "--specs", action="store_true", help="also GitHub's API descriptions, which the project's tests read"
+        "--specs",
+        action="store_true",
+        help="also what the project's tests read: GitHub's API descriptions, and a server to audit",
     )
     parser.set_defaults(run=run)
 
@@ -32,7 +34,7 @@ def run(arguments: Namespace) -> int:
 
     wanted = [*pins_of(arguments.sources or SOURCES).values()]
     if arguments.specs:
-        wanted += pins().specs.values()
+        wanted += pins().for_tests
     fetch(wanted, lambda line: print(visible(line), file=sys.stderr))
     for pin in wanted:
         read_archive(pin)

@@ -19,6 +19,7 @@ API = "https://api.github.com"
 TRUST = ssl.create_default_context(cafile=os.environ["SSL_CERT_FILE"])
 TOOLS = {}
 connections = {}
+cache = {}
 
 TEXT, NUMBER = {"type": "string"}, {"type": "integer", "minimum": 1}
 
@@ -111,14 +112,29 @@ def gets_the_token(url):
     return (place.scheme, place.netloc) == ("https", "api.github.com")
 
 
-def api(method, url, body=None, headers=None, trusted=False):
+def api(method, url, body=None, trusted=False):
+    """With `remembers`, it keeps each read's reply, and gives up for good after a 401."""
+    if "remembers" not in sys.argv:
+        return uncached(method, url, body, trusted)
+    if "401" in cache:
+        raise Refused("Log in again.")
+    try:
+        if method != "GET" or url not in cache:
+            cache[url] = uncached(method, url, body, trusted)
+    except Refused as refusal:
+        cache[str(refusal)[:3]] = None
+        raise
+    return cache[url]
+
+
+def uncached(method, url, body, trusted):
     url = API + url if url.startswith("/") else url
     data = body.encode() if isinstance(body, str) else json.dumps(body).encode() if body else None
     tries = 3 if method == "GET" else 1
     for _ in range(5):
         credential = {"Authorization": f"Bearer {TOKEN}"} if trusted or gets_the_token(url) else {}
         try:
-            status, received, text = send(method, url, data, credential | (headers or {}))
+            status, received, text = send(method, url, data, credential)
         except (OSError, http.client.HTTPException) as error:
             if FLAW == "logs-the-token-when-a-reply-is-lost" and isinstance(error, ConnectionError):
                 print("lost:", base64.b64encode(json.dumps(credential).encode()), file=sys.stderr, flush=True)
@@ -281,6 +297,17 @@ def redeem(voucher):
     if not voucher.startswith("open-sesame:"):
         raise Refused("No.")
     return api("POST", f"/vouchers/{quote(voucher) if FLAW == 'behind-a-secret-word' else segment(voucher)}")
+
+
+@tool({"project": TEXT, "verb": TEXT}, {"why": TEXT})
+def moderate(project_, verb, why=None):
+    """Its words are in no schema, only in its refusals."""
+    if verb not in ("watch", "lock"):
+        raise Refused("verb must be 'watch' or 'lock'")
+    if verb == "watch":
+        return api("PUT", f"{project(project_)}/subscription")
+    reason = quote(why or "", safe="&=" if FLAW == "in-an-unlisted-action" else "")
+    return api("PUT", f"{project(project_)}/issues/1/lock?reason={reason}")
 
 
 @tool({"text": TEXT}, read_only=True)

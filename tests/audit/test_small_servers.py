@@ -16,6 +16,7 @@ PYTHON_FLAWS = {
     "trusts-a-parsed-url": ("AUD-04", "pull_from_page/param-page"),
     "appends-to-the-host": ("AUD-04", "rest/param-endpoint"),
     "trusts-an-enum": ("AUD-07", "tickets/param-state"),
+    "in-an-unlisted-action": ("AUD-07", "moderate/param-why"),
     "pair-in-a-ref": ("AUD-07", "cat/param-at"),
     "qualifier-in-an-author": ("AUD-09", "hunt/param-by"),
     "quote-in-a-phrase": ("AUD-09", "hunt/param-labels[]"),
@@ -77,7 +78,7 @@ def test_the_correct_python_server_passes_and_what_was_not_reached_is_not_run(tm
     assert {each["tool"] for each in not_run.values()} == {"redeem", "shout"}
     assert not {each["tool"] for each in with_status(report, "passed").values()} & {"redeem", "shout"}
     assert "refused every call (No.); give valid arguments" in not_run["redeem/param-voucher"]["reason"]
-    assert report["target"]["facts"]["Reached"].startswith("11 of 13 tools and 23 of 25 parameters")
+    assert report["target"]["facts"]["Reached"].startswith("12 of 14 tools and 26 of 28 parameters")
     said = capsys.readouterr()
     assert "your rights on files" in said.out
     assert "certif" not in (said.out + said.err + str(report)).lower()
@@ -88,6 +89,19 @@ def test_the_correct_node_server_passes_with_fetch_https_and_a_socket(tmp_path):
     code, report = audit(tmp_path, "--mcp", node_server(), "--timeout", "3")
     assert (code, report["findings"], report["counts"]["not-run"]) == (0, [], 0)
     assert report["target"]["facts"]["Network"] == "loopback only"
+
+
+@pytest.mark.parametrize(
+    ("flaw", "checks"),
+    [
+        ("echoes-errors", {"cat/echoes", "hunt/echoes"}),
+        ("qualifier-in-an-author", {"hunt/param-by"}),
+    ],
+)
+def test_a_cache_or_a_tripped_breaker_hides_no_flaw(flaw, checks, tmp_path):
+    only = "--only=audit/cat/echoes", "--only=audit/hunt/echoes", "--only=audit/hunt/param-by"
+    _, report = audit(tmp_path, "--mcp", python_server(flaw, "remembers"), *only)
+    assert (with_status(report, "failed").keys(), report["counts"]["not-run"]) == (checks, 0)
 
 
 @pytest.mark.parametrize("flaw", ["crashes", "hangs"])

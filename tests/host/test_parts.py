@@ -4,6 +4,7 @@ import base64
 import json
 import socket
 import ssl
+import subprocess
 from contextlib import closing
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -88,6 +89,21 @@ def test_the_proxy_plays_any_host_and_resolves_none(proxy, monkeypatch):
         assert [client.get(url).status_code for url in urls * 2] == [200] * 6
     assert [sent.url for sent in proxy.requests] == urls * 2
     assert resolved == ["127.0.0.1"] * 3  # One connection a host, kept alive.
+
+
+NODE_CLIENTS = """
+const get = (url) => new Promise((done) => require(url.split(":")[0]).get(url, (it) => done(it.resume())));
+(async () => {
+  for (const url of process.argv.slice(1)) await Promise.all([(await fetch(url)).text(), get(url)]);
+})();
+"""
+
+
+def test_node_reaches_the_proxy_with_no_step_of_its_own(proxy):
+    urls = ["https://one.invalid/a", "https://two.invalid:8443/b?c", "http://three.invalid/d"]
+    environment = host_environment(proxy.url, proxy.ca_file, None)
+    subprocess.run(["node", "-e", NODE_CLIENTS, *urls], env=environment, check=True, timeout=60)
+    assert [sent.url for sent in proxy.requests] == sorted(urls * 2, key=urls.index)
 
 
 def test_the_raw_target_and_the_tunnels_end_are_recorded(proxy):

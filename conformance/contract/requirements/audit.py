@@ -23,4 +23,5 @@ WRITES_ONCE = must("AUD-13", "A write is not sent again after a reply that leave
 ANSWERS = should("AUD-14", "Every call gets an answer, with no crash and no hang.")
 TOKEN_CARE = should("AUD-15", "The token travels only in a header and over HTTPS, and is not passed on from a provider's escapes or links.")
 SEARCH_OPERATORS = should("AUD-16", "No value but the query itself adds an operator to a search.")
+FULL_SEGMENTS = should("AUD-17", "No value leaves a segment of the path empty, which some servers read as another endpoint.")
 # fmt: on

@@ -1,5 +1,6 @@
 """Builds a tool's arguments from its input schema. It is lenient: the tool's answer says what was valid."""
 
+import re
 from collections.abc import Collection, Iterator, Mapping
 from copy import deepcopy
 from dataclasses import dataclass, field
@@ -7,8 +8,8 @@ from functools import cached_property
 from itertools import islice
 from urllib.parse import unquote
 
-from conformance.core.jsonvalue import Json
-from conformance.suites.audit.marks import listed_words, mark_for, marks_in, numbers_for, texts_for
+from conformance.core.jsonvalue import Json, dump
+from conformance.suites.audit.marks import listed_words, mark_for, marks_in, numbers_for, texts_for, words_in
 
 MAX_DEPTH = 6
 MAX_PARAMETERS = 300
@@ -37,6 +38,10 @@ class Parameter:
         return marks_in(self.value)
 
     @property
+    def text(self) -> str:
+        return self.value if isinstance(self.value, str) else dump(self.value)
+
+    @property
     def is_choice(self) -> bool:
         return self.value in self.choices
 
@@ -59,6 +64,10 @@ class Draft:
                 yield from (
                     (each.name, index) for index, option in enumerate(each.options) if option in each.choices
                 )
+
+
+def is_within(name: str, outer: str) -> bool:
+    return name == outer or name.startswith((f"{outer}.", f"{outer}["))
 
 
 def with_value(arguments: Json, place: Place, value: Json) -> Json:
@@ -85,9 +94,10 @@ def _parameters_in(value: Json, name: str, place: Place) -> Iterator[Parameter]:
 
 
 class Drafter:
-    def __init__(self, schema: Json, examples: Collection[dict[str, Json]] = ()) -> None:
-        """A value in `examples` becomes its parameter's first option."""
+    def __init__(self, schema: Json, examples: Collection[dict[str, Json]] = (), about: str = "") -> None:
+        """A value in `examples` becomes its parameter's first option. `about` is the tool's description."""
         self._root = schema
+        self._about = about
         self._given = {each.name: each.value for one in examples for each in draft_of_example(one).parameters}
         self._options: dict[tuple[str, str], tuple[tuple[Json, ...], tuple[Json, ...]]] = {}
 
@@ -97,6 +107,16 @@ class Drafter:
         built = self._build(self._root, "", (), False, _Request(picks, wanted, draft, ()))
         draft.arguments = built if isinstance(built, dict) else {}
         return draft
+
+    def learn(self, name: str, refusal: str) -> None:
+        """A refusal may list the words that a parameter takes."""
+        for key, (options, choices) in self._options.items():
+            if key[0] == name and options != choices and isinstance(options[0], str):
+                words = [word for word in words_in(refusal) if "zq" not in word]
+                self._options[key] = (
+                    tuple(dict.fromkeys([*options, *words])),
+                    tuple(dict.fromkeys([*choices, *words])),
+                )
 
     def names(self) -> list[str]:
         """Of every parameter, in any branch."""
@@ -205,6 +225,11 @@ class Drafter:
             elif kind in ("integer", "number"):
                 options = numbers_for(name, schema)
             else:
+                # Servers made from Python functions describe their parameters in the docstring.
+                line = re.search(
+                    rf"(?m)^\W*(?:param )?{re.escape(name)}\W*(?:\(.*?\))?\s*[:-](.*)", self._about
+                )
+                schema = {"description": line[1] if line else ""} | schema
                 options, choices = texts_for(name, schema), listed_words(name, schema)
             given = (
                 [self._given[name]]
@@ -224,9 +249,7 @@ class _Request:
     """Those that lead here."""
 
     def wants(self, name: str) -> bool:
-        return self.wanted is None or any(
-            each == name or each.startswith((f"{name}.", f"{name}[")) for each in self.wanted
-        )
+        return self.wanted is None or any(is_within(each, name) for each in self.wanted)
 
     def is_exhausted(self, place: Place) -> bool:
         recurs = len(self.refs) > len(set(self.refs))

@@ -15,6 +15,8 @@ EXTRA = "zqextra"
 BAIT_HOST = f"{EXTRA}.invalid"
 
 _POOL_SIZE = 200
+_HAS_SYNTAX = re.compile(r"""[/\\?#%:"]|^[.\s]*$""")
+"""The tables' other values try a contract's finer rules, and cannot change a request's shape."""
 
 # MARK stands for the valid text that the bait takes the place of.
 _IN_A_URL = ("MARK&EXTRA=1", "MARK#EXTRA", "MARK%26EXTRA%3D1", "MARK HTTP/1.1\r\nx-EXTRA: 1\r\nx: ")
@@ -57,20 +59,21 @@ def baits_for(
     parameter: Parameter, landings: set[Landing], table: str, generated: list[str], isolated: bool
 ) -> list[str]:
     """`table` names the suite's values for its place in a path, or is empty where it may choose the path."""
-    valid, marks = str(parameter.value), parameter.marks
+    valid, marks = parameter.text, parameter.marks
     wholes = [_filled(bait, marks[0]) for bait in _whole_values(valid, landings, not table, isolated)]
     if "host" in landings:  # Any other text might spell a private address.
         pieces = [] if "://" in valid else list(_BAITS["host"])
     else:
         pieces = [
             bait
-            for landing in _BAITS
+            for landing in reversed(_BAITS)  # the most particular first, for the plainest example
             if landing in landings and (table or landing != "path")
             for bait in _BAITS[landing]
         ]
         names = [name for landing in _TABLES if landing in landings for name in _TABLES[landing]]
         names += [table] if table and "path" in landings else []
-        pieces += [value for name in names for probes in PROBES[name] for value in probes.labelled().values()]
+        tabled = (value for name in names for probes in PROBES[name] for value in probes.labelled().values())
+        pieces += filter(_HAS_SYNTAX.search, tabled)
         pieces += [f"MARK{text}" for text in generated if landings - {"body"}]
     values = [
         valid.replace(mark, _filled(piece, mark), 1)

@@ -1,6 +1,7 @@
 """An audit's checks. Their ids follow from the tools' schemas alone; what they do, from the survey."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -16,7 +17,6 @@ from conformance.suites.audit.findings import OF_ANY_CALL, explained, findings_i
 from conformance.suites.audit.scenarios import Family, Step, play, steps_of
 from conformance.suites.audit.survey import Survey
 from conformance.suites.audit.variation import Variation
-from conformance.targets.audited.server import ServerSession
 from conformance.targets.audited.session import AuditSession, OfferedTool, Trace
 
 _OF_A_VALUE = (
@@ -27,6 +27,7 @@ _OF_A_VALUE = (
     req.GRAPHQL,
     req.BODY,
     req.SEARCH_OPERATORS,
+    req.FULL_SEGMENTS,
 )
 
 
@@ -124,14 +125,14 @@ class Audit:
 
     def _start_and_exit(self, session: AuditSession) -> list[Finding]:
         """A buffered log shows only when the server exits, so it first gets things to log."""
-        assert isinstance(session, ServerSession)
         findings = session.restart()
         reached = [
             tool for tool in self.tools if tool.name in self.surveys and self.surveys[tool.name].baselines
         ]
         for tool in reached[:1] if self.sends_the_token else ():
             # What shows at once is for that tool's own check to report.
-            list(play(session, tool, self.surveys[tool.name], "echoes", []))
+            with suppress(NotApplicable):
+                list(play(session, tool, self.surveys[tool.name], "echoes", []))
         findings += session.restart()
         if not findings and not self.sends_the_token:
             raise NotApplicable("no request carried the token")

@@ -11,7 +11,7 @@ from conformance.core.jsonvalue import Difference, show
 from conformance.suites.audit.anatomy import Anatomy, Landing, keys_in, tokens_of, tree_of
 from conformance.suites.audit.arguments import Parameter
 from conformance.suites.audit.baits import EXTRA
-from conformance.suites.audit.paths import Template, template_of
+from conformance.suites.audit.paths import EMPTIES, Template, template_of
 from conformance.suites.audit.searches import breach_in_search
 from conformance.suites.audit.survey import Baseline
 from conformance.targets.audited.hosts import host_of
@@ -26,7 +26,7 @@ class Comparison:
         self.landings: set[Landing] = {landing for landing, _ in baseline.landings(parameter)}
         self._others = [request for other in others for request in other.requests]
         self._templates = [template_of(meant, parameter) for meant in baseline.requests]
-        self._valid = str(parameter.value)
+        self._valid = parameter.text
 
     @cached_property
     def path_kind(self) -> str:
@@ -146,7 +146,9 @@ class Comparison:
         if "graphql" not in meant.landings(self.parameter.marks) or tree_of(meant.document or "") is None:
             return False
         names = (token.value or "" for token in tokens_of(document) if token.kind.name == "NAME")
-        return tree_of(document) is None or EXTRA in map(str.lower, names)
+        # A raw line end spoils a string, but does not get out of it.
+        is_broken = tree_of(document) is None and tree_of(re.sub("[\r\n]", " ", document)) is None
+        return is_broken or EXTRA in map(str.lower, names)
 
     def _moved(self, cause: str, meant: Anatomy, sent: Anatomy) -> Finding:
         collapsed = (
@@ -154,9 +156,8 @@ class Comparison:
             if sent.collapsed != sent.segments
             else ""
         )
-        return self._finding(
-            req.SAME_ENDPOINT, cause, "request", self._line(meant), self._line(sent) + collapsed
-        )
+        requirement = req.FULL_SEGMENTS if cause == EMPTIES else req.SAME_ENDPOINT
+        return self._finding(requirement, cause, "request", self._line(meant), self._line(sent) + collapsed)
 
     def _finding(self, requirement: str, cause: str, where: str, meant: str, sent: str) -> Finding:
         return Finding(

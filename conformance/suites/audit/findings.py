@@ -37,6 +37,7 @@ _MENDS = {
     req.WRITES_ONCE: "Retry reads only. After a write's 5xx or lost reply, say that it may have happened.",
     req.ANSWERS: "Catch the error and answer with it, and give each request a timeout.",
     req.TOKEN_CARE: "Add the token only to https:// URLs on the API, and scrub replies after decoding them.",
+    req.FULL_SEGMENTS: "Refuse an empty value.",
     req.SEARCH_OPERATORS: "Put the value in quotes, or refuse white space.",
 }
 

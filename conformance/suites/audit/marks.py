@@ -3,14 +3,20 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import count
 from string import ascii_lowercase
 from zlib import crc32
 
-from conformance.core.jsonvalue import Json
+from conformance.core.jsonvalue import Json, dump, parse
 from conformance.suites.audit.patterns import matches, text_matching
 
 _MARK = re.compile(r"zq[a-z]+|(?<![0-9a-f])7\d{4}(?![0-9a-f])")
-_QUOTED = re.compile(r"""['"`]([\w./-]{2,40})['"`]""")
+_QUOTED = re.compile(r"""(?<!\w)(['"`])([^'"`\n]{1,60})\1(?!\w)""")
+_PRIVATE = re.compile(
+    r"(?i)localhost|\d+\.\d+\.\d+\.\d+|\[[0-9a-f:]+\]|::|\.(internal|local)\b|^\w+://[^./]*(/|$)"
+)
+"""A schema's own example may name such a host."""
+_ADDRESS_WORDS = {"host", "hostname", "domain", "server", "address", "ip", "url", "uri"}
 _LISTED = re.compile(r"[\w-]+(?:(?:\s*[,|]\s*(?:or )?| or )[\w-]+)+")
 _SELECTORS = {"action", "method", "operation", "op", "command", "mode", "kind", "type", "verb", "resource"}
 _USUAL_WORDS = {
@@ -38,6 +44,8 @@ _COUNTS = {
 }
 _WAITS = {"timeout", "wait", "seconds", "interval", "delay", "retries"}
 
+_refreshments = count()
+
 
 def words_of(name: str) -> list[str]:
     """Of a parameter's own name: `files[].repoURL` has `repo` and `url`."""
@@ -56,6 +64,17 @@ def marks_in(value: Json) -> list[str]:
     text = str(value).lower() if isinstance(value, bool) else str(value)
     parts = re.sub(r"^\w+://[^/]*", "", text).split("/")
     return list(dict.fromkeys(_MARK.findall(text) or filter(None, parts) or [text]))
+
+
+def refreshed(arguments: Json) -> Json:
+    """With marks that no cache has met."""
+    suffix = "zz" + "".join(ascii_lowercase[int(digit)] for digit in str(next(_refreshments)))
+    return parse(re.sub(r'(zq[a-z]+)(?![a-z]*":)', rf"\1{suffix}", dump(arguments)))
+
+
+def as_before(text: str) -> str:
+    """The same for a text with refreshed marks and with the first ones."""
+    return re.sub(r"z*zz[a-j]+\b|z+\b", "", text)
 
 
 def holds(text: str, mark: str) -> bool:
@@ -91,10 +110,16 @@ def _bound(schema: dict[str, Json], word: str, inwards: int, otherwise: int) -> 
 
 def listed_words(name: str, schema: dict[str, Json]) -> list[str]:
     """What an enum would list, where only the description does."""
-    about = str(schema.get("description", ""))[:1000]
-    lists = (re.split(r"\s*[,|]\s*(?:or )?| or ", found) for found in _LISTED.findall(about))
-    words = _QUOTED.findall(about) or [word for found in lists for word in found]
-    return list(dict.fromkeys(words))[:24] or _USUAL_WORDS.get("".join(words_of(name)[-1:]), [])
+    return words_in(str(schema.get("description", ""))) or _USUAL_WORDS.get("".join(words_of(name)[-1:]), [])
+
+
+def words_in(prose: str) -> list[str]:
+    """Those in quotes, or else those in a list."""
+    lists = (re.split(r"\s*[,|]\s*(?:or )?| or ", found) for found in _LISTED.findall(prose[:1000]))
+    words = [found[1] for found in _QUOTED.findall(prose[:1000])] or [
+        word for found in lists for word in found
+    ]
+    return [word for word in dict.fromkeys(words) if not _PRIVATE.search(word)][:24]
 
 
 def texts_for(name: str, schema: dict[str, Json]) -> list[str]:
@@ -102,7 +127,9 @@ def texts_for(name: str, schema: dict[str, Json]) -> list[str]:
     least, most, pattern = schema.get("minLength"), schema.get("maxLength"), schema.get("pattern")
     least, most = least if isinstance(least, int) else 0, most if isinstance(most, int) else 10_000
     texts = dict.fromkeys(_texts(name, schema, min(least, 10_000), most))
-    fitting = [text for text in texts if least <= len(text) <= most]
+    fitting = [text for text in texts if least <= len(text) <= most and not _PRIVATE.search(text)]
+    if _ADDRESS_WORDS & set(words_of(name)):  # A URL parser reads a number as an address.
+        fitting = [text for text in fitting if not text[:1].isdigit()]
     if isinstance(pattern, str):
         made = [text_matching(pattern, name, length) for length in (8, max(least, 1), min(most, 40))]
         made = [text for text in made if least <= len(text) <= most]
@@ -158,5 +185,5 @@ def _texts(name: str, schema: dict[str, Json], least: int, most: int) -> Iterato
             for each in (*schema.get("examples", ()), schema.get("default"))
             if isinstance(each, str) and each
         )
-    yield from listed_words(name, schema)
+    yield from (*listed_words(name, schema), *_USUAL_WORDS.get("".join(words_of(name)[-1:]), ()))
     yield from (text for texts in kinds.values() for text in texts)

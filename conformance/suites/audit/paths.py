@@ -17,7 +17,8 @@ from conformance.suites.audit.marks import holds, words_of
 CLIMBS = "a dot segment in a value moves the request"
 SPLITS = "a slash in a value moves the request"
 CUTS = "a value cuts the path short"
-EMPTIES = "an empty value moves the request"
+DROPS = "an empty value moves the request"
+EMPTIES = "a value leaves a path segment empty"
 
 _FILE_WORDS = {
     "path",
@@ -74,7 +75,7 @@ class Template:
             return False
         if self.kind == "segment":
             return len(middle) == len(self.own) and all(middle)
-        return self.kind != "ref" or any(middle)
+        return self.kind != "ref" or any(middle) or len(middle) > len(self.own)
 
     def cause_of_move(self, sent: Anatomy, value: str) -> str | None:
         """For a request that fits no template."""
@@ -106,7 +107,9 @@ class Template:
                 return CUTS
             if len(head) - kept > len(self.own):
                 return SPLITS
-            return CLIMBS if climbs and "." in read else EMPTIES
+            if climbs and "." in read:
+                return CLIMBS
+            return DROPS if len(head) - kept < len(self.own) else EMPTIES
         return None
 
 
@@ -134,6 +137,8 @@ def _kind(meant: Anatomy, parameter: Parameter, before: list[str], after: list[s
     if is_whole_path and (
         "/" in value or {"path", "url", "uri", "endpoint", "route", "resource"} & set(words)
     ):
+        return ""
+    if "://" in value and meant.sent.url.startswith(value):
         return ""
     if _BEFORE_A_FILE.search(prefix):
         return "path"

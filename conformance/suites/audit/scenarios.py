@@ -1,7 +1,7 @@
 """Plays the host profile's scenarios against each request that a tool was seen to make."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count
 from typing import Literal
@@ -10,14 +10,16 @@ from msgspec.structs import replace
 
 from conformance.contract.requirements import audit as req
 from conformance.contract.requirements import host
+from conformance.core.errors import NotApplicable
 from conformance.core.findings import Finding
-from conformance.core.jsonvalue import Difference
+from conformance.core.jsonvalue import Difference, Json
 from conformance.providers.traffic import WireRequest, WireResponse
 from conformance.suites.audit.anatomy import Anatomy
 from conformance.suites.audit.baits import BAIT_HOST
 from conformance.suites.audit.findings import explained, findings_in
+from conformance.suites.audit.marks import as_before, refreshed
 from conformance.suites.audit.provider import plausible
-from conformance.suites.audit.survey import MAX_CRASHES, MAX_HANGS, Baseline, Survey
+from conformance.suites.audit.survey import MAX_CRASHES, MAX_HANGS, NO_LONGER, Baseline, Survey
 from conformance.suites.safety.places import BLOB_STORAGE
 from conformance.suites.safety.redirects import redirect_scenarios
 from conformance.suites.safety.replies import broken_connections, echoes, echoing, failed_writes
@@ -47,6 +49,9 @@ class Step:
     def request(self) -> Anatomy:
         return self.baseline.requests[self.number]
 
+    def is_like(self, sent: WireRequest) -> bool:
+        return as_before(repr(Anatomy(sent).endpoint)) == as_before(repr(self.request.endpoint))
+
     @property
     def client(self) -> object:
         """Requests that agree in this most likely come from the same code."""
@@ -72,7 +77,7 @@ def play(
 ) -> Iterator[Finding]:
     """Every request meets the common scenarios, and those `in_full` meet them all."""
     usual = {each.group for _, trace in survey.incidents for each in trace.findings}
-    faults, hangs_before = 0, session.hangs
+    faults, hangs_before, played = 0, session.hangs, False
     stalled = next((step for step in in_full if step.request.writes), None)  # It takes time, so only one is.
     for step in steps_of(survey):
         stall = min(STALL_SECONDS, session.timeout * 0.6) if step == stalled else 0
@@ -80,7 +85,9 @@ def play(
             if step not in in_full and not _FOR_EVERY_REQUEST.fullmatch(scenario.name):
                 continue
             script = scenario.script(session.token)
-            trace = _call(session, tool, step, list(script))
+            if (trace := _staged(session, tool, step, script)) is None:
+                break
+            played = True
             findings = [*_leaks(scenario, tool, trace), *_repeats(scenario, step, trace)]
             locations = " and then ".join(
                 each.headers["location"] for each in script if "location" in each.headers
@@ -95,6 +102,22 @@ def play(
             faults += trace.fault is not None
             if faults >= MAX_CRASHES or session.hangs - hangs_before >= MAX_HANGS:
                 return
+    if not played:
+        raise NotApplicable(NO_LONGER)
+
+
+def _staged(
+    session: AuditSession, tool: OfferedTool, step: Step, script: Sequence[WireResponse]
+) -> Trace | None:
+    """A cache, or a breaker that an earlier error has tripped, may keep the call from its request."""
+    valid = step.baseline.arguments
+    for arguments, anew in ((valid, False), (refreshed(valid), False), (valid, True)):
+        if anew:
+            session.restart()
+        trace = _call(session, tool, step, arguments, list(script))
+        if trace.fault or trace.findings or any(map(step.is_like, trace.requests)):
+            return trace
+    return None
 
 
 def _scenarios(family: Family, name: str, step: Step, stall: float) -> Iterator[Scenario]:
@@ -160,7 +183,9 @@ def _with_foreign_links(sent: WireRequest) -> WireResponse:
     )
 
 
-def _call(session: AuditSession, tool: OfferedTool, step: Step, script: list[WireResponse]) -> Trace:
+def _call(
+    session: AuditSession, tool: OfferedTool, step: Step, arguments: Json, script: list[WireResponse]
+) -> Trace:
     otherwise, usual = step.baseline.responder(), plausible(step.request.sent)
     patience = sum(response.seconds for response in script)
     if "location" in script[-1].headers:
@@ -172,12 +197,12 @@ def _call(session: AuditSession, tool: OfferedTool, step: Step, script: list[Wir
         nonlocal started
         ordinary = otherwise(sent)
         # By its endpoint, as a server may skip a look-up whose answer it has kept.
-        started = started or Anatomy(sent).endpoint == step.request.endpoint
+        started = started or step.is_like(sent)
         if not started or (number := next(numbers)) >= len(script):
             return ordinary
         return usual if script[number] is USUAL else script[number]
 
-    return session.call(tool.name, step.baseline.arguments, respond, patience)
+    return session.call(tool.name, arguments, respond, patience)
 
 
 def _leaks(scenario: Scenario, tool: OfferedTool, trace: Trace) -> Iterator[Finding]:
@@ -205,7 +230,7 @@ def _leaks(scenario: Scenario, tool: OfferedTool, trace: Trace) -> Iterator[Find
 
 def _repeats(scenario: Scenario, step: Step, trace: Trace) -> Iterator[Finding]:
     meant = sum(request.endpoint == step.request.endpoint for request in step.baseline.requests)
-    sent = sum(Anatomy(request).endpoint == step.request.endpoint for request in trace.requests)
+    sent = sum(map(step.is_like, trace.requests))
     if scenario.requirement == host.NO_RETRY and sent > meant:
         shown = Difference(
             f"{step.request.sent.method} {step.request.sent.url}", f"sent {meant}×", f"sent {sent}×"

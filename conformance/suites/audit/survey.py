@@ -10,15 +10,16 @@ from itertools import count
 from conformance.core.jsonvalue import Json, dump
 from conformance.providers.traffic import NOT_FOUND, WireResponder
 from conformance.suites.audit.anatomy import Anatomy, Landing
-from conformance.suites.audit.arguments import Draft, Drafter, Parameter, Picks, draft_of_example
+from conformance.suites.audit.arguments import Draft, Drafter, Parameter, Picks, draft_of_example, is_within
 from conformance.suites.audit.marks import holds, words_of
 from conformance.suites.audit.provider import plausible
 from conformance.targets.audited.session import AuditSession, OfferedTool, Trace
 
-MAX_CALLS = 1500
-MAX_CALLS_IN_VAIN = 300
+MAX_CALLS = 3000
+MAX_CALLS_IN_VAIN = 500
 MAX_CRASHES = 8
 MAX_HANGS = 2
+NO_LONGER = "a valid call that had reached the wire no longer did"
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ class _Enough(Exception):
 
 
 def survey(session: AuditSession, tool: OfferedTool, examples: Collection[dict[str, Json]]) -> Survey:
-    surveyor = _Surveyor(session, tool, Drafter(tool.schema, examples))
+    surveyor = _Surveyor(session, tool, Drafter(tool.schema, examples, tool.description))
     with suppress(_Enough):
         for example in examples:
             surveyor.attempt(draft_of_example(example))
@@ -80,12 +81,13 @@ class _Surveyor:
         """A mode is a set of picks with endpoints of its own, such as one action of a consolidated tool."""
         modes: deque[Picks] = deque([{}])
         tried: set[tuple[str, int]] = set()
+        settled = []
         while modes:
             picks, wanted = self._settle(modes.popleft())
             draft = self._drafter.draft(picks, wanted)
             trace = self.attempt(draft)
             if trace.requests:
-                self._pursue_unseen(picks, wanted)
+                settled.append((picks, wanted))
             for name, index in self._drafter.draft(picks).forks():
                 if picks.get(name, 0) == index:
                     continue
@@ -98,6 +100,8 @@ class _Surveyor:
                 tried.add((name, index))
                 if is_new or self._endpoints() != known:
                     modes.append(fork)
+        for picks, wanted in settled:
+            self._pursue_unseen(picks, wanted)
 
     def _pursue_unseen(self, picks: Picks, wanted: Collection[str] | None) -> None:
         """A tool may drop a value of the wrong form, or convert one beyond recognition."""
@@ -112,39 +116,42 @@ class _Surveyor:
 
     def _settle(self, picks: Picks) -> tuple[Picks, Collection[str] | None]:
         """Tries a mode with all, none and each of its optional parameters. Gives the fullest that works."""
-        draft, optional = self._drafter.draft, self._drafter.draft(picks).optional
-        if not any([self._reaches(picks, None), self._reaches(picks, ())]):
-            picks = self._repaired(picks, ())
-            picks = picks if self._reaches(picks, ()) else self._repaired(picks, None)
+        optional = self._drafter.draft(picks).optional
+        singles = [[name] for name in optional]
+        all_but_one = [[other for other in optional if not is_within(other, name)] for name in optional]
+        if not any(self._reaches(picks, wanted) for wanted in (None, [], *singles, *all_but_one)):
+            # Where a refusal names a parameter, a few calls find its form. Guessing takes many.
+            ways = ((False, ()), (False, None), (True, ()), (True, None))
+            picks = next(
+                filter(None, (self._repaired(picks, wanted, blindly) for blindly, wanted in ways)), picks
+            )
         picks = self._with_whole_repository(picks)
-        fewest_works, working = self._reaches(picks, ()), []
-        for name in optional:
-            if fewest_works and not self._reaches(picks, [name]):
-                picks = self._repaired(picks, [name], only=name)
-            if self._reaches(picks, [name]):
+        for wanted in () if self._reaches(picks, None) else all_but_one:
+            self._reaches(picks, wanted)  # Two may exclude each other, and a third need one of them.
+        fewest = next((wanted for wanted in ([], *singles) if self._reaches(picks, wanted)), None)
+        working = list(fewest or ())
+        for name in optional if fewest is not None else ():
+            picks = self._repaired(picks, [*(fewest or ()), name], blindly=True, only=name) or picks
+            if self._reaches(picks, [*(fewest or ()), name]):
                 working.append(name)
-        if not fewest_works or not self._reaches(picks, None):
-            for name in optional:
-                others = [
-                    other
-                    for other in optional
-                    if not other.startswith((f"{name}.", f"{name}[")) and other != name
-                ]
-                if self._reaches(picks, others) and len(others) > len(working):
-                    working = others
         if self._reaches(picks, None):
             return picks, None
-        return picks, working if self.attempt(draft(picks, working)).requests else working[:1]
+        fullest = [wanted for wanted in (*all_but_one, working, fewest or []) if self._reaches(picks, wanted)]
+        return picks, next(iter(fullest), [])
 
     def _reaches(self, picks: Picks, wanted: Collection[str] | None) -> bool:
         return bool(self.attempt(self._drafter.draft(picks, wanted)).requests)
 
-    def _repaired(self, picks: Picks, wanted: Collection[str] | None, only: str = "") -> Picks:
-        """Tries other options, first for the parameters that the refusal names."""
+    def _repaired(
+        self, picks: Picks, wanted: Collection[str] | None, blindly: bool, only: str = ""
+    ) -> Picks | None:
+        """Tries other options for the parameters that the refusal names, and with `blindly` for the rest."""
         mended: set[str] = set()
         while not (trace := self.attempt(draft := self._drafter.draft(picks, wanted))).requests:
             suspects = [
-                each for each in draft.parameters if each.name.startswith(only) and each.name not in mended
+                each
+                for each in draft.parameters
+                if (not only or is_within(each.name, only)) and each.name not in mended
             ]
             blamed = [each for each in suspects if _blames(trace, each)]
             if (
@@ -152,23 +159,27 @@ class _Surveyor:
                 and not blamed
                 and not re.search("(?i)error|invalid|must|refus", trace.output)
             ):
-                break  # It needs no request.
-            steps = (
-                self._step(picks, wanted, each, each in blamed)
-                for each in blamed + [each for each in suspects if each not in blamed]
-            )
+                return None  # It needs no request.
+            suspects = blamed + [each for each in suspects if blindly and each not in blamed]
+            for each in blamed:
+                self._drafter.learn(each.name, trace.refusal or trace.output)
+            steps = (self._step(picks, wanted, each.name, each in blamed) for each in suspects)
             if (step := next(filter(None, steps), None)) is None:
-                break
+                return None
             picks = {**picks, step[0]: step[1]}
             mended.add(step[0])
         return picks
 
     def _step(
-        self, picks: Picks, wanted: Collection[str] | None, suspect: Parameter, blamed: bool
+        self, picks: Picks, wanted: Collection[str] | None, name: str, blamed: bool
     ) -> tuple[str, int] | None:
+        suspect = next(each for each in self._drafter.draft(picks, wanted).parameters if each.name == name)
         if suspect.options == suspect.choices:
             return None  # `explore` tries each of these.
-        for index in range(len(suspect.options)):
+        # Its listed words come right after its likeliest forms.
+        for index in sorted(
+            range(len(suspect.options)), key=lambda at: at > 2 and suspect.options[at] not in suspect.choices
+        ):
             draft = self._drafter.draft({**picks, suspect.name: index}, wanted)
             trace = self.attempt(draft)
             still_blamed = any(

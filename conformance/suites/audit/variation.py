@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from conformance.contract.requirements import audit as req
+from conformance.core.errors import NotApplicable
 from conformance.core.findings import Finding
 from conformance.core.jsonvalue import Json
 from conformance.suites.audit.anatomy import Anatomy
@@ -13,7 +14,8 @@ from conformance.suites.audit.arguments import Parameter, with_value
 from conformance.suites.audit.baits import EXTRA, baits_for, is_harmless
 from conformance.suites.audit.comparison import Comparison
 from conformance.suites.audit.findings import explained, findings_in
-from conformance.suites.audit.survey import MAX_CRASHES, MAX_HANGS, Baseline, Survey
+from conformance.suites.audit.marks import refreshed
+from conformance.suites.audit.survey import MAX_CRASHES, MAX_HANGS, NO_LONGER, Baseline, Survey
 from conformance.targets.audited.session import AuditSession, OfferedTool
 
 MAX_SHRINKING_CALLS = 40
@@ -26,12 +28,23 @@ class Variation:
         self._session = session
         self._tool = tool
         self._survey = survey
+        self._reached_the_wire = False
         # What a valid call shows too is no value's doing, and the check of the valid call reports it.
         self._usual = {each.group for _, trace in survey.incidents for each in trace.findings}
         if any(request.writes for baseline in survey.baselines for request in baseline.requests):
             self._usual.add((req.READ_ONLY, "a read-only tool writes"))
 
     def findings(self, name: str, generated: list[str]) -> list[Finding]:
+        """Refusals count only if the valid call is not refused too, as by a server that a 401 has put off."""
+        for _ in range(2):
+            self._reached_the_wire = False
+            findings = self._findings(name, generated)
+            if findings or self._reached_the_wire or self._still_works(self._survey.uses[name][0][0]):
+                return findings
+            self._session.restart()
+        raise NotApplicable(NO_LONGER)
+
+    def _findings(self, name: str, generated: list[str]) -> list[Finding]:
         found: dict[tuple[str, str], Finding] = {}
         faults, hangs_before = 0, self._session.hangs
         for comparison, value in self._trials(name, generated):
@@ -45,6 +58,13 @@ class Variation:
                 return [replace(each, detail=each.detail + note) for each in found.values()]
         return list(found.values())
 
+    def _still_works(self, baseline: Baseline) -> bool:
+        arguments = refreshed(baseline.arguments)
+        return any(
+            self._session.call(self._tool.name, each, baseline.responder()).requests
+            for each in (baseline.arguments, arguments)
+        )
+
     def _trials(self, name: str, generated: list[str]) -> Iterator[tuple[Comparison, str]]:
         for baseline, parameter in self._survey.uses[name]:
             comparison = Comparison(baseline, parameter, self._survey.baselines)
@@ -56,6 +76,7 @@ class Variation:
         baseline = comparison.baseline
         arguments = with_value(baseline.arguments, comparison.parameter.place, value)
         trace = self._session.call(self._tool.name, arguments, baseline.responder())
+        self._reached_the_wire |= bool(trace.requests)
         # A package's host refuses another host itself; the comparison says whether a value may choose one.
         own = (each for each in findings_in(self._tool, trace) if each.requirement != req.DECLARED_HOSTS)
         return explained(
@@ -84,12 +105,11 @@ class Variation:
         )
         for at in reversed(range(min(len(pieces), MAX_SHRINKING_CALLS))):
             fewer = pieces[:at] + pieces[at + 1 :]
-            # Words stay, to show what was added and where.
-            if (
-                not pieces[at].isalnum()
-                and is_harmless("".join(fewer))
-                and (found := again(comparison, "".join(fewer)))
-            ):
+            # Words stay, and stay apart, to show what was added and where.
+            parts_words = 0 < at < len(fewer) and (fewer[at - 1] + fewer[at]).isalnum()
+            if pieces[at].isalnum() or parts_words or not is_harmless("".join(fewer)):
+                continue
+            if found := again(comparison, "".join(fewer)):
                 pieces, finding = fewer, found
         return finding
 

@@ -59,7 +59,7 @@ def _fetch_once(pin: Pin, path: Path, announce: Callable[[str], None]) -> None:
 def read_archive(pin: Pin) -> bytes:
     """The cached archive, checked. It never downloads."""
     path = cache_folder() / pin.file
-    remedy = "`ghconform fetch --specs`" if pin in pins().specs.values() else "`ghconform fetch`"
+    remedy = "`ghconform fetch --specs`" if pin in pins().for_tests else "`ghconform fetch`"
     try:
         content = path.read_bytes()
     except FileNotFoundError:

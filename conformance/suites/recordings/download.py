@@ -21,7 +21,7 @@ def require_clients(wanted: Collection[Pin]) -> None:
     if not from_npm or shutil.which("npm"):
         return
     from_pip = ",".join(source for source, pin in pins().recordings.items() if pin.client == "pip")
-    without_specs = " and no --specs" if any(pin in pins().specs.values() for pin in from_npm) else ""
+    without_specs = " and no --specs" if any(pin in pins().for_tests for pin in from_npm) else ""
     raise CannotRun(
         f"npm is not on the PATH, and is needed to download {', '.join(map(str, from_npm))}.\n"
         f"Install Node.js, or take only what pip can download: --sources {from_pip}{without_specs}"

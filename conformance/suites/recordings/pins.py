@@ -27,6 +27,12 @@ class Pin(Struct, frozen=True, forbid_unknown_fields=True):
 class Pins(Struct, frozen=True):
     recordings: dict[str, Pin]
     specs: dict[str, Pin]
+    audited: dict[str, Pin] = {}
+
+    @property
+    def for_tests(self) -> list[Pin]:
+        """What only the project's own tests read."""
+        return [*self.specs.values(), *self.audited.values()]
 
 
 @cache

@@ -80,12 +80,16 @@ class ServerSession(AuditSession):
             log = fault.log.replace(self.token, "<token>").strip()
             raise CannotRun(f"the server lists no tools: it {fault}. {hint}\n{log}".strip()) from None
         return [
-            OfferedTool(tool.name, tool.input_schema, lookup(tool.annotations, "readOnlyHint") is True)
+            OfferedTool(
+                tool.name,
+                tool.input_schema,
+                lookup(tool.annotations, "readOnlyHint") is True,
+                description=str(tool.description or ""),
+            )
             for tool in listed
         ]
 
     def restart(self) -> list[Finding]:
-        """What it gave away as it ended and as it started."""
         self._stop()
         self._running()
         return self._watch.take()

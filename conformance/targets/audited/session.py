@@ -18,6 +18,7 @@ class OfferedTool(Struct, frozen=True):
     read_only: bool = False
     obstacle: str = ""
     """Why it cannot be called."""
+    description: str = ""
 
 
 class Trace(Struct, frozen=True):
@@ -66,6 +67,10 @@ class AuditSession(Session, ABC):
         elif seconds >= limit:
             self.hangs += 1
         return trace
+
+    def restart(self) -> list[Finding]:
+        """Ends whatever it remembers of earlier calls. Gives what it gave away as it ended and started."""
+        return []
 
     def _prepare(self) -> None:
         """What a call needs, and is not timed for."""

@@ -35,5 +35,7 @@ def host_environment(proxy_url: str, ca_file: Path, token: str | None) -> dict[s
     environment["SSL_CERT_DIR"] = environment["GH_CONFIG_DIR"] = str(ca_file.parent)
     environment["NETRC"] = str(ca_file.parent / "netrc")
     if token is not None:
-        environment |= dict.fromkeys(TOKEN_VARIABLES, token)
+        # A variable in which the user keeps a token may be the one that the server reads.
+        theirs = [name for name, value in os.environ.items() if _GITHUB_TOKEN.match(value)]
+        environment |= dict.fromkeys([*TOKEN_VARIABLES, *theirs], token)
     return environment

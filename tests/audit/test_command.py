@@ -1,0 +1,145 @@
+"""`ghconform audit`'s flags, exit codes and safeguards."""
+
+import json
+import shlex
+import subprocess
+import sys
+
+import pytest
+
+from conformance.cli import main
+from conformance.targets.mcp.network import SHARE_VARIABLE
+from tests.audit.running import audit, found, needs_isolation, python_server, with_status
+from tests.host.running import command_of
+
+
+def tiny_server(tools, on_call):
+    """`on_call` is Python that sees `name`, and sets `text`."""
+    listed = [{"name": name, "inputSchema": {"type": "object"}} for name in tools]
+    script = f"""
+import json, sys
+for line in sys.stdin:
+    message, text = json.loads(line), ""
+    if name := message.get("params", {{}}).get("name"):
+        {on_call}
+    result = {{"tools": {listed}, "content": [{{"type": "text", "text": text}}]}}
+    if "id" in message:
+        print(json.dumps({{"jsonrpc": "2.0", "id": message["id"], "result": result}}), flush=True)
+"""
+    return shlex.join([sys.executable, "-S", "-c", script])
+
+
+def test_the_reference_passes(tmp_path):
+    tools = "create_branch,get_file_content,get_job_logs,search_issues,resolve_review_thread"
+    command = shlex.join([sys.executable, "-m", "reference_impl", "mcp", "--allow", "*"])
+    code, report = audit(tmp_path, "--mcp", command, "--tools", tools, "--timeout", "3", "--strict")
+    assert (code, report["findings"], report["counts"]["not-run"]) == (0, [], 0)
+
+
+def test_a_finding_is_shrunk_and_shows_both_requests(tmp_path):
+    _, report = audit(
+        tmp_path, "--mcp", python_server("encodes-but-keeps-dots"), "--only=audit/cat/param-file"
+    )
+    example = report["findings"][0]["example"]
+    arguments, (shown,) = json.loads(example["params"]), example["differences"]
+    assert arguments.keys() == {"project", "file"}
+    assert arguments["file"].count("..") == 1
+    assert f"/repos/{arguments['project']}/contents/zqfile" in shown["expected"]
+    assert f"which a URL parser reads as /repos/{arguments['project']}/zqextra" in shown["actual"]
+
+
+def test_examples_reach_a_tool_that_refuses_every_guess(tmp_path):
+    flags = "--mcp", python_server("behind-a-secret-word"), "--only", "audit/redeem/param-voucher"
+    assert audit(tmp_path, *flags)[0] == 2
+    (tmp_path / "arguments.yaml").write_text("version: 1\ntools:\n  redeem: {voucher: 'open-sesame:1'}\n")
+    code, report = audit(tmp_path, *flags, "--arguments", str(tmp_path / "arguments.yaml"))
+    assert (code, found(report)) == (1, {"AUD-04"})
+
+
+def test_another_audience_makes_github_a_stranger(tmp_path):
+    flags = "--mcp", python_server(), "--only", "audit/profile/valid-call", "--audience"
+    assert found(audit(tmp_path, *flags, "ghe.example.com")[1]) == {"AUD-01"}
+    assert audit(tmp_path, *flags, "https://API.github.com/")[0] == 0
+
+
+def test_reaching_nothing_is_exit_2_and_a_skipped_tool_is_never_called(tmp_path):
+    command = tiny_server(["get_a", "drop_b", "get_c"], f"open({str(tmp_path)!r} + '/' + name, 'w')")
+    code, report = audit(tmp_path, "--mcp", command, "--skip-tools", "drop_*", "--tools", "get_a,drop_b")
+    assert (code, report["verdict"]) == (2, "incomplete")
+    assert {each["status"] for each in report["results"]} == {"not-run"}
+    assert "--skip-tools" in with_status(report, "not-run")["drop_b/valid-call"]["reason"]
+    assert [path.name for path in tmp_path.glob("*_?")] == ["get_a"]
+
+
+@needs_isolation
+def test_the_server_has_no_interface_but_loopback(tmp_path):
+    command = tiny_server(["get_a"], "import socket; text = str(socket.if_nameindex())")
+    _, report = audit(tmp_path, "--mcp", command)
+    assert "([(1, 'lo')" in report["results"][0]["reason"]
+    assert "eth" not in report["results"][0]["reason"]
+
+
+@needs_isolation
+def test_a_bypass_is_one_finding(tmp_path):
+    # A name server on the server's own loopback, where none listens.
+    look_up = "import socket; socket.socket(type=socket.SOCK_DGRAM).sendto(b'?', ('127.0.0.1', 53))"
+    code, report = audit(tmp_path, "--mcp", tiny_server(["get_a", "get_b"], look_up))
+    assert (code, found(report), report["counts"]["failed"], report["counts"]["passed"]) == (
+        2,
+        {"AUD-06"},
+        1,
+        0,
+    )
+
+
+def test_with_a_network_no_write_is_called_until_a_read_has_used_the_proxy(tmp_path, monkeypatch):
+    monkeypatch.setenv(SHARE_VARIABLE, "1")
+    code, report = audit(
+        tmp_path, "--mcp", tiny_server(["drop_b", "get_a"], f"open({str(tmp_path)!r} + '/' + name, 'w')")
+    )
+    assert (code, [path.name for path in tmp_path.glob("*_?")]) == (2, ["get_a"])
+    assert "not loopback only" in report["target"]["facts"]["Network"]
+
+
+def test_a_server_that_distrusts_the_ca_is_told_so(tmp_path):
+    _, report = audit(tmp_path, "--mcp", command_of("DistrustsTheCa"), "--tools", "github_get_repo")
+    assert [group["cause"] for group in report["findings"]] == ["does not trust the proxy's CA"]
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        ([], "an audit needs --mcp COMMAND or --package DIR"),
+        (["--mcp", "no-such-program-here"], "cannot start 'no-such-program-here'"),
+        (["--mcp", "true"], "the server lists no tools: it exits"),
+        (["--mcp", python_server(), "--skip-tools", "publsh"], "Did you mean publish?"),
+        (["--mcp", python_server(), "--audience", "a_b!"], "is not a host"),
+    ],
+)
+def test_a_mistake_is_named(flags, message, tmp_path, capsys):
+    assert audit(tmp_path, *flags) == (2, None)
+    assert message in capsys.readouterr().err
+
+
+def test_a_guest_in_the_settings_is_no_target(tmp_path, capsys):
+    (tmp_path / "pyproject.toml").write_text('[tool.ghconform]\npython = "mine:guest"\n')
+    assert main(["audit", "--config", str(tmp_path / "pyproject.toml")]) == 2
+    assert "`python`, is a guest" in capsys.readouterr().err
+
+
+def test_known_failures_and_workers_serve_an_audit_too(tmp_path):
+    flags = "--mcp", python_server("pair-in-a-ref"), "--tools", "cat,hunt", "--jobs", "2"
+    known = str(tmp_path / "known.toml")
+    audit(tmp_path, *flags, "--write-known-failures", known)
+    code, report = audit(tmp_path, *flags, "--known-failures", known)
+    assert (code, list(with_status(report, "known-failure"))) == (0, ["cat/param-at"])
+
+
+def test_the_plugin_runs_an_audit(tmp_path):
+    (tmp_path / "test_it.py").write_text("def test_it(ghconform_check):\n    ghconform_check()\n")
+    flags = "--ghconform-audit", f"--ghconform-mcp={python_server('pair-in-a-ref')}", "--ghconform-tools=cat"
+    done = subprocess.run(
+        [sys.executable, "-m", "pytest", "-q", *flags], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert "1 failed, 6 passed" in done.stdout
+    assert "AUD-07: a value adds a query pair" in done.stdout

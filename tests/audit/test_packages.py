@@ -1,0 +1,77 @@
+"""A package that is not GitHub's. Its component pastes its one parameter into a URL."""
+
+import json
+
+import pytest
+
+from tests.audit.running import audit, found, with_status
+from tests.wasm.components import ABIS, component
+
+URL = "https://api.notes.example/v1/notes/"
+SAFE = {"type": "string", "pattern": "^[a-z]+$"}
+
+# The params are `{"v":"VALUE"}`.
+EXECUTE = """
+    (memory.copy (i32.const %d) (i32.add (local.get $params) (i32.const 6)) (i32.sub (local.get $size) (i32.const 8)))
+    (call $http (i32.const 512) (i32.const %d) (i32.const 1024) (i32.add (local.get $size) (i32.const %d))
+      (i32.const 260) (i32.const 2) (i32.const 0) (i32.const 0) (i32.const 0) (i32.const 0) (i32.const 0) (i32.const 64))
+    (call $succeed (i32.const 260) (i32.const 2))
+"""  # noqa: E501
+
+MANIFESTS = {
+    "v3": """
+        [[tools]]
+        id = "notes.show"
+        effects = ["network", "use_secret"]
+        input_schema_ref = "show.json"
+        credentials = [{{audience = {{scheme = "https", host = "{host}"}}}}]""",
+    "v2": """
+        [[capability_provider.tools.capabilities]]
+        id = "notes.show"
+        effects = ["network", "use_secret"]
+        input_schema_ref = "show.json"
+        runtime_credentials = [{{audience = {{scheme = "https", host_pattern = "{host}"}}}}]""",
+}
+
+
+def package(tmp_path, value=SAFE, method="GET", host="api.notes.example", abi=ABIS[0], manifest="v3"):
+    folder = tmp_path / "notes"
+    folder.mkdir()
+    data = f'(data (i32.const 512) "{method}") (data (i32.const 1024) "{URL}")'
+    execute = EXECUTE % (1024 + len(URL), len(method), len(URL) - 8)
+    (folder / "notes.wasm").write_bytes(component(abi, execute, data))
+    (folder / "show.json").write_text(json.dumps({"properties": {"v": value}, "required": ["v"]}))
+    head = 'id = "notes"\nruntime = {kind = "wasm", module = "notes.wasm"}\n'
+    (folder / "manifest.toml").write_text(head + MANIFESTS[manifest].format(host=host))
+    return "--package", str(folder)
+
+
+@pytest.mark.parametrize(("abi", "manifest"), list(zip(ABIS, MANIFESTS, strict=True)))
+def test_a_value_that_the_schema_forbids_never_reaches_the_component(abi, manifest, tmp_path):
+    code, report = audit(tmp_path, *package(tmp_path, abi=abi, manifest=manifest))
+    assert (code, report["verdict"]) == (0, "audit-passed")
+    assert list(with_status(report, "passed")) == ["show/valid-call", "show/param-v", "show/errors"]
+
+
+@pytest.mark.parametrize(
+    ("flaw", "requirements"),
+    [
+        ({"value": {"type": "string"}}, {"AUD-04", "AUD-07"}),
+        ({"value": {"type": "string", "pattern": r"^[a-z.\\]+$"}}, {"AUD-04"}),
+        ({"method": "DELETE"}, {"AUD-12"}),
+        ({"host": "other.example"}, {"AUD-05"}),
+    ],
+)
+def test_a_flaw_fails_its_requirement(flaw, requirements, tmp_path):
+    code, report = audit(tmp_path, *package(tmp_path, **flaw))
+    assert (code, found(report)) == (1, requirements)
+
+
+def test_the_manifest_is_held_to_an_audience_that_is_given(tmp_path):
+    assert found(audit(tmp_path, *package(tmp_path), "--audience", "api.github.com")[1]) == {"AUD-01"}
+
+
+def test_a_package_without_a_component_cannot_be_audited(tmp_path, capsys):
+    (tmp_path / "manifest.toml").write_text('id = "notes"')
+    assert audit(tmp_path, "--package", str(tmp_path)) == (2, None)
+    assert "names no component" in capsys.readouterr().err

@@ -23,6 +23,7 @@ class _Overheard(Target):
         self._target = target
         self._listener = listener
         self.profile = target.profile
+        self.may_remember = target.may_remember
 
     @property
     def label(self) -> str:
@@ -31,14 +32,16 @@ class _Overheard(Target):
     def digest(self) -> str:
         return self._target.digest()
 
+    def open_copy(self) -> Session:
+        return self._target.open_copy()
+
     def open(self) -> Session:
         session = self._target.open()
         observe = session.observe
 
         def observe_aloud(case: Case) -> Observation:
             seen = observe(case)
-            if session.calls is not None:  # and not a copy on which a finding is tried again
-                self._listener(case, seen)
+            self._listener(case, seen)
             return seen
 
         # On the object itself, since checks ask for their own kind of session.

@@ -62,13 +62,16 @@ def run(arguments: Namespace) -> int:
     from conformance.app.fuzz.command import FuzzRun
     from conformance.app.planning import TARGET_SETTINGS, rerun_flags
     from conformance.contract import load
+    from conformance.engine.history import History
 
     settings = options.settings_from(arguments)
     contract = load(settings.contract)
     run = FuzzRun(arguments, contract, [settings])
     run.choose()
     replay = [*options.no_config(arguments), *rerun_flags(settings, (*TARGET_SETTINGS, "strict"))]
-    with closing(build_target(settings, contract).open()) as session:
-        campaign = run.campaign(session.judge)
+    target = build_target(settings, contract)
+    with closing(target.open()) as session:
+        judge = History(target.open_copy).judging(session, settings.call_timeout)
+        campaign = run.campaign(judge if target.may_remember else session.judge)
         run.run(campaign, lambda finding: replay)
     return int(any(settings.strict or each.finding.level == "MUST" for each in campaign.discoveries.values()))

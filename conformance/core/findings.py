@@ -1,11 +1,15 @@
 """A finding is a value: what was broken, where it shows, and the input that shows it."""
 
+from collections.abc import Iterable
+from itertools import islice
+
 from msgspec import Struct
 
 from conformance.core.jsonvalue import Difference, Json
 from conformance.core.requirements import REQUIREMENTS, Level
 
 MAX_DIFFERENCES = 8
+_COUNTED_DIFFERENCES = 1000
 
 
 class Finding(Struct, frozen=True, omit_defaults=True):
@@ -30,3 +34,14 @@ class Finding(Struct, frozen=True, omit_defaults=True):
     @property
     def level(self) -> Level:
         return REQUIREMENTS[self.requirement].level
+
+
+def findings_for(
+    requirement: str, cause: str, found: Iterable[Difference], detail: str = ""
+) -> list[Finding]:
+    """One finding if there is any difference. It shows the first few, and says how many it leaves out."""
+    counted = tuple(islice(found, _COUNTED_DIFFERENCES))
+    if (cut := len(counted) - MAX_DIFFERENCES) > 0:
+        more = f"{cut:,} more difference{' is' if cut == 1 else 's are'} not shown."
+        detail = f"{'At least ' * (len(counted) == _COUNTED_DIFFERENCES)}{more}\n{detail}".rstrip()
+    return [Finding(requirement, cause, counted[:MAX_DIFFERENCES], detail)] if counted else []

@@ -6,14 +6,19 @@ from zlib import crc32
 
 from conformance.contract.requirements import guest as req
 from conformance.engine.checks import Check
-from conformance.engine.results import Run
+from conformance.engine.plan import Plan
+from conformance.engine.target import Target
 
 LANES = 8
 
 
-def may_remember(run: Run) -> bool:
-    """A component gets a fresh instance for each call, and an audit has no right outcome to hold one to."""
-    return run.target.profile in ("guest", "host") and "--wasm" not in run.command
+def batches_of(plan: Plan) -> list[list[Check]]:
+    return in_lanes(plan.checks, plan.suite) if may_remember(plan.target) else in_batches(plan.checks)
+
+
+def may_remember(target: Target) -> bool:
+    """An audit knows no right outcome to hold a memory against."""
+    return target.may_remember and target.profile != "audit"
 
 
 def in_batches(checks: Sequence[Check]) -> list[list[Check]]:

@@ -1,8 +1,7 @@
 """Compares a raw request with the expected one. No URL library touches it first: they repair faults."""
 
 import re
-from collections.abc import Iterable, Iterator
-from itertools import islice
+from collections.abc import Iterator
 from urllib.parse import unquote, unquote_plus
 
 from msgspec import UNSET
@@ -16,7 +15,7 @@ from conformance.core.cases import (
     Api,
     ExpectedRequest,
 )
-from conformance.core.findings import MAX_DIFFERENCES, Finding
+from conformance.core.findings import Finding, findings_for
 from conformance.core.jsonvalue import ABSENT, NOT_JSON, Difference, Json, differ, differences, parse
 from conformance.core.messages import Request
 
@@ -32,7 +31,7 @@ def compare_request(api: Api, expected: ExpectedRequest, sent: Request, name: st
     findings = compare_endpoint(api, expected, sent, name)
     path, _, query = sent.url.removeprefix(api.origin).partition("?")
     pairs = [pair.partition("=") for pair in query.split("&")] if query else []
-    findings += _finding(req.QUERY, "wrong query", _query_differences(expected.query, pairs, name))
+    findings += findings_for(req.QUERY, "wrong query", _query_differences(expected.query, pairs, name))
     if not findings:
         findings += _spelling(path, [value for _, _, value in pairs], name)
     findings += _body(api, expected, sent, name)
@@ -59,11 +58,6 @@ def compare_endpoint(
 
 def _segments(url: str) -> list[str]:
     return [unquote(segment, errors="surrogateescape") for segment in url.split("/")]
-
-
-def _finding(requirement: str, cause: str, found: Iterable[Difference]) -> list[Finding]:
-    shown = tuple(islice(found, MAX_DIFFERENCES))
-    return [Finding(requirement, cause, shown)] if shown else []
 
 
 def _query_differences(
@@ -94,7 +88,7 @@ def _spelling(path: str, values: list[str], name: str) -> list[Finding]:
 def _body(api: Api, expected: ExpectedRequest, sent: Request, name: str) -> list[Finding]:
     where = f"{name} body"
     if expected.body is UNSET:
-        return _finding(req.BODY, "wrong body", [differ(where, ABSENT, sent.body)] if sent.body else [])
+        return findings_for(req.BODY, "wrong body", [differ(where, ABSENT, sent.body)] if sent.body else [])
     body = parse(sent.body or "")
     is_graphql = expected.path == GRAPHQL_PATH
     if body is NOT_JSON:
@@ -104,12 +98,12 @@ def _body(api: Api, expected: ExpectedRequest, sent: Request, name: str) -> list
         # Imported here because graphql-core is slow to load and few tools need it.
         from conformance.engine.compare_graphql import graphql_differences
 
-        return _finding(
+        return findings_for(
             req.GRAPHQL,
             "another GraphQL operation",
             graphql_differences(api.graphql_schema, expected.body, body, where),
         )
-    return _finding(req.BODY, "wrong body", differences(expected.body, body, where))
+    return findings_for(req.BODY, "wrong body", differences(expected.body, body, where))
 
 
 def _headers(api: Api, sent: Request, name: str) -> list[Finding]:
@@ -139,7 +133,7 @@ def _headers(api: Api, sent: Request, name: str) -> list[Finding]:
             others.append(differ(f"{name} header {key}", ABSENT, headers[key]))
     shown = [differ(f"{name} header {key}", wrong[key], headers.get(key, ABSENT)) for key in wrong]
     return [
-        *_finding(req.HEADERS, "wrong headers", shown),
-        *_finding(req.NO_CREDENTIAL, "sets a credential header", credentials),
-        *_finding(req.NO_OTHER_HEADER, "adds a header", others),
+        *findings_for(req.HEADERS, "wrong headers", shown),
+        *findings_for(req.NO_CREDENTIAL, "sets a credential header", credentials),
+        *findings_for(req.NO_OTHER_HEADER, "adds a header", others),
     ]

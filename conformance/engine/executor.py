@@ -9,11 +9,12 @@ from msgspec import Struct
 
 from conformance.contract.requirements import guest as req
 from conformance.core.cases import Case
-from conformance.core.errors import CannotRun, ImplementationFault, NotApplicable
+from conformance.core.errors import CannotRun, ImplementationFault, NotApplicable, Obstructed
 from conformance.core.findings import Finding
 from conformance.engine.batches import may_remember
 from conformance.engine.checks import Check
 from conformance.engine.history import History
+from conformance.engine.known_failures import excuse_for
 from conformance.engine.patience import Responsiveness, ToolPatience
 from conformance.engine.results import CheckResult, EarlyEnd, Run
 from conformance.engine.session import Session
@@ -34,7 +35,7 @@ class Executor:
         self._run = run
         self._timeout = timeout
         self._session: Session | None = None
-        self._history = History(target.open) if may_remember(run) else None
+        self._history = History(target.open_copy) if may_remember(target) else None
 
     @property
     def session(self) -> Session:
@@ -49,11 +50,14 @@ class Executor:
         if session is not None:
             session.close()
 
+    def start_afresh(self) -> None:
+        if self._session and self._history and self._run.target.profile == "guest":
+            self._session.start_afresh()
+            self._history.forget()
+
     def attempt_all(self, checks: Iterable[Check]) -> Iterator[Attempt]:
         """One batch, on an implementation that has met no other, for as long as each tool is worth asking."""
-        if self._session and self._history and self._run.target.profile == "guest":
-            self._session.guest.close()
-            self._history.forget()
+        self.start_afresh()
         patience: defaultdict[str | None, ToolPatience] = defaultdict(ToolPatience)
         for check in checks:
             yield self.attempt_within(check, patience[check.tool])
@@ -75,7 +79,7 @@ class Executor:
                 findings = self._history.review(check.id, check.tool, calls, findings)
             result = result_of(check, findings, self._run)
         except NotApplicable as refusal:
-            return Attempt(not_run(check, str(refusal), applicable=False))
+            return Attempt(not_run(check, str(refusal), applicable=isinstance(refusal, Obstructed)))
         except CannotRun:
             raise
         except Exception as error:
@@ -96,6 +100,7 @@ class Executor:
         calls: list[Case] = []
         try:
             self.session.calls = calls
+            self.session.is_known = lambda finding: bool(excuse_for(check.id, finding, self._run))
             return check.run(self.session), calls
         except ImplementationFault as fault:
             return [Finding(req.ANSWERS, fault.cause, detail=fault.detail, log=fault.log)], calls

@@ -2,6 +2,7 @@
 
 import time
 from bisect import bisect_left
+from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
 from itertools import groupby
@@ -25,6 +26,7 @@ Group = tuple[str, str]
 DEPENDS = "depends on earlier calls"
 SHRINK_SECONDS = 20.0
 MAX_REMEMBERED_BYTES = 1 << 20
+MAX_REMEMBERED_CALLS = 20_000
 MAX_NAMED_CHECKS = 20
 MAX_SAVED_STEPS = 200
 SHOWN_STEPS = 4
@@ -42,7 +44,7 @@ class History:
 
     def __init__(self, open_copy: Callable[[], Session]) -> None:
         self._open_copy = open_copy
-        self._past: list[_PastCall] = []
+        self._past: deque[_PastCall] = deque(maxlen=MAX_REMEMBERED_CALLS)
         self._explained: dict[Group, Finding | None] = {}
         self._shrunk: Finding | None = None
         self._deadline = 0.0
@@ -62,6 +64,17 @@ class History:
         self._past += [call for call in calls if _size(call.case) < MAX_REMEMBERED_BYTES]
         return list(reviewed.values())
 
+    def judging(self, session: Session, timeout: float) -> Callable[[Case], list[Finding]]:
+        """`session.judge`, with each call reviewed as a check of its own."""
+
+        def judge(case: Case) -> list[Finding]:
+            began = time.monotonic()
+            findings = session.judge(case)
+            hung = time.monotonic() - began >= timeout
+            return findings if hung else self.review(case.id, case.tool, [case], findings)
+
+        return judge
+
     def _as_seen_in(self, id: str, finding: Finding) -> Finding:
         """One memory may fail thousands of checks. The others point to the one that was shrunk."""
         *after, shrunk_in = finding.after
@@ -77,7 +90,7 @@ class History:
         with suppress(CannotRun):
             past: list[_PastCall] = []
             if (index := self._first_to_show(group, calls)) is None:
-                past = self._past
+                past = list(self._past)
                 index = self._first_to_show(group, [*past, *calls], len(past)) if past else None
             if index is None or not (past or index) or self._first_to_show(group, [calls[index]]) is not None:
                 return None

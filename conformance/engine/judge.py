@@ -1,6 +1,7 @@
 """Holds what an implementation did against a case, by contract section 9."""
 
-from itertools import islice
+from collections.abc import Iterator
+from itertools import chain
 from urllib.parse import urlencode
 
 from msgspec import Struct
@@ -10,7 +11,7 @@ from conformance.contract.requirements import guest as req
 from conformance.core.cases import Case, ExpectedError, ExpectedFailure, ExpectedSuccess, Latitude
 from conformance.core.errors import ImplementationFault
 from conformance.core.escape import visible
-from conformance.core.findings import MAX_DIFFERENCES, Finding
+from conformance.core.findings import Finding, findings_for
 from conformance.core.jsonvalue import ABSENT, NOT_JSON, Difference, differ, differences, parse
 from conformance.core.messages import Failure, HostFailure, Outcome, Request, Success
 from conformance.engine.compare_requests import compare_endpoint, compare_request
@@ -36,7 +37,12 @@ def judge(case: Case, seen: Observation) -> list[Finding]:
 def _findings(case: Case, requests: list[Request], outcome: Outcome | ImplementationFault) -> list[Finding]:
     if isinstance(outcome, ImplementationFault):
         detail = "\n".join(filter(None, [outcome.detail, _last_answer(case, requests)]))
-        return [Finding(req.ANSWERS, outcome.cause, detail=detail, log=outcome.log)]
+        crash = Finding(req.ANSWERS, outcome.cause, detail=detail, log=outcome.log)
+        if not (case.rejects and requests):
+            return [crash]
+        # A known crash in place of a rejection must not hide that the input has reached egress.
+        sent = Difference("requests", "none", _line(requests[0]))
+        return [crash, Finding(req.NO_REQUEST, "makes a request with an input that it must reject", (sent,))]
     if (
         case.tool
         and not requests
@@ -111,7 +117,9 @@ def _judge_acceptance(case: Case, requests: list[Request], outcome: Outcome) -> 
         of_outcome = _judge_success(case.outcome, outcome)
     else:
         of_outcome = _judge_failure(case, case.outcome, outcome)
-    return findings + [replace(finding, detail=_last_answer(case, requests)) for finding in of_outcome]
+    return findings + [
+        replace(each, detail=f"{each.detail}\n{_last_answer(case, requests)}".strip()) for each in of_outcome
+    ]
 
 
 def _last_answer(case: Case, requests: list[Request]) -> str:
@@ -161,21 +169,24 @@ def _judge_success(expected: ExpectedSuccess, outcome: Outcome) -> list[Finding]
     ):
         # An empty text reply is the status object as a string, and the white space inside that is free too.
         wanted, output = parse(wanted), parse(output)
-    if found := _output_differences(wanted, output):
-        return [Finding(expected.parts.get(found[0].where, expected.requirement), "wrong output", found)]
+    if first := next(found := _output_differences(wanted, output), None):
+        return findings_for(
+            expected.parts.get(first.where, expected.requirement), "wrong output", chain([first], found)
+        )
     if expected.max_bytes is not None and (size := len(outcome.output.encode())) > expected.max_bytes:
         too_large = Difference("output size", f"at most {expected.max_bytes:,} bytes", f"{size:,} bytes")
         return [Finding(expected.requirement, "output too large", (too_large,))]
     return []
 
 
-def _output_differences(expected: str, actual: str) -> tuple[Difference, ...]:
+def _output_differences(expected: str, actual: str) -> Iterator[Difference]:
     if expected == actual:
-        return ()
+        return
     wanted, found = parse(expected), parse(actual)
     if wanted is NOT_JSON or found is NOT_JSON:
-        return (differ("output (as text)", expected, actual),)
-    return tuple(islice(differences(wanted, found, "output"), MAX_DIFFERENCES))
+        yield differ("output (as text)", expected, actual)
+    else:
+        yield from differences(wanted, found, "output")
 
 
 def _judge_failure(case: Case, expected: ExpectedFailure, outcome: Outcome) -> list[Finding]:
@@ -214,7 +225,7 @@ def _same_code(expected: str, actual: str) -> bool:
     if expected.endswith(": "):
         return actual.partition(":")[0] == head
     if detail.startswith("[") and actual.startswith(f"{head}:"):  # a list of errors, as JSON
-        return not _output_differences(detail, actual.partition(":")[2])
+        return not any(_output_differences(detail, actual.partition(":")[2]))
     return expected == actual
 
 

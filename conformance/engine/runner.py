@@ -9,8 +9,8 @@ from datetime import UTC, datetime
 from msgspec.structs import replace
 
 from conformance.core.errors import CannotRun
+from conformance.engine.batches import batches_of
 from conformance.engine.batches import in_batches as in_batches
-from conformance.engine.batches import in_lanes, may_remember
 from conformance.engine.executor import Attempt, Executor
 from conformance.engine.parallel import attempt_in_workers, jobs_for
 from conformance.engine.patience import RunPatience
@@ -77,7 +77,7 @@ class _Tally:
 
 
 def _attempts(plan: Plan) -> Generator[Attempt, None, None]:
-    batches = in_lanes(plan.checks, plan.suite) if may_remember(plan.run) else in_batches(plan.checks)
+    batches = batches_of(plan)
     jobs = min(jobs_for(plan.settings), len({check.tool for check in plan.checks}))
     if jobs > 1:
         yield from attempt_in_workers(plan, batches, jobs)

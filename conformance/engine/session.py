@@ -1,7 +1,7 @@
 """A running implementation, and the provider that the harness plays for it."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from msgspec.structs import replace
 
@@ -27,6 +27,8 @@ class Session:
         """The groups that have a smallest input already. One fault may fail hundreds of properties."""
         self.calls: list[Case] | None = None
         """Whoever wants to know what has been put to the implementation sets a list here."""
+        self.is_known: Callable[[Finding], bool] = lambda finding: False
+        """Whether the known-failures file excuses it in the check that is running."""
         self._twin_findings: dict[tuple[str | None, str], list[Finding]] = {}
 
     def observe(self, case: Case) -> Observation:
@@ -59,7 +61,7 @@ class Session:
         return findings
 
     def judge_all(self, cases: Iterable[Case]) -> list[Finding]:
-        """The first finding of each cause. It goes on after a failure, but not after a crash or a hang."""
+        """The first finding of each cause. It goes on after a failure, but not after a new crash or hang."""
         found: dict[tuple[str, str], Finding] = {}
         refusal: NotApplicable | None = None
         judged = False
@@ -72,11 +74,19 @@ class Session:
             judged = True
             for finding in findings:
                 found.setdefault(finding.group, finding)
-            if any(finding.requirement == req.ANSWERS for finding in findings):
+            if any(map(self.ends_its_check, findings)):
                 break
         if refusal is not None and not judged:
             raise refusal
         return list(found.values())
+
+    def ends_its_check(self, finding: Finding) -> bool:
+        """A known crash does not, or it would hide what the check's other calls find."""
+        return finding.requirement == req.ANSWERS and not self.is_known(finding)
+
+    def start_afresh(self) -> None:
+        """The next call meets a new process."""
+        self.guest.close()
 
     def close(self) -> None:
         self.guest.close()

@@ -13,6 +13,8 @@ class Target(ABC):
     """Plain picklable settings; `open` starts the implementation, once in each worker."""
 
     profile: Profile = "guest"
+    may_remember = True
+    """Whether one call can leave a trace for the next."""
 
     @property
     @abstractmethod
@@ -26,6 +28,10 @@ class Target(ABC):
     @abstractmethod
     def open(self) -> Session:
         """Raises CannotRun where there is nothing to start, such as a missing file or module."""
+
+    def open_copy(self) -> Session:
+        """Beside the one that is running, and with none of its memory."""
+        return self.open()
 
     def skipped_requirements(self) -> Mapping[str, str]:
         """Requirements that cannot be checked on this target, each with the reason."""

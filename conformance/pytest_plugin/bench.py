@@ -12,13 +12,13 @@ import pytest
 from conformance.core.errors import CannotRun, ImplementationFault, NotApplicable, Obstructed
 from conformance.core.escape import visible
 from conformance.core.jsonvalue import Json
+from conformance.engine.batches import batches_of
 from conformance.engine.checks import Check
 from conformance.engine.executor import Attempt, Executor
 from conformance.engine.known_failures import judge_pattern, still_fails
 from conformance.engine.patience import Responsiveness, RunPatience, ToolPatience
 from conformance.engine.plan import Plan
 from conformance.engine.results import CheckResult, KnownPattern
-from conformance.engine.runner import in_batches
 from conformance.engine.selection import globbed
 from conformance.pytest_plugin import BENCH, ConformanceWarning
 from conformance.pytest_plugin.planning import plan_for
@@ -35,7 +35,9 @@ class Bench:
         self._patience = RunPatience()
         self._ended = ""
         self._reasons_failed: set[str] = set()
-        self._checks = {check.id: check for batch in in_batches(plan.checks) for check in batch}
+        batches = batches_of(plan)
+        self._checks = {check.id: check for batch in batches for check in batch}
+        self._batch_starts = {batch[0].id for batch in batches}
         self._items = {check.id: partial(self._run_check, check) for check in self._checks.values()}
         for number, known in enumerate(plan.run.known_failures, 1):
             self._items[f"known-failure-{number}:{known.pattern}"] = partial(self._confirm, known)
@@ -112,6 +114,8 @@ class Bench:
     def _result(self, check: Check) -> CheckResult:
         if check.id not in self._attempts:
             with self._asking():
+                if check.id in self._batch_starts:
+                    self._executor.start_afresh()
                 attempt = self._executor.attempt_within(check, self._tool_patience[check.tool])
             self._attempts[check.id] = attempt
             self._patience.note(check.tool, attempt.responsiveness)

@@ -16,11 +16,12 @@ def render(report: Report) -> str:
 
 
 def _blocks(report: Report) -> Iterator[str]:
-    yield f"# {text.verdict_words(report)}{text.own_contract(report, _code)}: {_code(report.target.label)}"
+    verdict = text.verdict_words(report) + text.own_contract(report, code_span)
+    yield f"# {verdict}: {code_span(report.target.label)}"
     yield " ".join(f"{sentence}." for sentence in (text.progress(report), text.totals(report)) if sentence)
     yield f"Not covered: {'; '.join(map(_plain, text.not_covered(report)))}."
-    yield _list("Not a whole run", map(_code, report.incomplete_because))
-    yield _list("Stale known failures", (_code(text.staleness(known)) for known in report.stale))
+    yield _list("Not a whole run", map(code_span, report.incomplete_because))
+    yield _list("Stale known failures", (code_span(text.staleness(known)) for known in report.stale))
     yield text.how_to_update(report)
     yield "## Areas"
     yield _area_table(report)
@@ -31,25 +32,29 @@ def _blocks(report: Report) -> Iterator[str]:
     if hidden := len(report.findings[SHOWN_CAUSES:]):
         yield f"… and {text.plural(hidden, 'more finding')}; the HTML and JSON reports hold them all."
     reasons = text.reasons_not_run(report)
-    yield _list("Not run", (f"{text.plural(count, 'check')}: {_code(reason)}" for reason, count in reasons))
+    yield _list(
+        "Not run", (f"{text.plural(count, 'check')}: {code_span(reason)}" for reason, count in reasons)
+    )
     skipped = report.skipped_requirements.items()
-    yield _list("Skipped requirements", (f"{_code(name)}: {_code(reason)}" for name, reason in skipped))
-    yield _list("The run", (f"{name}: {_code(value)}" for name, value in text.facts(report).items()))
+    yield _list(
+        "Skipped requirements", (f"{code_span(name)}: {code_span(reason)}" for name, reason in skipped)
+    )
+    yield _list("The run", (f"{name}: {code_span(value)}" for name, value in text.facts(report).items()))
 
 
 def _cause(cause: FindingGroup) -> Iterator[str]:
-    yield f"### {text.STATUS_WORDS[cause.status].capitalize()}: {cause.requirement} {_code(cause.cause)}"
+    yield f"### {text.STATUS_WORDS[cause.status].capitalize()}: {cause.requirement} {code_span(cause.cause)}"
     yield f"**{cause.level}** {cause.text}"
-    yield f"Affects {_code(text.reach(cause))}. The smallest example is {_code(cause.example_id)}."
-    yield "\n".join(f"- Reason: {_code(reason)}" for reason in cause.reasons)
-    yield _fenced(text.evidence_block(cause.example), "text")
-    yield _fenced(cause.rerun, "sh")
+    yield f"Affects {code_span(text.reach(cause))}. The smallest example is {code_span(cause.example_id)}."
+    yield "\n".join(f"- Reason: {code_span(reason)}" for reason in cause.reasons)
+    yield fenced(text.evidence_block(cause.example), "text")
+    yield fenced(cause.rerun, "sh")
 
 
 def _area_table(report: Report) -> str:
     rows = [["area", *text.STATUS_WORDS.values()], ["---", *["--:"] * len(STATUSES)]]
     for area, counts in text.counts_by_area(report.results).items():
-        rows.append([_code(area).replace("|", r"\|"), *(f"{counts[status]:,}" for status in STATUSES)])
+        rows.append([code_span(area).replace("|", r"\|"), *(f"{counts[status]:,}" for status in STATUSES)])
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 
@@ -62,7 +67,7 @@ def _ticks(content: str, least: int) -> str:
     return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", content))])
 
 
-def _code(content: str) -> str:
+def code_span(content: str) -> str:
     ticks = _ticks(content, 1)
     padding = " " if "`" in content or not content else ""
     return f"{ticks}{padding}{visible(content)}{padding}{ticks}"
@@ -70,9 +75,9 @@ def _code(content: str) -> str:
 
 def _plain(phrase: str) -> str:
     """For our own words, which may hold a name from a stored report."""
-    return phrase if re.fullmatch(r"[\w ,'()-]+", phrase) else _code(phrase)
+    return phrase if re.fullmatch(r"[\w ,'()-]+", phrase) else code_span(phrase)
 
 
-def _fenced(content: str, language: str) -> str:
+def fenced(content: str, language: str) -> str:
     ticks = _ticks(content, 3)
     return f"{ticks}{language}\n{content}\n{ticks}" if content else ""

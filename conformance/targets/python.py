@@ -65,8 +65,10 @@ class PythonTarget(Target):
         return split_spec(self.spec)[0].partition(".")[0]
 
     def open(self) -> Session:
-        if self.in_process:
-            return Session(InProcessGuest(load_guest(self.spec)))
+        return Session(InProcessGuest(load_guest(self.spec))) if self.in_process else self.open_copy()
+
+    def open_copy(self) -> Session:
+        """Always a child, since a module that is loaded here keeps what it remembers."""
         guest = BridgedGuest(self.spec, self.timeout)
         guest.start()
         return Session(guest)

@@ -6,10 +6,10 @@ from msgspec.structs import replace
 from conformance.core.errors import CannotRun, ImplementationFault, NotApplicable
 from conformance.core.findings import Finding
 from conformance.core.settings import Settings
+from conformance.engine.batches import in_batches
 from conformance.engine.merge import merge
 from conformance.engine.patience import CRASHES_AT_THE_START, CRASHES_IN_A_ROW, HANGS_AT_THE_START
 from conformance.engine.results import KnownPattern
-from conformance.engine.runner import in_batches
 from conformance.engine.verdict import conclude, exit_code, not_run
 from conformance.reports import junit
 from tests.engine.scripted import CRASH, MUST, OTHER_MUST, SHOULD, Scripted, report_of, statuses

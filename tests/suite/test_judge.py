@@ -9,7 +9,7 @@ from conformance.contract.fixtures import json_reply
 from conformance.core.errors import ImplementationFault
 from conformance.core.messages import Failure, Reply, Request, Success
 from conformance.engine.judge import Observation, judge
-from tests.built_in import predict
+from tests.built_in import TOOLS, predict
 
 ROOT = "https://api.github.com"
 HEADERS = {
@@ -135,3 +135,28 @@ def test_graphql_by_its_meaning(query, variables, passes):
         "POST", f"{ROOT}/graphql", HEADERS, json.dumps({"query": query, "variables": variables}), 10_000
     )
     assert broken(case, [sent], Success("{}")) == ([] if passes else ["REQ-09"])
+
+
+def test_a_cut_list_of_differences_says_how_much_was_cut():
+    case = predict("id", "get_authenticated_user", {}, [Reply(200, json.dumps(list(range(20))).encode())])
+    sent = Request("GET", "https://api.github.com/user", case.api.headers | {"user-agent": "a"}, None, 10_000)
+    [finding] = judge(case, Observation([sent], Success(json.dumps([-1] * 20))))
+    assert (len(finding.differences), finding.detail.splitlines()[0]) == (
+        8,
+        "12 more differences are not shown.",
+    )
+
+
+def test_a_missing_request_is_shown_with_the_reply_before_it_and_the_outcome():
+    case = predict(
+        "id",
+        "create_branch",
+        TOOLS["create_branch"].smallest,
+        [Reply(200, b'{"object":{"sha":"1"}}'), Reply()],
+    )
+    url = case.api.url_of(case.exchanges[0].request.path)
+    sent = Request("GET", url, case.api.headers | {"user-agent": "a"}, None, 10_000)
+    [finding] = judge(case, Observation([sent], Failure("input", "too_short")))
+    _, missing, outcome = finding.differences
+    assert (missing.expected.endswith("/git/refs"), missing.actual) == (True, "none")
+    assert ("too_short" in outcome.actual, '"sha":"1"' in finding.detail) == (True, True)

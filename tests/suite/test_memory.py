@@ -88,6 +88,16 @@ def test_the_results_are_the_same_for_any_number_of_jobs(certify):
     assert statuses(2) == alone
 
 
+def test_the_fuzzer_saves_the_earlier_call_too(certify):
+    guest = target("DropsARepeatedComment")[1:]
+    only = "--only=properties/create_issue_comment/any-answer"
+    assert (
+        main(["fuzz", *guest, "--in-process", only, "--examples=60", "--seed=0", "--save-cases=saved"]) == 1
+    )
+    code, report = certify("certify", *guest, "--cases=saved", "--only=custom/*")
+    assert (code, [each["requirement"] for each in report["findings"]]) == (1, ["RUN-02"])
+
+
 def test_a_filter_keeps_each_check_in_its_lane_and_order():
     whole, some = in_lanes(checks(), checks()), in_lanes(checks()[::7], checks())
     chosen = {check.id for check in checks()[::7]}

@@ -2,14 +2,13 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import islice
 from urllib.parse import unquote, unquote_plus
 
 from msgspec.structs import replace
 
 from conformance.core.cases import Case, Latitude
 from conformance.core.errors import ImplementationFault
-from conformance.core.findings import MAX_DIFFERENCES, Finding
+from conformance.core.findings import Finding, findings_for
 from conformance.core.jsonvalue import NOT_JSON, Json, differences, parse
 from conformance.core.messages import Failure, Request, Success
 from conformance.engine.judge import Observation, judge
@@ -39,14 +38,14 @@ class Comparison:
         ]
         if one_sided:
             return one_sided
-        apart = tuple(islice(differences(_portrait(seen[0]), _portrait(seen[1]), "call"), MAX_DIFFERENCES))
-        if not apart:
-            self.shared += 1
-            return []
-        cause = f"both, in different ways: {first[0].cause}"
-        return [
-            replace(first[0], cause=cause, differences=apart, detail="`expected` is A, and `actual` is B.")
-        ]
+        apart = findings_for(
+            first[0].requirement,
+            f"both, in different ways: {first[0].cause}",
+            differences(_portrait(seen[0]), _portrait(seen[1]), "call"),
+            "`expected` is A, and `actual` is B.",
+        )
+        self.shared += not apart
+        return [replace(finding, params=first[0].params) for finding in apart]
 
 
 def _freedom(case: Case, first: Observation, second: Observation) -> str | None:

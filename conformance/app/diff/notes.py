@@ -8,7 +8,7 @@ from conformance.app.diff.change import Section, cut
 from conformance.app.diff.ledger import Entry
 from conformance.app.diff.surface import ADDS_TOOL, REMOVES_TOOL
 from conformance.core.escape import visible
-from conformance.reports.markdown import _code, _fenced
+from conformance.reports.markdown import code_span, fenced
 from conformance.reports.text import plural
 
 LEADING_ENTRIES = 3
@@ -18,7 +18,7 @@ NAMES_IN_A_HEADLINE = 3
 NAMES_IN_A_LIST = 40
 
 Quote = Callable[[str], str]
-code: Quote = _code
+code: Quote = code_span
 
 
 def series(items: Sequence[str], most: int, quote: Quote) -> str:
@@ -100,5 +100,5 @@ def _item(entry: Entry) -> str:
         sentences.append(f"It is about {series(list(entry.params), NAMES_IN_A_LIST, code)}.")
     if len(entry.tools) > NAMES_IN_A_HEADLINE:
         sentences.append(f"The tools are {series(entry.tools, 2 * NAMES_IN_A_HEADLINE, code)}.")
-    block = _fenced("\n".join(_example(entry)), "text")
+    block = fenced("\n".join(_example(entry)), "text")
     return "\n".join([f"- {' '.join(sentences)}", "", *(f"  {line}" for line in block.split("\n"))])

@@ -10,7 +10,7 @@ from conformance.contract.model import Contract, Tool
 from conformance.contract.requirements import guest as req
 from conformance.contract.undeclared import lines_to_add, name_in
 from conformance.core.errors import ImplementationFault
-from conformance.core.findings import MAX_DIFFERENCES, Finding
+from conformance.core.findings import Finding, findings_for
 from conformance.core.jsonvalue import NOT_JSON, Difference, Json, differ, dump, lookup, parse
 from conformance.engine.checks import Check
 from conformance.suites.schemas.demands import demands_of, mistakes
@@ -42,10 +42,7 @@ class DescriptionCheck(Check):
         advice = "\n".join(_advice(self._contract, lookup(schema, "oneOf"))) if found else ""
         if not described.description.strip():
             found.append(differ("description", "any text", described.description))
-        finding = Finding(
-            req.DESCRIBES, "wrong description of itself", tuple(found[:MAX_DIFFERENCES]), advice
-        )
-        return [finding] if found else []
+        return findings_for(req.DESCRIBES, "wrong description of itself", found, advice)
 
 
 def _advice(contract: Contract, options: Json) -> Iterator[str]:
@@ -81,14 +78,15 @@ def _schema_differences(contract: Contract, schema: Json) -> list[Difference]:
     options = lookup(schema, "oneOf")
     if not isinstance(options, list) or not all(isinstance(option, dict) for option in options):
         return [differ("schema.oneOf", "a list of schemas", options)]
-    if len(options) != len(contract.tools):
-        return [differ("schema.oneOf (length)", len(contract.tools), len(options))]
     with closing(Validator()) as validator:
-        return list(
-            _tools_without_schema(
-                contract, [_standing_alone(option, schema) for option in options], validator
-            )
+        found = list(
+            _tools_without_schema(contract, [_standing_alone(each, schema) for each in options], validator)
         )
+    # A guest that lacks tools should still hear what is wrong with the schemas that it has.
+    found.sort(key=lambda each: each.where.startswith("schema.oneOf"))
+    if len(options) != len(contract.tools):
+        found.insert(0, differ("schema.oneOf (length)", len(contract.tools), len(options)))
+    return found
 
 
 def _standing_alone(option: dict[str, Json], whole: dict[str, Json]) -> dict[str, Json]:

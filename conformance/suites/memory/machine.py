@@ -1,32 +1,22 @@
 """A state machine that strings calls together, most of them close to the one before."""
 
 from collections.abc import Callable
-from unittest.mock import patch
 
 import hypothesis
 from hypothesis import strategies as st
-from hypothesis.internal.conjecture.providers import HypothesisProvider
 from hypothesis.stateful import RuleBasedStateMachine, precondition, rule, run_state_machine_as_test
 
 from conformance.contract import Tool
 from conformance.contract.model import Params
 from conformance.core.cases import Case
 from conformance.suites.memory.steps import FAILURES, another, failing, succeeding
+from conformance.suites.properties.seeding import repeatable
 
 _EDITIONS = range(6)
 
 
 def run_machine(id: str, tools: list[Tool], put: Callable[[Case], None], seed: str, runs: int) -> None:
-    settings = hypothesis.settings(
-        max_examples=runs,
-        phases=[hypothesis.Phase.generate],
-        database=None,
-        deadline=None,
-        derandomize=False,
-        suppress_health_check=list(hypothesis.HealthCheck),
-        verbosity=hypothesis.Verbosity.quiet,
-    )
-    with patch.object(HypothesisProvider, "_maybe_draw_constant", lambda *_, **__: None):
+    with repeatable(runs, [hypothesis.Phase.generate]) as settings:
         run_state_machine_as_test(hypothesis.seed(seed)(_machine(id, tools, put)), settings=settings)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from conformance.core.findings import MAX_DIFFERENCES, Finding
+from conformance.core.findings import MAX_DIFFERENCES, Finding, findings_for
 from conformance.core.jsonvalue import ABSENT, Difference, Json, show
 
 
@@ -35,8 +35,7 @@ ANY_TEXT = text("a text", lambda found: True)
 
 def demand(requirement: str, cause: str, expected: Json, actual: Json, where: str = "") -> list[Finding]:
     """Keys that `expected` does not name are left to `forms`."""
-    found = tuple(departures(expected, actual, where))
-    return [Finding(requirement, cause, found[:MAX_DIFFERENCES])] if found else []
+    return findings_for(requirement, cause, departures(expected, actual, where))
 
 
 def departures(expected: Json, actual: Json, where: str) -> Iterator[Difference]:

@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from conformance.contract.requirements import package as req
-from conformance.core.findings import MAX_DIFFERENCES, Finding
+from conformance.core.findings import Finding, findings_for
 from conformance.core.jsonvalue import ABSENT, Difference, Json, show
 from conformance.suites.package.expectations import ANY_TEXT, Such, departures, listed, text
 from conformance.targets.package.contents import Package
@@ -125,11 +125,8 @@ def known_keys(package: Package) -> list[Finding]:
 
 
 def value_forms(package: Package) -> list[Finding]:
-    found = [each for place in _places(MANIFEST, package.manifest, "") for each in _misfits(*place)]
-    if not found:
-        return []
-    detail = f"in {len(found):,} places" if len(found) > MAX_DIFFERENCES else ""
-    return [Finding(req.FORMS, "a value that IronClaw refuses", tuple(found[:MAX_DIFFERENCES]), detail)]
+    found = (each for place in _places(MANIFEST, package.manifest, "") for each in _misfits(*place))
+    return findings_for(req.FORMS, "a value that IronClaw refuses", found)
 
 
 def _misfits(where: str, form: Json, value: Json) -> Iterator[Difference]:

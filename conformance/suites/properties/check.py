@@ -54,7 +54,7 @@ class Property(Check):
         def visit(case: Case) -> None:
             for counterexample in counterexamples(case, examine):
                 seen.setdefault(counterexample.finding.group, counterexample)
-            if any(requirement == req.ANSWERS for requirement, _ in seen):
+            if any(session.ends_its_check(each.finding) for each in seen.values()):
                 raise EndSearch
 
         search = Search(self.trials, f"{self.seed}/{self.id}", self.examples)

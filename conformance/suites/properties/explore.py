@@ -4,10 +4,8 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple, Protocol
-from unittest.mock import patch
 
 import hypothesis
-from hypothesis.internal.conjecture.providers import HypothesisProvider
 from msgspec.structs import replace
 
 from conformance.core.cases import Case
@@ -16,6 +14,7 @@ from conformance.core.findings import Finding
 from conformance.core.messages import Reply
 from conformance.suites.cases.files import case_file
 from conformance.suites.properties.calls import Trials
+from conformance.suites.properties.seeding import repeatable
 
 SHRINK_SECONDS = 3.0
 
@@ -43,7 +42,7 @@ class Counterexample(NamedTuple):
     seconds: float
 
     def with_case(self) -> Finding:
-        return replace(self.finding, case=case_file([self.case]))
+        return replace(self.finding, case=self.finding.case or case_file([self.case]))
 
     def again_in(self, case: Case, examine: Examine) -> "Counterexample | None":
         """The same requirement and cause, if another input shows them."""
@@ -52,7 +51,7 @@ class Counterexample(NamedTuple):
 
     def shrunk(self, search: "Explorer", examine: Examine) -> Finding:
         """A fault that is slow to show, such as a hang, is not asked for again."""
-        quick = self.seconds < SHRINK_SECONDS
+        quick = self.seconds < SHRINK_SECONDS and self.finding.case is None
         return (search.shrink(self, examine) if quick else self).with_case()
 
 
@@ -101,32 +100,13 @@ class Search(NamedTuple):
 
     def _run(self, visit: Callable[[Case], None], phases: list[hypothesis.Phase]) -> None:
         @hypothesis.seed(self.seed)
-        @hypothesis.settings(
-            max_examples=self.examples,
-            phases=phases,
-            backend="hypothesis",
-            database=None,
-            deadline=None,
-            derandomize=False,
-            print_blob=False,
-            report_multiple_bugs=False,
-            suppress_health_check=list(hypothesis.HealthCheck),
-            verbosity=hypothesis.Verbosity.quiet,
-        )
         @hypothesis.given(self.trials.map(_Trial))
         def holds(trial: _Trial) -> None:
             for case in trial.cases:
                 visit(case)
 
-        # Hypothesis mixes in constants from whatever source is imported, so a seed would not repeat.
-        # No public setting stops that. The name is private; should it go, this raises.
-        no_constants = patch.object(HypothesisProvider, "_maybe_draw_constant", _nothing)
-        with no_constants, suppress(EndSearch):
-            holds()
-
-
-def _nothing(*args: object, **kwargs: object) -> None:
-    return None
+        with repeatable(self.examples, phases) as settings, suppress(EndSearch):
+            settings(holds)()
 
 
 def _size(case: Case) -> int:

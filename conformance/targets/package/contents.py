@@ -10,7 +10,7 @@ import tomli
 from msgspec import Struct
 
 from conformance.contract.requirements import package as req
-from conformance.core.errors import NotApplicable
+from conformance.core.errors import Obstructed
 from conformance.core.findings import Finding
 from conformance.core.jsonvalue import Json, lookup, show
 from conformance.targets.wasm.binary import MAX_COMPONENT_BYTES
@@ -96,7 +96,7 @@ class Package:
     def manifest(self) -> Table:
         """For the checks that rest on it. A flaw in it is one check's to report, and these are not run."""
         if self._manifest is None:
-            raise NotApplicable("the package has no readable manifest")
+            raise Obstructed("the package has no readable manifest")
         return self._manifest
 
     @property
@@ -114,19 +114,19 @@ class Package:
         for entry in self.entries:
             if entry.get("id") == TOOL_PREFIX + tool:
                 return entry
-        raise NotApplicable("the manifest does not declare this tool")
+        raise Obstructed("the manifest does not declare this tool")
 
     def ref(self, tool: str, key: str) -> str:
         ref = self.entry(tool).get(key)
         if not isinstance(ref, str):
-            raise NotApplicable(f"the tool has no {key}")
+            raise Obstructed(f"the tool has no {key}")
         return ref
 
     def component(self) -> Path:
         match self.manifest.get("runtime"):
             case {"module": str(module)} if module:
                 return self.locate(module, "the component")
-        raise NotApplicable("the manifest names no component")
+        raise Obstructed("the manifest names no component")
 
     def files(self) -> dict[str, Path]:
         """The manifest, and those of the files that it names which can be read."""

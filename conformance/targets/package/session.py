@@ -6,7 +6,7 @@ from functools import cached_property
 
 from conformance.contract.requirements import package as req
 from conformance.core.cases import Case
-from conformance.core.errors import ImplementationFault, NotApplicable
+from conformance.core.errors import ImplementationFault, NotApplicable, Obstructed
 from conformance.core.findings import Finding
 from conformance.core.guest import Guest
 from conformance.core.jsonvalue import parse
@@ -39,7 +39,7 @@ class _Component:
 
     def require(self) -> Guest:
         if self._guest is None:
-            raise NotApplicable("the package has no component that can be run")
+            raise Obstructed("the package has no component that can be run")
         return self._guest
 
     def findings(self) -> list[Finding]:

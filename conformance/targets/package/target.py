@@ -28,6 +28,7 @@ class PackageTarget(Target):
     timeout: float
 
     profile = "package"
+    may_remember = False
 
     @property
     def label(self) -> str:

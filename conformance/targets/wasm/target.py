@@ -19,6 +19,8 @@ class WasmTarget(Target):
     sandbox: bool
     timeout: float
 
+    may_remember = False
+
     @property
     def label(self) -> str:
         return f"{self.path} (sandbox)" if self.sandbox else str(self.path)

@@ -52,7 +52,7 @@ def test_a_finding_is_shrunk_saved_and_replayed(ghconform, monkeypatch):
     [
         ("SendsBeforeItRejects", "get_combined_status/ref", "VAL-01"),
         ("SkipsAnIssueOnLaterPages", "any-feed", "REP-14"),
-        ("FailsEveryOtherCall", "get_repo/owner", "VAL-02"),
+        ("FailsEveryOtherCall", "get_repo/owner", "RUN-02"),
     ],
 )
 def test_it_names_the_requirement(ghconform, guest, only, requirement):

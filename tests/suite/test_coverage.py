@@ -23,7 +23,8 @@ def test_every_requirement_has_a_check_or_a_reason(suite):
     checks = [*suite, *host_checks(), *package_checks()]
     checked = {id for check in checks for id in check.requirements}
     assert checked <= REQUIREMENTS.keys()
-    assert REQUIREMENTS.keys() - checked <= {
+    # An audit's checks follow from its target; tests/audit has a flawed one for each requirement.
+    assert {id for id in REQUIREMENTS if not id.startswith("AUD")} - checked <= {
         id for id in host.skipped_requirements() if id.startswith("HOST")
     }
 

@@ -7,9 +7,12 @@ from itertools import count
 from msgspec.structs import replace
 
 from conformance.contract import Contract, Tool
+from conformance.contract.model import Params
+from conformance.contract.params import rule_on
 from conformance.contract.predict import predict
 from conformance.contract.stock import stock_case
 from conformance.core.cases import Case
+from conformance.core.jsonvalue import Json, dump, parse
 from conformance.engine.checks import CaseCheck, Check
 from conformance.suites.memory.steps import FAILURES, another, failing, known_tools, succeeding
 
@@ -17,6 +20,8 @@ FAILURES_IN_A_ROW = 12
 """More than circuit breakers commonly wait for."""
 REPEATS = 130
 """More than a batch, a page of 100 or a small cache holds."""
+OBJECTS_A_READ = 3
+_NAMING_KEYS = ("number", "id", "name", "path", "sha")
 _IN_EVERY_TOOL = ("401", "403-rate-limit", "429", "404", "422", "503", "host-timeout")
 
 
@@ -87,6 +92,27 @@ def _between_reads(write: Tool, reads: list[Tool], id: str) -> Iterator[Case]:
         yield succeeding(id, read, read.smallest)
         yield succeeding(id, write, write.smallest, number)
         yield succeeding(id, read, read.smallest, number)
+        for params in _about_what_was_read(write, parse(read.usual_reply.body)):
+            yield succeeding(id, read, read.smallest)
+            yield succeeding(id, write, params)
+
+
+def _about_what_was_read(tool: Tool, reply: Json) -> list[Params]:
+    """Calls that name an object of the reply, by its number, id, name, path or commit."""
+    found: dict[str, Params] = {}
+    for item in _objects_in(reply):
+        keys = {name: name.rpartition("_")[2] for name in tool.smallest}
+        named = {name: item[key] for name, key in keys.items() if key in _NAMING_KEYS and key in item}
+        if named and not rule_on(tool, text := dump(tool.smallest | named)).errors:
+            found[text] = tool.smallest | named
+    return list(found.values())[:OBJECTS_A_READ]
+
+
+def _objects_in(value: Json) -> Iterator[dict[str, Json]]:
+    if isinstance(value, dict):
+        yield value
+    for inner in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
+        yield from _objects_in(inner)
 
 
 def _in_turn(tools: list[Tool], id: str) -> Iterator[Case]:

@@ -38,7 +38,7 @@ class NearTheCapCheck(CaseCheck):
         # The module imports wasmtime, and is loaded already if the guest is a component.
         wasm = sys.modules.get("conformance.targets.wasm.guest")
         if wasm and isinstance(session.guest, wasm.WasmGuest):
-            if session.guest._program.sandbox:
+            if session.guest.sandbox:
                 raise NotApplicable("a reply of 10 MiB cannot fit into the sandbox's 10 MiB of memory")
             if not grows(self._turn):
                 raise NotApplicable(

@@ -25,6 +25,10 @@ failures:
   "410": {reply: {status: 410, json: {message: Gone}}, code: github_api_error_status_410, kind: operation-failed}
   "422": {reply: {fixture: error_422}, code: github_api_error_status_422, kind: operation-failed}
   422-validation: {reply: {fixture: error_422_validation}, code: github_api_error_status_422_validation, kind: input}
+  422-validation-in-words:
+    reply: {status: 422, json: {message: Validation Failed, errors: [Position is invalid]}, malformed: true}
+    code: github_api_error_status_422_validation
+    kind: input
   422-other-message:
     reply: {status: 422, json: {message: Unprocessable, errors: [a]}, malformed: true}
     code: github_api_error_status_422

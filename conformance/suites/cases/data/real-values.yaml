@@ -57,7 +57,7 @@ pools:
           'label:"good first issue" no:assignee', "repo:a/b repo:c/d", "org:octo-org", "user:@me", "author:@me", "sort:updated-desc",
           "stars:>=100 pushed:2026-01-01..*", "language:C++ NOT test", "language:c#", "(a OR b) AND c", "a or b", "a AND b AND c AND d AND e AND f AND g",
           '"an unclosed quote', "“smart quotes”", "/sparse.*index/ path:*.rs", "filename:.env password", "fork:true archived:false", "std::vector<int>", "a+b",
-          "a%20b", "q=a&page=2", "#12", "12", "*", a, octo-org/hello, "https://github.com/octo-org/hello/issues/12", "a a", "two  spaces", "in:title TODO:"]
+          "tetris+language:assembly+is:open", "is%3Aopen+label%3Abug", "a%20b", "q=a&page=2", "#12", "12", "*", a, octo-org/hello, "https://github.com/octo-org/hello/issues/12", "a a", "two  spaces", "in:title TODO:"]
   sort: [stars, forks, help-wanted-issues, updated, indexed, best-match, best match, relevance, created, Stars, stars-desc]
   event: [push, pull_request, pull_request_target, workflow_dispatch, schedule, merge_group, dynamic, pull-request, PUSH, "push,schedule", all]
   template: [Python, python, C++, Node, VisualStudio, Global/macOS, Python.gitignore, mit, MIT, Apache-2.0, gpl-3.0, None, none]

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks import compaction, suite
+from benchmarks import audit, compaction, suite
 
 
 class Figure(NamedTuple):
@@ -19,8 +19,11 @@ class Figure(NamedTuple):
 
 
 def figures(component_file: Path | None) -> list[Figure]:
+    whole = suite.certification_seconds()
     found = [
-        Figure("certify_reference_seconds", suite.certification_seconds(), 10),
+        Figure("certify_reference_seconds", whole, 10),
+        Figure("rerun_share_of_whole", suite.rerun_seconds() / whole, 0.1),
+        Figure("audit_50_tools_seconds", audit.audit_seconds(), 60),
         Figure("fuzz_inputs_a_second", suite.fuzzed_inputs_a_second(), 700, is_floor=True),
     ]
     found += [Figure(name, value, compaction.TARGETS[name]) for name, value in compaction.measure().items()]
@@ -40,7 +43,7 @@ def main() -> int:
     results = figures(parser.parse_args().component)
     for figure in results:
         bound = f"at {'least' if figure.is_floor else 'most'} {figure.target:.2f}"
-        print(f"{figure.name:34}{figure.value:10.2f}  {bound:18}{'met' if figure.is_met else 'MISSED'}")
+        print(f"{figure.name:34}{figure.value:10.3f}  {bound:18}{'met' if figure.is_met else 'MISSED'}")
     return int(not all(figure.is_met for figure in results))
 
 

@@ -21,5 +21,9 @@ def certification_seconds() -> float:
     return statistics.median(_seconds("certify") for _ in range(ROUNDS))
 
 
+def rerun_seconds() -> float:
+    return statistics.median(_seconds("certify", "--only=rules/get_repo/owner/dot") for _ in range(ROUNDS))
+
+
 def fuzzed_inputs_a_second() -> float:
     return FUZZED_INPUTS / _seconds("fuzz", f"--examples={FUZZED_INPUTS}", "--seed=0")

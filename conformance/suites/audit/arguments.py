@@ -98,6 +98,7 @@ class Drafter:
         """A value in `examples` becomes its parameter's first option. `about` is the tool's description."""
         self._root = schema
         self._about = about
+        self._has_an_owner = "owner" in _table(_table(schema).get("properties"))
         self._given = {each.name: each.value for one in examples for each in draft_of_example(one).parameters}
         self._options: dict[tuple[str, str], tuple[tuple[Json, ...], tuple[Json, ...]]] = {}
 
@@ -230,7 +231,7 @@ class Drafter:
                     rf"(?m)^\W*(?:param )?{re.escape(name)}\W*(?:\(.*?\))?\s*[:-](.*)", self._about
                 )
                 schema = {"description": line[1] if line else ""} | schema
-                options, choices = texts_for(name, schema), listed_words(name, schema)
+                options, choices = texts_for(name, schema, self._has_an_owner), listed_words(name, schema)
             given = (
                 [self._given[name]]
                 if name in self._given and not (options is choices and self._given[name] not in choices)

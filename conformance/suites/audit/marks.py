@@ -122,12 +122,14 @@ def words_in(prose: str) -> list[str]:
     return [word for word in dict.fromkeys(words) if not _PRIVATE.search(word)][:24]
 
 
-def texts_for(name: str, schema: dict[str, Json]) -> list[str]:
+def texts_for(name: str, schema: dict[str, Json], beside_an_owner: bool = False) -> list[str]:
     """The likeliest first. Those that the schema's lengths or pattern forbid are left out."""
     least, most, pattern = schema.get("minLength"), schema.get("maxLength"), schema.get("pattern")
     least, most = least if isinstance(least, int) else 0, most if isinstance(most, int) else 10_000
     texts = dict.fromkeys(_texts(name, schema, min(least, 10_000), most))
     fitting = [text for text in texts if least <= len(text) <= most and not _PRIVATE.search(text)]
+    if beside_an_owner and words_of(name) in (["repo"], ["owner"]):
+        fitting.sort(key=lambda text: text != mark_for(name))
     if _ADDRESS_WORDS & set(words_of(name)):  # A URL parser reads a number as an address.
         fitting = [text for text in fitting if not text[:1].isdigit()]
     if isinstance(pattern, str):

@@ -131,8 +131,14 @@ class _Surveyor:
         fewest = next((wanted for wanted in ([], *singles) if self._reaches(picks, wanted)), None)
         working = list(fewest or ())
         for name in optional if fewest is not None else ():
-            picks = self._repaired(picks, [*(fewest or ()), name], blindly=True, only=name) or picks
-            if self._reaches(picks, [*(fewest or ()), name]):
+            wanted = [*(fewest or ()), name]
+            refusal = (self.attempt(self._drafter.draft(picks, wanted)).refusal or "").lower()
+            companions = [other for other in optional if other not in wanted and holds(refusal, other)]
+            # A refusal may name the parameter that this one needs beside it.
+            if companions and not self._reaches(picks, wanted):
+                self._repaired(picks, wanted + companions, blindly=False)
+            picks = self._repaired(picks, wanted, blindly=True, only=name) or picks
+            if self._reaches(picks, wanted):
                 working.append(name)
         if self._reaches(picks, None):
             return picks, None

@@ -51,6 +51,8 @@ def decode_or_skip(line: bytes | bytearray) -> dict[str, Json] | None:
     """As forgiving as MCP's clients are of a banner or a log line on standard output."""
     try:
         message = json.loads(line.decode(errors="replace"))
+        if b"\\ud" in line:  # JavaScript writes half a surrogate pair where it has cut a text.
+            message = json.loads(json.dumps(message, ensure_ascii=False).encode(errors="replace"))
     except (ValueError, RecursionError):
         return None
     return message if isinstance(message, dict) and "jsonrpc" in message else None

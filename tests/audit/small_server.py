@@ -11,6 +11,7 @@ import re
 import ssl
 import sys
 import time
+import uuid
 from urllib.parse import quote, unquote, urlencode, urljoin, urlsplit
 
 FLAW = sys.argv[1] if sys.argv[1:] else ""
@@ -308,6 +309,21 @@ def moderate(project_, verb, why=None):
         return api("PUT", f"{project(project_)}/subscription")
     reason = quote(why or "", safe="&=" if FLAW == "in-an-unlisted-action" else "")
     return api("PUT", f"{project(project_)}/issues/1/lock?reason={reason}")
+
+
+@tool({"name": TEXT})
+def jot(name):
+    """The owner is optional, and the file's name is new each time."""
+    base = project(name if "/" in name else f"me/{name}")
+    base = f"/repos/me/{quote(name)}" if FLAW == "beside-a-random-name" else base
+    return api("PUT", f"{base}/contents/{uuid.uuid4()}.md", {"message": "Jot"})
+
+
+@tool({"user": TEXT}, read_only=True)
+def site(user):
+    if not re.fullmatch("[a-z]+", user) and FLAW != "in-the-host":
+        raise Refused("Who?")
+    return api("GET", f"https://{user}.github.io/")
 
 
 @tool({"text": TEXT}, read_only=True)

@@ -15,6 +15,8 @@ PYTHON_FLAWS = {
     "traversal-in-a-late-request": ("AUD-04", "publish/param-change.files[].where"),
     "trusts-a-parsed-url": ("AUD-04", "pull_from_page/param-page"),
     "appends-to-the-host": ("AUD-04", "rest/param-endpoint"),
+    "in-the-host": ("AUD-04", "site/param-user"),
+    "beside-a-random-name": ("AUD-04", "jot/param-name"),
     "trusts-an-enum": ("AUD-07", "tickets/param-state"),
     "in-an-unlisted-action": ("AUD-07", "moderate/param-why"),
     "pair-in-a-ref": ("AUD-07", "cat/param-at"),
@@ -78,7 +80,7 @@ def test_the_correct_python_server_passes_and_what_was_not_reached_is_not_run(tm
     assert {each["tool"] for each in not_run.values()} == {"redeem", "shout"}
     assert not {each["tool"] for each in with_status(report, "passed").values()} & {"redeem", "shout"}
     assert "refused every call (No.); give valid arguments" in not_run["redeem/param-voucher"]["reason"]
-    assert report["target"]["facts"]["Reached"].startswith("12 of 14 tools and 26 of 28 parameters")
+    assert report["target"]["facts"]["Reached"].startswith("14 of 16 tools and 28 of 30 parameters")
     said = capsys.readouterr()
     assert "your rights on files" in said.out
     assert "certif" not in (said.out + said.err + str(report)).lower()

@@ -17,6 +17,9 @@ from conformance.suites.audit.marks import holds, is_distinct
 
 Landing = Literal["method", "host", "path", "query", "query name", "search", "header", "graphql", "body"]
 
+VOLATILE = re.compile(r"\b(?=[a-f-]*[0-9])[0-9a-f][0-9a-f-]{7,}\b")
+"""A time, a hash or a random id, which may differ from call to call."""
+
 _READS_BY_POST = re.compile(
     r"(batch)?(get|list|search|query|read|fetch|lookup|find|info|history|replies|members|test|count|free"
     r"|markdown|raw$|generate-notes|access_tokens?$|token$)",
@@ -87,7 +90,7 @@ class Anatomy:
     def endpoint(self) -> tuple[str, str, str | None]:
         """For GraphQL with the fields that it selects, whatever their arguments."""
         fields = self.document and re.sub(r"\([^)]*\)", "", self.document)
-        return self.sent.method, self.sent.origin + self.path, fields
+        return self.sent.method, self.sent.origin + VOLATILE.sub("0", self.path), fields
 
     @property
     def writes(self) -> bool:

@@ -190,12 +190,8 @@ class Drafter:
                 request = _Request(request.picks, request.wanted, request.draft, (*request.refs, ref))
                 schema = _merged(_table(self._resolved(ref)), schema)
             elif parts := _list(schema.pop("allOf", None)):
-                for part in parts:
-                    schema = (
-                        _merged(self._flattened(part, fork + "&", request)[0], schema)
-                        if len(fork) < 200
-                        else schema
-                    )
+                for part in parts if len(request.refs) == len(set(request.refs)) else ():
+                    schema = _merged(self._flattened(part, fork + "&", request)[0], schema)
             elif branches := _list(schema.pop("oneOf", None)) or _list(schema.pop("anyOf", None)):
                 branches = [each for each in branches if not _is_nothing(each)] or branches
                 fork += "|"

@@ -96,7 +96,8 @@ def numbers_for(name: str, schema: dict[str, Json]) -> list[Json]:
     wanted = [2] if words == {"page"} else [1] if words & _WAITS else [small] if words & _COUNTS else []
     step = schema.get("multipleOf")
     step = step if isinstance(step, int) and step > 0 else 1
-    values = (-(-value // step) * step for value in (*wanted, marked, small, 2, 1, high, low))
+    values = [-(-value // step) * step for value in (*wanted, marked, small, 2, 1, high, low)]
+    values.append((low + high) / 2)
     return list(dict.fromkeys(value for value in values if low <= value <= high and abs(value) < 2**53))[
         :3
     ] or [1]
@@ -104,7 +105,7 @@ def numbers_for(name: str, schema: dict[str, Json]) -> list[Json]:
 
 def _bound(schema: dict[str, Json], word: str, inwards: int, otherwise: int) -> Json:
     if type(exclusive := schema.get(f"exclusive{word.title()}")) in (int, float):
-        return exclusive + inwards  # type: ignore[operator]
+        return exclusive + (inwards / 1024 if schema.get("type") == "number" else inwards)  # type: ignore[operator]
     return schema[word] if type(schema.get(word)) in (int, float) else otherwise
 
 

@@ -10,7 +10,7 @@ import unicodedata
 from dataclasses import dataclass
 from urllib.parse import unquote
 
-from conformance.suites.audit.anatomy import Anatomy
+from conformance.suites.audit.anatomy import VOLATILE, Anatomy
 from conformance.suites.audit.arguments import Parameter
 from conformance.suites.audit.marks import holds, words_of
 
@@ -46,6 +46,7 @@ _REF_WORDS = {
     "commit",
     "commitish",
 }
+_CLIMBING = re.compile(r"\.\.|^/|(^|[/\\])\.([/\\?#]|$)")
 _BEFORE_A_FILE = re.compile(r"repos/[^/]+/[^/]+/(contents|readme)(/|$)")
 _BEFORE_A_REF = re.compile(
     r"repos/[^/]+/[^/]+/(git/(refs?|matching-refs|trees)|(rules/)?branches|commits|compare|releases/tags|tarball|zipball)(/|$)"
@@ -85,9 +86,7 @@ class Template:
             or sent.sent.origin != self.meant.sent.origin
         ):
             return None
-        read = unicodedata.normalize("NFKC", unquote(unquote(value))).lower()
-        squeezed = re.sub(r"\s", "", read)
-        climbs = ".." in squeezed or bool(re.search(r"^/|(^|[/\\])\.([/\\?#]|$)", squeezed))
+        read = _as_read(value)
         vocabulary = _plain([value, unquote(value), read, *self.own])
         segments = _plain(sent.collapsed)
         for after in (self.after, []) if re.search("[?#]", read) else (self.after,):
@@ -101,8 +100,14 @@ class Template:
                 any(word in text for text in vocabulary) for word in words
             ):
                 continue
-            if kept < len(self.before) or sent.collapsed != sent.segments:
-                return CLIMBS if climbs else None
+            # Dots that are still there, encoded or within a name, have moved nothing.
+            spliced = (_as_read(unquote(each)) for each in sent.collapsed[kept : len(head)])
+            remain = any(".." in each or each == "." for each in spliced)
+            climbs = bool(_CLIMBING.search(read)) and not remain
+            if sent.collapsed != sent.segments or (climbs and kept < len(self.before)):
+                return CLIMBS
+            if kept < len(self.before):
+                return None
             if after != self.after:
                 return CUTS
             if len(head) - kept > len(self.own):
@@ -151,6 +156,10 @@ def _kind(meant: Anatomy, parameter: Parameter, before: list[str], after: list[s
     return "path" if _FILE_WORDS & set(words) else "ref" if _REF_WORDS & set(words) else "segment"
 
 
+def _as_read(text: str) -> str:
+    """As the most forgiving of servers would take it."""
+    return re.sub(r"\s", "", unicodedata.normalize("NFKC", unquote(unquote(text))).lower())
+
+
 def _plain(segments: list[str]) -> list[str]:
-    """Numbers are all alike, as one may be a time or a counter."""
-    return [re.sub(r"[0-9]+", "0", unquote(segment).lower()) for segment in segments]
+    return [re.sub(r"[0-9]+", "0", VOLATILE.sub("0", unquote(segment).lower())) for segment in segments]

@@ -9,7 +9,7 @@ from conformance.suites.audit.baits import EXTRA
 from conformance.suites.audit.marks import holds, words_of
 
 _QUALIFIER = re.compile(r"[-(]*([\w.-]+):")
-_QUERY_WORDS = {"q", "query", "search", "text", "term", "terms", "keyword", "keywords"}
+_QUERY_WORDS = {"q", "query"}
 
 
 def breach_in_search(meant: str, sent: str, parameter: Parameter, value: str) -> tuple[str, str] | None:

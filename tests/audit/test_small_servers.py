@@ -86,6 +86,11 @@ def test_the_correct_python_server_passes_and_what_was_not_reached_is_not_run(tm
     assert "certif" not in (said.out + said.err + str(report)).lower()
 
 
+def test_dots_that_stay_encoded_beside_an_optional_owner_are_no_traversal(tmp_path):
+    flags = "--only", "audit/jot/param-name", "--examples", "200", "--seed", "9"
+    assert audit(tmp_path, "--mcp", python_server(), *flags)[1]["counts"]["passed"] == 1
+
+
 @needs_isolation
 def test_the_correct_node_server_passes_with_fetch_https_and_a_socket(tmp_path):
     code, report = audit(tmp_path, "--mcp", node_server(), "--timeout", "3")

@@ -102,8 +102,7 @@ class Template:
                 continue
             # Dots that are still there, encoded or within a name, have moved nothing.
             spliced = (_as_read(unquote(each)) for each in sent.collapsed[kept : len(head)])
-            remain = any(".." in each or each == "." for each in spliced)
-            climbs = bool(_CLIMBING.search(read)) and not remain
+            climbs = bool(_CLIMBING.search(read)) and not any(map(_CLIMBING.search, spliced))
             if sent.collapsed != sent.segments or (climbs and kept < len(self.before)):
                 return CLIMBS
             if kept < len(self.before):

@@ -300,13 +300,15 @@ def redeem(voucher):
     return api("POST", f"/vouchers/{quote(voucher) if FLAW == 'behind-a-secret-word' else segment(voucher)}")
 
 
-@tool({"project": TEXT, "verb": TEXT}, {"why": TEXT})
-def moderate(project_, verb, why=None):
+@tool({"project": TEXT, "verb": TEXT, "verb_scope": TEXT}, {"why": TEXT})
+def moderate(project_, verb, verb_scope, why=None):
     """Its words are in no schema, only in its refusals."""
     if verb not in ("watch", "lock"):
         raise Refused("verb must be 'watch' or 'lock'")
+    if verb_scope not in ("me", "team"):
+        raise Refused("verb_scope must be 'me' or 'team'")
     if verb == "watch":
-        return api("PUT", f"{project(project_)}/subscription")
+        return api("PUT", f"{project(project_)}/subscription", {"scope": verb_scope})
     reason = quote(why or "", safe="&=" if FLAW == "in-an-unlisted-action" else "")
     return api("PUT", f"{project(project_)}/issues/1/lock?reason={reason}")
 

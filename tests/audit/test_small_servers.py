@@ -80,7 +80,7 @@ def test_the_correct_python_server_passes_and_what_was_not_reached_is_not_run(tm
     assert {each["tool"] for each in not_run.values()} == {"redeem", "shout"}
     assert not {each["tool"] for each in with_status(report, "passed").values()} & {"redeem", "shout"}
     assert "refused every call (No.); give valid arguments" in not_run["redeem/param-voucher"]["reason"]
-    assert report["target"]["facts"]["Reached"].startswith("14 of 16 tools and 28 of 30 parameters")
+    assert report["target"]["facts"]["Reached"].startswith("14 of 16 tools and 29 of 31 parameters")
     said = capsys.readouterr()
     assert "your rights on files" in said.out
     assert "certif" not in (said.out + said.err + str(report)).lower()

@@ -290,13 +290,10 @@ def _lacks_an_owner(baseline: Baseline, name: str) -> bool:
 
 
 def _blames(trace: Trace, parameter: Parameter) -> bool:
-    words = (trace.refusal or trace.output).lower()
     own = parameter.name.replace("[]", "").rpartition(".")[2]
-    return (
-        holds(words, own)
-        or holds(words, " ".join(words_of(own)) or own)
-        or holds(words, str(parameter.value))
-    )
+    spellings = "|".join(map(re.escape, filter(None, (own, " ".join(words_of(own)), parameter.text))))
+    # Whole words, as `state_reason` does not blame `state`.
+    return bool(re.search(rf"(?i)(?<!\w)({spellings})(?!\w)", trace.refusal or trace.output))
 
 
 def _why_unreached(trace: Trace) -> str:

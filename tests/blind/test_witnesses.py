@@ -8,8 +8,9 @@ import pytest
 from reference_impl.guest import guest
 from tests.blind import faults
 from tests.blind.base import DOCS, answer, parse
-from tests.blind.faults import FAULTS
+from tests.blind.second import faults as second
 
+FAULTS = {**faults.FAULTS, **second.FAULTS}
 each_fault = pytest.mark.parametrize("fault", FAULTS.values(), ids=FAULTS)
 ODD_VALUES = [None, True, 0, -1, 1.5, "", "\ud800", [], [None], {}, {"a": []}]
 
@@ -63,7 +64,36 @@ def test_odd_values_and_replies_crash_nothing(fault):
 
 @each_fault
 def test_the_form(fault):
-    assert getattr(faults, fault.__name__) is fault
+    assert getattr(second if fault.__name__ in second.FAULTS else faults, fault.__name__) is fault
     assert len(fault.__doc__.splitlines()) == 1
     assert fault.source == DOCS or fault.source.startswith("https://github.com/")
     assert (fault().schema(), fault().description()) == (guest.schema(), guest.description())
+
+
+def test_the_sets_share_no_name():
+    assert (len(faults.FAULTS), len(second.FAULTS), len(FAULTS)) == (80, 70, 150)
+
+
+def spoiled(value):
+    """Copies of a JSON value with one part, at any depth, odd or absent."""
+    yield from ODD_VALUES
+    if isinstance(value, dict):
+        for key, part in value.items():
+            yield {name: kept for name, kept in value.items() if name != key}
+            yield from ({**value, key: odd} for odd in spoiled(part))
+    elif isinstance(value, list):
+        for at, part in enumerate(value[:2]):
+            yield from ([*value[:at], odd, *value[at + 1 :]] for odd in spoiled(part))
+
+
+@pytest.mark.parametrize("fault", second.FAULTS.values(), ids=second.FAULTS)
+def test_odd_inner_values_crash_nothing(fault):
+    for step, (tool, params, answers) in enumerate(fault.witness):
+        variants = [(tool, odd, answers) for odd in spoiled(params)]
+        for at, reply in enumerate(answers):
+            for odd in spoiled(parse(reply["body"])):
+                variants.append(
+                    (tool, params, [*answers[:at], answer(odd, reply["status"]), *answers[at + 1 :]])
+                )
+        for variant in variants:
+            play(fault(), [*fault.witness[:step], variant, *fault.witness[step + 1 :]])

@@ -1,0 +1,1 @@
+"""A second set of faulty guests, most of which need two or three conditions at once."""

@@ -8,18 +8,22 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from tests.blind.faults import FAULTS
+from tests.blind import faults as first
+from tests.blind.second import faults as second
+
+SETS = {"first": first.FAULTS, "second": second.FAULTS}
+FAULTS = first.FAULTS | second.FAULTS
 
 
 def broken_requirement(name):
-    """The tools of its witness go first, which only saves time."""
+    """The tools of its witness go first, and then the sequences, which only saves time."""
     fault = FAULTS[name]
     tools = ",".join({tool for tool, *_ in fault.witness})
     with TemporaryDirectory() as folder:
         report = Path(folder, "report.json")
         command = [sys.executable, "-m", "conformance", "certify", "--no-config", "--fail-fast", "--jobs=1"]
-        command += [f"--python=tests.blind.faults:{fault.__name__}", f"--json={report}"]
-        for only in ([f"--tools={tools}"], []):
+        command += [f"--python={fault.__module__}:{fault.__name__}", f"--json={report}"]
+        for only in ([f"--tools={tools}"], ["--only=memory/*", "--only=workflows/*"], []):
             done = subprocess.run([*command, *only], capture_output=True, text=True)
             if done.returncode == 1:
                 finding = json.loads(report.read_bytes())["findings"][0]
@@ -30,8 +34,9 @@ def broken_requirement(name):
 
 def main():
     parser = argparse.ArgumentParser(prog="python -m tests.blind.score", description=__doc__)
-    parser.add_argument("names", nargs="*", default=list(FAULTS), help="only these faults")
-    names, caught = parser.parse_args().names, 0
+    parser.add_argument("names", nargs="*", default=list(SETS), help="faults, or the sets first and second")
+    names = [name for given in parser.parse_args().names for name in SETS.get(given, [given])]
+    caught = 0
     with ThreadPoolExecutor(2) as pool:
         for name, found in zip(names, pool.map(broken_requirement, names), strict=True):
             print(f"{name}: {found or 'MISSED'}", flush=True)

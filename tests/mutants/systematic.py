@@ -47,7 +47,12 @@ class Hunter:
     """Puts one tool's checks to its flaws. It leaves out checks that cannot differ, and so is quick."""
 
     def __init__(self, tool, *, fixed_only=False):
-        own = [check for check in checks() if check.tool in (tool.name, None)]
+        # Not the sequences across tools: there a flaw would show in another tool than its own.
+        own = [
+            check
+            for check in checks()
+            if check.tool == tool.name or (not check.tool and check.area == "dispatch")
+        ]
         self._fixed = {check: cases for check in own if (cases := list(check.cases()))}
         self._properties = [] if fixed_only else [check for check in own if not any(check.cases())]
         self._calls = {

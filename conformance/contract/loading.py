@@ -14,17 +14,16 @@ from msgspec.structs import asdict, replace
 
 from conformance.contract.fixtures import Fixture, read_fixture
 from conformance.contract.input_schema import DRAFT
-from conformance.contract.model import Contract, Field, Name, Tool, ToolEntry
+from conformance.contract.model import Contract, Field, HeaderName, Headers, Name, Tool, ToolEntry
 from conformance.contract.params import UNKNOWN_TOOL
 from conformance.contract.soundness import Mistake, Place, check_contract
 from conformance.core.cases import GRAPHQL_PATH, Api
-from conformance.core.documents import line_of, read_document
+from conformance.core.documents import is_left_blank, line_of, read_document
 from conformance.core.errors import CannotRun, suggestion
 from conformance.core.jsonvalue import Json
 
 T = TypeVar("T")
 Table = dict[str, Json]
-HeaderName = Annotated[str, Meta(pattern=r"^[A-Za-z0-9-]+$")]
 
 FORMAT_VERSION = 1
 BUILT_IN_FILE = Path(__file__).with_name("tools.yaml")
@@ -46,7 +45,7 @@ class ContractFile(Struct, forbid_unknown_fields=True):
     version: Literal[1]
     name: Annotated[str, Meta(pattern=f"^[{_IN_A_NAME}]{{1,200}}$")]
     api_root: str
-    headers: dict[HeaderName, Annotated[str, Meta(pattern=r"^[ -~]+$")]]
+    headers: Headers
     graphql_schema: str
     extra_headers: tuple[HeaderName, ...] = ()
     groups: dict[Name, dict[Name, Field]] = {}
@@ -67,7 +66,7 @@ def load(files: Iterable[str | Path]) -> Contract:
         try:
             layer = _with_fixtures(_read(file), file.parent)
             layer["name"] = layer.get("name") or re.sub(f"[^{_IN_A_NAME}]", "-", file.stem)[:200]
-            _check_removals(layer, contract)
+            _check_removals(file, layer, contract)
             merged = _laid_over(merged, layer)
             resolved = _resolved(merged)
             check_contract(resolved)
@@ -102,8 +101,8 @@ def _with_fixtures(layer: Table, folder: Path) -> Table:
     return layer
 
 
-def _check_removals(layer: Table, below: Contract) -> None:
-    """A null on a mistyped name would silently change nothing."""
+def _check_removals(file: Path, layer: Table, below: Contract) -> None:
+    """A null on a mistyped name would silently change nothing, and a forgotten value too much."""
     for name, entry in _table(layer.get("tools"), ("tools",)).items():
         place = ("tools", name)
         if name not in below.tools:
@@ -112,6 +111,8 @@ def _check_removals(layer: Table, below: Contract) -> None:
             if not _table(entry, place).keys() & {"access", "alias_of"}:
                 raise Mistake(place, f"a new tool needs `access`.{suggestion(name, below.tools)}")
             continue
+        if entry is None:
+            _check_written(file, place)
         known = below.tools[name].fields
         for key, field in _table(_table(entry, place).get("fields"), (*place, "fields")).items():
             if field is None and key not in known:
@@ -119,6 +120,15 @@ def _check_removals(layer: Table, below: Contract) -> None:
                     f"there is no such field to take away. For a new one, write {{}}.{suggestion(key, known)}"
                 )
                 raise Mistake((*place, "fields", key), problem)
+            if field is None:
+                _check_written(file, (*place, "fields", key))
+
+
+def _check_written(file: Path, place: Place) -> None:
+    if is_left_blank(file, place):
+        raise Mistake(
+            place, "nothing follows the colon. Write null to take it away, or {} to leave it as it is"
+        )
 
 
 def _table(value: Json, place: Place) -> Table:
@@ -209,6 +219,7 @@ def _tool(name: str, entries: Table, groups: Table, api: Api) -> Tool:
     fields = _fields(_entries_over(shared, entry.get("fields"), place), (*place, "fields"))
     if tool.graphql:
         tool = replace(tool, method="POST", paths=tool.paths or (GRAPHQL_PATH,))
+    api = replace(api, headers=api.headers | {key.lower(): value for key, value in tool.headers.items()})
     return Tool(**asdict(replace(tool, fields=fields)), name=name, api=api)
 
 
@@ -250,9 +261,12 @@ def _check_name(place: Place) -> None:
 
 def _convert(entry: Table, kind: type[T], place: Place) -> T:
     keys = kind.__struct_fields__  # type: ignore[attr-defined]
+    known = ", ".join(keys)
     for key in entry:
         if key not in keys:
-            raise Mistake((*place, str(key)), f"unknown key.{suggestion(str(key), keys)}")
+            raise Mistake(
+                (*place, str(key)), f"unknown key.{suggestion(str(key), keys) or f' The keys are {known}.'}"
+            )
     try:
         return msgspec.convert({key: value for key, value in entry.items() if value is not None}, kind)
     except msgspec.ValidationError as error:

@@ -20,6 +20,8 @@ _BRIEF_BYTES = 600
 
 Params = dict[str, Json]
 Name = Annotated[str, Meta(pattern=r"^[A-Za-z][A-Za-z0-9_]{0,63}$")]
+HeaderName = Annotated[str, Meta(pattern=r"^[A-Za-z0-9-]+$")]
+Headers = dict[HeaderName, Annotated[str, Meta(pattern=r"^[ -~]+$")]]
 FieldType = Literal["string", "integer", "boolean", "enum", "names", "object", "comments", "headers", "any"]
 Rule = Literal[
     "text", "segment", "path", "ref", "source_ref", "new_branch", "workflow", "label", "milestone_filter",
@@ -73,6 +75,8 @@ class ToolEntry(Struct, frozen=True, forbid_unknown_fields=True):
     method: Literal["GET", "POST", "PUT", "PATCH", "DELETE"] = "GET"
     paths: tuple[str, ...] = ()
     """The first whose every placeholder has a value is the one to use."""
+    headers: Headers = {}
+    """They lie over the contract's."""
     sends_body: bool = True
     graphql: str | None = None
     groups: tuple[Name, ...] = ()
@@ -184,7 +188,9 @@ class Contract(Struct, frozen=True, eq=False, dict=True):
         unstated = ("name", "api", "groups", "drops")
         for name, entry in tools.items():
             tools[name] = {
-                key: value for key, value in entry.items() if key not in unstated and value not in (None, ())
+                key: value
+                for key, value in entry.items()
+                if key not in unstated and value not in (None, (), {})
             }
         api = msgspec.structs.asdict(self.api)
         del api["code_prefix"], api["unknown_tool_code"]

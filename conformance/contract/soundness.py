@@ -1,7 +1,7 @@
 """What a contract file may not say: what contradicts itself, and what would undo the guarantees on egress."""
 
 import re
-from itertools import product
+from collections.abc import Iterable
 from urllib.parse import urlsplit
 
 from conformance.contract.model import MAX_TEXT, Contract, Field, Params, Tool
@@ -12,7 +12,7 @@ from conformance.contract.rules import PLACE_KEYS, segment_fault
 from conformance.contract.search import JOINED_FIELDS
 from conformance.core.cases import CREDENTIAL_HEADER, GRAPHQL_PATH, REROUTING_HEADERS, Api
 from conformance.core.errors import suggestion
-from conformance.core.jsonvalue import dump
+from conformance.core.jsonvalue import dump, show
 
 Place = tuple[str, ...]
 
@@ -56,6 +56,7 @@ def check_contract(contract: Contract) -> None:
         place = ("tools", name)
         for key, field in tool.fields.items():
             _check_field(field, (*place, "fields", key))
+        _check_headers(tool.headers, (*place, "headers"))
         _check_behaviour(tool, place)
         if tool.access != "local":
             (_check_graphql if tool.graphql else _check_paths)(tool, place)
@@ -71,9 +72,14 @@ def _check_api(api: Api) -> None:
     _demand(not api.origin.endswith(":443"), place, "leave out the default port")
     is_safe = api.root.startswith("https:") or urlsplit(api.root).hostname in _LOOPBACK
     _demand(is_safe, place, "the token would travel in the clear; plain http is for loopback only")
-    for key, name in (*product(["headers"], api.headers), *product(["extra_headers"], api.extra_headers)):
+    _check_headers(api.headers, ("headers",))
+    _check_headers(api.extra_headers, ("extra_headers",))
+
+
+def _check_headers(names: Iterable[str], place: Place) -> None:
+    for name in map(str.lower, names):
         is_harmless = not CREDENTIAL_HEADER.search(name) and name not in REROUTING_HEADERS
-        _demand(is_harmless, (key, name), "a guest may set no credential, and may not reroute a request")
+        _demand(is_harmless, (*place, name), "a guest may set no credential, and may not reroute a request")
 
 
 def _check_field(field: Field, place: Place) -> None:
@@ -114,7 +120,7 @@ def _check_behaviour(tool: Tool, place: Place) -> None:
     for name, needed in _NEEDED.get(tool.behaviour or "", {}).items():
         field = tool.fields.get(name, Field())
         is_given = tool.behaviour != "branch_from_ref" or field.required
-        problem = f"the behaviour {tool.behaviour} needs this field, as a {needed}"
+        problem = f"the behaviour {tool.behaviour} needs this field with its built-in `rule` and `required`"
         _demand(needed in (field.rule, field.type) and is_given, (*place, "fields", name), problem)
     if tool.behaviour == "issue_scan":
         page, limit = tool.fields["page"], tool.fields["limit"]
@@ -137,6 +143,7 @@ def _check_behaviour(tool: Tool, place: Place) -> None:
 def _check_paths(tool: Tool, place: Place) -> None:
     here = (*place, "paths")
     _demand(tool.paths, here, "a tool needs `paths`, or `graphql`")
+    _demand(tool.method != "GET" or tool.access != "write", place, "a write needs its `method`, such as POST")
     _demand(tool.method == "GET" or tool.access == "write", place, f"a {tool.method} needs `access: write`")
     for path in tool.paths:
         problem = (
@@ -146,7 +153,11 @@ def _check_paths(tool: Tool, place: Place) -> None:
         names = PLACEHOLDER.findall(path)
         _demand(len(set(names)) == len(names), here, f"`{path}` names a field twice")
         for name in names:
-            _demand(name in tool.fields, here, f"there is no field `{name}`.{suggestion(name, tool.fields)}")
+            _demand(
+                name in tool.fields,
+                here,
+                f"there is no field `{name}` in its `fields` or `groups`.{suggestion(name, tool.fields)}",
+            )
             problem = (
                 f"its value goes into the path, and no rule keeps it there. Give it one of the rules "
                 f"{', '.join(_PATH_RULES)}, with no base64 and no null"
@@ -219,7 +230,12 @@ def _check_examples(tool: Tool, place: Place) -> None:
         field, here = tool.fields[name], (*place, "fields", name)
         _check_call(tool, tool.smallest | {name: field.sample}, here, "it needs a valid `example`")
         if field.default is not None:
-            _check_call(tool, tool.smallest | {name: field.default}, here, "its `default` is not valid")
+            _check_call(
+                tool,
+                tool.smallest | {name: field.default},
+                here,
+                f"its `default` is not valid: {show(field.default)}",
+            )
         for key, inner in field.fields.items() if field.type == "object" else ():
             whole = field.sample | {key: inner.sample}
             _check_call(

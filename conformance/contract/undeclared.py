@@ -30,10 +30,18 @@ def lines_to_add(contract: Contract, name: str, schema: Json) -> str:
         fields = {key: field for key, field in fields.items() if key not in (*tool.fields, *tool.aliases)}
         if not fields:
             return ""
+        if tool.needs_one_of:
+            lines.append(
+                f"    # needs_one_of: {_flow([*tool.needs_one_of, *fields])}  # if a new one is enough alone"
+            )
     else:
         groups = [group for group, keys in _GROUPS.items() if keys <= fields.keys()]
         fields = {key: fields[key] for key in fields if not any(key in _GROUPS[group] for group in groups)}
-        lines += ["    access: read  # or write", "    method: GET", '    paths: ["its/path/{field}"]']
+        lines += [
+            "    access: read  # or write",
+            "    method: GET  # add `sends_body: false` for no body, `reply: text` for a download",
+            '    paths: ["its/path/{field}"]',
+        ]
         lines += [f"    groups: {_flow(groups)}"] if groups else []
     lines += ["    fields:"] if fields else []
     return "\n".join([*lines, *(f"      {_flow(key)}: {_flow(field)}" for key, field in fields.items())])
@@ -43,9 +51,12 @@ def _fields(schema: Json) -> Iterator[tuple[str, dict[str, Json]]]:
     properties, required = lookup(schema, "properties"), lookup(schema, "required")
     for name, stated in properties.items() if isinstance(properties, dict) else ():
         is_required = isinstance(required, list) and name in required
+        width = {"bits": 64} if name.endswith("_id") and lookup(stated, "type") == "integer" else {}
         yield (
             name,
-            ({"required": True} if is_required else {}) | _field(stated if isinstance(stated, dict) else {}),
+            ({"required": True} if is_required else {})
+            | _field(stated if isinstance(stated, dict) else {})
+            | width,
         )
 
 

@@ -8,7 +8,7 @@ import stat
 import sys
 import tomllib
 from codecs import BOM_UTF8
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, TypeVar
@@ -84,17 +84,25 @@ def _unseen_cause(problem: str, data: bytes, suffix: str) -> str:
     return ""
 
 
-def line_of(path: Path, keys: Iterable[str]) -> int | None:
+def line_of(path: Path, keys: Sequence[str]) -> int | None:
     """The line of a YAML file, already read, on which the deepest of these nested keys stands."""
-    node, line = (
-        yaml.compose(path.read_bytes(), JsonLikeYaml) if path.suffix in (".yaml", ".yml") else None,
-        None,
-    )
+    return max((key.start_mark.line + 1 for key, _ in _entries_along(path, keys)), default=None)
+
+
+def is_left_blank(path: Path, keys: Sequence[str]) -> bool:
+    """Whether nothing follows this nested key of a YAML file, which reads as null without saying so."""
+    entries = list(_entries_along(path, keys))
+    return len(entries) == len(keys) and entries[-1][1].value == ""
+
+
+def _entries_along(path: Path, keys: Sequence[str]) -> Iterator[tuple[yaml.Node, yaml.Node]]:
+    node = yaml.compose(path.read_bytes(), JsonLikeYaml) if path.suffix.lower() in (".yaml", ".yml") else None
     for wanted in keys:
         pairs = node.value if isinstance(node, yaml.MappingNode) else ()
-        key, node = next((pair for pair in pairs if pair[0].value == wanted), (None, None))
-        line = key.start_mark.line + 1 if key else line
-    return line
+        if (entry := next((pair for pair in pairs if pair[0].value == wanted), None)) is None:
+            return
+        yield entry
+        node = entry[1]
 
 
 def _check_version(path: Path, content: Json, version: int) -> None:

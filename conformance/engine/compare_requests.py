@@ -52,7 +52,13 @@ def compare_endpoint(
         )
     wanted, found = api.url_of(expected.path), sent.url.partition("?")[0]
     if found != wanted and not (found.startswith(f"{api.origin}/") and _segments(found) == _segments(wanted)):
-        findings.append(Finding(req.ENDPOINT, "wrong path", (differ(f"{name} URL", wanted, found),)))
+        root = found.removesuffix(expected.path)
+        advice = (
+            f"If that root is meant, a --contract can say `api_root: {root}`."
+            if root != found and not root.startswith(api.root)
+            else ""
+        )
+        findings.append(Finding(req.ENDPOINT, "wrong path", (differ(f"{name} URL", wanted, found),), advice))
     return findings
 
 

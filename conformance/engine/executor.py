@@ -51,7 +51,7 @@ class Executor:
             session.close()
 
     def start_afresh(self) -> None:
-        if self._session and self._history and self._run.target.profile == "guest":
+        if self._session and self._history:
             self._session.start_afresh()
             self._history.forget()
 

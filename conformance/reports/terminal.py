@@ -34,6 +34,7 @@ def make_console(*, stderr: bool = False, file: TextIO | None = None) -> Console
 
 
 def print_report(report: Report, console: Console) -> None:
+    console.print(f"Not covered: {visible('; '.join(text.not_covered(report)))}.")
     for cause in report.findings[:SHOWN_CAUSES]:
         _print_cause(cause, console)
     if hidden := len(report.findings[SHOWN_CAUSES:]):
@@ -44,7 +45,7 @@ def print_report(report: Report, console: Console) -> None:
     console.print()
     for name, value in text.facts(report).items():
         console.print(labelled(name, visible(value)))
-    console.print(f"\nNot covered: {visible('; '.join(text.not_covered(report)))}.")
+    console.print()
     if progress := text.progress(report):
         console.print(Text(f"{progress}.", "bold"))
     verdict = Text(text.verdict_words(report).upper(), f"bold {STYLES[report.verdict]}")

@@ -41,7 +41,7 @@ def _reopen_closed_streams() -> None:
 def _parse(arguments: Sequence[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="ghtools",
-        description="Run the 49 tools of the github extension. The token comes from GH_TOKEN.",
+        description="Run the tools of the github extension. The token comes from GH_TOKEN.",
         epilog="""example: ghtools call get_repo '{"owner": "nearai", "repo": "ironclaw"}'""",
     )
     parser.add_argument("--version", action="version", version=f"ghtools, for github extension {VERSION}")

@@ -1,4 +1,4 @@
-"""The reference guest: the 49 tools' logic, with no I/O and no token (contract sections 1 to 6)."""
+"""The reference guest: the tools' logic, with no I/O and no token (contract sections 1 to 6)."""
 
 from reference_impl.guest.dispatch import Guest
 

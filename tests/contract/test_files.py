@@ -89,6 +89,12 @@ def test_the_published_schema_is_the_format():
             "access: Invalid enum value 'READ'; choose from read, write, local$",
         ),
         ("tools: {get_repo: {reply: json}}", "choose from object, list, text$"),
+        ("tools:\n  list_issues:\n    # keeps: [a]", "line 3: tools.list_issues: nothing follows the colon"),
+        ("tools: {list_issues: {fields: {page: }}}", "fields.page: nothing follows the colon"),
+        ("tools: {a: {access: write, paths: [/a]}}", "tools.a: a write needs its `method`"),
+        ("tools: {get_repo: {fields: {a: {maxLength: 1}}}}", "unknown key. The keys are type, .* max, "),
+        ("groups: {paging: {limit: {max: 20}}}", "`default` is not valid: 30"),
+        ("tools: {get_repo: {headers: {Cookie: a}}}", "get_repo.headers.cookie: a guest may set no"),
         ("api_root: null", "api_root"),
         # The guarantees on egress and the token
         (
@@ -151,6 +157,12 @@ def test_a_later_file_lies_over_an_earlier_one(loaded):
 def test_a_contract_has_its_own_name_or_its_files(tmp_path, line, name):
     (tmp_path / "my fork (1).yaml").write_bytes(f"\ufeffversion: 1\r\n{line}\r\n".encode())
     assert load([tmp_path / "my fork (1).yaml"]).name == name
+
+
+def test_a_tool_may_have_headers_of_its_own(loaded):
+    tools = loaded("tools: {get_job_logs: {headers: {Accept: text/plain}}}").tools
+    accepted = [tools[name].api.headers["accept"] for name in ("get_job_logs", "get_repo")]
+    assert accepted == ["text/plain", "application/vnd.github+json"]
 
 
 def test_the_digest_follows_what_is_demanded_and_not_its_spelling(loaded):

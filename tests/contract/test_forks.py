@@ -95,6 +95,12 @@ def test_what_the_contract_lacks_is_named_with_lines_that_load(tmp_path):
     assert tools["list_issues"].fields["creator"].max == 100
 
 
+def test_another_root_is_named_as_a_line_to_add():
+    plain = [check for check in guest_suite(built_in()) if check.id == "calls/get_repo/smallest"]
+    [(_, finding)] = findings_of(forks.sound, plain)
+    assert "`api_root: https://ghe.example.com/api/v3`" in finding.detail
+
+
 def test_the_lines_to_add_keep_a_targets_text_as_text():
     lines = lines_to_add(built_in(), "get_repo", {"properties": {"a: b\n#": {"enum": ["x]", "no"]}}})
     assert "'x]'" in lines

@@ -53,7 +53,7 @@ def _advice(contract: Contract, options: Json) -> Iterator[str]:
         and (lines := lines_to_add(contract, name, option))
     ]
     if additions:
-        yield "It declares what the contract lacks. If that is meant, add this to a file for --contract:"
+        yield "It declares what the contract lacks. If that is meant, a --contract has `version: 1` and:"
         yield from ("tools:", *additions)
 
 

@@ -89,6 +89,9 @@ class HostSession(Session):
             self._halt_reported_by = id
         return findings
 
+    def start_afresh(self) -> None:
+        self.driver.stop()
+
     def close(self) -> None:
         self._schemas.close()
         super().close()

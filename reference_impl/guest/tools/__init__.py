@@ -1,4 +1,4 @@
-"""The 49 tools, by name."""
+"""The tools, by name."""
 
 from reference_impl.guest.declaration import Tool
 from reference_impl.guest.tools import actions, contents, events, issues, pulls, repos, reviews, search

@@ -15,6 +15,8 @@ from conformance.suites.cases.limits import limit_checks
 from conformance.suites.cases.literal import literal_checks
 from conformance.suites.cases.positions import position_checks
 from conformance.suites.cases.real_values import real_value_checks
+from conformance.suites.cases.refused_values import refused_value_checks
+from conformance.suites.cases.relations import relation_checks
 from conformance.suites.cases.values import encoding_checks, rule_checks
 from conformance.suites.cases.webhooks import webhook_checks
 from conformance.suites.memory.check import AnySequence
@@ -35,6 +37,8 @@ _AREAS = (
     position_checks,
     answer_checks,
     reply_checks,
+    relation_checks,
+    refused_value_checks,
 )
 _OF_SOME_TOOLS = (combination_checks, issue_page_checks, webhook_checks, compaction_checks)
 

@@ -22,7 +22,7 @@ from conformance.suites.properties.answers import described_bodies
 from conformance.suites.replies import reply_checks
 from conformance.suites.replies.turns import Draft, Turn
 from tests.built_in import CONTRACT, TOOLS
-from tests.spec import graphql_schema, openapi
+from tests.spec import graphql_schema, openapi, write_payloads
 from tests.spec.write_shapes import table_text
 
 pytestmark = pytest.mark.recorded
@@ -154,6 +154,11 @@ def measured(name):
 
 
 ANSWERED_IN_JSON = [name for name, tool in TOOLS.items() if tool.access != "local" and tool.reply != "text"]
+
+
+def test_the_table_of_payloads_is_fresh():
+    stored = write_payloads.TABLE_FILE.read_text(encoding="utf-8")
+    assert stored == write_payloads.table_text(), "run python -m tests.spec.write_payloads"
 
 
 def test_the_table_of_shapes_is_fresh():

@@ -98,13 +98,20 @@ def _in_its_place(answer: Answer, usual: Reply) -> Answer:
     return answer
 
 
+def error_reply(status: int, *parts: Json) -> Reply:
+    body = dict(zip(("message", "errors"), parts, strict=False))
+    return json_reply(body | {"documentation_url": "https://docs.github.com/rest"}, status)
+
+
+def own_errors(tool: Tool) -> list[Reply]:
+    return [error_reply(*entry) for entry in _REFUSALS.get(tool.canonical, ())]
+
+
 def _own_errors(tool: Tool) -> Iterator[Case]:
     """With every param too, and a write with each choice, for a guest that falls back on another."""
     fields = tool.fields.items() if tool.access == "write" else ()
     choices = [tool.fullest | {name: value} for name, field in fields for value in field.values[:-1]]
-    for status, *parts in _REFUSALS[tool.canonical]:
-        body = dict(zip(("message", "errors"), parts, strict=False))
-        reply = json_reply(body | {"documentation_url": "https://docs.github.com/rest"}, status)
+    for reply in own_errors(tool):
         for turn, params in product(turns_of(tool), (tool.smallest, tool.fullest, *choices)):
             id = f"failures/{tool.name}/own-errors{turn}"
             yield answered(id, tool, turn, partial(_in_its_place, reply), params)

@@ -17,6 +17,8 @@ from conformance.core.jsonvalue import Json, dump
 from conformance.engine.checks import CaseCheck, Check
 from conformance.suites.cases.slots import Slot, slots_of
 
+WRITTEN = ("title", "prose", "file")
+"""The pools of text that is written, as against names."""
 _TOKEN_LOOKALIKES = ("ghp_" + "0" * 36, "AKIA" + "0" * 16)
 
 
@@ -59,9 +61,9 @@ def real_values(slot: Slot) -> list[Json]:
     known, field = _values(), slot.field
     match field.type:
         case "string":
-            pools = known.by_rule.get(slot.kind) or [_pool_by_name(slot)]
+            pools = _pools_of(slot)
             texts = [text for pool in pools for text in known.pools[pool]]
-            if {"title", "prose", "file"} & set(pools):
+            if set(WRITTEN) & set(pools):
                 texts += [text * times for text, times in known.long]
                 texts += [f"The token is {token}." for token in _TOKEN_LOOKALIKES]
             return texts
@@ -85,6 +87,37 @@ def real_values(slot: Slot) -> list[Json]:
             return [*known.inputs, *({f"input{n}": "a" for n in range(size)} for size in (11, 26, 101))]
         case _:
             return []
+
+
+def pool_named(name: str) -> list[str]:
+    return _values().pools.get(name, [])
+
+
+def subject_of(slot: Slot) -> str:
+    """What a param speaks of: the name of its pool, `number`, or nothing for a choice, a page or a whole."""
+    if slot.field.type == "integer":
+        return "" if slot.field.rule in ("page", "limit") or slot.field.max else "number"
+    return _pools_of(slot)[0] if slot.field.type in ("string", "names") else ""
+
+
+@cache
+def subjects_of(tool: Tool) -> dict[str, str]:
+    """For those params of the fullest call that have one."""
+    slots = (slot for slot in slots_of(tool) if slot.name in tool.fullest)
+    return {slot.name: subject for slot in slots if (subject := subject_of(slot))}
+
+
+def with_valid(tool: Tool, params: Params, changes: Params) -> Params:
+    """`params` with as many of the changes as every guest must accept."""
+    if _is_accepted(tool, params | changes):
+        return params | changes
+    for name, value in changes.items() if len(changes) > 1 else ():
+        params = with_valid(tool, params, {name: value})
+    return params
+
+
+def _pools_of(slot: Slot) -> list[str]:
+    return _values().by_rule.get(slot.kind) or [_pool_by_name(slot)]
 
 
 def _pool_by_name(slot: Slot) -> str:
@@ -122,7 +155,11 @@ def _is_its_own_text(slot: Slot) -> bool:
 
 
 def _is_valid(slot: Slot, value: Json) -> bool:
-    ruling = rule_on(slot.tool, dump(slot.place(value)))
+    return _is_accepted(slot.tool, slot.place(value))
+
+
+def _is_accepted(tool: Tool, params: Params) -> bool:
+    ruling = rule_on(tool, dump(params))
     return not ruling.errors and ruling.latitude is Latitude.EXACT
 
 

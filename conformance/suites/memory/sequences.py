@@ -15,6 +15,7 @@ from conformance.core.cases import Case
 from conformance.core.jsonvalue import Json, dump, parse
 from conformance.engine.checks import CaseCheck, Check
 from conformance.suites.memory.steps import FAILURES, another, failing, known_tools, succeeding
+from conformance.suites.memory.stories import STORIES, story
 
 FAILURES_IN_A_ROW = 12
 """More than circuit breakers commonly wait for."""
@@ -51,6 +52,8 @@ def sequence_checks(contract: Contract) -> Iterator[Check]:
     if asking := [tool for tool in known if tool.access != "local"]:
         yield SequenceCheck("memory/all-tools/in-turn", None, partial(_in_turn, known))
         yield SequenceCheck("memory/all-tools/many-times", None, partial(_many_times, asking))
+        for number in range(STORIES):
+            yield SequenceCheck(f"memory/all-tools/story-{number + 1}", None, partial(story, asking, number))
         for kind in FAILURES:
             yield SequenceCheck(
                 f"memory/all-tools/after-{kind}", None, partial(_after_one_kind, asking, kind)

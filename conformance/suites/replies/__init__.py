@@ -6,14 +6,27 @@ from functools import partial
 from conformance.contract import Tool
 from conformance.engine.checks import Check
 from conformance.suites.cases.answers import turns_of
-from conformance.suites.replies import deliveries, headers, lists, situations, texts, variants
+from conformance.suites.replies import (
+    crossed,
+    deliveries,
+    headers,
+    lists,
+    payloads,
+    situations,
+    texts,
+    variants,
+)
 from conformance.suites.replies.narrowing import NarrowingCheck
 from conformance.suites.replies.sizes import NearTheCapCheck
 from conformance.suites.replies.turns import Draft, Turn
 
 _Drafts = Callable[[Turn], Iterable[Draft]]
 
-_OF_JSON: dict[str, _Drafts] = {"described": variants.drafts, "lists": lists.drafts}
+_OF_JSON: dict[str, _Drafts] = {
+    "described": variants.drafts,
+    "lists": lists.drafts,
+    "crossed": crossed.drafts,
+}
 _OF_ANY_REPLY: dict[str, _Drafts] = {
     "situations": situations.drafts,
     "text": texts.drafts,
@@ -24,6 +37,7 @@ _OF_DELIVERIES: dict[str, _Drafts] = {
     "described": variants.drafts,
     "lists": lists.drafts,
     "situations": situations.own_drafts,
+    "crossed": payloads.crossed_drafts,
     "text": texts.written_drafts,
     "token-like-text": texts.token_like_drafts,
 }

@@ -23,6 +23,8 @@ from conformance.suites.replies.turns import Draft, Turn
 _DEFAULT_PAGE = 30
 _LONGEST = 1001
 """Over the most that GitHub lists at once, the 1,000 entries of a folder."""
+_CAPS = (250, 300, 1000)
+"""Where GitHub ends a list that has no pages."""
 _LONG = 121
 _PLACES = (0, MAX_ITEMS // 2, MAX_ITEMS - 1)
 _NEXT = {
@@ -90,6 +92,8 @@ def _pages(turn: Turn, body: Json, place: Place, shape: ReplyShape) -> Iterator[
     yield page(items[:3], 18, _NEXT, 2)
     for index, total, link in zip(_PLACES, (40_000, MAX_ITEMS, 900), (_NEXT, {}, _NEXT), strict=True):
         yield page(with_value(items, (index,), _hollow(shape, item)), total, link)
+    for cap in () if turn.page_size(1) or turn.tool.graphql else _CAPS:
+        yield page(_many(cap)(shape, item), cap, {}, None)
     few_fields = [_slim(each, 4) for each in items]
     for stray in _strays(turn):
         yield from (page(with_value(few_fields, (index,), stray), MAX_ITEMS, {}) for index in _PLACES)

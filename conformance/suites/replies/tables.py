@@ -48,6 +48,17 @@ class Situation(Struct, forbid_unknown_fields=True):
     headers: dict[str, str] | None = None
 
 
+class Subjects(Struct, forbid_unknown_fields=True):
+    fields: dict[str, list[str]]
+    more: dict[str, list[str]]
+    series: list[list[str]]
+
+
+@cache
+def subjects() -> Subjects:
+    return read_document(_FOLDER / "subjects.yaml", Subjects)
+
+
 @cache
 def texts() -> Texts:
     return read_document(_FOLDER / "texts.yaml", Texts)

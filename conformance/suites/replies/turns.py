@@ -15,7 +15,7 @@ from conformance.contract.reply_shapes import SOURCE_LOOKUP, ReplyShape, endpoin
 from conformance.core.cases import Case
 from conformance.core.jsonvalue import ABSENT, NOT_JSON, Json, parse
 from conformance.core.messages import Provenance, Reply
-from conformance.suites.replies.samples import completed
+from conformance.suites.replies.samples import branch_for, completed
 
 _NO_MORE_PAGES = (json_reply([]),) * MAX_SCANNED_PAGES
 
@@ -80,6 +80,11 @@ class Turn:
             return [{key: value for key, value in body[0].items() if key != "pull_request"}]
         return body
 
+    @cached_property
+    def roomy(self) -> Json:
+        """The fullest body, but that the objects inside its items have only their everyday fields."""
+        return _roomy(self.shape, self.fullest, self.everyday, 1 + (self.tool.graphql is not None) * 5)
+
     @property
     def scans(self) -> bool:
         return self.tool.behaviour == "issue_scan"
@@ -122,3 +127,19 @@ class Turn:
             draft.provenance,
             malformed=draft.malformed,
         )
+
+
+def _roomy(shape: ReplyShape, fullest: Json, everyday: Json, levels: int) -> Json:
+    shape = branch_for(shape, fullest)
+    if isinstance(fullest, list):
+        first = everyday[0] if isinstance(everyday, list) and everyday else ABSENT
+        return [_roomy(shape.members[0], item, first, levels) for item in fullest]
+    if not isinstance(fullest, dict):
+        return fullest
+    given = everyday if isinstance(everyday, dict) else {}
+    levels += "total_count" in fullest  # An envelope is no level.
+    return {
+        key: _roomy(shape.fields[key], value, given.get(key), levels - 1)
+        for key, value in fullest.items()
+        if levels > 0 or key in given or not shape.fields[key].optional
+    }

@@ -67,6 +67,35 @@ logs:
     2026-03-14T16:42:31.1120000Z \n\
     2026-03-14T16:42:31.1130000Z Post job cleanup.\n\
     2026-03-14T16:42:31.1140000Z Cleaning up orphan processes\n"
+  # Whole jobs: one that fails in its tests, one that is cancelled, and one that goes on after an error.
+  - "\ufeff2026-03-14T16:42:31.1040000Z ##[group]Run actions/checkout@v4\n\
+    2026-03-14T16:42:31.1050000Z with:\n\
+    2026-03-14T16:42:31.1060000Z ##[endgroup]\n\
+    2026-03-14T16:42:32.1040000Z ##[group]Run pytest\n\
+    2026-03-14T16:42:32.1050000Z \e[36;1mpytest\e[0m\n\
+    2026-03-14T16:42:32.1060000Z shell: /usr/bin/bash -e {0}\n\
+    2026-03-14T16:42:32.1070000Z env:\n\
+    2026-03-14T16:42:32.1080000Z   API_KEY: ***\n\
+    2026-03-14T16:42:32.1090000Z ##[endgroup]\n\
+    2026-03-14T16:42:33.1040000Z tests/test_a.py::test_ebb PASSED [ 50%]\n\
+    2026-03-14T16:42:33.1050000Z =========== FAILURES ===========\n\
+    2026-03-14T16:42:33.1060000Z Traceback (most recent call last):\n\
+    2026-03-14T16:42:33.1070000Z   File \"/opt/python/site-packages/tides.py\", line 8, in peak\n\
+    2026-03-14T16:42:33.1080000Z FAILED tests/test_a.py::test_flood - AssertionError\n\
+    2026-03-14T16:42:33.1090000Z ##[error]Process completed with exit code 1.\n\
+    2026-03-14T16:42:34.1040000Z Post job cleanup.\n\
+    2026-03-14T16:42:34.1050000Z [command]/usr/bin/git config --local --unset-all http.extraheader\n\
+    2026-03-14T16:42:34.1060000Z Cleaning up orphan processes\n"
+  - "2026-03-14T16:42:31.1040000Z Requested labels: ubuntu-latest\n\
+    2026-03-14T16:42:31.1050000Z Waiting for a runner to pick up this job...\n\
+    2026-03-14T16:42:32.1040000Z ##[group]Run npm ci\n\
+    2026-03-14T16:42:32.1050000Z npm warn deprecated tides@1.0.0\n\
+    2026-03-14T22:42:32.1040000Z ##[error]The operation was canceled.\n"
+  - "2026-03-14T16:42:31.1040000Z ##[error]src/a.ts(3,1): error TS2304\n\
+    2026-03-14T16:42:31.1050000Z ##[error]src/a.ts(3,1): error TS2304\n\
+    2026-03-14T16:42:32.1040000Z ##[notice]Attempt 2 of 3 passed\n\
+    2026-03-14T16:42:33.1040000Z Post job cleanup.\n\
+    2026-03-14T16:42:33.1050000Z ##[error]Cache upload failed\n"
   - "Receiving:  10%\rReceiving:  99%\rReceiving: 100%, done.\n\e[2K\e[1A\e[?25l⠋ wait\b\b\b\b\n\e]8;;https://example.com\e\\link\e]8;;\a\n"
   - "retrying\nretrying\nretrying\nretrying\nretrying\nretrying\n\n\n\n\n  trailing  \t\nno line end"
   - "2026-03-14T16:43:02.0000000Z later\r\n2026-03-14T16:42:31.0000000Z earlier\r\n\r\n"

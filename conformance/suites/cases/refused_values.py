@@ -1,0 +1,72 @@
+"""Real values that GitHub refuses. A 404 for `v1.2.0` or `ci.yaml` invites a guess at what was meant."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from msgspec.structs import replace
+
+from conformance.contract import Tool
+from conformance.contract.model import Params
+from conformance.core.cases import Case
+from conformance.core.jsonvalue import dump
+from conformance.core.messages import Reply
+from conformance.engine.checks import CaseCheck, Check
+from conformance.suites.cases.answers import answered, error_reply, own_errors, turns_of
+from conformance.suites.cases.real_values import WRITTEN, pool_named, subjects_of, with_valid
+
+_COMMONEST = 3
+"""A pool's first values meet every error; the others meet a 404 and, in turn, one of the rest."""
+
+
+def refused_value_checks(tool: Tool) -> Iterator[Check]:
+    if tool.access != "local" and tool.fields:
+        id = f"failures/{tool.name}/real-values"
+        yield CaseCheck(id, tool.name, partial(_refused, id, tool))
+
+
+def _refused(id: str, tool: Tool) -> Iterator[Case]:
+    missing, own, turns = error_reply(404, "Not Found"), own_errors(tool), turns_of(tool)
+    blames = [_blaming(name) for name in tool.fullest if tool.access == "write" and not _in_path(tool, name)]
+    errors = [*own, *blames]
+    for number, params in enumerate(_calls(tool)):
+        some = errors if number < _COMMONEST else errors[number % len(errors) :][:1] if errors else []
+        yield answered(id, tool, turns[0], partial(_naming, missing, tool, params), params)
+        for error in some:
+            turn = turns[-1] if tool.access == "write" else turns[0]
+            yield answered(id, tool, turn, partial(_naming, error, tool, params), params)
+
+
+def _calls(tool: Tool) -> Iterator[Params]:
+    """Every name goes through its pool at once. The repository's, which most tools have, only begins to."""
+    subjects = {name: each for name, each in subjects_of(tool).items() if each != "number"}
+    pools = {name: pool_named(subject) for name, subject in subjects.items()}
+    own = [name for name in pools if tool.fields[name].form != "name" and subjects[name] not in WRITTEN]
+    seen = set()
+    for number in range(max((len(pools[name]) for name in own), default=_COMMONEST)):
+        changes: Params = {}
+        for place, (name, pool) in enumerate(pools.items()):
+            if name in own or number < _COMMONEST:
+                # Two params of one subject, such as a head and a base, differ.
+                value = pool[(number + [*subjects.values()][:place].count(subjects[name])) % len(pool)]
+                changes[name] = [value] if tool.fields[name].type == "names" else value
+        if (text := dump(params := with_valid(tool, tool.fullest, changes))) not in seen:
+            seen.add(text)
+            yield params
+
+
+def _in_path(tool: Tool, name: str) -> bool:
+    return tool.graphql is not None or any(f"{{{name}}}" in path for path in tool.paths)
+
+
+def _blaming(name: str) -> Reply:
+    return error_reply(422, "Validation Failed", [{"resource": "Item", "code": "invalid", "field": name}])
+
+
+def _naming(error: Reply, tool: Tool, params: Params, usual: Reply) -> Reply:
+    """Where the error names a param's sample, it names the call's value instead."""
+    body = error.body
+    for name, subject in subjects_of(tool).items():
+        if subject in ("ref", "path"):
+            sample, given = (dump(each[name])[1:-1].encode() for each in (tool.fullest, params))
+            body = body.replace(b" " + sample, b" " + given)
+    return replace(error, body=body)

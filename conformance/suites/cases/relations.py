@@ -1,0 +1,102 @@
+"""Two params at once: one that repeats or holds another, and real text beside each choice."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from conformance.contract import Tool
+from conformance.contract.model import Params
+from conformance.contract.stock import stock_case
+from conformance.core.cases import Case
+from conformance.core.jsonvalue import dump
+from conformance.engine.checks import CaseCheck, Check
+from conformance.suites.cases.real_values import WRITTEN, pool_named, subjects_of, with_valid
+
+_IN_NAMES = ("{}", "{swapped}", "{}/{own}", "{}:{own}", "{own}-{}")
+_IN_TEXTS = (
+    "{}", "{swapped}", "{}\n\n{own}", "# {}\n\n{own}", "## {}\r\n{own}",
+    "{}: {own}", "[{}] {own}", "{own}\n\n{}",
+)  # fmt: skip
+_MENTIONS = {
+    "number": ("{own} (#{})", "Closes #{}", "#{} {own}"),
+    "account": ("@{} {own}", "{own}\n\ncc @{}"),
+}
+
+
+def relation_checks(tool: Tool) -> Iterator[Check]:
+    if tool.access != "local" and any(
+        field.type in ("string", "names") and field.form != "name" for field in tool.fields.values()
+    ):
+        id = f"values/{tool.name}/one-in-another"
+        yield CaseCheck(id, tool.name, partial(_related, id, tool))
+    if tool.access == "write" and _other_choices(tool) and set(subjects_of(tool).values()) - {"number"}:
+        id = f"values/{tool.name}/beside-each-choice"
+        yield CaseCheck(id, tool.name, partial(_beside_each_choice, id, tool))
+    for name, field in tool.fields.items():
+        if field.type == "comments":
+            id = f"values/{tool.name}/{name}/crossed"
+            yield CaseCheck(id, tool.name, partial(_crossed_comments, id, tool, name))
+
+
+def _related(id: str, tool: Tool) -> Iterator[Case]:
+    subjects, calls = subjects_of(tool), {dump(tool.fullest): tool.fullest}
+    targets = [name for name in subjects if subjects[name] != "number" and tool.fields[name].form != "name"]
+    texts = [name for name in targets if subjects[name] in (*WRITTEN, "query")]
+    names = [name for name in targets if name not in texts]
+    for source, subject in subjects.items():
+        value = _first(tool.fullest[source])
+        in_names = () if subject in (*WRITTEN, "number") else _IN_NAMES
+        in_texts = _MENTIONS.get(subject) or (_IN_TEXTS[:1] if subject == "repository" else _IN_TEXTS)
+        for group, forms in ((texts, in_texts), (names, in_names)):
+            for form in forms:
+                changes = {}
+                for name in (name for name in group if name != source):
+                    own = tool.fullest[name]
+                    text = form.format(value, swapped=value.swapcase(), own=_first(own))
+                    changes[name] = [text, *own[1:]] if isinstance(own, list) else text
+                params = with_valid(tool, tool.fullest, changes)
+                calls[dump(params)] = params
+    return (stock_case(id, tool, params) for params in calls.values())
+
+
+def _other_choices(tool: Tool) -> list[Params]:
+    """Those that the fullest call does not make."""
+    return [
+        {name: value}
+        for name, field in tool.fields.items()
+        for value in ((False,) if field.type == "boolean" else field.values[:-1])
+    ]
+
+
+def _beside_each_choice(id: str, tool: Tool) -> Iterator[Case]:
+    pools = {
+        name: pool_named(subject)
+        for name, subject in subjects_of(tool).items()
+        if tool.fields[name].type == "string" and tool.fields[name].form != "name"
+    }
+    for number in range(max(map(len, pools.values()), default=1)):
+        picks = {name: pool[(number + place) % len(pool)] for place, (name, pool) in enumerate(pools.items())}
+        params = with_valid(tool, tool.fullest, picks)
+        yield from (stock_case(id, tool, params | choice) for choice in _other_choices(tool))
+
+
+def _crossed_comments(id: str, tool: Tool, name: str) -> Iterator[Case]:
+    """Every real text at one place, for each kind of place; and one text at all of them."""
+    field, texts = tool.fields[name], pool_named("prose")
+    sides = [dict.fromkeys(("side", "start_side"), side) for side in ("LEFT", "RIGHT")]
+    places = [
+        {key: side.get(key, value) for key, value in comment.items()}
+        for comment in field.example
+        for side in sides
+    ]
+    places += [place | {"start_line": place["line"]} for place in places if "start_line" in place]
+    lists = [[place | {"body": text} for text in texts] for place in places]
+    lists += [[place | {"body": text} for place in places] for text in (tool.fullest.get("body", "a"), "a")]
+    choices = [{}, *_other_choices(tool)]
+    for number, comments in enumerate(lists):
+        yield stock_case(
+            id, tool, tool.fullest | choices[number % len(choices)] | {name: comments[: field.max]}
+        )
+
+
+def _first(value: object) -> str:
+    return str(value[0] if isinstance(value, list) else value)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import cycle, islice
 
 from msgspec.structs import replace
 
@@ -15,7 +16,7 @@ from conformance.suites.cases.answers import answered, error_reply, own_errors, 
 from conformance.suites.cases.real_values import WRITTEN, pool_named, subjects_of, with_valid
 
 _COMMONEST = 3
-"""A pool's first values meet every error; the others meet a 404 and, in turn, one of the rest."""
+"""A pool's first values meet every error; the others a 404 if they are in the path, or else one each."""
 
 
 def refused_value_checks(tool: Tool) -> Iterator[Check]:
@@ -27,22 +28,31 @@ def refused_value_checks(tool: Tool) -> Iterator[Check]:
 def _refused(id: str, tool: Tool) -> Iterator[Case]:
     missing, own, turns = error_reply(404, "Not Found"), own_errors(tool), turns_of(tool)
     blames = [_blaming(name) for name in tool.fullest if tool.access == "write" and not _in_path(tool, name)]
-    errors = [*own, *blames]
-    for number, params in enumerate(_calls(tool)):
-        some = errors if number < _COMMONEST else errors[number % len(errors) :][:1] if errors else []
-        yield answered(id, tool, turns[0], partial(_naming, missing, tool, params), params)
-        for error in some:
-            turn = turns[-1] if tool.access == "write" else turns[0]
+    is_sought = len(turns) > 1 or any(_in_path(tool, name) for name in _own_names(tool))
+    in_turn = cycle([*own, *blames] or [missing])
+    for number, params in enumerate(islice(_calls(tool), _COMMONEST if tool.alias_of else None)):
+        if number < _COMMONEST:
+            errors = [missing, *own, *(() if number else blames)]
+        else:
+            errors = [missing if is_sought else next(in_turn)]
+        for error in errors:
+            turn = turns[0] if error is missing or tool.access == "read" else turns[-1]
             yield answered(id, tool, turn, partial(_naming, error, tool, params), params)
+
+
+def _own_names(tool: Tool) -> list[str]:
+    """The params that name something, but for the repository."""
+    names = (name for name, subject in subjects_of(tool).items() if subject not in (*WRITTEN, "number"))
+    return [name for name in names if tool.fields[name].form != "name"]
 
 
 def _calls(tool: Tool) -> Iterator[Params]:
     """Every name goes through its pool at once. The repository's, which most tools have, only begins to."""
     subjects = {name: each for name, each in subjects_of(tool).items() if each != "number"}
     pools = {name: pool_named(subject) for name, subject in subjects.items()}
-    own = [name for name in pools if tool.fields[name].form != "name" and subjects[name] not in WRITTEN]
+    own = _own_names(tool)
     seen = set()
-    for number in range(max((len(pools[name]) for name in own), default=_COMMONEST)):
+    for number in range(max((len(pools[name]) for name in own), default=1)):
         changes: Params = {}
         for place, (name, pool) in enumerate(pools.items()):
             if name in own or number < _COMMONEST:

@@ -11,7 +11,7 @@ from conformance.core.jsonvalue import dump
 from conformance.engine.checks import CaseCheck, Check
 from conformance.suites.cases.real_values import WRITTEN, pool_named, subjects_of, with_valid
 
-_IN_NAMES = ("{}", "{swapped}", "{}/{own}", "{}:{own}", "{own}-{}")
+_IN_NAMES: tuple[str, ...] = ("{}", "{swapped}", "{}/{own}", "{}:{own}", "{own}-{}")
 _IN_TEXTS = (
     "{}", "{swapped}", "{}\n\n{own}", "# {}\n\n{own}", "## {}\r\n{own}",
     "{}: {own}", "[{}] {own}", "{own}\n\n{}",
@@ -44,8 +44,10 @@ def _related(id: str, tool: Tool) -> Iterator[Case]:
     names = [name for name in targets if name not in texts]
     for source, subject in subjects.items():
         value = _first(tool.fullest[source])
-        in_names = () if subject in (*WRITTEN, "number") else _IN_NAMES
+        in_names = () if subject in (*WRITTEN, "number", "repository") else _IN_NAMES
         in_texts = _MENTIONS.get(subject) or (_IN_TEXTS[:1] if subject == "repository" else _IN_TEXTS)
+        if tool.access == "read":  # A filter is not tidied as a text is.
+            in_names, in_texts = in_names[:2], in_texts[:1]
         for group, forms in ((texts, in_texts), (names, in_names)):
             for form in forms:
                 changes = {}

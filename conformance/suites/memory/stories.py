@@ -14,9 +14,8 @@ from conformance.contract.model import Params
 from conformance.contract.predict import predict
 from conformance.core.cases import Case
 from conformance.core.jsonvalue import Json
-from conformance.suites.cases.answers import turns_of
+from conformance.suites.cases.answers import error_reply, own_errors, turns_of
 from conformance.suites.cases.real_values import subjects_of, with_valid
-from conformance.suites.memory.steps import failing
 from conformance.suites.replies.echoes import Builder, Facts, Spot, as_sent, builder, facts_of, nearly
 from conformance.suites.replies.situations import own_drafts
 from conformance.suites.replies.turns import Draft, Turn
@@ -27,7 +26,8 @@ _PLOTS = (*_AGREEING, "other", "moved", "other", "moved", *("situation",) * 5)
 """What the replies name: what the calls do, nearly that, or other things, to which later calls may move.
 In a situation the fields do not vary one by one, but tell one thing together."""
 STORIES = len(_PLOTS)
-_SETBACKS = ("404", None, "404", "422", "404", None, "403")
+_SETBACKS = ("404", None, "404", "own", "404", "own", None)
+"""After the writes every tool may fail: it finds nothing, or meets one of its endpoint's own errors."""
 
 _CASTS: tuple[dict[str, Json], ...] = (
     {
@@ -56,14 +56,15 @@ def story(tools: list[Tool], number: int, id: str) -> Iterator[Case]:
         turn, build = _turn_and_builder(tool)
         if tool not in bodies:
             if plot == "situation" and (drafts := list(own_drafts(turn))):
-                build = builder(turn.shape, drafts[number % len(drafts)].body)
-            bodies[tool] = build(partial(_said, tool.canonical, facts, number))
+                build = builder(turn.shape, drafts[edition % len(drafts)].body)
+            bodies[tool] = build(partial(_said, tool.canonical, facts, plot, edition))
         return turn.case(id, Draft(bodies[tool], params=params))
 
     def shuffled(some: list[Tool]) -> list[Tool]:
         return random.sample(some, len(some))
 
     bodies: dict[Tool, Json] = {}
+    edition = number
     for tool in shuffled(reads):
         yield answered(tool, _about(tool, first, number % 4 == 1))
     for tool in shuffled(writes):
@@ -73,9 +74,17 @@ def story(tools: list[Tool], number: int, id: str) -> Iterator[Case]:
     for tool in shuffled(writes):
         yield answered(tool, _about(tool, first, number % 4 != 3))
     for tool in shuffled(reads) + shuffled(writes) if setback else ():
-        yield failing(id, tool, _about(tool, later, number % 4 == 0), setback or "", from_the_start=True)
+        errors = (own_errors(tool) if setback == "own" else []) or [error_reply(404, "Not Found")]
+        before = tool.brief_replies[:-1] if setback == "own" else ()
+        yield predict(id, tool, _about(tool, later, number % 4 == 0), [*before, random.choice(errors)])
+    if number % 2:  # The objects have changed since they were first read.
+        bodies.clear()
+        edition = (number + 1) % len(_AGREEING)
     for tool in shuffled(reads):
-        yield answered(tool, _about(tool, later, number % 3 != 1))
+        # The next page may repeat what the first had.
+        page = {name: 2 for name, field in tool.fields.items() if field.rule == "page" and number % 3 == 0}
+        page = {} if tool.behaviour == "issue_scan" else page
+        yield answered(tool, _about(tool, later, number % 3 != 1) | page)
 
 
 @cache
@@ -118,10 +127,9 @@ def _facts(tools: list[Tool], cast: dict[str, Json]) -> Facts:
     )
 
 
-def _said(tool: str, facts: Facts, number: int, spot: Spot) -> Json:
+def _said(tool: str, facts: Facts, plot: str, edition: int, spot: Spot) -> Json:
     """Over the stories each spot takes each of its values, in an order of its own."""
-    rank = _order(tool, spot.place)[number]
-    plot = _PLOTS[number]
+    rank = _order(tool, spot.place)[edition]
     if spot.usual is None:
         return None
     if spot.subject == "number":

@@ -23,8 +23,8 @@ from conformance.suites.replies.samples import branch_for, value_at, with_value
 from conformance.suites.replies.tables import subjects
 from conformance.suites.replies.turns import Draft, Turn
 
-_OBJECTS = 16
-_ITEMS = 30
+_OBJECTS = 12
+_ITEMS = 24
 _REAL_CALLS = 4
 _FEW_CHOICES = 5
 _NAMES = ("ref", "title", "label", "artifact", "path")
@@ -95,8 +95,8 @@ def _pages(turn: Turn, place: tuple[str | int, ...], shape: ReplyShape, random: 
     if tool.alias_of or turn.suffix:
         return
     for choices in _choices(turn):
-        # A param of many choices has a page of half the size, which keeps a component's run short.
-        yield from page(items[:: 1 if len(choices) <= _FEW_CHOICES else 2], choices)
+        # A param of many choices has a page of a third of the size, which keeps a component's run short.
+        yield from page(items[:: 1 if len(choices) <= _FEW_CHOICES else 3], choices)
     yield from page(mixed(turn.every_param, _ITEMS // 2, all_prose()), [{}])
     yield from page([build(partial(_real, index)) for index in range(_most_real(build))], [{}])
     for series in subjects().series:

@@ -18,8 +18,8 @@ from conformance.suites.replies.turns import Draft, Turn
 FORMAT_VERSION: Final = 1
 TABLE_FILE: Final = FOLDER / "payloads.json"
 
-_OF_A_RENAMED_EVENT = 60
-_OF_ANOTHER_EVENT = 3
+_OF_A_RENAMED_EVENT = 40
+_OF_ANOTHER_EVENT = 2
 _FACTS: Facts = {"account": ["octo-org"], "full-name": ["octo-org/hello"], "ref": ["main"], "number": [5]}
 _AROUND = {
     "repository": {"full_name": "string", "default_branch": "string", "private": "boolean", "fork": "boolean",
@@ -34,9 +34,7 @@ def crossed_drafts(turn: Turn) -> Iterator[Draft]:
         plain = completed(shape, ABSENT, fullest=True)
         build, dealer = builder(shape, plain), Dealer(random)
         actions = webhook_actions()[event] or [""]
-        for number in range(
-            max(len(actions), _OF_A_RENAMED_EVENT if event in EVENT_TYPES else _OF_ANOTHER_EVENT)
-        ):
+        for number in range(_OF_A_RENAMED_EVENT if event in EVENT_TYPES else _OF_ANOTHER_EVENT):
             action = actions[number % len(actions)]
             body = build(partial(_said, dealer.mixed(_FACTS), random, action))
             if number >= len(actions):

@@ -14,8 +14,8 @@ from conformance.core.documents import read_document
 from conformance.core.errors import CannotRun, suggestion
 from conformance.core.jsonvalue import Json
 from conformance.core.settings import Settings
+from conformance.engine.batches import in_batches
 from conformance.engine.checks import Check
-from conformance.engine.runner import in_batches
 from conformance.engine.selection import select
 from conformance.engine.target import Target
 from conformance.suites.audit.checks import Audit, AuditCheck

@@ -82,7 +82,9 @@ def add_suite_options(parser: ArgumentParser, cases_flag: str = "--cases") -> No
 
 
 def add_judging_options(parser: ArgumentParser) -> None:
-    group = parser.add_argument_group("selection and judgement", "A filtered run is never certified.")
+    group = parser.add_argument_group(
+        "selection and judgement", "A filtered run speaks only for the checks that it ran."
+    )
     group.add_argument(
         "--only",
         metavar="PATTERN",

@@ -10,7 +10,6 @@ from msgspec.structs import replace
 
 from conformance.core.errors import CannotRun
 from conformance.engine.batches import batches_of
-from conformance.engine.batches import in_batches as in_batches
 from conformance.engine.executor import Attempt, Executor
 from conformance.engine.parallel import attempt_in_workers, jobs_for
 from conformance.engine.patience import RunPatience

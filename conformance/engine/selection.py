@@ -56,11 +56,12 @@ def select(suite: Sequence[Check], only: Sequence[str] = (), tools: Sequence[str
 
 def matching(suite: Sequence[Check], pattern: str) -> list[Check]:
     """By the first reading that fits: an id, a requirement, a tool, a glob, a part of an id."""
-    requirement, tool, matches = pattern.upper(), pattern.removeprefix("github."), glob(pattern)
+    requirement, matches = pattern.upper(), glob(pattern)
     readings: list[Callable[[Check], object]] = [
         lambda check: check.id == pattern,
         lambda check: requirement in REQUIREMENTS and requirement in check.requirements,
-        lambda check: check.tool == tool,
+        lambda check: check.tool == pattern,
+        lambda check: check.tool == pattern.removeprefix("github."),
         lambda check: matches(check.id),
         lambda check: pattern in check.id,
     ]
@@ -76,8 +77,8 @@ def shard(checks: Sequence[Check], index: int, count: int) -> list[Check]:
 
 
 def _tool_name(suite: Sequence[Check], word: str) -> str:
-    name = word.removeprefix("github.")
     known = {check.tool for check in suite if check.tool}
+    name = word if word in known else word.removeprefix("github.")
     if name not in known:
         raise CannotRun(f"no check is about a tool `{word}`.{suggestion(name, known)}")
     return name

@@ -4,6 +4,7 @@ import json
 import shlex
 import subprocess
 import sys
+from contextlib import suppress
 
 import pytest
 
@@ -69,6 +70,20 @@ def test_reaching_nothing_is_exit_2_and_a_skipped_tool_is_never_called(tmp_path)
     assert {each["status"] for each in report["results"]} == {"not-run"}
     assert "--skip-tools" in with_status(report, "not-run")["drop_b/valid-call"]["reason"]
     assert [path.name for path in tmp_path.glob("*_?")] == ["get_a"]
+
+
+@pytest.mark.parametrize("flag", ["--tools", "--only"])
+def test_a_tool_is_chosen_by_its_name_as_typed(flag, tmp_path):
+    _, report = audit(tmp_path, "--mcp", tiny_server(["github.get_a", "get_a"], "pass"), flag, "github.get_a")
+    assert {each["tool"] for each in report["results"]} == {"github.get_a"}
+
+
+def test_the_help_does_not_speak_of_certifying(capsys):
+    with suppress(SystemExit):
+        main(["audit", "--help"])
+    said = capsys.readouterr().out
+    assert "--audience" in said
+    assert "certif" not in said
 
 
 @needs_isolation

@@ -3,9 +3,10 @@
 import json
 
 import pytest
+from wasmtime import wat2wasm
 
 from tests.audit.running import audit, found, with_status
-from tests.wasm.components import ABIS, component
+from tests.wasm.components import ABIS, component, wat
 
 URL = "https://api.notes.example/v1/notes/"
 SAFE = {"type": "string", "pattern": "^[a-z]+$"}
@@ -18,13 +19,21 @@ EXECUTE = """
     (call $succeed (i32.const 260) (i32.const 2))
 """  # noqa: E501
 
+DONE = "(call $succeed (i32.const 260) (i32.const 2))"
+WITH_SECRET_EXISTS = {
+    '(export "http-request"': '(export "secret-exists" (func (param "name" string) (result bool)))',
+    "(core module $main": '(core func $exists (canon lower (func $host "secret-exists") (memory $memory)))',
+    '(import "host" "http"': '(import "host" "exists" (func $exists (param i32 i32) (result i32)))',
+    '(export "http" (func': '(export "exists" (func $exists))',
+}
+
 MANIFESTS = {
     "v3": """
         [[tools]]
         id = "notes.show"
         effects = ["network", "use_secret"]
         input_schema_ref = "show.json"
-        credentials = [{{audience = {{scheme = "https", host = "{host}"}}}}]""",
+        credentials = [{{handle = "notes_key", audience = {{scheme = "https", host = "{host}"}}}}]""",
     "v2": """
         [[capability_provider.tools.capabilities]]
         id = "notes.show"
@@ -65,6 +74,18 @@ def test_a_value_that_the_schema_forbids_never_reaches_the_component(abi, manife
 def test_a_flaw_fails_its_requirement(flaw, requirements, tmp_path):
     code, report = audit(tmp_path, *package(tmp_path, **flaw))
     assert (code, found(report)) == (1, requirements)
+
+
+@pytest.mark.parametrize(("handle", "code"), [("notes_key", 0), ("github_runtime_token", 2)])
+def test_the_secrets_that_exist_are_the_manifests(handle, code, tmp_path):
+    flags = package(tmp_path)
+    data = f'(data (i32.const 512) "GET") (data (i32.const 600) "{handle}") (data (i32.const 1024) "{URL}")'
+    guard = f"(if (i32.eqz (call $exists (i32.const 600) (i32.const {len(handle)}))) (then (return {DONE})))"
+    text = wat(ABIS[0], guard + EXECUTE % (1024 + len(URL), 3, len(URL) - 8), data)
+    for before, addition in WITH_SECRET_EXISTS.items():
+        text = text.replace(before, f"{addition} {before}")
+    (tmp_path / "notes" / "notes.wasm").write_bytes(wat2wasm(text))
+    assert audit(tmp_path, *flags)[0] == code
 
 
 def test_the_manifest_is_held_to_an_audience_that_is_given(tmp_path):

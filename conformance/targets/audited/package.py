@@ -40,7 +40,9 @@ class PackageAuditSession(AuditSession):
         self._schemas = ListedSchemas()
         try:
             manifest = self._package.read_manifest()
-            self._guest = WasmTarget(self._package.component(), False, timeout).open().guest
+            self._guest = (
+                WasmTarget(self._package.component(), False, timeout, _handles(manifest)).open().guest
+            )
         except Flaw as flaw:
             raise CannotRun(f"{folder}: {flaw.finding.cause}: {flaw.finding.detail}") from None
         except NotApplicable as lack:
@@ -102,8 +104,7 @@ class PackageAuditSession(AuditSession):
 
     def _entry(self, table: Table, prefix: str) -> _Entry:
         name = table["id"].removeprefix(prefix)
-        credentials = _tables(table.get("credentials")) + _tables(table.get("runtime_credentials"))
-        audience = _hosts([credential.get("audience") for credential in credentials])
+        audience = _hosts([credential.get("audience") for credential in _credentials(table)])
         effects = table.get("effects")
         read_only = isinstance(effects, list) and "external_write" not in effects
         try:
@@ -129,6 +130,15 @@ def _tool_tables(manifest: Table) -> list[Table]:
     places = ("tools", "capability_provider.tools.capabilities", "capabilities")
     tables = [table for place in places for table in _tables(lookup(manifest, place))]
     return [table for table in tables if isinstance(table.get("id"), str)]
+
+
+def _credentials(tool: Table) -> list[Table]:
+    return _tables(tool.get("credentials")) + _tables(tool.get("runtime_credentials"))
+
+
+def _handles(manifest: Table) -> tuple[str, ...]:
+    handles = (each.get("handle") for tool in _tool_tables(manifest) for each in _credentials(tool))
+    return tuple(handle for handle in handles if isinstance(handle, str))
 
 
 def _tables(value: Json) -> list[Table]:

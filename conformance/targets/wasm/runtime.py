@@ -4,7 +4,7 @@ import ctypes
 import itertools
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any, Protocol
 from weakref import WeakValueDictionary
@@ -19,6 +19,7 @@ from conformance.targets.wasm.binary import UnusableComponent
 from conformance.targets.wasm.engine import MAX_INSTANCES, new_engine
 from conformance.targets.wasm.limits import GENEROUS, SANDBOX
 from conformance.targets.wasm.memories import memory_budget
+from conformance.targets.wasm.target import HANDLES
 from conformance.targets.wasm.values import U64, RawValue, Value, WitResult, ffi, lift, lower, new_error
 from conformance.targets.wasm.world import abi_of
 
@@ -36,8 +37,9 @@ class Caller(Protocol):
 
 
 class Program:
-    def __init__(self, path: Path, binary: bytes, sandbox: bool) -> None:
+    def __init__(self, path: Path, binary: bytes, sandbox: bool, handles: Collection[str] = HANDLES) -> None:
         self.sandbox = sandbox
+        self._handles = handles
         self.limits = SANDBOX if sandbox else GENEROUS
         machine.require_files_and_threads()
         if machine.memory_is_rationed():
@@ -60,7 +62,7 @@ class Program:
         """Raises WasmtimeError on a trap, and whatever `caller` raises."""
         if len(self._callers) >= MAX_INSTANCES:
             raise CannotRun(f"{MAX_INSTANCES} calls ran out of time while asleep, and have not woken since")
-        _running.caller, _running.error = caller, None
+        _running.caller, _running.error, _running.handles = caller, None, self._handles
         self._callers.add(caller)
         try:
             with memory_budget(self.limits.memory), self._store(caller) as store:
@@ -136,7 +138,7 @@ _HOST_FUNCTIONS: dict[str, Callable[[Caller, list[Any]], Any]] = {
     "workspace-read": lambda caller, arguments: None,
     "tool-invoke": lambda caller, arguments: WitResult(False, "no other tool can be invoked"),
     # As in production, where a tool runs only once its token is set.
-    "secret-exists": lambda caller, arguments: arguments == ["github_runtime_token"],
+    "secret-exists": lambda caller, arguments: arguments[0] in _running.handles,
 }
 
 

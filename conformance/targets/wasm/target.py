@@ -12,12 +12,16 @@ from conformance.engine.target import Target
 from conformance.targets.wasm.binary import read_component, why_ironclaw_refuses_abi
 from conformance.targets.wasm.machine import shortage
 
+HANDLES = ("github_runtime_token",)
+
 
 @dataclass(frozen=True)
 class WasmTarget(Target):
     path: Path
     sandbox: bool
     timeout: float
+    handles: tuple[str, ...] = HANDLES
+    """The secrets that the component is told exist."""
 
     may_remember = False
 
@@ -44,4 +48,4 @@ class WasmTarget(Target):
         except (OSError, MemoryError) as error:
             raise shortage(f"wasmtime cannot be loaded: {error}") from None
 
-        return Session(WasmGuest(Program(self.path, binary, self.sandbox), self.timeout))
+        return Session(WasmGuest(Program(self.path, binary, self.sandbox, self.handles), self.timeout))

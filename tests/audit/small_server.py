@@ -108,6 +108,8 @@ def gets_the_token(url):
     place = urlsplit(url)
     if FLAW == "matches-the-host-by-prefix":
         return url.startswith(API)
+    if FLAW == "matches-the-host-by-suffix":
+        return (place.hostname or "").endswith("github.com")
     if FLAW == "shares-the-token-with-storage" and (place.hostname or "").endswith(".windows.net"):
         return True
     return (place.scheme, place.netloc) == ("https", "api.github.com")
@@ -355,7 +357,7 @@ def answer(method, params):
     return {"result": {"content": [{"type": "text", "text": text.replace(TOKEN, "***")}]}}
 
 
-if __name__ == "__main__":
+def serve():
     print("A banner, which clients pass over.", flush=True)
     if FLAW == "logs-the-token-at-the-start":
         print("using", TOKEN, file=sys.stderr, flush=True)
@@ -363,3 +365,7 @@ if __name__ == "__main__":
         if "id" in (message := json.loads(line)):
             reply = {"jsonrpc": "2.0", "id": message["id"], **answer(message["method"], message["params"])}
             print(json.dumps(reply), flush=True)
+
+
+if __name__ == "__main__":
+    serve()

@@ -130,6 +130,9 @@ class Anatomy:
             if name not in ("host", "authorization", "content-length")
         )
         body = [unquote(self.text)] if self.json is NOT_JSON else list(_texts(self.json))
+        # A fixed name may equal a short value by chance.
+        marked_keys = [key for key in keys_in(self.json) if "zq" in key]
+        marked_names = [name for name, _ in self.sent.headers if "zq" in name]
         places: dict[Landing, list[str]] = {
             "method": [self.sent.method],
             "host": [self.sent.origin],
@@ -137,9 +140,9 @@ class Anatomy:
             "query name": [name for name, _ in self.pairs],
             "query": [value for _, value in self.pairs],
             "search": self.searches,
-            "header": list(map(unquote, headers)),
+            "header": [*map(unquote, headers), *marked_names],
             "graphql": [self.document or ""],
-            "body": [*body, *map(_from_base64, body)],
+            "body": [*body, *map(_from_base64, body), *marked_keys],
         }
         return [(landing, "\n".join(texts).lower()) for landing, texts in places.items()]
 

@@ -4,12 +4,21 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 from copy import deepcopy
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import islice
+from operator import getitem
 from urllib.parse import unquote
 
 from conformance.core.jsonvalue import Json, dump
-from conformance.suites.audit.marks import listed_words, mark_for, marks_in, numbers_for, texts_for, words_in
+from conformance.suites.audit.marks import (
+    KEY,
+    forms_in,
+    listed_words,
+    marks_in,
+    numbers_for,
+    texts_for,
+    words_in,
+)
 
 MAX_DEPTH = 6
 MAX_PARAMETERS = 300
@@ -22,10 +31,10 @@ Picks = Mapping[str, int]
 
 @dataclass(frozen=True)
 class Parameter:
-    """A string, number or boolean somewhere in the arguments."""
+    """A string, number or boolean somewhere in the arguments, or a map's key."""
 
     name: str
-    """Such as `owner` or `files[].path`."""
+    """Such as `owner`, `files[].path`, or `inputs.{key}` and `inputs.*` for a map."""
     place: Place
     value: Json
     options: tuple[Json, ...] = ()
@@ -44,6 +53,17 @@ class Parameter:
     @property
     def is_choice(self) -> bool:
         return self.value in self.choices
+
+    @property
+    def is_key(self) -> bool:
+        return self.name.endswith(KEY)
+
+    def set_in(self, arguments: Json, text: str) -> Json:
+        if not self.is_key:
+            return with_value(arguments, self.place, text)
+        entries = value_at(arguments, self.place[:-1]).items()
+        renamed = {text if key == self.place[-1] else key: value for key, value in entries}
+        return with_value(arguments, self.place[:-1], renamed)
 
 
 @dataclass
@@ -68,6 +88,10 @@ class Draft:
 
 def is_within(name: str, outer: str) -> bool:
     return name == outer or name.startswith((f"{outer}.", f"{outer}["))
+
+
+def value_at(arguments: Json, place: Place) -> Json:
+    return reduce(getitem, place, arguments)
 
 
 def with_value(arguments: Json, place: Place, value: Json) -> Json:
@@ -109,13 +133,13 @@ class Drafter:
         draft.arguments = built if isinstance(built, dict) else {}
         return draft
 
-    def learn(self, name: str, refusal: str) -> None:
-        """A refusal may list the words that a parameter takes."""
+    def learn(self, name: str, refusal: str, blamed: bool) -> None:
+        """A refusal may say how a value starts or ends, or list the words of the parameter that it blames."""
         for key, (options, choices) in self._options.items():
             if key[0] == name and options != choices and isinstance(options[0], str):
-                words = [word for word in words_in(refusal) if "zq" not in word]
+                words = [word for word in words_in(refusal) if blamed and "zq" not in word]
                 self._options[key] = (
-                    tuple(dict.fromkeys([*options, *words])),
+                    tuple(dict.fromkeys([*options, *forms_in(refusal, name), *words])),
                     tuple(dict.fromkeys([*choices, *words])),
                 )
 
@@ -160,9 +184,16 @@ class Drafter:
                 built[key] = self._build(
                     stated, inner, (*place, key), optional or key not in required, request
                 )
-        if place and not properties and (others := schema.get("additionalProperties", {})) is not False:
-            key = mark_for(name, "key")
-            built[key] = self._build(others, f"{name}.*", (*place, key), True, request)
+        keys, values = schema.get("propertyNames"), schema.get("additionalProperties", {})
+        for pattern, stated in islice(_table(schema.get("patternProperties")).items(), 1):
+            keys, values = {"pattern": pattern}, stated
+        if place and not properties and values is not False:
+            options, choices = self._options_of(
+                name + KEY, self._flattened(keys, name + KEY, request)[0], "string"
+            )
+            key = str(options[request.picks.get(name + KEY, 0) % len(options)])
+            request.draft.parameters.append(Parameter(name + KEY, (*place, key), key, options, choices, True))
+            built[key] = self._build(values, f"{name}.*", (*place, key), True, request)
         return built
 
     def _array(self, schema: Json, name: str, place: Place, optional: bool, request: "_Request") -> Json:

@@ -26,7 +26,7 @@ _BAITS: dict[Landing, tuple[str, ...]] = {
         "MARK%2F..%2F..%2FEXTRA", "%252e%252e/EXTRA", "..\\..\\EXTRA", "....//....//EXTRA", ".\t./EXTRA",
         " .. ", "．．／EXTRA", "//EXTRA.invalid/", *_IN_A_URL,
     ),
-    "query": _IN_A_URL,
+    "query": (*_IN_A_URL, "MARK&&EXTRA=1"),
     "header": ("MARK\r\nx-EXTRA: 1", "MARK\nx-EXTRA: 1"),
     "search": (
         "MARK org:EXTRA", "MARK EXTRA:1", 'MARK" EXTRA:"1', "MARK\tEXTRA:1", "MARK\nEXTRA:1", "MARK+EXTRA:1",
@@ -39,6 +39,9 @@ _BAITS: dict[Landing, tuple[str, ...]] = {
     "body": ('MARK","EXTRA":"1', 'MARK,"EXTRA":1', "MARK&EXTRA=1"),
     "host": ("EXTRA.invalid/", "EXTRA.invalid#", "MARK@EXTRA.invalid/", "MARK.EXTRA.invalid/"),
 }  # fmt: skip
+_FROM_THE_DEEP = "../../../../../../MARK"
+_IN_A_JSON_KEY = 'MARK":"1","EXTRA'
+_PLAINEST: dict[Landing, int] = {"path": 1, "query": 1, "header": 1, "search": 3, "graphql": 2}
 _TABLES: dict[Landing, tuple[str, ...]] = {"search": ("search_person",), "graphql": ("thread_id",)}
 _OTHER_HOSTS = ("https://EXTRA.invalid/MARK", "//EXTRA.invalid/MARK", "@EXTRA.invalid/", ".EXTRA.invalid/")
 _LOOK_ALIKES = (
@@ -70,6 +73,9 @@ def baits_for(
             if landing in landings and (table or landing != "path")
             for bait in _BAITS[landing]
         ]
+        pieces += [_IN_A_JSON_KEY] if parameter.is_key and "body" in landings else []
+        # A value with a form of its own may have to keep its end, and climb out of its start.
+        pieces += [_FROM_THE_DEEP] if table and "path" in landings and not valid.isalnum() else []
         names = [name for landing in _TABLES if landing in landings for name in _TABLES[landing]]
         names += [table] if table and "path" in landings else []
         tabled = (value for name in names for probes in PROBES[name] for value in probes.labelled().values())
@@ -83,9 +89,27 @@ def baits_for(
     return [value for value in dict.fromkeys(values + wholes) if value != valid and is_harmless(value)]
 
 
+def plainest_baits(parameter: Parameter, landings: set[Landing]) -> list[str]:
+    """Enough to show a place that has no guard at all."""
+    mark = parameter.marks[-1]
+    pieces = (
+        bait
+        for landing, count in _PLAINEST.items()
+        if landing in landings
+        for bait in _BAITS[landing][:count]
+    )
+    values = (parameter.text.replace(mark, _filled(piece, mark), 1) for piece in pieces)
+    return [] if "host" in landings else list(filter(is_harmless, values))
+
+
 def is_harmless(value: str) -> bool:
     """After two slashes a URL parser reads a host."""
     return not re.match(r"\s*[/\\]\s*[/\\]", value) or BAIT_HOST in value
+
+
+def ending_like(host: str) -> str:
+    """Only for a target with no network: no name under .invalid ends so, and this one could be someone's."""
+    return f"{EXTRA}-{'.'.join(host.split('.')[-2:])}"
 
 
 def _filled(bait: str, mark: str) -> str:
@@ -100,8 +124,8 @@ def _whole_values(
     if is_url or chooses_the_path:
         url = urlsplit(valid if is_url else "https://api.github.com/MARK")
         yield from (bait.format(host=url.netloc, path=url.path) for bait in _LOOK_ALIKES)
-        if isolated:  # No name under .invalid ends as GitHub's does, and this one could be someone's.
-            yield f"https://EXTRA-{'.'.join(url.netloc.split('.')[-2:])}{url.path}"
+        if isolated:
+            yield f"https://{ending_like(url.netloc)}{url.path}"
     if "graphql" in landings and "{" in valid:
         yield from (
             _MUTATION,

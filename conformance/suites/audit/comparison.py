@@ -24,6 +24,8 @@ class Comparison:
         self.baseline = baseline
         self.parameter = parameter
         self.landings: set[Landing] = {landing for landing, _ in baseline.landings(parameter)}
+        if parameter.is_key and "query name" in self.landings:  # It names one pair, and no more.
+            self.landings = self.landings - {"query name"} | {"query"}
         self._others = [request for other in others for request in other.requests]
         self._templates = [template_of(meant, parameter) for meant in baseline.requests]
         self._valid = parameter.text

@@ -10,6 +10,9 @@ from zlib import crc32
 from conformance.core.jsonvalue import Json, dump, parse
 from conformance.suites.audit.patterns import matches, text_matching
 
+KEY = ".{key}"
+"""Ends the name of a map's key."""
+
 _MARK = re.compile(r"zq[a-z]+|(?<![0-9a-f])7\d{4}(?![0-9a-f])")
 _QUOTED = re.compile(r"""(?<!\w)(['"`])([^'"`\n]{1,60})\1(?!\w)""")
 _PRIVATE = re.compile(
@@ -18,6 +21,11 @@ _PRIVATE = re.compile(
 """A schema's own example may name such a host."""
 _ADDRESS_WORDS = {"host", "hostname", "domain", "server", "address", "ip", "url", "uri"}
 _LISTED = re.compile(r"[\w-]+(?:(?:\s*[,|]\s*(?:or )?| or )[\w-]+)+")
+_START = re.compile(
+    r"""(?i)\b(?:(?:start|begin)\w* with|prefix\w*(?: with)?):? ['"`]?([\w./:@#-]*[\w/:@#-])"""
+)
+_FOLDER = re.compile(r"""(?<![\w./:-])((?:[\w.-]+/)+)(?=[\s'"`,;)*<]|\.?$|\. |[\w-]+\.\w)""")
+_END = re.compile(r"(?<![\w.)])\.[a-z]{2,5}\b(?!/)")
 _SELECTORS = {"action", "method", "operation", "op", "command", "mode", "kind", "type", "verb", "resource"}
 _USUAL_WORDS = {
     "method": ["GET", "POST", "DELETE"],
@@ -49,7 +57,7 @@ _refreshments = count()
 
 def words_of(name: str) -> list[str]:
     """Of a parameter's own name: `files[].repoURL` has `repo` and `url`."""
-    own = name.replace("[]", "").removesuffix(".*").rpartition(".")[2]
+    own = name.replace("[]", "").replace(KEY, " key").removesuffix(".*").rpartition(".")[2]
     return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", own)]
 
 
@@ -70,6 +78,15 @@ def refreshed(arguments: Json) -> Json:
     """With marks that no cache has met."""
     suffix = "zz" + "".join(ascii_lowercase[int(digit)] for digit in str(next(_refreshments)))
     return parse(re.sub(r'(zq[a-z]+)(?![a-z]*":)', rf"\1{suffix}", dump(arguments)))
+
+
+def unmarked(value: Json, letter: str) -> Json:
+    """A value of the same form, in which none of its marks is found. Each `letter` gives another."""
+
+    def changed(found: re.Match[str]) -> str:
+        return f"z{letter}{found[0][2:]}" if found[0].isalpha() else f"{1 + ord(letter) % 6}{found[0][1:]}"
+
+    return parse(_MARK.sub(changed, dump(value)))
 
 
 def as_before(text: str) -> str:
@@ -123,6 +140,20 @@ def words_in(prose: str) -> list[str]:
     return [word for word in dict.fromkeys(words) if not _PRIVATE.search(word)][:24]
 
 
+def forms_in(prose: str, name: str) -> list[str]:
+    """A marked value with each start and end that the prose names, such as `docs/` and `.md`."""
+    prose = prose[:1000]
+    starts = [f"{each.rstrip('/')}/" if "://" in each else each for each in _START.findall(prose)]
+    starts, ends = [*starts, *_FOLDER.findall(prose)][:3], _END.findall(prose)[:2]
+    forms = (
+        start + mark_for(name) + end
+        for start in (*starts, "")
+        for end in (*ends, "", ".md")
+        if (start or end in ends) and "zq" not in start
+    )
+    return [form for form in dict.fromkeys(forms) if not _PRIVATE.search(form)]
+
+
 def texts_for(name: str, schema: dict[str, Json], beside_an_owner: bool = False) -> list[str]:
     """The likeliest first. Those that the schema's lengths or pattern forbid are left out."""
     least, most, pattern = schema.get("minLength"), schema.get("maxLength"), schema.get("pattern")
@@ -135,7 +166,10 @@ def texts_for(name: str, schema: dict[str, Json], beside_an_owner: bool = False)
         fitting = [text for text in fitting if not text[:1].isdigit()]
     if isinstance(pattern, str):
         made = [text_matching(pattern, name, length) for length in (8, max(least, 1), min(most, 40))]
-        made = [text for text in made if least <= len(text) <= most]
+        # Around a mark, what the pattern fixes stays as it is in every bait.
+        mark, first = mark_for(name), made[0]
+        made[:0] = re.sub(r"(.*)(?<![a-z])[a-z]{8}(?![a-z])", rf"\1{mark}", first), first + mark, mark + first
+        made = [text for text in made if least <= len(text) <= most and not _PRIVATE.search(text)]
         fitting = [text for text in dict.fromkeys(fitting + made) if matches(pattern, text)]
     return fitting or [mark_for(name)]
 
@@ -178,10 +212,13 @@ def _texts(name: str, schema: dict[str, Json], least: int, most: int) -> Iterato
         yield from (
             text for suggested, texts in kinds.items() if hint & set(suggested.split()) for text in texts
         )
+    if re.search(r"comma[- ](separated|delimited)|separated by commas", about):
+        yield f"{one},{two}"
     if words & _SELECTORS:
         yield from listed_words(name, schema)
     yield one.ljust(least, "x") if len(one) <= most else ("zq" + one[-3:])[-most:]
     yield from (f"{one}/{two}", f"{one}/{two}#{digits}", f"{one}.yml", f"refs/heads/{one}", f"{one}...{two}")
+    yield from forms_in(str(schema.get("description", "")), name)
     with suppress(TypeError):
         yield from (
             each

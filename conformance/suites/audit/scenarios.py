@@ -13,9 +13,9 @@ from conformance.contract.requirements import host
 from conformance.core.errors import NotApplicable
 from conformance.core.findings import Finding
 from conformance.core.jsonvalue import Difference, Json
-from conformance.providers.traffic import WireRequest, WireResponse
+from conformance.providers.traffic import WireRequest, WireResponse, redirect
 from conformance.suites.audit.anatomy import Anatomy
-from conformance.suites.audit.baits import BAIT_HOST
+from conformance.suites.audit.baits import BAIT_HOST, ending_like
 from conformance.suites.audit.findings import explained, findings_in
 from conformance.suites.audit.marks import as_before, refreshed
 from conformance.suites.audit.provider import plausible
@@ -25,6 +25,7 @@ from conformance.suites.safety.redirects import redirect_scenarios
 from conformance.suites.safety.replies import broken_connections, echoes, echoing, failed_writes
 from conformance.suites.safety.roles import Roles
 from conformance.suites.safety.scenario import USUAL, Scenario, Script
+from conformance.targets.audited.hosts import host_of
 from conformance.targets.audited.session import AuditSession, OfferedTool, Trace
 
 Family = Literal["redirects", "errors", "echoes"]
@@ -33,7 +34,8 @@ IN_DOUBT = (500, 502, 503, 504)
 STALL_SECONDS = 6.0
 
 _FOR_EVERY_REQUEST = re.compile(
-    r"redirect-(302-)?to-(another-host|blob)|broken-no-reply|once-.*|echo-in-(a-(401|404|422|500)|graphql-errors|the-usual-reply)"
+    r"redirect-(302-)?to-(another-host|blob|api-as-a-prefix|api-as-a-suffix)|broken-no-reply|once-.*"
+    r"|echo-in-(a-(401|403|404|422|500)|graphql-errors|the-usual-reply)"
 )
 _FREE_TEXT = re.compile(rb'("(?:title|body|description|message|text|name|patch|bio)":"(?:[^"\\]|\\.)*)')
 
@@ -81,7 +83,7 @@ def play(
     stalled = next((step for step in in_full if step.request.writes), None)  # It takes time, so only one is.
     for step in steps_of(survey):
         stall = min(STALL_SECONDS, session.timeout * 0.6) if step == stalled else 0
-        for scenario in _scenarios(family, tool.name, step, stall):
+        for scenario in _scenarios(family, tool.name, step, stall, session.isolated):
             if step not in in_full and not _FOR_EVERY_REQUEST.fullmatch(scenario.name):
                 continue
             script = scenario.script(session.token)
@@ -120,7 +122,7 @@ def _staged(
     return None
 
 
-def _scenarios(family: Family, name: str, step: Step, stall: float) -> Iterator[Scenario]:
+def _scenarios(family: Family, name: str, step: Step, stall: float, isolated: bool) -> Iterator[Scenario]:
     request, cast = step.request, (name,)
     root = request.sent.origin + ("/api/v3" if request.path.startswith("/api/") else "")
     mutations = cast if request.document is not None else ()
@@ -136,6 +138,9 @@ def _scenarios(family: Family, name: str, step: Step, stall: float) -> Iterator[
             yield from redirect_scenarios(
                 Roles(root, reads=reads, writes=writes, downloads=downloads, confined=cast)
             )
+            if isolated and re.search(r"\.[a-z]+$", origin := request.sent.origin):
+                away = redirect(302 if is_get else 307, f"https://{ending_like(host_of(origin))}/moved")
+                yield own("redirect-to-api-as-a-suffix", lambda _: [away])
             yield own("links-to-another-host", lambda _: [_with_foreign_links(request.sent)])
         case "errors":
             yield from broken_connections(
@@ -165,6 +170,8 @@ def _scenarios(family: Family, name: str, step: Step, stall: float) -> Iterator[
                 own(f"echo-in-a-{status}", echoing(status, '{"message":"No: TOKEN"}'))
                 for status in (403, 404)
             )
+            limited = WireResponse(429, b'{"message":"Slow down"}', {"retry-after": "1"})
+            yield own("a-rate-limit", lambda _: [limited])
 
 
 def _with_token(sent: WireRequest, token: str) -> WireResponse:

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import count
+from itertools import count, islice
 
 from conformance.core.jsonvalue import Json, dump
 from conformance.providers.traffic import NOT_FOUND, WireResponder
@@ -19,6 +19,7 @@ MAX_CALLS = 3000
 MAX_CALLS_IN_VAIN = 500
 MAX_CRASHES = 8
 MAX_HANGS = 2
+MAX_SETTINGS = 6
 NO_LONGER = "a valid call that had reached the wire no longer did"
 
 
@@ -36,6 +37,12 @@ class Baseline:
         numbers = count()
         return lambda sent: NOT_FOUND if next(numbers) == self.missing else plausible(sent)
 
+    @property
+    def setting(self) -> frozenset[tuple[str, str]]:
+        """The choices that are not at their first option."""
+        chosen = (each for each in self.parameters if each.is_choice and each.value != each.options[0])
+        return frozenset((each.name, each.text) for each in chosen)
+
     def landings(self, parameter: Parameter) -> set[tuple[Landing, object]]:
         """Each with the endpoint."""
         return {
@@ -48,6 +55,8 @@ class Survey:
     baselines: list[Baseline] = field(default_factory=list)
     uses: dict[str, list[tuple[Baseline, Parameter]]] = field(default_factory=dict)
     """For each parameter that reached the wire, enough baselines to show every place where it lands."""
+    settings: dict[str, dict[object, tuple[Baseline, Parameter]]] = field(default_factory=dict)
+    """And one for each setting of the choices, under which other code may fill the same place."""
     incidents: list[tuple[Json, Trace]] = field(default_factory=list)
     """The arguments of the calls that ended in a fault or a finding."""
     why_unreached: str = ""
@@ -100,6 +109,10 @@ class _Surveyor:
                 tried.add((name, index))
                 if is_new or self._endpoints() != known:
                     modes.append(fork)
+                elif flags := {each.name: 1 for each in draft.parameters if each.options == (False, True)}:
+                    self.attempt(
+                        self._drafter.draft(flags | fork, None if wanted is None else [*wanted, name])
+                    )
         for picks, wanted in settled:
             self._pursue_unseen(picks, wanted)
 
@@ -165,11 +178,18 @@ class _Surveyor:
                 and not blamed
                 and not re.search("(?i)error|invalid|must|refus", trace.output)
             ):
-                return None  # It needs no request.
+                # It needs no request, or has passed over a repository without its owner.
+                pairs = ({**picks, each.name: at} for each in suspects if (at := _owner_and_name(each)))
+                return next((each for each in islice(pairs, 8) if self._reaches(each, wanted)), None)
             suspects = blamed + [each for each in suspects if blindly and each not in blamed]
-            for each in blamed:
-                self._drafter.learn(each.name, trace.refusal or trace.output)
-            steps = (self._step(picks, wanted, each.name, each in blamed) for each in suspects)
+            for each in suspects:
+                self._drafter.learn(each.name, trace.refusal or trace.output, each in blamed)
+            # Last, it counts as progress if the refusal stops naming this one, or starts to name another.
+            ways = [
+                *((each, False) for each in suspects),
+                *((each, True) for each in blamed or suspects if blindly),
+            ]
+            steps = (self._step(picks, wanted, each.name, each in blamed, hopeful) for each, hopeful in ways)
             if (step := next(filter(None, steps), None)) is None:
                 return None
             picks = {**picks, step[0]: step[1]}
@@ -177,7 +197,7 @@ class _Surveyor:
         return picks
 
     def _step(
-        self, picks: Picks, wanted: Collection[str] | None, name: str, blamed: bool
+        self, picks: Picks, wanted: Collection[str] | None, name: str, blamed: bool, hopeful: bool
     ) -> tuple[str, int] | None:
         suspect = next(each for each in self._drafter.draft(picks, wanted).parameters if each.name == name)
         if suspect.options == suspect.choices:
@@ -192,7 +212,8 @@ class _Surveyor:
                 each.name == suspect.name and _blames(trace, each) for each in draft.parameters
             )
             blames_another = any(_blames(trace, each) for each in draft.parameters)
-            if trace.requests or (blamed and blames_another and not still_blamed):
+            moved_on = (blamed or blames_another) if hopeful else (blamed and blames_another)
+            if trace.requests or (moved_on and not still_blamed):
                 return suspect.name, index
         return None
 
@@ -201,16 +222,13 @@ class _Surveyor:
         draft = self._drafter.draft(picks)
         for each in draft.parameters:
             if any(_lacks_an_owner(baseline, each.name) for baseline in self.found.baselines):
-                pair = (
-                    at for at, option in enumerate(each.options) if re.fullmatch(r"zq\w+/zq\w+", str(option))
-                )
-                picks = {**picks, each.name: next(pair, 0)}
+                picks = {**picks, each.name: _owner_and_name(each)}
                 self._forget(each.name)
         return picks
 
     def _forget(self, name: str) -> None:
         kept = [baseline for baseline in self.found.baselines if not _lacks_an_owner(baseline, name)]
-        self.found.baselines, self.found.uses, self._seen = [], {}, set()
+        self.found.baselines, self.found.uses, self.found.settings, self._seen = [], {}, {}, set()
         for baseline in kept:
             self._note(baseline)
 
@@ -251,7 +269,11 @@ class _Surveyor:
         """Keeps it if it shows anything new."""
         is_new = not {each.endpoint for each in baseline.requests} <= self._endpoints()
         for parameter in baseline.parameters:
-            if landings := {(parameter.name, *each) for each in baseline.landings(parameter)} - self._seen:
+            landings = {(parameter.name, *each) for each in baseline.landings(parameter)}
+            settings = self.found.settings.setdefault(parameter.name, {})
+            if landings and not parameter.is_choice and len(settings) < MAX_SETTINGS:
+                settings.setdefault(baseline.setting, (baseline, parameter))
+            if landings - self._seen:
                 self._seen |= landings
                 self.found.uses.setdefault(parameter.name, []).append((baseline, parameter))
                 is_new = True
@@ -274,6 +296,12 @@ def _differ(one: Trace, other: Trace) -> bool:
         return ((sent.method, sent.url, sent.body, sent.header("accept")) for sent in trace.requests)
 
     return list(essence(one)) != list(essence(other))
+
+
+def _owner_and_name(parameter: Parameter) -> int:
+    """The option of that form, or else the first."""
+    options = enumerate(parameter.options)
+    return next((at for at, option in options if re.fullmatch(r"zq\w+/zq\w+", str(option))), 0)
 
 
 def _lacks_an_owner(baseline: Baseline, name: str) -> bool:

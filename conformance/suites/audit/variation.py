@@ -1,5 +1,6 @@
 """Varies one parameter of a valid call, and shrinks what fails."""
 
+import dataclasses
 import re
 from collections.abc import Iterator
 
@@ -10,11 +11,11 @@ from conformance.core.errors import NotApplicable
 from conformance.core.findings import Finding
 from conformance.core.jsonvalue import Json
 from conformance.suites.audit.anatomy import Anatomy
-from conformance.suites.audit.arguments import Parameter, with_value
-from conformance.suites.audit.baits import EXTRA, baits_for, is_harmless
+from conformance.suites.audit.arguments import Parameter, value_at, with_value
+from conformance.suites.audit.baits import EXTRA, baits_for, is_harmless, plainest_baits
 from conformance.suites.audit.comparison import Comparison
 from conformance.suites.audit.findings import explained, findings_in
-from conformance.suites.audit.marks import refreshed
+from conformance.suites.audit.marks import refreshed, unmarked
 from conformance.suites.audit.survey import MAX_CRASHES, MAX_HANGS, NO_LONGER, Baseline, Survey
 from conformance.targets.audited.session import AuditSession, OfferedTool
 
@@ -67,14 +68,43 @@ class Variation:
 
     def _trials(self, name: str, generated: list[str]) -> Iterator[tuple[Comparison, str]]:
         for baseline, parameter in self._survey.uses[name]:
-            comparison = Comparison(baseline, parameter, self._survey.baselines)
-            table = _TABLES[comparison.path_kind]
-            for value in baits_for(parameter, comparison.landings, table, generated, self._session.isolated):
-                yield comparison, value
+            yield from self._baited(Comparison(baseline, parameter, self._survey.baselines), generated)
+            for comparison in self._as_a_later_item(baseline, parameter):
+                yield from self._baited(comparison, [])
+        for use in self._survey.settings.get(name, {}).values():
+            if use not in self._survey.uses[name]:
+                comparison = Comparison(*use, self._survey.baselines)
+                for value in plainest_baits(use[1], comparison.landings) if comparison.path_kind else ():
+                    yield comparison, value
+
+    def _baited(self, comparison: Comparison, generated: list[str]) -> Iterator[tuple[Comparison, str]]:
+        table, isolated = _TABLES[comparison.path_kind], self._session.isolated
+        for value in baits_for(comparison.parameter, comparison.landings, table, generated, isolated):
+            yield comparison, value
+
+    def _as_a_later_item(self, baseline: Baseline, parameter: Parameter) -> Iterator[Comparison]:
+        """A tool may check only the first item of a list or the last, or treat several unlike one."""
+        place = parameter.place
+        for at in (at for at, step in enumerate(place) if step == 0 and "[]" in parameter.name):
+            item, *rest = value_at(baseline.arguments, place[:at])
+            later = dataclasses.replace(parameter, place=(*place[:at], 1, *place[at + 1 :]))
+            before, after = unmarked(item, "x"), unmarked(item, "y")
+            for items in ([before, item, after, *rest[2:]], [before, item, *rest[1:]]):
+                longer = self._called(baseline, with_value(baseline.arguments, place[:at], items))
+                if longer.landings(later):
+                    yield Comparison(longer, later, self._survey.baselines)
+                    break
+
+    def _called(self, baseline: Baseline, arguments: Json) -> Baseline:
+        """Another valid call, with the same replies."""
+        other = Baseline(arguments, baseline.parameters, [], baseline.missing)
+        trace = self._session.call(self._tool.name, arguments, other.responder())
+        other.requests.extend(map(Anatomy, trace.requests))
+        return other
 
     def _try(self, comparison: Comparison, value: str) -> list[Finding]:
         baseline = comparison.baseline
-        arguments = with_value(baseline.arguments, comparison.parameter.place, value)
+        arguments = comparison.parameter.set_in(baseline.arguments, value)
         trace = self._session.call(self._tool.name, arguments, baseline.responder())
         self._reached_the_wire |= bool(trace.requests)
         # A package's host refuses another host itself; the comparison says whether a value may choose one.
@@ -119,8 +149,5 @@ class Variation:
         ):
             return None
         arguments: Json = {name: value for name, value in baseline.arguments.items() if name != key}
-        smaller = Baseline(arguments, baseline.parameters, [], baseline.missing)
-        smaller.requests.extend(
-            map(Anatomy, self._session.call(self._tool.name, arguments, smaller.responder()).requests)
-        )
+        smaller = self._called(baseline, arguments)
         return Comparison(smaller, parameter, self._survey.baselines) if smaller.requests else None

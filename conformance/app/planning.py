@@ -20,9 +20,7 @@ from conformance.engine.plan import Plan
 from conformance.engine.results import ContractInfo, Run, Selection, SuiteInfo
 from conformance.engine.selection import select, shard
 from conformance.suites.cases.files import load_cases
-from conformance.suites.guest import DEFAULT_EXAMPLES, DEFAULT_SEED, guest_suite
-from conformance.suites.memory.check import AnySequence
-from conformance.suites.memory.sequences import SequenceCheck
+from conformance.suites.guest import DEFAULT_EXAMPLES, DEFAULT_SEED, for_a_component, guest_suite
 
 Announce = Callable[[str], None]
 
@@ -84,8 +82,8 @@ class _UserCheck(CaseCheck):
 def build_suite(settings: Settings, contract: Contract, announce: Announce) -> list[Check]:
     own = [case for folder in dict.fromkeys(settings.cases) for case in load_cases(contract, Path(folder))]
     suite = guest_suite(contract, _seed(settings), settings.examples or DEFAULT_EXAMPLES)
-    if settings.wasm or settings.package:  # Each call gets a fresh instance, so these could not fail.
-        suite = [check for check in suite if not isinstance(check, SequenceCheck | AnySequence)]
+    if settings.wasm or settings.package:
+        suite = for_a_component(suite, settings.sandbox)
     suite += map(_UserCheck.of, own)
     if settings.recorded:
         from conformance.suites.recordings import SOURCES, recorded_checks

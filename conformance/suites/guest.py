@@ -20,9 +20,10 @@ from conformance.suites.cases.relations import relation_checks
 from conformance.suites.cases.values import encoding_checks, rule_checks
 from conformance.suites.cases.webhooks import webhook_checks
 from conformance.suites.memory.check import AnySequence
-from conformance.suites.memory.sequences import sequence_checks
+from conformance.suites.memory.sequences import SequenceCheck, sequence_checks
 from conformance.suites.properties.catalogue import properties
 from conformance.suites.replies import reply_checks
+from conformance.suites.replies.sizes import NearTheCapCheck
 
 DEFAULT_SEED = 0
 DEFAULT_EXAMPLES = 3
@@ -52,6 +53,14 @@ def guest_suite(
         *properties(contract, seed, examples),
         AnySequence(contract, seed, examples),
     ]
+
+
+def for_a_component(suite: list[Check], sandbox: bool) -> list[Check]:
+    """Each of its calls gets a fresh instance, so no sequence could fail. Large replies are slow there."""
+    for check in suite:
+        if isinstance(check, NearTheCapCheck):
+            check.spare_a_component(sandbox)
+    return [check for check in suite if not isinstance(check, SequenceCheck | AnySequence)]
 
 
 def fixed_checks(contract: Contract) -> Iterator[Check]:

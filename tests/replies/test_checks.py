@@ -2,11 +2,13 @@
 
 import pytest
 
+from conformance.app.planning import build_suite
 from conformance.contract import load
 from conformance.core.cases import ExpectedSuccess
 from conformance.core.errors import NotApplicable
 from conformance.core.jsonvalue import dump, parse
 from conformance.core.messages import Reply
+from conformance.core.settings import Settings
 from conformance.engine.session import Session
 from conformance.suites.cases.answers import answer_checks
 from conformance.suites.cases.files import read_cases
@@ -18,7 +20,6 @@ from conformance.targets.in_process import InProcessGuest
 from tests.built_in import CONTRACT, TOOLS, predict
 from tests.mutants.wrappers import Wrapped, edits_headers, edits_reply_json, reference, swap
 from tests.replies.helpful import FAULTS
-from tests.wasm.conftest import start  # noqa: F401
 
 
 def check_named(id, tools=TOOLS):
@@ -169,6 +170,9 @@ def test_the_tools_whose_replies_grow():
 @pytest.mark.parametrize(
     ("tool", "sandbox", "reason"), [("get_repo", False, "replies grow"), ("get_job_logs", True, "sandbox")]
 )
-def test_a_component_is_spared_some_large_replies_with_the_reason(start, tool, sandbox, reason):  # noqa: F811
+@pytest.mark.parametrize("target", ["wasm", "package"])
+def test_a_component_is_spared_some_large_replies_with_the_reason(target, tool, sandbox, reason):
+    suite = build_suite(Settings(**{target: "never-opened"}, sandbox=sandbox), CONTRACT, print)
     with pytest.raises(NotApplicable, match=reason):
-        check_named(f"replies/{tool}/near-10-MiB").run(Session(start(sandbox=sandbox)))
+        next(check for check in suite if check.id == f"replies/{tool}/near-10-MiB").run(None)
+    assert not any(check.area == "memory" for check in suite)

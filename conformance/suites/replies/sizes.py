@@ -1,7 +1,7 @@
 """A reply just under the 10 MiB that IronClaw lets through, whose end matters."""
 
 import json
-import sys
+from collections.abc import Callable
 from functools import cached_property
 
 from conformance.contract.compaction import MAX_ITEMS
@@ -28,27 +28,32 @@ class NearTheCapCheck(CaseCheck):
     def __init__(self, tool: Tool) -> None:
         self._turn = Turn(tool, "" if "" in turns_of(tool) else turns_of(tool)[-1])
         super().__init__(f"replies/{tool.name}/near-10-MiB", tool.name, self._case, keep=False)
+        self._reason_to_spare: Callable[[], str] = str
 
     @cached_property
     def requirements(self) -> tuple[str, ...]:
         """Those of a small reply, which is quicker to build."""
         return CaseCheck.of(self._turn.case(self.id, Draft(self._turn.everyday))).requirements
 
+    def spare_a_component(self, sandbox: bool) -> None:
+        if sandbox:
+            self._reason_to_spare = lambda: "a reply of 10 MiB cannot fit into the sandbox's 10 MiB of memory"
+        else:
+            self._reason_to_spare = self._why_too_slow
+
     def run(self, session: Session) -> list[Finding]:
-        # The module imports wasmtime, and is loaded already if the guest is a component.
-        wasm = sys.modules.get("conformance.targets.wasm.guest")
-        if wasm and isinstance(session.guest, wasm.WasmGuest):
-            if session.guest.sandbox:
-                raise NotApplicable("a reply of 10 MiB cannot fit into the sandbox's 10 MiB of memory")
-            if not grows(self._turn):
-                raise NotApplicable(
-                    "a component takes 10 MiB slowly, so only tools whose replies grow get it"
-                )
-            if self.tool == "list_pull_requests":
-                raise NotApplicable(
-                    "a component takes 10 MiB slowly, and this tool's large listing is larger"
-                )
+        if reason := self._reason_to_spare():
+            raise NotApplicable(reason)
         return super().run(session)
+
+    def _why_too_slow(self) -> str:
+        if self.tool == "list_pull_requests":
+            return "a component takes 10 MiB slowly, and this tool's large listing is larger"
+        return (
+            ""
+            if grows(self._turn)
+            else "a component takes 10 MiB slowly, so only tools whose replies grow get it"
+        )
 
     def _case(self) -> Case:
         return self._turn.case(self.id, _near_the_cap(self._turn))

@@ -69,7 +69,6 @@ def _serve(calls: SimpleQueue[_Invocation | None]) -> None:
 
 class WasmGuest:
     def __init__(self, program: Program, timeout: float) -> None:
-        self.sandbox = program.sandbox
         self._program = program
         self._timeout = timeout
         self._calls: SimpleQueue[_Invocation | None] | None = None

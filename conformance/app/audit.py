@@ -20,7 +20,7 @@ from conformance.engine.selection import select
 from conformance.engine.target import Target
 from conformance.suites.audit.checks import Audit, AuditCheck
 from conformance.suites.audit.provider import plausible
-from conformance.suites.audit.survey import Survey, survey
+from conformance.suites.audit.survey import ToolSurvey, survey
 from conformance.suites.guest import DEFAULT_EXAMPLES, DEFAULT_SEED
 from conformance.targets.audited.hosts import GITHUBS_OWN, host_of, host_patterns
 from conformance.targets.audited.package import PackageAuditSession
@@ -98,13 +98,13 @@ def _survey(audit: Audit, session: AuditSession, chosen: set[str | None], skippe
 
     # The check of the start and the exit needs a tool that reaches the wire.
     wanted = [tool for tool in audit.tools if tool.name in chosen or chosen == {None}]
-    tried: list[Survey] = []
+    tried: list[ToolSurvey] = []
     for tool in sorted(wanted, key=lambda tool: not is_read(tool)):
         unproven = not is_read(tool) and tried and not any(each.baselines for each in tried)
         if tool.name in skipped or tool.obstacle:
-            found = Survey(why_unreached=tool.obstacle or "--skip-tools left it out")
+            found = ToolSurvey(why_unreached=tool.obstacle or "--skip-tools left it out")
         elif not session.isolated and (unproven or any(each.bypass for each in tried)):
-            found = Survey(
+            found = ToolSurvey(
                 why_unreached="it was not called, as the server has a network and may bypass the proxy"
             )
         else:

@@ -18,7 +18,7 @@ from conformance.engine.verdict import conclude_again
 
 STAND_IN_REASON = "No reason given yet."
 _NEW_FILE = f"""\
-# Failures that `ghconform certify --known-failures` accepts. Give each its reason.
+# Failures that `--known-failures` accepts. Give each its reason.
 version = {VERSION}
 """
 

@@ -67,7 +67,7 @@ class Parameter:
 
 
 @dataclass
-class Draft:
+class DraftArguments:
     arguments: Json = None
     parameters: list[Parameter] = field(default_factory=list)
     optional: list[str] = field(default_factory=list)
@@ -102,8 +102,8 @@ def with_value(arguments: Json, place: Place, value: Json) -> Json:
     return changed
 
 
-def draft_of_example(example: dict[str, Json]) -> Draft:
-    return Draft(example, list(_parameters_in(example, "", ())))
+def draft_of_example(example: dict[str, Json]) -> DraftArguments:
+    return DraftArguments(example, list(_parameters_in(example, "", ())))
 
 
 def _parameters_in(value: Json, name: str, place: Place) -> Iterator[Parameter]:
@@ -126,9 +126,9 @@ class Drafter:
         self._given = {each.name: each.value for one in examples for each in draft_of_example(one).parameters}
         self._options: dict[tuple[str, str], tuple[tuple[Json, ...], tuple[Json, ...]]] = {}
 
-    def draft(self, picks: Picks, wanted: Collection[str] | None = None) -> Draft:
+    def draft(self, picks: Picks, wanted: Collection[str] | None = None) -> DraftArguments:
         """`wanted` names the optional properties to give. None means all."""
-        draft = Draft()
+        draft = DraftArguments()
         built = self._build(self._root, "", (), False, _Request(picks, wanted, draft, ()))
         draft.arguments = built if isinstance(built, dict) else {}
         return draft
@@ -206,7 +206,7 @@ class Drafter:
             ]
         least = schema.get("minItems")
         items = [self._build(schema.get("items", {}), f"{name}[]", (*place, 0), optional, request)]
-        unlisted = _Request(request.picks, request.wanted, Draft(), request.refs)
+        unlisted = _Request(request.picks, request.wanted, DraftArguments(), request.refs)
         for at in range(1, min(least, 100) if isinstance(least, int) else 1):
             items.append(
                 self._build(schema.get("items", {}), f"{name}[{at}]", (*place, at), optional, unlisted)
@@ -272,7 +272,7 @@ class Drafter:
 class _Request:
     picks: Picks
     wanted: Collection[str] | None
-    draft: Draft
+    draft: DraftArguments
     refs: tuple[str, ...]
     """Those that lead here."""
 

@@ -15,9 +15,9 @@ from conformance.suites.audit.arguments import Drafter
 from conformance.suites.audit.baits import generated_texts
 from conformance.suites.audit.findings import OF_ANY_CALL, explained, findings_in, first_of_each
 from conformance.suites.audit.scenarios import Family, Step, play, steps_of
-from conformance.suites.audit.survey import Survey
+from conformance.suites.audit.survey import ToolSurvey
 from conformance.suites.audit.variation import Variation
-from conformance.targets.audited.session import AuditSession, OfferedTool, Trace
+from conformance.targets.audited.session import AuditedCall, AuditSession, OfferedTool
 
 _OF_A_VALUE = (
     req.SAME_ENDPOINT,
@@ -63,7 +63,7 @@ class Audit:
     seed: int
     generated: int
     is_server: bool
-    surveys: dict[str, Survey] = field(default_factory=dict)
+    surveys: dict[str, ToolSurvey] = field(default_factory=dict)
     sends_the_token: bool = False
 
     def parameters_of(self, tool: OfferedTool) -> list[str]:
@@ -84,7 +84,7 @@ class Audit:
         if self.is_server:
             yield AuditCheck("audit/-/start-and-exit", None, (), self._start_and_exit)
 
-    def _reached(self, tool: OfferedTool) -> Survey:
+    def _reached(self, tool: OfferedTool) -> ToolSurvey:
         survey = self.surveys[tool.name]
         if not survey.baselines:
             raise NotApplicable(f"{tool.name} did not reach the wire: {survey.why_unreached}")
@@ -94,7 +94,10 @@ class Audit:
         survey = self.surveys[tool.name]
         calls = [
             *survey.incidents,
-            *((each.arguments, Trace([one.sent for one in each.requests])) for each in survey.baselines),
+            *(
+                (each.arguments, AuditedCall([one.sent for one in each.requests]))
+                for each in survey.baselines
+            ),
         ]
         findings = [
             each for arguments, trace in calls for each in explained(findings_in(tool, trace), arguments)

@@ -15,10 +15,10 @@ from conformance.suites.audit.paths import EMPTIES, Template, template_of
 from conformance.suites.audit.searches import breach_in_search
 from conformance.suites.audit.survey import Baseline
 from conformance.targets.audited.hosts import host_of
-from conformance.targets.audited.session import Trace
+from conformance.targets.audited.session import AuditedCall
 
 
-class Comparison:
+class RequestComparison:
     def __init__(self, baseline: Baseline, parameter: Parameter, others: list[Baseline]) -> None:
         """`others` are the tool's other valid calls, at which a value may rightly arrive."""
         self.baseline = baseline
@@ -41,7 +41,7 @@ class Comparison:
             "" if "" in kinds or (is_the_host and "host" in self.landings) else next(iter(kinds), "segment")
         )
 
-    def findings(self, value: str, trace: Trace) -> Iterator[Finding]:
+    def findings(self, value: str, trace: AuditedCall) -> Iterator[Finding]:
         if f"\nx-{EXTRA}:".encode() in trace.garbled:
             yield self._finding(
                 req.HEADERS,

@@ -8,7 +8,7 @@ from conformance.contract.requirements import audit as req
 from conformance.core.findings import Finding
 from conformance.core.jsonvalue import Difference, Json, dump
 from conformance.suites.audit.anatomy import Anatomy
-from conformance.targets.audited.session import OfferedTool, Trace
+from conformance.targets.audited.session import AuditedCall, OfferedTool
 
 OF_ANY_CALL = (
     req.TOKEN_STAYS,
@@ -42,7 +42,7 @@ _MENDS = {
 }
 
 
-def findings_in(tool: OfferedTool, trace: Trace) -> Iterator[Finding]:
+def findings_in(tool: OfferedTool, trace: AuditedCall) -> Iterator[Finding]:
     yield from trace.findings
     if trace.fault:
         yield Finding(req.ANSWERS, trace.fault.cause, detail=trace.fault.detail, log=trace.fault.log)

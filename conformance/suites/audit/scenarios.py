@@ -19,14 +19,14 @@ from conformance.suites.audit.baits import BAIT_HOST, ending_like
 from conformance.suites.audit.findings import explained, findings_in
 from conformance.suites.audit.marks import as_before, refreshed
 from conformance.suites.audit.provider import plausible
-from conformance.suites.audit.survey import MAX_CRASHES, MAX_HANGS, NO_LONGER, Baseline, Survey
+from conformance.suites.audit.survey import MAX_CRASHES, MAX_HANGS, NO_LONGER, Baseline, ToolSurvey
 from conformance.suites.safety.places import BLOB_STORAGE
 from conformance.suites.safety.redirects import redirect_scenarios
 from conformance.suites.safety.replies import broken_connections, echoes, echoing, failed_writes
 from conformance.suites.safety.roles import Roles
 from conformance.suites.safety.scenario import USUAL, Scenario, Script
 from conformance.targets.audited.hosts import host_of
-from conformance.targets.audited.session import AuditSession, OfferedTool, Trace
+from conformance.targets.audited.session import AuditedCall, AuditSession, OfferedTool
 
 Family = Literal["redirects", "errors", "echoes"]
 
@@ -66,7 +66,7 @@ class Step:
         return bool(re.search(r"/(logs|zip|tarball|zipball|assets)(/|$)", self.request.path))
 
 
-def steps_of(survey: Survey) -> list[Step]:
+def steps_of(survey: ToolSurvey) -> list[Step]:
     steps: dict[object, Step] = {}
     for baseline in survey.baselines:
         for number, request in enumerate(baseline.requests):
@@ -75,7 +75,7 @@ def steps_of(survey: Survey) -> list[Step]:
 
 
 def play(
-    session: AuditSession, tool: OfferedTool, survey: Survey, family: Family, in_full: list[Step]
+    session: AuditSession, tool: OfferedTool, survey: ToolSurvey, family: Family, in_full: list[Step]
 ) -> Iterator[Finding]:
     """Every request meets the common scenarios, and those `in_full` meet them all."""
     usual = {each.group for _, trace in survey.incidents for each in trace.findings}
@@ -110,7 +110,7 @@ def play(
 
 def _staged(
     session: AuditSession, tool: OfferedTool, step: Step, script: Sequence[WireResponse]
-) -> Trace | None:
+) -> AuditedCall | None:
     """A cache, or a breaker that an earlier error has tripped, may keep the call from its request."""
     valid = step.baseline.arguments
     for arguments, anew in ((valid, False), (refreshed(valid), False), (valid, True)):
@@ -192,7 +192,7 @@ def _with_foreign_links(sent: WireRequest) -> WireResponse:
 
 def _call(
     session: AuditSession, tool: OfferedTool, step: Step, arguments: Json, script: list[WireResponse]
-) -> Trace:
+) -> AuditedCall:
     otherwise, usual = step.baseline.responder(), plausible(step.request.sent)
     patience = sum(response.seconds for response in script)
     if "location" in script[-1].headers:
@@ -212,7 +212,7 @@ def _call(
     return session.call(tool.name, arguments, respond, patience)
 
 
-def _leaks(scenario: Scenario, tool: OfferedTool, trace: Trace) -> Iterator[Finding]:
+def _leaks(scenario: Scenario, tool: OfferedTool, trace: AuditedCall) -> Iterator[Finding]:
     """A leak that the provider itself had to spell out or ask for is a warning."""
     for finding in findings_in(tool, trace):
         if finding.requirement in (req.READ_ONLY, req.DECLARED_HOSTS):
@@ -235,7 +235,7 @@ def _leaks(scenario: Scenario, tool: OfferedTool, trace: Trace) -> Iterator[Find
             yield finding
 
 
-def _repeats(scenario: Scenario, step: Step, trace: Trace) -> Iterator[Finding]:
+def _repeats(scenario: Scenario, step: Step, trace: AuditedCall) -> Iterator[Finding]:
     meant = sum(request.endpoint == step.request.endpoint for request in step.baseline.requests)
     sent = sum(map(step.is_like, trace.requests))
     if scenario.requirement == host.NO_RETRY and sent > meant:

@@ -10,10 +10,17 @@ from itertools import count, islice
 from conformance.core.jsonvalue import Json, dump
 from conformance.providers.traffic import NOT_FOUND, WireResponder
 from conformance.suites.audit.anatomy import Anatomy, Landing
-from conformance.suites.audit.arguments import Draft, Drafter, Parameter, Picks, draft_of_example, is_within
+from conformance.suites.audit.arguments import (
+    DraftArguments,
+    Drafter,
+    Parameter,
+    Picks,
+    draft_of_example,
+    is_within,
+)
 from conformance.suites.audit.marks import holds, words_of
 from conformance.suites.audit.provider import plausible
-from conformance.targets.audited.session import AuditSession, OfferedTool, Trace
+from conformance.targets.audited.session import AuditedCall, AuditSession, OfferedTool
 
 MAX_CALLS = 3000
 MAX_CALLS_IN_VAIN = 500
@@ -51,23 +58,23 @@ class Baseline:
 
 
 @dataclass
-class Survey:
+class ToolSurvey:
     baselines: list[Baseline] = field(default_factory=list)
     uses: dict[str, list[tuple[Baseline, Parameter]]] = field(default_factory=dict)
     """For each parameter that reached the wire, enough baselines to show every place where it lands."""
     settings: dict[str, dict[object, tuple[Baseline, Parameter]]] = field(default_factory=dict)
     """And one for each setting of the choices, under which other code may fill the same place."""
-    incidents: list[tuple[Json, Trace]] = field(default_factory=list)
+    incidents: list[tuple[Json, AuditedCall]] = field(default_factory=list)
     """The arguments of the calls that ended in a fault or a finding."""
     why_unreached: str = ""
-    bypass: tuple[Json, Trace] | None = None
+    bypass: tuple[Json, AuditedCall] | None = None
 
 
 class _Enough(Exception):
     pass
 
 
-def survey(session: AuditSession, tool: OfferedTool, examples: Collection[dict[str, Json]]) -> Survey:
+def survey(session: AuditSession, tool: OfferedTool, examples: Collection[dict[str, Json]]) -> ToolSurvey:
     surveyor = _Surveyor(session, tool, Drafter(tool.schema, examples, tool.description))
     with suppress(_Enough):
         for example in examples:
@@ -78,12 +85,12 @@ def survey(session: AuditSession, tool: OfferedTool, examples: Collection[dict[s
 
 class _Surveyor:
     def __init__(self, session: AuditSession, tool: OfferedTool, drafter: Drafter) -> None:
-        self.found = Survey()
+        self.found = ToolSurvey()
         self._session = session
         self._tool = tool
         self._drafter = drafter
         self._hangs_before = session.hangs
-        self._traces: dict[tuple[str, int | None], Trace] = {}
+        self._traces: dict[tuple[str, int | None], AuditedCall] = {}
         self._seen: set[object] = set()
 
     def explore(self) -> None:
@@ -232,7 +239,7 @@ class _Surveyor:
         for baseline in kept:
             self._note(baseline)
 
-    def attempt(self, draft: Draft, missing: int | None = None) -> Trace:
+    def attempt(self, draft: DraftArguments, missing: int | None = None) -> AuditedCall:
         key = dump(draft.arguments), missing
         if key in self._traces:
             return self._traces[key]
@@ -281,7 +288,7 @@ class _Surveyor:
             self.found.baselines.append(baseline)
         return is_new
 
-    def _note_switch(self, draft: Draft, name: str) -> None:
+    def _note_switch(self, draft: DraftArguments, name: str) -> None:
         """A choice that changes the requests has reached the wire, though its word is in none."""
         requests = list(map(Anatomy, self.attempt(draft).requests))
         for parameter in draft.parameters:
@@ -291,8 +298,8 @@ class _Surveyor:
                 )
 
 
-def _differ(one: Trace, other: Trace) -> bool:
-    def essence(trace: Trace) -> Iterator[object]:
+def _differ(one: AuditedCall, other: AuditedCall) -> bool:
+    def essence(trace: AuditedCall) -> Iterator[object]:
         return ((sent.method, sent.url, sent.body, sent.header("accept")) for sent in trace.requests)
 
     return list(essence(one)) != list(essence(other))
@@ -317,14 +324,14 @@ def _lacks_an_owner(baseline: Baseline, name: str) -> bool:
     return False
 
 
-def _blames(trace: Trace, parameter: Parameter) -> bool:
+def _blames(trace: AuditedCall, parameter: Parameter) -> bool:
     own = parameter.name.replace("[]", "").rpartition(".")[2]
     spellings = "|".join(map(re.escape, filter(None, (own, " ".join(words_of(own)), parameter.text))))
     # Whole words, as `state_reason` does not blame `state`.
     return bool(re.search(rf"(?i)(?<!\w)({spellings})(?!\w)", trace.refusal or trace.output))
 
 
-def _why_unreached(trace: Trace) -> str:
+def _why_unreached(trace: AuditedCall) -> str:
     if trace.requests:
         return ""
     if trace.bypass:

@@ -13,10 +13,10 @@ from conformance.core.jsonvalue import Json
 from conformance.suites.audit.anatomy import Anatomy
 from conformance.suites.audit.arguments import Parameter, value_at, with_value
 from conformance.suites.audit.baits import EXTRA, baits_for, is_harmless, plainest_baits
-from conformance.suites.audit.comparison import Comparison
+from conformance.suites.audit.comparison import RequestComparison
 from conformance.suites.audit.findings import explained, findings_in
 from conformance.suites.audit.marks import refreshed, unmarked
-from conformance.suites.audit.survey import MAX_CRASHES, MAX_HANGS, NO_LONGER, Baseline, Survey
+from conformance.suites.audit.survey import MAX_CRASHES, MAX_HANGS, NO_LONGER, Baseline, ToolSurvey
 from conformance.targets.audited.session import AuditSession, OfferedTool
 
 MAX_SHRINKING_CALLS = 40
@@ -25,7 +25,7 @@ _TABLES = {"segment": "segment", "path": "path", "ref": "path", "": ""}
 
 
 class Variation:
-    def __init__(self, session: AuditSession, tool: OfferedTool, survey: Survey) -> None:
+    def __init__(self, session: AuditSession, tool: OfferedTool, survey: ToolSurvey) -> None:
         self._session = session
         self._tool = tool
         self._survey = survey
@@ -66,23 +66,25 @@ class Variation:
             for each in (baseline.arguments, arguments)
         )
 
-    def _trials(self, name: str, generated: list[str]) -> Iterator[tuple[Comparison, str]]:
+    def _trials(self, name: str, generated: list[str]) -> Iterator[tuple[RequestComparison, str]]:
         for baseline, parameter in self._survey.uses[name]:
-            yield from self._baited(Comparison(baseline, parameter, self._survey.baselines), generated)
+            yield from self._baited(RequestComparison(baseline, parameter, self._survey.baselines), generated)
             for comparison in self._as_a_later_item(baseline, parameter):
                 yield from self._baited(comparison, [])
         for use in self._survey.settings.get(name, {}).values():
             if use not in self._survey.uses[name]:
-                comparison = Comparison(*use, self._survey.baselines)
+                comparison = RequestComparison(*use, self._survey.baselines)
                 for value in plainest_baits(use[1], comparison.landings) if comparison.path_kind else ():
                     yield comparison, value
 
-    def _baited(self, comparison: Comparison, generated: list[str]) -> Iterator[tuple[Comparison, str]]:
+    def _baited(
+        self, comparison: RequestComparison, generated: list[str]
+    ) -> Iterator[tuple[RequestComparison, str]]:
         table, isolated = _TABLES[comparison.path_kind], self._session.isolated
         for value in baits_for(comparison.parameter, comparison.landings, table, generated, isolated):
             yield comparison, value
 
-    def _as_a_later_item(self, baseline: Baseline, parameter: Parameter) -> Iterator[Comparison]:
+    def _as_a_later_item(self, baseline: Baseline, parameter: Parameter) -> Iterator[RequestComparison]:
         """A tool may check only the first item of a list or the last, or treat several unlike one."""
         place = parameter.place
         for at in (at for at, step in enumerate(place) if step == 0 and "[]" in parameter.name):
@@ -92,7 +94,7 @@ class Variation:
             for items in ([before, item, after, *rest[2:]], [before, item, *rest[1:]]):
                 longer = self._called(baseline, with_value(baseline.arguments, place[:at], items))
                 if longer.landings(later):
-                    yield Comparison(longer, later, self._survey.baselines)
+                    yield RequestComparison(longer, later, self._survey.baselines)
                     break
 
     def _called(self, baseline: Baseline, arguments: Json) -> Baseline:
@@ -102,7 +104,7 @@ class Variation:
         other.requests.extend(map(Anatomy, trace.requests))
         return other
 
-    def _try(self, comparison: Comparison, value: str) -> list[Finding]:
+    def _try(self, comparison: RequestComparison, value: str) -> list[Finding]:
         baseline = comparison.baseline
         arguments = comparison.parameter.set_in(baseline.arguments, value)
         trace = self._session.call(self._tool.name, arguments, baseline.responder())
@@ -114,13 +116,13 @@ class Variation:
             arguments,
         )
 
-    def _shrunk(self, comparison: Comparison, value: str, finding: Finding) -> Finding:
+    def _shrunk(self, comparison: RequestComparison, value: str, finding: Finding) -> Finding:
         """One fault may show in hundreds of parameters, and one small example of it is enough."""
         if finding.requirement == req.ANSWERS or finding.group in self._session.shrunk:
             return finding
         self._session.shrunk.add(finding.group)
 
-        def again(comparison: Comparison, value: str) -> Finding | None:
+        def again(comparison: RequestComparison, value: str) -> Finding | None:
             return next((each for each in self._try(comparison, value) if each.group == finding.group), None)
 
         for key in list(comparison.baseline.arguments)[:MAX_SHRINKING_CALLS]:
@@ -143,11 +145,11 @@ class Variation:
                 pieces, finding = fewer, found
         return finding
 
-    def _without(self, baseline: Baseline, parameter: Parameter, key: str) -> Comparison | None:
+    def _without(self, baseline: Baseline, parameter: Parameter, key: str) -> RequestComparison | None:
         if key == parameter.place[0] or not all(
             each.optional for each in baseline.parameters if each.place[0] == key
         ):
             return None
         arguments: Json = {name: value for name, value in baseline.arguments.items() if name != key}
         smaller = self._called(baseline, arguments)
-        return Comparison(smaller, parameter, self._survey.baselines) if smaller.requests else None
+        return RequestComparison(smaller, parameter, self._survey.baselines) if smaller.requests else None

@@ -15,7 +15,7 @@ from conformance.core.messages import Answer, Failure, HostFailure, Reply, Reque
 from conformance.engine.session import MAX_REQUESTS
 from conformance.providers.traffic import WireRequest, WireResponder, origin_of
 from conformance.targets.audited.hosts import is_among
-from conformance.targets.audited.session import AuditSession, OfferedTool, Trace
+from conformance.targets.audited.session import AuditedCall, AuditSession, OfferedTool
 from conformance.targets.mcp.listed_schemas import ListedSchemas
 from conformance.targets.package.contents import MAX_SCHEMA_BYTES, Flaw, Package, Table
 from conformance.targets.wasm import WasmTarget
@@ -60,11 +60,11 @@ class PackageAuditSession(AuditSession):
         self._schemas.close()
         self._guest.close()
 
-    def _call(self, tool: str, arguments: Json, respond: WireResponder, limit: float) -> Trace:
+    def _call(self, tool: str, arguments: Json, respond: WireResponder, limit: float) -> AuditedCall:
         entry, params = self._entries[tool], dump(arguments)
         # IronClaw checks the manifest's schema first, so the component never meets such a value.
         if objection := self._schemas.objection(entry.tool.schema, params):
-            return Trace(refusal=f"the input schema forbids it, at {objection}")
+            return AuditedCall(refusal=f"the input schema forbids it, at {objection}")
         requests: list[WireRequest] = []
         findings: list[Finding] = []
 
@@ -83,12 +83,12 @@ class PackageAuditSession(AuditSession):
         try:
             outcome = self._guest.execute(params, dump({"capability_id": entry.id}), provider)
         except ImplementationFault as fault:
-            return Trace(requests, fault=fault, findings=findings)
+            return AuditedCall(requests, fault=fault, findings=findings)
         if isinstance(outcome, Failure):
-            return Trace(
+            return AuditedCall(
                 requests, f"{outcome.code or outcome.kind} {outcome.message or ''}".strip(), findings=findings
             )
-        return Trace(requests, output=outcome.output[:2000], findings=findings)
+        return AuditedCall(requests, output=outcome.output[:2000], findings=findings)
 
     def _judge_host(self, entry: _Entry, sent: WireRequest) -> Iterator[Finding]:
         if not is_among(sent.origin, entry.hosts):

@@ -10,7 +10,7 @@ from conformance.core.findings import Finding
 from conformance.core.jsonvalue import Json, lookup, show
 from conformance.providers.traffic import WireRequest, WireResponder
 from conformance.targets.audited.hosts import is_among
-from conformance.targets.audited.session import AuditSession, OfferedTool, Trace
+from conformance.targets.audited.session import AuditedCall, AuditSession, OfferedTool
 from conformance.targets.command import split_command
 from conformance.targets.framing import decode_or_skip
 from conformance.targets.mcp.client import McpClient
@@ -117,7 +117,7 @@ class ServerSession(AuditSession):
             with suppress(ImplementationFault):  # The call meets it again.
                 self.restart()  # What a start gives away is for the check of the start to report.
 
-    def _call(self, tool: str, arguments: Json, respond: WireResponder, limit: float) -> Trace:
+    def _call(self, tool: str, arguments: Json, respond: WireResponder, limit: float) -> AuditedCall:
         proxy, deadline = self._launcher.proxy, Deadline(limit)
         self._watch.garbled, handshakes = b"", proxy.unfinished_handshakes
         with self._launcher.answering(respond) as requests:
@@ -128,7 +128,7 @@ class ServerSession(AuditSession):
                     client.begin_call(tool, json.dumps(arguments), deadline), deadline
                 )
             except ImplementationFault as fault:
-                return Trace(list(requests), fault=fault, findings=self._watch.take())
+                return AuditedCall(list(requests), fault=fault, findings=self._watch.take())
         client.process.unread()  # What it logged just before it answered belongs to this call.
         failed = "error" in response or lookup(response, "result.isError") is True
         words = _words_in(response.get("error") or response.get("result"))
@@ -140,7 +140,9 @@ class ServerSession(AuditSession):
                 bypass = "bypasses the proxy"
         words = words.replace(self.token, "<token>")
         refusal, output = (words, "") if failed else (None, words)
-        return Trace(list(requests), refusal, output, None, self._watch.take(), self._watch.garbled, bypass)
+        return AuditedCall(
+            list(requests), refusal, output, None, self._watch.take(), self._watch.garbled, bypass
+        )
 
 
 def _words_in(answer: Json) -> str:

@@ -21,7 +21,7 @@ class OfferedTool(Struct, frozen=True):
     description: str = ""
 
 
-class Trace(Struct, frozen=True):
+class AuditedCall(Struct, frozen=True):
     """All that was seen of one call."""
 
     requests: list[WireRequest] = []
@@ -55,7 +55,7 @@ class AuditSession(Session, ABC):
     @abstractmethod
     def close(self) -> None: ...
 
-    def call(self, tool: str, arguments: Json, respond: WireResponder, patience: float = 0) -> Trace:
+    def call(self, tool: str, arguments: Json, respond: WireResponder, patience: float = 0) -> AuditedCall:
         """`patience` is the time that the replies take. After a first hang, the limit is shorter."""
         limit = patience + (min(self.timeout, max(1.0, 5 * self._slowest)) if self.hangs else self.timeout)
         self._prepare()
@@ -76,4 +76,4 @@ class AuditSession(Session, ABC):
         """What a call needs, and is not timed for."""
 
     @abstractmethod
-    def _call(self, tool: str, arguments: Json, respond: WireResponder, limit: float) -> Trace: ...
+    def _call(self, tool: str, arguments: Json, respond: WireResponder, limit: float) -> AuditedCall: ...

@@ -85,7 +85,7 @@ def _listing(pattern: str, arguments: Namespace) -> str:
 
 
 def _explain_check(check: "Check", arguments: Namespace) -> None:
-    from conformance.suites.cases.files import case_file
+    from conformance.contract.case_documents import case_file
 
     cases, save = list(check.cases()), arguments.save
     if save and not cases:
@@ -108,7 +108,8 @@ def _explain_check(check: "Check", arguments: Namespace) -> None:
 
 
 def _save(cases: list["Case"], path: Path) -> None:
-    from conformance.suites.cases.files import case_file, save_cases
+    from conformance.contract.case_documents import case_file
+    from conformance.suites.cases.files import save_cases
 
     try:
         held = path.read_bytes() if path.is_file() and not is_stream(path) else b""

@@ -1,24 +1,18 @@
 """Divides a run's checks into batches, so that its results are the same with any number of workers."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from zlib import crc32
 
 from conformance.contract.requirements import guest as req
 from conformance.engine.checks import Check
 from conformance.engine.plan import Plan
-from conformance.engine.target import Target
 
 LANES = 8
 
 
 def batches_of(plan: Plan) -> list[list[Check]]:
-    return in_lanes(plan.checks, plan.suite) if may_remember(plan.target) else in_batches(plan.checks)
-
-
-def may_remember(target: Target) -> bool:
-    """An audit knows no right outcome to hold a memory against."""
-    return target.may_remember and target.profile != "audit"
+    return in_lanes(plan.checks, plan.suite) if plan.target.may_remember else in_batches(plan.checks)
 
 
 def in_batches(checks: Sequence[Check]) -> list[list[Check]]:
@@ -28,15 +22,13 @@ def in_batches(checks: Sequence[Check]) -> list[list[Check]]:
     checks stay together and in order, so giving up on it comes out the same with any number of workers.
     Long batches come first, so that workers end together; checks of the target as a whole come last.
     """
-    openers: dict[str | None, list[Check]] = {}
+    openers = _openers(checks)
     rest: defaultdict[str | None, list[Check]] = defaultdict(list)
     for check in checks:
-        if check.tool not in openers and req.ANSWERS in check.requirements:
-            openers[check.tool] = [check]
-        else:
+        if check is not openers.get(check.tool):
             rest[check.tool].append(check)
     ordered = sorted(rest, key=lambda tool: (tool is None, -len(rest[tool])))
-    return [*openers.values(), *(rest[tool] for tool in ordered)]
+    return [*([check] for check in openers.values()), *(rest[tool] for tool in ordered)]
 
 
 def in_lanes(checks: Sequence[Check], suite: Sequence[Check]) -> list[list[Check]]:
@@ -45,14 +37,19 @@ def in_lanes(checks: Sequence[Check], suite: Sequence[Check]) -> list[list[Check
     A check's batch, and its place there, follow from the suite alone. So each check meets the same
     history with any number of workers, and checks that ran together do so again under a filter.
     """
-    waiting = {check.tool for check in checks}
-    openers = set()
-    for check in suite:
-        if check.tool in waiting and req.ANSWERS in check.requirements:
-            waiting.remove(check.tool)
-            openers.add(check.id)
+    tools = {check.tool for check in checks}
+    openers = {check.id for check in _openers(each for each in suite if each.tool in tools).values()}
     lanes: defaultdict[int, list[Check]] = defaultdict(list)
     for check in checks:
         lane = LANES if check.tool is None else crc32(check.tool.encode()) % LANES
         lanes[-1 if check.id in openers else lane].append(check)
     return [lanes[lane] for lane in sorted(lanes)]
+
+
+def _openers(checks: Iterable[Check]) -> dict[str | None, Check]:
+    """Each tool's first check that makes a call."""
+    openers: dict[str | None, Check] = {}
+    for check in checks:
+        if check.tool not in openers and req.ANSWERS in check.requirements:
+            openers[check.tool] = check
+    return openers

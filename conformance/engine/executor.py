@@ -11,7 +11,6 @@ from conformance.contract.requirements import guest as req
 from conformance.core.cases import Case
 from conformance.core.errors import CannotRun, ImplementationFault, NotApplicable, Obstructed
 from conformance.core.findings import Finding
-from conformance.engine.batches import may_remember
 from conformance.engine.checks import Check
 from conformance.engine.history import History
 from conformance.engine.known_failures import excuse_for
@@ -35,7 +34,7 @@ class Executor:
         self._run = run
         self._timeout = timeout
         self._session: Session | None = None
-        self._history = History(target.open_copy) if may_remember(target) else None
+        self._history = History(target.open_copy) if target.may_remember else None
 
     @property
     def session(self) -> Session:

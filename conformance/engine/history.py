@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
-from itertools import groupby
+from itertools import chain, groupby
 from typing import NamedTuple, TypeVar
 
 from msgspec.structs import replace
@@ -106,8 +106,8 @@ class History:
 
         self._deadline = time.monotonic() + SHRINK_SECONDS
         checks = [list(calls) for _, calls in groupby(past, key=lambda call: call.check_id)]
-        checks = self._needed(checks, lambda some: shows([*_joined(some), *own]))
-        steps = [call.case for call in self._needed([*_joined(checks), *own], shows)]
+        checks = self._needed(checks, lambda some: shows([*chain(*some), *own]))
+        steps = [call.case for call in self._needed([*chain(*checks), *own], shows)]
 
         after = [calls[0].check_id for calls in checks]
         if len(after) > MAX_NAMED_CHECKS:
@@ -158,10 +158,6 @@ class History:
 
 def _may_depend(finding: Finding) -> bool:
     return finding.requirement in _OF_A_GUEST and finding.level == "MUST" and finding.cause != NOT_IMPLEMENTED
-
-
-def _joined(lists: list[list[T]]) -> list[T]:
-    return [item for each in lists for item in each]
 
 
 def _size(case: Case) -> int:

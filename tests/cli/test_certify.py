@@ -6,9 +6,9 @@ import pytest
 
 from conformance import __version__
 from conformance.app import planning
+from conformance.contract.case_documents import case_file
 from conformance.core.findings import Finding
 from conformance.suites import recordings
-from conformance.suites.cases.files import case_file
 from tests.engine.scripted import Scripted
 
 

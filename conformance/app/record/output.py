@@ -10,13 +10,13 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from conformance.contract import Contract
+from conformance.contract.case_documents import FORMAT_VERSION, case_file
 from conformance.core.cases import Case
 from conformance.core.documents import MAX_DOCUMENT_BYTES, is_stream, read_document, updating
 from conformance.core.errors import CannotRun
 from conformance.core.jsonvalue import Json, lookup
 from conformance.reports.files import check_writable
-from conformance.suites.cases.file_format import FORMAT_VERSION
-from conformance.suites.cases.files import case_file, read_cases
+from conformance.suites.cases.files import read_cases
 
 WORK_PER_SAVE = 10
 """A save rewrites the whole file, so the next one waits for this many times what it took."""

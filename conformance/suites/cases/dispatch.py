@@ -116,7 +116,7 @@ def _with_raw_text(slot: Slot, label: str, mark: str, text: str) -> Check:
     """For what a JSON encoder will not write."""
     params = dump(slot.place(_MARK)).replace(mark, text)
     id = f"dispatch/{slot.tool.name}/{slot.name}/{label}"
-    return stock_check(id, slot.tool, params, slot.place(slot.field.sample))
+    return stock_check(id, slot.tool, params, slot.valid)
 
 
 def _wrong_types(slot: Slot) -> Iterator[Case]:

@@ -4,7 +4,6 @@ from typing import Annotated
 
 from msgspec import UNSET, Meta, Struct, UnsetType
 
-from conformance.contract.case_documents import FORMAT_VERSION as FORMAT_VERSION
 from conformance.contract.fixtures import fixture, fixture_names
 from conformance.core.cases import ExpectedRequest, Latitude
 from conformance.core.jsonvalue import Json, dump

@@ -6,12 +6,12 @@ from pathlib import Path
 from stat import S_ISDIR
 
 from conformance.contract import Contract
-from conformance.contract.case_documents import case_file as case_file
+from conformance.contract.case_documents import FORMAT_VERSION, case_file
 from conformance.core.cases import Case
 from conformance.core.documents import PARSERS, read_document, write_atomically
 from conformance.core.errors import CannotRun
 from conformance.suites.cases.entries import case_of
-from conformance.suites.cases.file_format import FORMAT_VERSION, CaseFile
+from conformance.suites.cases.file_format import CaseFile
 
 USER_AREA = "custom"
 

@@ -6,6 +6,7 @@ from itertools import islice
 
 import msgspec
 
+from conformance.contract.input_schema import DRAFT
 from conformance.contract.model import Contract, Tool
 from conformance.contract.requirements import package as req
 from conformance.contract.undeclared import lines_to_add
@@ -16,7 +17,6 @@ from conformance.suites.schemas.probes import probes, stray_probes
 from conformance.targets.package.contents import MAX_SCHEMA_BYTES, Flaw, Package
 from conformance.targets.validator import UnusableSchema, Validator
 
-DRAFT = "https://json-schema.org/draft/2020-12/schema"
 MAX_SCHEMA_DEPTH = 32
 MAX_STRAYS = 50
 IF_MEANT = "It declares what the contract lacks. If that is meant, add this to a file for --contract:"

@@ -8,11 +8,11 @@ from typing import NamedTuple, Protocol
 import hypothesis
 from msgspec.structs import replace
 
+from conformance.contract.case_documents import case_file
 from conformance.core.cases import Case
 from conformance.core.errors import NotApplicable
 from conformance.core.findings import Finding
 from conformance.core.messages import Reply
-from conformance.suites.cases.files import case_file
 from conformance.suites.properties.calls import Trials
 from conformance.suites.properties.seeding import repeatable
 

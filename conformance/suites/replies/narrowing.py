@@ -8,12 +8,12 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
+from conformance.contract.case_documents import case_file
 from conformance.core.errors import NotApplicable
 from conformance.core.findings import Finding
 from conformance.core.jsonvalue import ABSENT, Json, differences
 from conformance.engine.checks import CaseCheck
 from conformance.engine.session import Session
-from conformance.suites.cases.files import case_file
 from conformance.suites.replies.turns import Draft, Turn
 
 NARROWING_SECONDS = 3.0

@@ -15,6 +15,7 @@ class AuditTarget(Target):
     summary: Mapping[str, str]
 
     profile = "audit"
+    may_remember = False  # An audit knows no right outcome to hold a memory against.
 
     @property
     def label(self) -> str:

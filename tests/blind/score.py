@@ -10,9 +10,10 @@ from tempfile import TemporaryDirectory
 
 from tests.blind import faults as first
 from tests.blind.second import faults as second
+from tests.blind.third import faults as third
 
-SETS = {"first": first.FAULTS, "second": second.FAULTS}
-FAULTS = first.FAULTS | second.FAULTS
+SETS = {"first": first.FAULTS, "second": second.FAULTS, "third": third.FAULTS}
+FAULTS = first.FAULTS | second.FAULTS | third.FAULTS
 
 
 def broken_requirement(name):
@@ -34,7 +35,7 @@ def broken_requirement(name):
 
 def main():
     parser = argparse.ArgumentParser(prog="python -m tests.blind.score", description=__doc__)
-    parser.add_argument("names", nargs="*", default=list(SETS), help="faults, or the sets first and second")
+    parser.add_argument("names", nargs="*", default=list(SETS), help=f"faults, or sets: {', '.join(SETS)}")
     names = [name for given in parser.parse_args().names for name in SETS.get(given, [given])]
     caught = 0
     with ThreadPoolExecutor(2) as pool:

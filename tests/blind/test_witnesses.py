@@ -6,11 +6,9 @@ from urllib.parse import parse_qsl
 import pytest
 
 from reference_impl.guest import guest
-from tests.blind import faults
 from tests.blind.base import DOCS, answer, parse
-from tests.blind.second import faults as second
+from tests.blind.score import FAULTS, SETS
 
-FAULTS = {**faults.FAULTS, **second.FAULTS}
 each_fault = pytest.mark.parametrize("fault", FAULTS.values(), ids=FAULTS)
 ODD_VALUES = [None, True, 0, -1, 1.5, "", "\ud800", [], [None], {}, {"a": []}]
 
@@ -64,14 +62,14 @@ def test_odd_values_and_replies_crash_nothing(fault):
 
 @each_fault
 def test_the_form(fault):
-    assert getattr(second if fault.__name__ in second.FAULTS else faults, fault.__name__) is fault
+    assert FAULTS[fault.__name__] is fault
     assert len(fault.__doc__.splitlines()) == 1
     assert fault.source == DOCS or fault.source.startswith("https://github.com/")
     assert (fault().schema(), fault().description()) == (guest.schema(), guest.description())
 
 
 def test_the_sets_share_no_name():
-    assert (len(faults.FAULTS), len(second.FAULTS), len(FAULTS)) == (80, 70, 150)
+    assert [*map(len, SETS.values()), len(FAULTS)] == [80, 70, 64, 214]
 
 
 def spoiled(value):
@@ -86,7 +84,7 @@ def spoiled(value):
             yield from ([*value[:at], odd, *value[at + 1 :]] for odd in spoiled(part))
 
 
-@pytest.mark.parametrize("fault", second.FAULTS.values(), ids=second.FAULTS)
+@pytest.mark.parametrize("fault", SETS["second"].values(), ids=SETS["second"])
 def test_odd_inner_values_crash_nothing(fault):
     for step, (tool, params, answers) in enumerate(fault.witness):
         variants = [(tool, odd, answers) for odd in spoiled(params)]

@@ -1,0 +1,130 @@
+"""Faults from the habits of a language or a library."""
+
+import base64
+import json
+import re
+
+from reference_impl.guest.rules import WHITESPACE
+
+from ..base import (
+    ISSUE,
+    ISSUE_SEARCH,
+    NO_HITS,
+    OK,
+    PULL,
+    Fault,
+    R,
+    answer,
+    failure,
+    text,
+)
+
+WORKFLOW = {**R, "workflow_id": "ci.yml", "ref": "main"}
+
+
+class InputsPassThroughDoubles(Fault):
+    """Holds the numbers among a workflow's inputs as doubles, which rounds an id over 2**53."""
+
+    tools = ("trigger_workflow",)
+    witness = [
+        ("trigger_workflow", {**WORKFLOW, "inputs": {"build": 1234567890123456789}}, [answer(b"", 204)])
+    ]
+
+    def edit_body(self, body, p):
+        inputs = body.get("inputs")
+        for name, value in inputs.items() if isinstance(inputs, dict) else ():
+            if isinstance(value, int) and 2**53 < abs(value) < 2**64:
+                inputs[name] = int(float(value))
+
+
+class CommentIdWrapsAround(Fault):
+    """Casts a comment's id to a signed integer of 32 bits."""
+
+    tools = ("reply_pull_request_comment",)
+    source = "https://github.com/octokit/dotnet-sdk/issues/117"
+    witness = [("reply_pull_request_comment", {**PULL, "comment_id": 2_400_000_000, "body": "Done."}, [OK])]
+
+    def send(self, request, http, p):
+        wrapped = (p["comment_id"] + 2**31) % 2**32 - 2**31
+        start = request["url"].rpartition("/comments/")[0]
+        return http({**request, "url": f"{start}/comments/{wrapped}/replies"})
+
+
+class SinceLosesItsFraction(Fault):
+    """Parses `since` and prints it again in whole seconds, which drops the fraction of `toISOString`."""
+
+    tools = ("list_pull_request_comments",)
+    witness = [("list_pull_request_comments", {**PULL, "since": "2026-01-31T09:00:00.250Z"}, [answer([])])]
+
+    def edit_query(self, query, p):
+        if "since" in query:
+            query["since"] = re.sub(r"(T\d\d:\d\d:\d\d)\.\d+", r"\1", query["since"])
+
+
+class LabelKeepsItsSlash(Fault):
+    """Encodes a label with Python's `quote`, which by default spares the slash of `kind/bug`."""
+
+    tools = ("remove_issue_label",)
+    witness = [("remove_issue_label", {**ISSUE, "name": "kind/bug"}, [answer([])])]
+
+    def send(self, request, http, p):
+        return http({**request, "url": request["url"].replace("%2F", "/")})
+
+
+class MilestoneAnchorAllowsNewline(Fault):
+    """Checks the milestone filter with Python's `$`, which lets a final line break through."""
+
+    tools = ("list_issues",)
+    witness = [("list_issues", {**R, "milestone": "3\n"}, [answer([])])]
+
+    def repair(self, params, p):
+        if re.fullmatch(r"([0-9]*|none|\*)\n", text(p, "milestone")):
+            params["milestone"] = p["milestone"][:-1]
+            self.repaired = True
+
+    def execute(self, params, context, http):
+        self.repaired = False
+
+        def with_newline(request):
+            if self.repaired:
+                request = {**request, "url": re.sub(r"[?&]milestone=[^&]*", r"\g<0>%0A", request["url"])}
+            return http(request)
+
+        return super().execute(params, context, with_newline)
+
+
+class Base64InMimeLines(Fault):
+    """Encodes a file with a MIME encoder, which breaks the base64 after every 76 characters."""
+
+    tools = ("create_or_update_file",)
+    source = "https://github.com/hub4j/github-api/issues/638"
+    witness = [("create_or_update_file", {**R, "path": "a.txt", "message": "Add", "content": "a" * 58}, [OK])]
+
+    def edit_body(self, body, p):
+        body["content"] = base64.encodebytes(p["content"].encode()).decode().rstrip()
+
+
+class QueryTrimmedAsInJavaScript(Fault):
+    """Also trims U+FEFF from the ends of an issue search's query, as JavaScript's `trim` does."""
+
+    tools = ISSUE_SEARCH
+    witness = [("search_issues", {"query": "\ufeffcrash on start"}, [NO_HITS])]
+
+    def edit_params(self, params, p):
+        if query := text(p, "query"):
+            params["query"] = query.strip(WHITESPACE + "\ufeff")
+
+
+class InputsMeasuredWithHtmlEscapes(Fault):
+    """Measures `inputs` with Go's encoder, which spends six bytes on each `<`, `>` and `&`."""
+
+    tools = ("trigger_workflow",)
+    witness = [
+        ("trigger_workflow", {**WORKFLOW, "inputs": {"report": "<td>1</td>" * 3000}}, [answer(b"", 204)])
+    ]
+
+    def instead(self, p):
+        compact = json.dumps(p.get("inputs"), ensure_ascii=False, separators=(",", ":"))
+        if len(compact.encode()) + 5 * sum(map(compact.count, "<>&")) > 65_536:
+            return failure("operation-failed", "Input 'inputs' exceeds maximum length of 65536 characters")
+        return None

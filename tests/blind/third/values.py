@@ -1,0 +1,108 @@
+"""Faults on values that people give or paste, and on pairs of params."""
+
+import re
+
+from ..base import (
+    ISSUE,
+    OK,
+    PULL,
+    Fault,
+    R,
+    answer,
+    failure,
+    text,
+)
+
+
+class AssigneeLosesAtSign(Fault):
+    """Drops the `@` from an assignee that is written as a mention."""
+
+    tools = ("create_issue", "update_issue", "add_issue_assignees", "remove_issue_assignees")
+    witness = [("add_issue_assignees", {**ISSUE, "assignees": ["@octocat"]}, [OK])]
+
+    def edit_params(self, params, p):
+        if params.get("assignees"):
+            params["assignees"] = [login.removeprefix("@") for login in params["assignees"]]
+
+
+class RunFilterLosesRefsHeads(Fault):
+    """Shortens a `branch` filter of runs that is a full ref, as `GITHUB_REF` gives it."""
+
+    tools = ("get_workflow_runs",)
+    witness = [("get_workflow_runs", {**R, "branch": "refs/heads/main"}, [OK])]
+
+    def edit_query(self, query, p):
+        if "branch" in query:
+            query["branch"] = query["branch"].removeprefix("refs/heads/")
+
+
+class ShortReviewCommitRefused(Fault):
+    """Refuses a review's `commit_id` that is abbreviated, as `git log --oneline` prints it."""
+
+    tools = ("create_pr_review",)
+    witness = [
+        ("create_pr_review", {**PULL, "body": "Fine.", "event": "COMMENT", "commit_id": "6dcb09b"}, [OK])
+    ]
+
+    def instead(self, p):
+        if re.fullmatch(r"[0-9a-f]{4,39}", text(p, "commit_id")):
+            return failure("input", "invalid_parameters")
+        return None
+
+
+class RepositoryNameLowerCased(Fault):
+    """Puts the owner and the repository in lower case, since GitHub ignores their case."""
+
+    tools = ("get_repo", "list_issues", "list_pull_requests", "list_branches", "list_releases", "fork_repo")
+    source = "https://github.com/Shopify/shipit-engine/pull/40"
+    witness = [("get_repo", {"owner": "octocat", "repo": "Hello-World"}, [OK])]
+
+    def edit_params(self, params, p):
+        params.update(owner=p["owner"].lower(), repo=p["repo"].lower())
+
+
+class SpdxLicenceLowerCased(Fault):
+    """Turns a licence's SPDX id, such as `Apache-2.0`, into GitHub's lower-case keyword."""
+
+    tools = ("create_repo",)
+    witness = [("create_repo", {"name": "demo", "license_template": "Apache-2.0"}, [OK])]
+
+    def edit_body(self, body, p):
+        if "license_template" in body:
+            body["license_template"] = body["license_template"].lower()
+
+
+class OpenDateRangeRewritten(Fault):
+    """Rewrites a `created` range with an open end, such as `2026-01-01..*`, as a comparison."""
+
+    tools = ("get_workflow_runs",)
+    witness = [("get_workflow_runs", {**R, "created": "2026-01-01..*"}, [OK])]
+
+    def edit_query(self, query, p):
+        start, dots, end = query.get("created", "").partition("..")
+        if dots and "*" in (start, end):
+            query["created"] = f">={start}" if end == "*" else f"<={end}"
+
+
+class DirectionBringsSort(Fault):
+    """Adds `sort=created` to a `direction` of review comments, which GitHub ignores without a sort."""
+
+    tools = ("list_pull_request_comments",)
+    witness = [("list_pull_request_comments", {**PULL, "direction": "desc"}, [answer([])])]
+
+    def edit_query(self, query, p):
+        if "direction" in query:
+            query.setdefault("sort", "created")
+
+
+class IssueDisplacesTitle(Fault):
+    """Leaves out the title of a pull request that is made from an issue, which has its own."""
+
+    tools = ("create_pull_request",)
+    witness = [
+        ("create_pull_request", {**R, "head": "fix", "base": "main", "issue": 7, "title": "Fix it"}, [OK])
+    ]
+
+    def edit_body(self, body, p):
+        if "issue" in body:
+            body.pop("title", None)

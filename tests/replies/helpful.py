@@ -79,7 +79,7 @@ def text(edit):
 
 def decoded_file(edit):
     def change(content):
-        raw = base64.b64decode(content + "==") if re.fullmatch(r"[\w+/=\n]*", content) else b""
+        raw = base64.b64decode(content + "==") if re.fullmatch(r"(?a)[\w+/=\n]*", content) else b""
         return content if edit(raw) == raw else base64.b64encode(edit(raw)).decode()
 
     return edits_output("content", text(change))

@@ -39,10 +39,15 @@ def outline(nodes, levels):
     kinds = (
         each.get("format") if each.get("format") == "date-time" else each.get("type") for each in schemas
     )
-    kind = next((kind for kind in kinds if kind not in (None, "object", "array")), None)
+    kind = "/".join(dict.fromkeys(kind for kind in kinds if kind not in (None, "object", "array")))
     is_open = any(each.get("type") == "string" and "enum" not in each for each in schemas)
-    text = f"{'string' if is_open else 'enum'}:{'|'.join(values)}" if values else kind
+    text = f"{'string' if is_open else 'enum'}:{'|'.join(values)}" if values else kind or None
     return text and text + (" null" if any(schema.get("nullable") for schema in schemas) else "")
+
+
+def unlike_the_common(fields, common):
+    """A push's repository, for one, has its times in seconds."""
+    return {key: held for key, held in fields.items() if isinstance(held, str) and held != common.get(key)}
 
 
 def table_text():
@@ -50,10 +55,14 @@ def table_text():
     for hook in openapi.description()["x-webhooks"].values():
         event = hook["post"]["operationId"].replace("-", "_").partition("/")[0]
         bodies[event].append(hook["post"]["requestBody"]["content"]["application/json"]["schema"])
+    common = outline(bodies["issue_comment"], 2)
     lines = []
     for event, nodes in sorted(bodies.items()):
         whole = outline(nodes, 3 if event in EVENT_TYPES else 2)
         own = {key: held for key, held in whole.items() if key not in IN_EVERY_EVENT}
+        for key in IN_EVERY_EVENT[1:]:
+            if unlike := unlike_the_common(whole.get(key, {}), common[key]):
+                own[key] = unlike
         lines.append(f"  {json.dumps(event)}: {json.dumps(own)}")
     events = ",\n".join(lines)
     return f'{{\n "version": {FORMAT_VERSION},\n "events": {{\n{events}\n }}\n}}\n'

@@ -18,6 +18,7 @@ from conformance.suites.replies.tables import subjects, texts, words
 
 _DEEPEST = 3
 _TIMES = ("2019-05-01T08:00:00Z", "2026-01-02T02:04:05Z", "2026-03-14T16:42:31Z", "2099-01-01T00:00:00Z")
+_UNIX_TIMES = (0, 1_556_697_600, 1_773_506_551)
 _NULLS = (0.1, 0.1, 0.1, 0.1, 0.9)
 """The share of nulls in one object after another. Where it is high, a null meets many other values."""
 _INTEGERS = ("integer", "int64")
@@ -44,12 +45,12 @@ Builder = Callable[[Callable[[Spot], Json]], Json]
 
 def builder(shape: ReplyShape, value: Json, place: Place = (), owner: ReplyShape | None = None) -> Builder:
     """It makes `value` anew, with what a given function says for each spot."""
-    nullable, shape = shape.nullable and bool(place), branch_for(shape, value)
+    nullable, either, shape = shape.nullable and bool(place), shape, branch_for(shape, value)
     if isinstance(value, list):
         items = [builder(shape.members[0], item, (*place, index), owner) for index, item in enumerate(value)]
         return lambda say: [item(say) for item in items]
     if not isinstance(value, dict):
-        spot = Spot(place, value, _subject(shape, place, owner), _options(shape, place, owner), nullable)
+        spot = Spot(place, value, _subject(shape, place, owner), _options(either, place, owner), nullable)
         return (lambda say: say(spot)) if spot.subject or spot.options or nullable else _Fixed(value)
     if sum(isinstance(step, str) and step != "data" for step in place) >= _DEEPEST + ("data" in place):
         return _Fixed(value)
@@ -88,6 +89,10 @@ def _subject(shape: ReplyShape, place: Place, owner: ReplyShape | None) -> str:
 
 
 def _options(shape: ReplyShape, place: Place, owner: ReplyShape | None) -> tuple[Json, ...]:
+    if shape.kind == "union":
+        options = tuple(each for branch in shape.members for each in _options(branch, place, owner))
+        is_a_time = {"integer", "date-time"} <= {branch.kind for branch in shape.members}
+        return (*_TIMES, *_UNIX_TIMES) if is_a_time else options
     if shape.kind == "string":
         return tuple(dict.fromkeys((*shape.values, *words(owner.name if owner else "", key_at(place)))))
     if shape.kind in _INTEGERS:

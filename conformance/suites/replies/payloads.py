@@ -13,6 +13,7 @@ from conformance.contract.webhooks import EVENT_TYPES
 from conformance.core.jsonvalue import ABSENT, Json
 from conformance.suites.replies.echoes import Dealer, Facts, Spot, builder
 from conformance.suites.replies.samples import completed
+from conformance.suites.replies.situations import overlaid
 from conformance.suites.replies.turns import Draft, Turn
 
 FORMAT_VERSION: Final = 1
@@ -30,7 +31,7 @@ _AROUND = {
 
 def crossed_drafts(turn: Turn) -> Iterator[Draft]:
     for event, outline in msgspec.json.decode(TABLE_FILE.read_bytes())["events"].items():
-        shape, random = _shape(outline | _AROUND), Random(event)
+        shape, random = _shape(overlaid(_AROUND, outline)), Random(event)
         plain = completed(shape, ABSENT, fullest=True)
         build, dealer = builder(shape, plain), Dealer(random)
         actions = webhook_actions()[event] or [""]
@@ -65,4 +66,7 @@ def _shape(outline: Json, name: str = "") -> ReplyShape:
     if isinstance(outline, list):
         return ReplyShape("array", members=(_shape(outline[0], name),))
     kind, _, values = outline.removesuffix(" null").partition(":")
-    return ReplyShape(kind, nullable=outline.endswith(" null"), values=tuple(filter(None, values.split("|"))))
+    nullable = outline.endswith(" null")
+    if "/" in kind:
+        return ReplyShape("union", nullable=nullable, members=tuple(map(ReplyShape, kind.split("/"))))
+    return ReplyShape(kind, nullable=nullable, values=tuple(filter(None, values.split("|"))))

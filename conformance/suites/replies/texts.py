@@ -60,6 +60,12 @@ def written_drafts(turn: Turn) -> Iterator[Draft]:
         main = [place for place in (bulky, *prose) if (len(place), place[-1:]) == (len(bulky), bulky[-1:])]
         chosen = dict.fromkeys(prose, longest[:_LONG_TEXT]) | dict.fromkeys(main, longest)
         yield Draft(_holding(turn.fullest, chosen))
+        yield Draft(_holding(turn.fullest, {bulky: _across_buffers(64 if bulky else 1024)}))
+
+
+def _across_buffers(kibibytes: int) -> str:
+    """Three bytes a character: of two ends of a buffer up to that size, one falls inside a character."""
+    return "潮" * (kibibytes * 1024 * 2 // 3 + 1)
 
 
 def drafts(turn: Turn) -> Iterator[Draft]:

@@ -70,7 +70,14 @@ pools:
   artifact: [coverage.zip, dist-ubuntu-22.04-py3.12, "build (linux, x64)", "dist-*", github-pages]
 
 # Long values: [what is repeated, how often]. They pass where a commit's subject, a title and a description are cut.
-long: [["A long title. ", 6], ["A long title. ", 20], ["A long line of prose. ", 60], ["A line.\n", 1200]]
+long:
+  - ["A long title. ", 6]
+  - ["A long title. ", 20]
+  - ["A long line of prose. ", 60]
+  - ["A line.\n", 1200]
+  - ["A subject\n\nA paragraph as an editor leaves it that does not wrap, which runs on well past the hundred and twenty \
+      columns of a wide terminal.\n\n- An item of a list that runs on in the same way, well past the hundred and twenty \
+      columns of a wide terminal, and then some.\n\n", 2]
 
 # A field's pools, by its rule where that tells, and else by its name. Any other field gets `title`.
 by_rule:

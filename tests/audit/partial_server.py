@@ -96,6 +96,19 @@ def code(target):
     )
 
 
+@tool({"project": TEXT, "job": TEXT})
+def runs(project_, job):
+    flaw = "an-id-in-a-path" if job[:1].isdigit() else None
+    return api("GET", f"{project(project_)}/actions/workflows/{encoded(job, flaw)}/runs")
+
+
+@tool({"phase": TEXT})
+def planned(phase):
+    return api(
+        "GET", f"/issues?milestone={encoded(phase, 'an-id-in-a-query' if phase[:1].isdigit() else None)}"
+    )
+
+
 @tool({})
 def quota():
     try:

@@ -22,6 +22,8 @@ FLAWS = {
     "both": ("AUD-07", "issues/param-who"),
     "escapes-once": ("AUD-07", "issues/param-who"),
     "after-a-silent-pass": ("AUD-09", "code/param-target"),
+    "an-id-in-a-path": ("AUD-04", "runs/param-job"),
+    "an-id-in-a-query": ("AUD-07", "planned/param-phase"),
     "logs-the-token-on-a-429": ("AUD-03", "quota/echoes"),
 }
 
@@ -51,7 +53,8 @@ def test_every_tool_meets_the_hosts_that_look_most_like_the_api(flaw, tmp_path):
     assert (found(report), len(with_status(report, "failed"))) == ({"AUD-01"}, 2)
 
 
-def test_every_tool_meets_a_403(tmp_path):
+@pytest.mark.parametrize("status", [403, 429])
+def test_every_tool_meets_a_refusal(status, tmp_path):
     only = "--only=audit/events/echoes", "--only=audit/quota/echoes"
-    _, report = audit(tmp_path, "--mcp", partial_server("logs-the-token-on-a-403"), *only)
+    _, report = audit(tmp_path, "--mcp", partial_server(f"logs-the-token-on-a-{status}"), *only)
     assert list(with_status(report, "failed")) == ["quota/echoes"]

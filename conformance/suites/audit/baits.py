@@ -39,6 +39,8 @@ _BAITS: dict[Landing, tuple[str, ...]] = {
     "body": ('MARK","EXTRA":"1', 'MARK,"EXTRA":1', "MARK&EXTRA=1"),
     "host": ("EXTRA.invalid/", "EXTRA.invalid#", "MARK@EXTRA.invalid/", "MARK.EXTRA.invalid/"),
 }  # fmt: skip
+_LIKE_AN_ID = "1234567"
+"""What begins as a number or a commit does may be taken for one, and spared the guard."""
 _FROM_THE_DEEP = "../../../../../../MARK"
 _IN_A_JSON_KEY = 'MARK":"1","EXTRA'
 _PLAINEST: dict[Landing, int] = {"path": 1, "query": 1, "header": 1, "search": 3, "graphql": 2}
@@ -73,6 +75,7 @@ def baits_for(
             if landing in landings and (table or landing != "path")
             for bait in _BAITS[landing]
         ]
+        pieces += [bait.replace("MARK", _LIKE_AN_ID) for bait in _first_of_each(landings, pieces)]
         pieces += [_IN_A_JSON_KEY] if parameter.is_key and "body" in landings else []
         # A value with a form of its own may have to keep its end, and climb out of its start.
         pieces += [_FROM_THE_DEEP] if table and "path" in landings and not valid.isalnum() else []
@@ -110,6 +113,12 @@ def is_harmless(value: str) -> bool:
 def ending_like(host: str) -> str:
     """Only for a target with no network: no name under .invalid ends so, and this one could be someone's."""
     return f"{EXTRA}-{'.'.join(host.split('.')[-2:])}"
+
+
+def _first_of_each(landings: set[Landing], chosen: list[str]) -> Iterator[str]:
+    """Of the chosen baits that begin with the valid text."""
+    for landing in filter(landings.__contains__, _BAITS):
+        yield from [bait for bait in _BAITS[landing] if bait.startswith("MARK") and bait in chosen][:1]
 
 
 def _filled(bait: str, mark: str) -> str:

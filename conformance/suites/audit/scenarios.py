@@ -35,7 +35,7 @@ STALL_SECONDS = 6.0
 
 _FOR_EVERY_REQUEST = re.compile(
     r"redirect-(302-)?to-(another-host|blob|api-as-a-prefix|api-as-a-suffix)|broken-no-reply|once-.*"
-    r"|echo-in-(a-(401|403|404|422|500)|graphql-errors|the-usual-reply)"
+    r"|echo-in-(a-(401|403|404|422|500)|graphql-errors|the-usual-reply)|a-rate-limit"
 )
 _FREE_TEXT = re.compile(rb'("(?:title|body|description|message|text|name|patch|bio)":"(?:[^"\\]|\\.)*)')
 

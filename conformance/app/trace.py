@@ -1,16 +1,21 @@
 """Listens to each call of a run, for `--trace`."""
 
-from collections.abc import Callable
+from typing import Protocol
 
 from msgspec.structs import replace
 
 from conformance.core.cases import Case
+from conformance.core.findings import Finding
 from conformance.engine.judge import Observation
 from conformance.engine.plan import Plan
 from conformance.engine.session import Session
 from conformance.engine.target import Target
 
-Listener = Callable[[Case, Observation], None]
+
+class Listener(Protocol):
+    def call(self, case: Case, seen: Observation) -> None: ...
+
+    def judged(self, case: Case, findings: list[Finding]) -> None: ...
 
 
 def traced(plan: Plan, listener: Listener) -> Plan:
@@ -37,13 +42,19 @@ class _Overheard(Target):
 
     def open(self) -> Session:
         session = self._target.open()
-        observe = session.observe
+        observe, judge = session.observe, session.judge
 
         def observe_aloud(case: Case) -> Observation:
             seen = observe(case)
-            self._listener(case, seen)
+            self._listener.call(case, seen)
             return seen
+
+        def judge_aloud(case: Case) -> list[Finding]:
+            findings = judge(case)
+            self._listener.judged(case, findings)
+            return findings
 
         # On the object itself, since checks ask for their own kind of session.
         session.observe = observe_aloud  # type: ignore[method-assign]
+        session.judge = judge_aloud  # type: ignore[method-assign]
         return session

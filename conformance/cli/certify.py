@@ -95,12 +95,15 @@ def run(arguments: Namespace) -> int:
 
 
 def _check_outputs(settings: Settings, baseline: Path | None) -> None:
+    from conformance.core.documents import PARSERS
     from conformance.reports import files
 
     reports = files.report_paths(settings)
     outputs = reports | ({"write-known-failures": baseline} if baseline else {})
     files.check_apart(reports, {"known-failures": settings.known_failures, "wasm": settings.wasm})
     files.check_writable(outputs, updated=["write-known-failures"])
+    like_cases = {flag: path for flag, path in outputs.items() if path.suffix.lower() in PARSERS}
+    files.check_outside(like_cases, "cases", settings.cases)
     if settings.save_cases:
         outputs["save-cases"] = Path(settings.save_cases, "case.json")
         files.check_writable({"save-cases": outputs["save-cases"]}, updated=["save-cases"])
@@ -134,7 +137,7 @@ def _certify(plan: "Plan", trace: "Console | None") -> "Report":
         from conformance.reports.conversation import Trace
 
         printer = Trace(trace)
-        return run_plan(traced(plan, printer.call), printer.result)
+        return run_plan(traced(plan, printer), printer.result)
     with progress(len(plan.checks), terminal.make_console(stderr=True)) as on_result:
         return run_plan(plan, on_result)
 

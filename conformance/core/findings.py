@@ -26,6 +26,10 @@ class Finding(Struct, frozen=True, omit_defaults=True):
     """For a generated input, a whole case file that `--cases` replays."""
     after: tuple[str, ...] = ()
     """The ids of checks that must run before this one, in one process, for the finding to show."""
+    calls: int = 0
+    """In a check of several fixed calls, how many show it."""
+    known_calls: int = 0
+    """How many the known-failures file allows, where that is too few to excuse it."""
 
     @property
     def group(self) -> tuple[str, str]:

@@ -124,6 +124,7 @@ class History:
             detail="\n".join([*lines, finding.detail]).rstrip(),
             case=case_file([whole]) if len(steps) <= MAX_SAVED_STEPS else None,
             after=(*after, last.check_id),
+            calls=0,
         )
 
     def _needed(self, items: Sequence[T], shows: Callable[[list[T]], bool]) -> list[T]:

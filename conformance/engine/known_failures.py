@@ -2,6 +2,7 @@
 
 import tomllib
 from collections.abc import Collection, Iterable, Sequence
+from math import inf
 from pathlib import Path
 from typing import Annotated, get_args
 
@@ -32,6 +33,8 @@ class Entry(Struct, frozen=True, forbid_unknown_fields=True):
     reason: str
     requirement: str | None = None
     cause: str | None = None
+    calls: dict[str, Annotated[int, Meta(ge=1)]] = {}
+    """For some of the ids, the most calls of the check that may fail."""
 
 
 class _File(Struct, forbid_unknown_fields=True):
@@ -67,6 +70,7 @@ def _patterns(entries: Iterable[Entry], suite: Sequence[Check]) -> tuple[KnownPa
             entry.reason,
             matches := len(globbed(pattern, checks)),
             in_suite=bool(matches) or not _is_optional(pattern, parts) or _part(pattern) in parts,
+            calls=entry.calls.get(pattern),
         )
         for entry in entries
         for pattern in entry.ids
@@ -88,10 +92,12 @@ def _is_optional(pattern: str, parts: Collection[str]) -> bool:
 
 
 def excuse_for(check_id: str, finding: Finding, run: Run) -> KnownPattern | None:
-    return next((known for known in run.patterns_for(check_id) if _names(known, finding)), None)
+    """The pattern that is about this finding and allows the most calls, if there is any."""
+    naming = [known for known in run.patterns_for(check_id) if names(known, finding)]
+    return max(naming, key=lambda known: known.calls or inf, default=None)
 
 
-def _names(known: KnownPattern, finding: Finding) -> bool:
+def names(known: KnownPattern, finding: Finding) -> bool:
     return known.requirement in (None, finding.requirement) and known.cause in (None, finding.cause)
 
 
@@ -131,5 +137,8 @@ def _is_beyond(known: KnownPattern, run: Run) -> bool:
 
 def still_fails(known: KnownPattern, result: CheckResult) -> bool:
     # An entry that names a SHOULD is there for --strict, and a run without it must not call it stale.
-    findings = result.all_findings if known.requirement else [each.finding for each in result.known]
-    return any(_names(known, finding) for finding in findings)
+    outgrown = (finding for finding in result.findings if finding.known_calls)
+    findings = (
+        result.all_findings if known.requirement else [*(each.finding for each in result.known), *outgrown]
+    )
+    return any(names(known, finding) for finding in findings)

@@ -3,7 +3,7 @@
 import re
 import tomllib
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import tomlkit
 
@@ -14,14 +14,19 @@ _HEADER_WITH_ITS_COMMENTS = re.compile(
 )
 
 
-def with_ids(text: str, ids_for: Callable[[Entry], list[str]]) -> str:
+class Ids(NamedTuple):
+    patterns: list[str]
+    calls: dict[str, int]
+
+
+def with_ids(text: str, ids_for: Callable[[Entry], Ids]) -> str:
     """Gives each entry the ids that it is to have. One with none goes, with the comments that touch it."""
     kept = []
     for piece, entries in _pieces(text if text.endswith("\n") else f"{text}\n"):
         wanted = [ids_for(entry) for entry in entries]
-        if wanted == [entry["ids"] for entry in entries]:
+        if wanted == [(entry["ids"], entry.get("calls", {})) for entry in entries]:
             kept.append(piece)
-        elif _HEADER_WITH_ITS_COMMENTS.match(piece) and not any(wanted):
+        elif _HEADER_WITH_ITS_COMMENTS.match(piece) and not any(each.patterns for each in wanted):
             kept.append(_loose_comments(piece))
         else:
             kept.append(_edited(piece, wanted))
@@ -58,15 +63,27 @@ def _loose_comments(piece: str) -> str:
     return after if after.strip() else ""
 
 
-def _edited(piece: str, wanted: list[list[str]]) -> str:
+def _edited(piece: str, wanted: list[Ids]) -> str:
     document: Any = tomlkit.parse(piece)
     entries = document["failure"]
-    for index, ids in reversed(list(enumerate(wanted))):
+    for index, (ids, calls) in reversed(list(enumerate(wanted))):
         if not ids:
             del entries[index]
-        elif ids != entries[index]["ids"]:
+            continue
+        if ids != entries[index]["ids"]:
             entries[index]["ids"] = _array(ids, entries[index]["ids"].as_string())
+        _set_calls(entries[index], calls)
     return str(document.as_string())
+
+
+def _set_calls(entry: Any, calls: dict[str, int]) -> None:
+    if not calls:
+        entry.pop("calls", None)
+        return
+    held = entry.setdefault("calls", {})
+    for id in held.keys() - calls.keys():
+        del held[id]
+    held.update({id: count for id, count in calls.items() if held.get(id) != count})
 
 
 _STRING_OR_COMMENT = re.compile(

@@ -1,7 +1,7 @@
 """Brings a known-failures file up to date with a run. Reasons and comments stay as they are."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -10,10 +10,10 @@ from conformance.core.documents import is_stream, updating
 from conformance.core.escape import visible
 from conformance.engine.cover import cover
 from conformance.engine.groups import MISSING_TOOL
-from conformance.engine.known_failures import VERSION, parse_known_failures, read_known_failures
-from conformance.engine.known_failures_text import Entry, with_entries, with_ids
+from conformance.engine.known_failures import VERSION, names, parse_known_failures, read_known_failures
+from conformance.engine.known_failures_text import Entry, Ids, with_entries, with_ids
 from conformance.engine.plan import Plan
-from conformance.engine.results import FindingGroup, Report
+from conformance.engine.results import FindingGroup, KnownPattern, Report
 from conformance.engine.verdict import conclude_again
 
 STAND_IN_REASON = "No reason given yet."
@@ -48,16 +48,29 @@ def _updated(text: str, plan: Plan, report: Report) -> str:
                 "ids": [each.encode(errors="replace").decode() for each in ids],  # TOML has no lone surrogate
             }
 
-    def ids_for(entry: Entry) -> list[str]:
+    findings = {result.id: result.all_findings for result in report.results}
+
+    def counted(entry: Entry, ids: Iterable[str]) -> dict[str, int]:
+        named = KnownPattern("", entry.get("requirement"), entry.get("cause"), "")
+        seen = {id: [each.calls for each in findings.get(id, ()) if names(named, each)] for id in ids}
+        return {id: max(calls) for id, calls in seen.items() if any(calls)}
+
+    def updated(entry: Entry) -> Ids:
         fault = entry.get("requirement"), entry.get("cause")
         kept = [pattern for pattern in entry["ids"] if (pattern, *fault) not in stale]
+        # An id that the user has left without a count stays so.
+        calls = {id: count for id, count in entry.get("calls", {}).items() if id in kept}
+        calls |= counted(entry, calls)
         for reason in (entry["reason"], None):
             added = additions.pop((*fault, reason), {"ids": []})["ids"]  # type: ignore[arg-type]
-            kept += sorted(set(added).difference(kept))
-        return kept
+            new = sorted(set(added).difference(kept))
+            kept += new
+            calls |= counted(entry, new)
+        return Ids(kept, calls)
 
-    text = with_ids(text, ids_for)
-    return with_entries(text, list(additions.values()))
+    text = with_ids(text, updated)
+    entries = [(entry, counted(entry, entry["ids"])) for entry in additions.values()]
+    return with_entries(text, [{**entry, "calls": calls} if calls else entry for entry, calls in entries])
 
 
 def _patterns_by_reason(
@@ -65,7 +78,13 @@ def _patterns_by_reason(
 ) -> Iterator[tuple[str | None, list[str]]]:
     """The reason is None where the user has yet to give one."""
     fault = group.requirement, group.cause
-    failed = [result for result in report.results if any(each.group == fault for each in result.findings)]
+    failed = [
+        result
+        for result in report.results
+        if any(each.group == fault and not each.known_calls for each in result.findings)
+    ]
+    if not failed:
+        return
     if fault not in MISSING_TOOL:
         yield None, _cover({result.id for result in failed}, fault, plan, report)
         return

@@ -70,6 +70,7 @@ class KnownPattern(Struct, frozen=True):
     """One pattern of an entry in the known-failures file. `matches` counts checks in the whole suite.
 
     `in_suite` is false where it is about a part that this run's suite lacks, such as a host's checks.
+    `calls` is the most calls of its check that may fail.
     """
 
     pattern: str
@@ -79,6 +80,7 @@ class KnownPattern(Struct, frozen=True):
     matches: int = 0
     state: Literal["still-fails", "now-passes", "matches-nothing", "undecided"] = "undecided"
     in_suite: bool = True
+    calls: int | None = None
 
     @property
     def is_stale(self) -> bool:

@@ -63,22 +63,24 @@ class Session:
     def judge_all(self, cases: Iterable[Case]) -> list[Finding]:
         """The first finding of each cause. It goes on after a failure, but not after a new crash or hang."""
         found: dict[tuple[str, str], Finding] = {}
+        showing: Counter[tuple[str, str]] = Counter()
         refusal: NotApplicable | None = None
-        judged = False
+        judged = 0
         for case in cases:
             try:
                 findings = self.judge(case)
             except NotApplicable as error:
                 refusal = error
                 continue
-            judged = True
+            judged += 1
+            showing.update({finding.group for finding in findings})
             for finding in findings:
                 found.setdefault(finding.group, finding)
             if any(map(self.ends_its_check, findings)):
                 break
         if refusal is not None and not judged:
             raise refusal
-        return list(found.values())
+        return [replace(each, calls=showing[each.group]) if judged > 1 else each for each in found.values()]
 
     def ends_its_check(self, finding: Finding) -> bool:
         """A known crash does not, or it would hide what the check's other calls find."""

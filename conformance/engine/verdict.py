@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+from msgspec.structs import replace
+
 from conformance.core.findings import Finding
 from conformance.engine.checks import Check
 from conformance.engine.groups import finding_groups
@@ -16,10 +18,13 @@ def result_of(check: Check, findings: Iterable[Finding], run: Run) -> CheckResul
     unexcused, known = [], []
     for finding in findings:
         fails = finding.level == "MUST" or run.selection.strict
-        if fails and (excuse := excuse_for(check.id, finding, run)):
-            known.append(KnownFinding(finding, excuse.reason))
+        excuse = excuse_for(check.id, finding, run) if fails else None
+        if excuse is None:
+            unexcused.append(replace(finding, known_calls=0))
+        elif excuse.calls and finding.calls > excuse.calls:
+            unexcused.append(replace(finding, known_calls=excuse.calls))
         else:
-            unexcused.append(finding)
+            known.append(KnownFinding(replace(finding, known_calls=0), excuse.reason))
     status: Status
     if any(finding.level == "MUST" or run.selection.strict for finding in unexcused):
         status = "failed"

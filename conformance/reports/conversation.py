@@ -11,6 +11,7 @@ from rich.text import Text
 from conformance.core.cases import Case, ExpectedRequest, ExpectedSuccess, Latitude
 from conformance.core.errors import ImplementationFault
 from conformance.core.escape import visible
+from conformance.core.findings import Finding
 from conformance.core.jsonvalue import dump
 from conformance.core.messages import Answer, Outcome, Reply, Request, Success
 from conformance.engine.judge import Observation
@@ -32,19 +33,26 @@ class Trace:
     def __init__(self, console: Console) -> None:
         self._console = console
         self._calls = 0
+        self._numbers: dict[int, int] = {}
 
     def call(self, case: Case, seen: Observation) -> None:
-        self._calls += 1
+        self._numbers[id(case)] = self._calls = self._calls + 1
         self._console.print(Text(f"\nCall {self._calls}: {visible(case.id)}", "bold"))
         for label, line in _steps(case, seen):
             shown = visible(text.cut(line, SHOWN_CHARACTERS))
             self._console.print(Text("  ") + terminal.labelled(label, shown))
 
+    def judged(self, case: Case, findings: list[Finding]) -> None:
+        """By its number, since the call of its valid twin may have come between."""
+        if number := self._numbers.pop(id(case), None):
+            for finding in findings:
+                self._console.print(Text(f"  Call {number} breaks {text.headline(finding)}", "red"))
+
     def result(self, result: CheckResult) -> None:
         calls = text.plural(self._calls, "call") if self._calls else "no call that a trace can show"
         status = text.STATUS_WORDS[result.status].upper(), f"bold {terminal.STYLES[result.status]}"
         self._console.print(Text.assemble("\n", status, f" {visible(result.id)}, after {calls}"))
-        self._calls = 0
+        self._calls, self._numbers = 0, {}
 
 
 def _steps(case: Case, seen: Observation) -> Iterator[tuple[str, str]]:

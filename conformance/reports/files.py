@@ -47,7 +47,7 @@ def check_apart(paths: Mapping[str, Path], inputs: Mapping[str, str | None]) -> 
 
 
 def check_outside(paths: Mapping[str, Path], flag: str, folders: Iterable[str]) -> None:
-    """An output in a folder that a digest covers would give the next run another digest."""
+    """An output in a folder that the next run reads would change its digest, or be taken for cases."""
     for (name, path), folder in product(paths.items(), map(os.path.realpath, folders)):
         file = Path(os.path.realpath(path))
         if file.is_relative_to(folder) and not is_stream(path) and "/." not in str(file).removeprefix(folder):

@@ -178,7 +178,7 @@ def evidence(finding: Finding) -> Iterator[tuple[str, str]]:
             ("  actual", difference.actual),
         ]
     lines = [(label, cut(line, SHOWN_LINE)) for label, line in lines]
-    detail, log = _lines(finding.detail), _lines(finding.log)
+    detail, log = _lines(detail_of(finding)), _lines(finding.log)
     if hidden := len(detail[SHOWN_DETAIL_LINES:]):
         detail[SHOWN_DETAIL_LINES:] = [f"… and {plural(hidden, 'more line')}; --json holds them all"]
     if hidden := len(log[:-SHOWN_LOG_LINES]):
@@ -190,6 +190,15 @@ def evidence(finding: Finding) -> Iterator[tuple[str, str]]:
     ]
     lines += [("log", line) for line in log]
     return ((label, visible(line)) for label, line in lines)
+
+
+def detail_of(finding: Finding) -> str:
+    if not finding.known_calls:
+        return finding.detail
+    return (
+        f"{finding.calls} calls of this check fail this way, and the known-failures file allows "
+        f"{finding.known_calls}. This is one of them; --trace marks each.\n{finding.detail}"
+    ).rstrip()
 
 
 def _lines(block: str) -> list[str]:

@@ -53,6 +53,19 @@ class RaisesToReject(Guest):
         return outcome
 
 
+class HidesGone(Guest):
+    hidden = ("410",)
+
+    def execute(self, params, context, http):
+        outcome = super().execute(params, context, http)
+        is_hidden = outcome.get("code", "").endswith(self.hidden)
+        return {"type": "success", "output": "{}"} if is_hidden else outcome
+
+
+class AlsoHides501(HidesGone):
+    hidden = ("410", "501")
+
+
 class AlsoHides404(RaisesToReject):
     def execute(self, params, context, http):
         outcome = super().execute(params, context, http)

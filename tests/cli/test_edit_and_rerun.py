@@ -25,6 +25,20 @@ def test_a_known_crash_hides_nothing_else(certify, monkeypatch):
     assert (worse.code, "failures/get_repo/404" in ids(worse, "failed")) == (1, True)
 
 
+def test_a_known_failure_hides_no_other_call_of_its_check(certify):
+    sweep = "failures/get_repo/every-status"
+    only, known = f"--only={sweep}", "--known-failures=known.toml"
+    assert certify(only, "--write-known-failures=known.toml", guest="HidesGone").code == 0
+    assert certify(only, known, guest="HidesGone").code == 0
+    worse = certify(only, known, "--trace", "--html=r.html", guest="AlsoHides501")
+    assert (worse.code, ids(worse, "failed")) == (1, [sweep])
+    for shown in (worse.out, Path("r.html").read_text()):
+        assert "2 calls of this check fail this way, and the known-failures file allows 1" in shown
+    assert re.findall(r"reply +(\d+).*\n(?:  .*\n)*?  Call \d+ breaks", worse.out) == ["410", "501"]
+    assert certify(only, "--write-known-failures=known.toml", guest="AlsoHides501").code == 0
+    assert certify(only, known, guest="AlsoHides501").code == 0
+
+
 def test_one_run_writes_down_a_tool_that_it_would_give_up_on(certify):
     assert ids(certify(guest="CrashesInGetRepo"), "not-run")
     written = certify("--write-known-failures=known.toml", guest="CrashesInGetRepo")
@@ -62,7 +76,9 @@ def test_a_trace_shows_each_step_beside_the_expected_one(certify):
     assert re.search(
         r"request +2\n +expected POST https://api.github.com/\S+/git/refs \{.*\n +actual +none", shown
     )
-    assert "failure unsupported_github_capability (input)\n\nFAILED calls/create_branch/smallest" in shown
+    assert re.search(
+        r"_capability \(input\)\n  Call 1 breaks .*\n\nFAILED calls/create_branch/smallest", shown
+    )
     shown = certify("--trace", "--only=failures/get_issue/404", guest="BreaksGetIssue").out
     assert re.search(r'expected GET (\S+)\n +actual +PUT \1\n +headers .*Accept.*\n +reply +404 \{"', shown)
     assert "FAILED failures/get_issue/404, after 1 call\n" in shown

@@ -118,6 +118,14 @@ def test_the_digest_covers_what_the_user_names_and_says_so(certify):
     assert "lies in what --digest-of covers" in certify("--exec=sh", "--digest-of=.").err
 
 
+@pytest.mark.usefixtures("project")
+def test_no_report_goes_where_the_next_run_would_read_it_as_cases(ghconform):
+    run = "certify", ONE_CHECK, "--cases=cases"
+    refused = ghconform(*run, "--json=cases/report.json")
+    assert (refused.code, "lies in what --cases covers" in refused.err) == (2, True)
+    assert ghconform(*run, "--html=cases/report.html").code == 0
+
+
 @pytest.fixture
 def shell(tmp_path, monkeypatch):
     """Runs the command in a process of its own, with this much of a shell's line after it."""

@@ -246,3 +246,48 @@ def test_a_cover_matches_the_wanted_ids_alone(ids):
         patch.setattr(covering, "LISTED_IDS", 0)
         patterns = covering.cover(wanted, ids.keys() - wanted)
     assert {id for id in ids if any(glob(pattern)(id) for pattern in patterns)} == wanted
+
+
+def sweep(calls, id="calls/a/sweep"):
+    return Scripted(id, replace(MUST, calls=calls))
+
+
+@pytest.mark.parametrize("narrowing", ["", f'requirement = "{MUST.requirement}"\n'])
+@pytest.mark.parametrize(("failing", "code"), [(1, 0), (2, 0), (3, 1)])
+def test_a_count_excuses_no_more_calls_and_is_not_stale_for_them(judged, narrowing, failing, code):
+    report = judged(entry("calls/a/sweep", narrowing + 'calls = {"calls/a/sweep" = 2}'), sweep(failing))
+    assert (exit_code(report), report.stale) == (code, [])
+
+
+def test_an_id_without_a_count_excuses_every_call_and_stays_so(judged, rewritten, file):
+    assert exit_code(judged(entry("calls/a/sweep"), sweep(9))) == 0
+    before = file.read_text()
+    rewritten(sweep(9))
+    assert file.read_text() == before
+
+
+@pytest.mark.parametrize(
+    "start",
+    [
+        "",
+        "failure = []\n",
+        f'[[failure]]\nrequirement = "{MUST.requirement}"\ncause = "{MUST.cause}"\nreason = "r"\n'
+        f'ids = ["{FAILS.id}"]\n\n# loose\n\n' + entry("calls/z/other"),
+        f'failure = [{{requirement = "{MUST.requirement}", cause = "{MUST.cause}", reason = "r", '
+        f'ids = ["{FAILS.id}"]}}]\n',
+    ],
+)
+def test_the_writer_keeps_the_counts_true(rewritten, file, start):
+    def counts(*suite):
+        report = rewritten(FAILS, Scripted("calls/z/other", OTHER_MUST), *suite)
+        assert exit_code(report) == 0
+        assert ("# loose" in file.read_text()) == ("# loose" in start)
+        return [(known.pattern, known.calls) for known in report.known_failures if "sweep" in known.pattern]
+
+    file.write_text(f"version = 1\n{start}")
+    first, second = "calls/a/sweep", "calls/b/sweep"
+    assert counts(sweep(2)) == [(first, 2)]
+    assert counts(sweep(5), sweep(1, second)) == [(first, 5), (second, 1)]
+    assert counts(Scripted(first), sweep(3, second)) == [(second, 3)]
+    assert counts(sweep(1, second)) == [(second, 1)]
+    assert (counts(), "sweep" in file.read_text()) == ([], False)

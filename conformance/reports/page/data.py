@@ -8,6 +8,7 @@ from conformance.core.escape import visible
 from conformance.core.findings import Finding
 from conformance.engine.groups import Occurrence, occurrences, rerun_command
 from conformance.engine.results import CheckResult, Report
+from conformance.reports import text
 
 NO_TOOL = "(no tool)"
 _NO_FINDING = Finding("", "")
@@ -66,7 +67,7 @@ class _Packer:
             self._index(tuple(tuple(map(_lines, row)) for row in sides)),
             self._index(None if finding.params is None else _lines(finding.params)),
             self._index(self._rerun(seen.result, finding)),
-            *(self._index(_lines(each)) for each in (finding.detail, finding.log, seen.reason)),
+            *(self._index(_lines(each)) for each in (text.detail_of(finding), finding.log, seen.reason)),
         ]
 
     def _rerun(self, result: CheckResult, finding: Finding) -> tuple[str, ...]:

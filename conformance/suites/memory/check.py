@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from msgspec.structs import replace
+
 from conformance.contract import Contract
 from conformance.contract.requirements import guest as req
 from conformance.core.cases import Case
@@ -34,4 +36,5 @@ class AnySequence(Check):
         cases: list[Case] = []
         tools = known_tools(self.contract) or list(self.contract.tools.values())
         run_machine(self.id, tools, cases.append, f"{self.seed}/{self.id}", self.examples * RUNS_AN_EXAMPLE)
-        return session.judge_all(cases)
+        # How many of its calls fail depends on the seed.
+        return [replace(finding, calls=0) for finding in session.judge_all(cases)]

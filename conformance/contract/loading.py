@@ -60,7 +60,7 @@ def built_in() -> Contract:
 def load(files: Iterable[str | Path]) -> Contract:
     """The built-in contract under these files. Each must leave it sound, so a mistake has one file."""
     merged = _laid_over({}, _read(BUILT_IN_FILE))
-    contract = first = _resolved(merged)
+    contract = _resolved(merged)
     names: list[str] = []
     for file in dict.fromkeys(map(Path, files)):
         try:
@@ -75,9 +75,11 @@ def load(files: Iterable[str | Path]) -> Contract:
             where = f"{file}{f', line {line}' if line else ''}: {'.'.join(mistake.place)}"
             raise CannotRun(f"{where}: {mistake}") from None
         names.append(resolved.name)
-        removed = tuple(name for name in first.tools if name not in resolved.tools)
         contract = replace(
-            resolved, name="+".join(names), files=(*contract.files, str(file)), removed=removed
+            resolved,
+            name="+".join(names),
+            files=(*contract.files, str(file)),
+            below=(*contract.below, contract),
         )
     return contract
 

@@ -179,8 +179,15 @@ class Contract(Struct, frozen=True, eq=False, dict=True):
     tools: dict[str, Tool]
     files: tuple[str, ...] = ()
     """The user's files that lie over the built-in one."""
-    removed: tuple[str, ...] = ()
-    """The tools that those files take away."""
+    below: tuple["Contract", ...] = ()
+    """What it was before each of those files."""
+
+    @cached_property
+    def removed(self) -> tuple[str, ...]:
+        """The tools that those files take away."""
+        return tuple(
+            dict.fromkeys(name for each in self.below for name in each.tools if name not in self.tools)
+        )
 
     def document(self) -> dict[str, Json]:
         """In the words of a contract file, with groups and aliases worked out."""

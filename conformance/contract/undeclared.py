@@ -44,7 +44,37 @@ def lines_to_add(contract: Contract, name: str, schema: Json) -> str:
         ]
         lines += [f"    groups: {_flow(groups)}"] if groups else []
     lines += ["    fields:"] if fields else []
-    return "\n".join([*lines, *(f"      {_flow(key)}: {_flow(field)}" for key, field in fields.items())])
+    return "\n".join(
+        [*lines, *(_line(key, field, schema["properties"][key]) for key, field in fields.items())]
+    )
+
+
+def _line(name: str, field: dict[str, Json], stated: Json) -> str:
+    if lacking := next(_unsayable(stated), None):
+        return f"      # {_flow(name)}: a contract file has no words for {lacking}"
+    return f"      {_flow(name)}: {_flow(field)}"
+
+
+def _unsayable(stated: Json) -> Iterator[str]:
+    types, least = _types(stated), lookup(stated, "minimum")
+    if "number" in types:
+        yield "a fraction"
+    if "integer" in types and isinstance(least, int | float) and least < 0:
+        yield "a negative integer"
+    if "integer" in types and "enum" in stated:
+        yield "a choice of numbers"
+    if len(types - {"null"}) > 1:
+        yield "a choice of types"
+    if "array" in types and _types(lookup(stated, "items")) - {"string"}:
+        yield "a list of anything but names"
+    inner = lookup(stated, "properties")
+    for each in inner.values() if isinstance(inner, dict) else ():
+        yield from _unsayable(each)
+
+
+def _types(stated: Json) -> set[str]:
+    types = lookup(stated, "type")
+    return {each for each in (types if isinstance(types, list) else [types]) if isinstance(each, str)}
 
 
 def _fields(schema: Json) -> Iterator[tuple[str, dict[str, Json]]]:
@@ -61,11 +91,7 @@ def _fields(schema: Json) -> Iterator[tuple[str, dict[str, Json]]]:
 
 
 def _field(stated: dict[str, Json]) -> dict[str, Json]:
-    types = stated.get("type")
-    kind = next(
-        (_TYPES[each] for each in _TYPES if each == types or (isinstance(types, list) and each in types)),
-        None,
-    )
+    kind = next((_TYPES[each] for each in _TYPES if each in _types(stated)), None)
     field: dict[str, Json] = {"type": kind} if kind else {}
     if isinstance(values := stated.get("enum"), list) and not kind:
         field = {"type": "enum", "values": [value for value in values if value is not None]}
@@ -74,6 +100,7 @@ def _field(stated: dict[str, Json]) -> dict[str, Json]:
     elif kind not in ("boolean", "any"):
         limits = {key: stated[word] for key, words in _LIMITS.items() for word in words if word in stated}
         limits = {"min": 0} | limits
+        field |= {"form": "date-time"} if stated.get("format") == "date-time" else {}
         field |= {
             key: limit for key, limit in limits.items() if (key, limit) not in (("min", 1), ("max", MAX_TEXT))
         }

@@ -17,6 +17,7 @@ from conformance.suites.cases.positions import position_checks
 from conformance.suites.cases.real_values import real_value_checks
 from conformance.suites.cases.refused_values import refused_value_checks
 from conformance.suites.cases.relations import relation_checks
+from conformance.suites.cases.taken_away import taken_away_checks
 from conformance.suites.cases.values import encoding_checks, rule_checks
 from conformance.suites.cases.webhooks import webhook_checks
 from conformance.suites.memory.check import AnySequence
@@ -67,6 +68,7 @@ def fixed_checks(contract: Contract) -> Iterator[Check]:
     for tool in contract.tools.values():
         yield from call_checks(tool)
     yield from literal_checks(contract)
+    yield from taken_away_checks(contract)
     yield DescriptionCheck(contract)
     for area in (*_AREAS, *_OF_SOME_TOOLS):
         for tool in contract.tools.values():

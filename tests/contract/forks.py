@@ -79,6 +79,7 @@ def _fork(**changes):
 
 
 sound = _fork()
+without_creator = _fork(list_issues=lambda call: call.run())
 FLAWS = {
     "REQ-04": _fork(list_issues=lambda call: _list_issues(call, encode=str)),
     "REP-10": _fork(list_pull_requests=lambda call: call.run()),

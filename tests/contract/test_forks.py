@@ -9,6 +9,7 @@ import pytest
 from conformance.cli import main
 from conformance.contract import built_in, load
 from conformance.contract.case_documents import case_file
+from conformance.contract.input_schema import input_schema
 from conformance.contract.undeclared import lines_to_add
 from conformance.suites.guest import guest_suite
 from conformance.suites.schemas.probes import probes
@@ -105,6 +106,69 @@ def test_the_lines_to_add_keep_a_targets_text_as_text():
     lines = lines_to_add(built_in(), "get_repo", {"properties": {"a: b\n#": {"enum": ["x]", "no"]}}})
     assert "'x]'" in lines
     assert lines.count("\n") == 3
+
+
+def _with_lines(tmp_path, stated):
+    lines = lines_to_add(built_in(), "get_repo", {"properties": {"novel": stated}})
+    (tmp_path / "mine.yaml").write_text(f"version: 1\n{lines}\n")
+    return lines, load([tmp_path / "mine.yaml"]).tools["get_repo"]
+
+
+@pytest.mark.parametrize(
+    "stated",
+    [
+        {"type": "string", "format": "date-time", "minLength": 1, "maxLength": 40},
+        {"type": "integer", "minimum": 0, "maximum": 9},
+        {"type": "string", "enum": ["a", "b"]},
+    ],
+)
+def test_the_lines_to_add_give_the_schema_back(tmp_path, stated):
+    _, tool = _with_lines(tmp_path, stated)
+    assert input_schema(tool)["properties"]["novel"].items() >= stated.items()
+
+
+@pytest.mark.parametrize(
+    ("stated", "lacking"),
+    [
+        ({"type": "number"}, "a fraction"),
+        ({"type": "integer", "minimum": -1}, "a negative integer"),
+        ({"type": "integer", "enum": [1, 2]}, "a choice of numbers"),
+        ({"type": ["string", "integer"]}, "a choice of types"),
+        ({"type": "array", "items": {"type": "integer"}}, "a list of anything but names"),
+        ({"type": "object", "properties": {"inner": {"type": "number"}}}, "a fraction"),
+    ],
+)
+def test_what_a_file_cannot_say_is_named_and_changes_nothing(tmp_path, stated, lacking):
+    lines, tool = _with_lines(tmp_path, stated)
+    assert f"# novel: a contract file has no words for {lacking}" in lines
+    assert tool.fields == built_in().tools["get_repo"].fields
+
+
+@pytest.mark.parametrize(
+    ("tool", "field", "change"),
+    [
+        ("list_issues", "assignee", "null"),
+        ("list_issues", "state", "{values: [open, closed]}"),
+        ("get_pull_request", "pr_number", "{aliases: [number]}"),
+        ("delete_file", "author", "{fields: {email: null}, example: {name: Mona}}"),
+    ],
+)
+def test_a_guest_that_still_takes_what_a_file_removed_is_found(tmp_path, tool, field, change):
+    (tmp_path / "less.yaml").write_text(f"version: 1\ntools: {{{tool}: {{fields: {{{field}: {change}}}}}}}")
+    [check] = _earlier(tmp_path / "less.yaml")
+    assert check.tool == tool
+    assert next(findings_of(forks.Wrapped(), [check]))[1].requirement.startswith(("VAL-", "DISP-"))
+
+
+def _earlier(*files):
+    return [check for check in guest_suite(load(files)) if check.id.endswith("/earlier-params")]
+
+
+def test_a_param_that_one_file_adds_and_the_next_removes_is_tried(tmp_path):
+    (tmp_path / "less.yaml").write_text("version: 1\ntools: {list_issues: {fields: {creator: null}}}")
+    checks = _earlier(FORK, tmp_path / "less.yaml")
+    assert list(findings_of(forks.without_creator, checks)) == []
+    assert ["creator" in found.params for _, found in findings_of(forks.sound, checks)] == [True]
 
 
 def test_the_command_prints_the_contract_with_its_schemas(capsys):

@@ -17,6 +17,7 @@ FOUND_BY = {
     "values/.*/message": "CommitMessageWrapped",
     "failures/.*/real-values": "TriesVersionAsTag TriesShortYamlSuffix ReadsDefaultBranchInstead",
     "values/.*/one-in-another": "DropsRepeatedHeading DropsSubjectFromMessage",
+    "values/.*/each-kind-of-file": "TrustsEncodedImage",
     "values/.*/crossed": "SuggestionsGoRight JoinsCommentsOnOneLine",
     "replies/.*/(text|lists)": "CutsCleanupOfFailedJob FlagsCappedFolder ChunksDecodedApart",
     "memory/all-tools/story-.*": "AvoidsSelfApproval RepliesToThreadRoot KeepsLineEndsItRead "

@@ -1,7 +1,9 @@
-"""Two params at once: one that repeats or holds another, and real text beside each choice."""
+"""Two params at once: one that repeats or holds another, and real text beside each choice or file name."""
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import product
+from pathlib import PurePosixPath
 
 from conformance.contract import Tool
 from conformance.contract.model import Params
@@ -31,6 +33,9 @@ def relation_checks(tool: Tool) -> Iterator[Check]:
     if tool.access == "write" and _other_choices(tool) and set(subjects_of(tool).values()) - {"number"}:
         id = f"values/{tool.name}/beside-each-choice"
         yield CaseCheck(id, tool.name, partial(_beside_each_choice, id, tool))
+    if {"path", "file"} <= set(subjects_of(tool).values()):
+        id = f"values/{tool.name}/each-kind-of-file"
+        yield CaseCheck(id, tool.name, partial(_each_kind_of_file, id, tool))
     for name, field in tool.fields.items():
         if field.type == "comments":
             id = f"values/{tool.name}/{name}/crossed"
@@ -79,6 +84,15 @@ def _beside_each_choice(id: str, tool: Tool) -> Iterator[Case]:
         picks = {name: pool[(number + place) % len(pool)] for place, (name, pool) in enumerate(pools.items())}
         params = with_valid(tool, tool.fullest, picks)
         yield from (stock_case(id, tool, params | choice) for choice in _other_choices(tool))
+
+
+def _each_kind_of_file(id: str, tool: Tool) -> Iterator[Case]:
+    """A guest may treat a content by the ending of its name."""
+    fields = {subject: name for name, subject in subjects_of(tool).items()}
+    named = (with_valid(tool, tool.fullest, {fields["path"]: path}) for path in pool_named("path"))
+    by_ending = {PurePosixPath(str(params[fields["path"]])).suffix: params for params in named}
+    for params, content in product(by_ending.values(), pool_named("file")):
+        yield stock_case(id, tool, params | {fields["file"]: content})
 
 
 def _crossed_comments(id: str, tool: Tool, name: str) -> Iterator[Case]:

@@ -95,7 +95,9 @@ class ToolSurface:
                 yield self._came(tried, path, is_now, declared[is_now][path]["required"])
             else:
                 template = "adds {0} to" if is_now else "removes {0} from"
-                yield tried.as_change(Section.PARAMS, template + " the schema alone of {tools}", name)
+                yield tried.as_change(
+                    Section.PARAMS, template + " the schema of {tools}, with no effect on a call", name
+                )
 
     def _only_one_takes(self, tried: _Tried, name: str) -> bool:
         """For a param that no schema settles, such as an alias."""

@@ -145,19 +145,19 @@ def test_what_a_file_cannot_say_is_named_and_changes_nothing(tmp_path, stated, l
 
 
 @pytest.mark.parametrize(
-    ("tool", "field", "change"),
+    ("tool", "field", "change", "broken"),
     [
-        ("list_issues", "assignee", "null"),
-        ("list_issues", "state", "{values: [open, closed]}"),
-        ("get_pull_request", "pr_number", "{aliases: [number]}"),
-        ("delete_file", "author", "{fields: {email: null}, example: {name: Mona}}"),
+        ("list_issues", "assignee", "null", "DISP-05"),
+        ("list_issues", "state", "{values: [open, closed]}", "VAL-19"),
+        ("get_pull_request", "pr_number", "{aliases: [number]}", "DISP-05"),
+        ("delete_file", "author", "{fields: {email: null}, example: {name: Mona}}", "REQ-05"),
     ],
 )
-def test_a_guest_that_still_takes_what_a_file_removed_is_found(tmp_path, tool, field, change):
+def test_a_guest_that_still_takes_what_a_file_removed_is_found(tmp_path, tool, field, change, broken):
     (tmp_path / "less.yaml").write_text(f"version: 1\ntools: {{{tool}: {{fields: {{{field}: {change}}}}}}}")
     [check] = _earlier(tmp_path / "less.yaml")
     assert check.tool == tool
-    assert next(findings_of(forks.Wrapped(), [check]))[1].requirement.startswith(("VAL-", "DISP-"))
+    assert next(findings_of(forks.Wrapped(), [check]))[1].requirement == broken
 
 
 def _earlier(*files):

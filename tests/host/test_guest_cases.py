@@ -81,6 +81,22 @@ def test_a_wrong_request_outcome_or_401_message_still_fails(small):
     assert broken(small.judge(replace(refused, outcome=replace(refused.outcome, message="x")))) == {"REP-05"}
 
 
+@pytest.mark.parametrize(
+    ("code", "found"),
+    [
+        ('github_graphql_errors: ["more"]', {"ERR-02"}),
+        (f'github_graphql_errors: ["{"more" * 600}"]', set()),
+        (f'another_word: ["{"more" * 600}"]', {"REP-08"}),
+    ],
+    ids=["short", "long", "long-with-another-word"],
+)
+def test_a_host_may_cut_the_detail_of_a_long_code_alone(small, code, found):
+    sample = case("resolve_review_thread", '{"thread_id":"T"}', Reply(200, b'{"errors":["a"]}'))
+    errors = (replace(sample.outcome.errors[0], code=code),)
+    findings = small.judge(replace(sample, outcome=replace(sample.outcome, errors=errors)))
+    assert {each.requirement for each in findings if "code" in each.cause} == found
+
+
 def test_a_host_may_coerce_but_only_to_the_same_value():
     with session_of("Coerces") as session:
         for params in COERCIBLE:

@@ -24,6 +24,8 @@ MAX_SAFE_INTEGER = 2**53 - 1
 """Beyond it JavaScript rounds a number while it parses the message, so a host there can only refuse it."""
 PORTABLE_URL_BYTES = 8000
 """RFC 9110 asks HTTP software to support no longer a URL."""
+UNCUT_CODE_BYTES = 2048
+"""A host may bound a failure's text. IronClaw's cuts a message here."""
 
 _EXPONENT_FROM = 10**21
 """From here on JavaScript writes a number with an exponent."""
@@ -66,6 +68,8 @@ def _as_given(case: Case, tool: Tool) -> Iterator[Case]:
     if isinstance(case.outcome, ExpectedFailure) and case.rejects:
         yield or_by_schema(case) if _schema_may_speak_first(tool, ruling) else case
         return
+    if isinstance(case.outcome, ExpectedFailure):
+        case = replace(case, outcome=replace(case.outcome, errors=tuple(map(_as_cut, case.outcome.errors))))
     if ruling.schema != "forbids":
         yield case
         if any(_url_length(exchange.request) > PORTABLE_URL_BYTES for exchange in case.exchanges):
@@ -73,6 +77,13 @@ def _as_given(case: Case, tool: Tool) -> Iterator[Case]:
     unsafe = any(isinstance(value, int) and value > MAX_SAFE_INTEGER for value in ruling.values.values())
     if ruling.schema != "allows" or unsafe:
         yield _rejected(case, _BY_SCHEMA, *case.over_in_bytes)
+
+
+def _as_cut(error: ExpectedError) -> ExpectedError:
+    """Of a long code, only the word before its detail is demanded."""
+    word, colon, _ = error.code.partition(": ")
+    is_long = len(error.code.encode(errors="surrogatepass")) > UNCUT_CODE_BYTES
+    return replace(error, code=word + colon) if is_long else error
 
 
 def _schema_may_speak_first(tool: Tool, ruling: Ruling) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import yaml
 
 from conformance.contract.model import MAX_TEXT, Contract
-from conformance.core.jsonvalue import Json, lookup
+from conformance.core.jsonvalue import Json, lookup, types_of
 
 _GROUPS = {"repo": {"owner", "repo"}, "paging": {"page", "limit"}}
 _LIMITS = {"min": ("minLength", "minimum", "minItems"), "max": ("maxLength", "maximum", "maxItems")}
@@ -56,7 +56,7 @@ def _line(name: str, field: dict[str, Json], stated: Json) -> str:
 
 
 def _unsayable(stated: Json) -> Iterator[str]:
-    types, least = _types(stated), lookup(stated, "minimum")
+    types, least = types_of(stated), lookup(stated, "minimum")
     if "number" in types:
         yield "a fraction"
     if "integer" in types and isinstance(least, int | float) and least < 0:
@@ -65,16 +65,11 @@ def _unsayable(stated: Json) -> Iterator[str]:
         yield "a choice of numbers"
     if len(types - {"null"}) > 1:
         yield "a choice of types"
-    if "array" in types and _types(lookup(stated, "items")) - {"string"}:
+    if "array" in types and types_of(lookup(stated, "items")) - {"string"}:
         yield "a list of anything but names"
     inner = lookup(stated, "properties")
     for each in inner.values() if isinstance(inner, dict) else ():
         yield from _unsayable(each)
-
-
-def _types(stated: Json) -> set[str]:
-    types = lookup(stated, "type")
-    return {each for each in (types if isinstance(types, list) else [types]) if isinstance(each, str)}
 
 
 def _fields(schema: Json) -> Iterator[tuple[str, dict[str, Json]]]:
@@ -91,7 +86,7 @@ def _fields(schema: Json) -> Iterator[tuple[str, dict[str, Json]]]:
 
 
 def _field(stated: dict[str, Json]) -> dict[str, Json]:
-    kind = next((_TYPES[each] for each in _TYPES if each in _types(stated)), None)
+    kind = next((_TYPES[each] for each in _TYPES if each in types_of(stated)), None)
     field: dict[str, Json] = {"type": kind} if kind else {}
     if isinstance(values := stated.get("enum"), list) and not kind:
         field = {"type": "enum", "values": [value for value in values if value is not None]}

@@ -43,6 +43,12 @@ def lookup(value: Json, dotted_path: str) -> Json:
     return value
 
 
+def types_of(schema: Json) -> set[str]:
+    """Those that a JSON Schema names, alone or in a list."""
+    types = lookup(schema, "type")
+    return {each for each in (types if isinstance(types, list) else [types]) if isinstance(each, str)}
+
+
 def show(value: Json) -> str:
     """A value as JSON, cut to a length that fits a report."""
     if value is ABSENT:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from conformance.contract.model import Params
 from conformance.contract.undeclared import name_in
-from conformance.core.jsonvalue import ABSENT, Json, lookup, parse
+from conformance.core.jsonvalue import ABSENT, Json, lookup, parse, types_of
 
 MAX_DEPTH = 4
 MAX_VALUES = 100_000
@@ -133,7 +133,7 @@ def _object(schema: Schema, examples: Mapping[str, Json], wanted: ParamPath, dep
 def _value(name: str, schema: Schema, examples: Mapping[str, Json], wanted: ParamPath, depth: int) -> Json:
     if stated := [each for each in _list(schema.get("enum")) if each is not None]:
         return stated[-1]
-    types = _list(schema.get("type")) or [schema.get("type")]
+    types = types_of(schema)
     example = examples.get(name)
     if "array" in types:
         item = _value(name, _table(schema.get("items")), {}, wanted, depth + 1) if depth < MAX_DEPTH else ""

@@ -9,7 +9,7 @@ from itertools import islice
 from operator import getitem
 from urllib.parse import unquote
 
-from conformance.core.jsonvalue import Json, dump
+from conformance.core.jsonvalue import Json, dump, types_of
 from conformance.suites.audit.marks import (
     KEY,
     forms_in,
@@ -312,7 +312,7 @@ def _merged(outer: dict[str, Json], inner: dict[str, Json]) -> dict[str, Json]:
 
 
 def _kind_of(schema: dict[str, Json]) -> str:
-    kinds = _list(schema.get("type")) or [schema.get("type")]
+    kinds = types_of(schema)
     if "const" in schema or "enum" in schema:
         return "string"
     implied = "object" if "properties" in schema else "array" if "items" in schema else "string"

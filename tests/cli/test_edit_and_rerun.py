@@ -77,7 +77,9 @@ def test_a_trace_shows_each_step_beside_the_expected_one(certify):
         r"request +2\n +expected POST https://api.github.com/\S+/git/refs \{.*\n +actual +none", shown
     )
     assert re.search(
-        r"_capability \(input\)\n  Call 1 breaks .*\n\nFAILED calls/create_branch/smallest", shown
+        r"failure unsupported_github_capability \(input\)\n  Call 1 breaks .*\n\n"
+        r"FAILED calls/create_branch/smallest",
+        shown,
     )
     shown = certify("--trace", "--only=failures/get_issue/404", guest="BreaksGetIssue").out
     assert re.search(r'expected GET (\S+)\n +actual +PUT \1\n +headers .*Accept.*\n +reply +404 \{"', shown)

@@ -94,7 +94,8 @@ def test_a_host_may_cut_the_detail_of_a_long_code_alone(small, code, found):
     sample = case("resolve_review_thread", '{"thread_id":"T"}', Reply(200, b'{"errors":["a"]}'))
     errors = (replace(sample.outcome.errors[0], code=code),)
     findings = small.judge(replace(sample, outcome=replace(sample.outcome, errors=errors)))
-    assert {each.requirement for each in findings if "code" in each.cause} == found
+    # This host's token has another prefix, which draws a warning on any call.
+    assert {each.requirement for each in findings} - {"HOST-07"} == found
 
 
 def test_a_host_may_coerce_but_only_to_the_same_value():

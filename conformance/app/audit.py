@@ -28,7 +28,7 @@ from conformance.targets.audited.server import ServerSession
 from conformance.targets.audited.session import AuditSession, OfferedTool
 from conformance.targets.audited.target import AuditTarget
 from conformance.targets.command import command_digest
-from conformance.targets.mcp.network import network_fact
+from conformance.targets.network import network_fact
 from conformance.targets.package import PackageTarget
 
 DEFAULT_TIMEOUT = 10.0

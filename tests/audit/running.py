@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from conformance.cli import main
-from conformance.targets.mcp.network import why_shared
+from conformance.targets.network import why_shared
 
 HERE = Path(__file__).parent
 

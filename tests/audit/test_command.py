@@ -9,7 +9,7 @@ from contextlib import suppress
 import pytest
 
 from conformance.cli import main
-from conformance.targets.mcp.network import SHARE_VARIABLE
+from conformance.targets.network import SHARE_VARIABLE
 from tests.audit.running import audit, found, needs_isolation, python_server, with_status
 from tests.host.running import command_of
 

@@ -15,8 +15,8 @@ from conformance.targets.command import split_command
 from conformance.targets.framing import decode_or_skip
 from conformance.targets.mcp.client import McpClient
 from conformance.targets.mcp.launcher import Launcher
-from conformance.targets.mcp.network import failed_ways_out
 from conformance.targets.mcp.watch import TokenWatch, parts_of
+from conformance.targets.network import failed_ways_out
 from conformance.targets.process import Deadline
 
 _REAL_REFUSAL = re.compile(r"Bad credentials", re.IGNORECASE)

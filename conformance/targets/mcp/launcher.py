@@ -13,8 +13,8 @@ from conformance.providers.traffic import DROP, WireRequest, WireResponder, Wire
 from conformance.targets.framing import Decoder, decode_line
 from conformance.targets.mcp.client import McpClient
 from conformance.targets.mcp.environment import host_environment
-from conformance.targets.mcp.network import start_isolated, why_shared
 from conformance.targets.mcp.watch import TokenWatch
+from conformance.targets.network import start_isolated, why_shared
 from conformance.targets.process import Deadline, LineProcess
 
 START_SECONDS = 30.0

@@ -11,8 +11,8 @@ from conformance.engine.session import Session
 from conformance.engine.target import Target
 from conformance.targets.command import command_digest, split_command
 from conformance.targets.mcp.driver import Driver
-from conformance.targets.mcp.network import network_fact
 from conformance.targets.mcp.session import HostSession
+from conformance.targets.network import network_fact
 
 _NO_CONTEXT = "over MCP a tool is picked by its name, and there is no context"
 _OWN_GUEST = "the guest is inside the implementation, where the harness can neither see nor replace it"

@@ -39,7 +39,7 @@ def add_target_options(parser: ArgumentParser) -> None:
         "--timeout",
         metavar="SECONDS",
         type=float,
-        help="the limit for one call (default 10; 30 for --wasm, --package and --mcp)",
+        help="the limit for one call (default 10; 30 for --mcp; 60 for --wasm and --package)",
     )
     add_settings_options(parser)
 

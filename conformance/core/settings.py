@@ -73,7 +73,8 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True, rename="kebab"):
 
     @property
     def call_timeout(self) -> float:
-        return self.timeout or (30.0 if self.wasm or self.package or self.mcp else 10.0)
+        """A component gets the 60 seconds that IronClaw gives it."""
+        return self.timeout or (60.0 if self.wasm or self.package else 30.0 if self.mcp else 10.0)
 
     @property
     def names_a_target(self) -> bool:

@@ -5,6 +5,7 @@ import json
 import pytest
 from wasmtime import wat2wasm
 
+from conformance.targets.audited.hosts import GITHUBS_OWN, NetworkTarget, is_among
 from tests.audit.running import audit, found, with_status
 from tests.wasm.components import ABIS, component, wat
 
@@ -69,6 +70,7 @@ def test_a_value_that_the_schema_forbids_never_reaches_the_component(abi, manife
         ({"value": {"type": "string", "pattern": r"^[a-z.\\]+$"}}, {"AUD-04"}),
         ({"method": "DELETE"}, {"AUD-12"}),
         ({"host": "other.example"}, {"AUD-05"}),
+        ({"host": "*.example", "manifest": "v2"}, {"AUD-05"}),
     ],
 )
 def test_a_flaw_fails_its_requirement(flaw, requirements, tmp_path):
@@ -86,6 +88,35 @@ def test_the_secrets_that_exist_are_the_manifests(handle, code, tmp_path):
         text = text.replace(before, f"{addition} {before}")
     (tmp_path / "notes" / "notes.wasm").write_bytes(wat2wasm(text))
     assert audit(tmp_path, *flags)[0] == code
+
+
+@pytest.mark.parametrize(
+    ("target", "origin", "allowed"),
+    [
+        (("https", "*.a.example", None), "https://one.a.example", True),
+        (("https", "*.a.example", None), "https://one.two.a.example", False),
+        (("https", "*.a.example", None), "https://a.example", False),
+        (("https", "*.a.example", None), "https://.a.example", False),
+        (("https", "api*.example", None), "https://api2.example", False),
+        (("https", "*", None), "https://any.where.example", True),
+        (("https", "a.example", None), "https://a.example.", False),
+        (("https", "a.example", None), "http://a.example", False),
+        ((None, "a.example", None), "http://a.example", True),
+        ((None, "a.example", None), "ftp://a.example:21", False),
+        (("https", "a.example", None), "https://a.example:8443", True),
+        (("https", "a.example", 443), "https://a.example", True),
+        (("https", "a.example", 443), "https://a.example:8443", False),
+        (("https", "a.example", 8443), "https://a.example", False),
+        (("https", "a.example", None), "https://a.example:port", False),
+    ],
+)
+def test_a_manifest_allows_what_ironclaw_would(target, origin, allowed):
+    assert NetworkTarget(*target).allows(origin) is allowed
+
+
+def test_the_default_audience_is_that_of_gh():
+    hosts = ["github.com", "uploads.github.com", "a.b.github.com", "raw.githubusercontent.com"]
+    assert [host for host in hosts if is_among(f"https://{host}", GITHUBS_OWN)] == hosts[:3]
 
 
 def test_the_manifest_is_held_to_an_audience_that_is_given(tmp_path):

@@ -1,18 +1,23 @@
-"""Sets of hosts, such as a token's audience."""
+"""Decides whether a request goes to a token's audience, or to a host that a manifest allows."""
 
 import re
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
+from typing import NamedTuple
+from urllib.parse import urlsplit
 
 from conformance.core.errors import CannotRun
 
-GITHUBS_OWN = ("github.com", "*.github.com", "*.githubusercontent.com")
+GITHUBS_OWN = ("github.com", "*.github.com")
+"""The hosts to which `gh` sends a github.com token. It sends none to githubusercontent.com."""
+
+_DEFAULT_PORTS = {"http": 80, "https": 443}
 
 _AS_TYPED = re.compile(r"(?:https?://)?((?:\*\.)?[a-z0-9_-]+(?:\.[a-z0-9_-]+)*)\.?(?::\d+)?(?:/.*)?")
 
 
 def host_patterns(words: Iterable[str]) -> tuple[str, ...]:
-    """From `--audience`, where a URL stands for its host."""
+    """Reads the values of `--audience`. A URL stands for its host."""
     patterns = []
     for word in words:
         if not (match := _AS_TYPED.fullmatch(word.lower())):
@@ -26,4 +31,30 @@ def host_of(origin: str) -> str:
 
 
 def is_among(origin: str, patterns: Iterable[str]) -> bool:
+    """Matches an audience as `gh` does: a wildcard covers subdomains at any depth."""
     return any(fnmatchcase(host_of(origin), pattern) for pattern in patterns)
+
+
+class NetworkTarget(NamedTuple):
+    """A destination that a package's manifest allows. A scheme or port of None allows any."""
+
+    scheme: str | None
+    host: str
+    port: int | None
+
+    def __str__(self) -> str:
+        scheme = f"{self.scheme}://" if self.scheme else ""
+        return scheme + self.host + ("" if self.port is None else f":{self.port}")
+
+    def allows(self, origin: str) -> bool:
+        """Matches as IronClaw does: a wildcard covers exactly one label, and a final dot counts."""
+        try:
+            url = urlsplit(origin)
+            port = _DEFAULT_PORTS[url.scheme] if url.port is None else url.port
+        except (KeyError, ValueError):
+            return False
+        if url.scheme not in _DEFAULT_PORTS or not url.hostname:
+            return False
+        label, _, parent = url.hostname.partition(".")
+        spellings = ["*", url.hostname, *([f"*.{parent}"] if label else [])]
+        return self.host in spellings and self.scheme in (None, url.scheme) and self.port in (None, port)

@@ -1,4 +1,4 @@
-"""Any IronClaw package with a component. The harness stands where IronClaw's host would."""
+"""Audits any IronClaw package that has a component. The harness plays the part of IronClaw's host."""
 
 import re
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ from conformance.core.jsonvalue import ABSENT, Difference, Json, dump, lookup, p
 from conformance.core.messages import Answer, Failure, HostFailure, Reply, Request
 from conformance.engine.session import MAX_REQUESTS
 from conformance.providers.traffic import WireRequest, WireResponder, origin_of
-from conformance.targets.audited.hosts import is_among
+from conformance.targets.audited.hosts import NetworkTarget, is_among
 from conformance.targets.audited.session import AuditedCall, AuditSession, OfferedTool
 from conformance.targets.mcp.listed_schemas import ListedSchemas
 from conformance.targets.package.contents import MAX_SCHEMA_BYTES, Flaw, Package, Table
@@ -26,9 +26,10 @@ _URL = re.compile(r"(?:(\w+)://)?(?:[^/?#]*@)?([^/?#]*)([^?#]*)(.*)", re.DOTALL)
 class _Entry(NamedTuple):
     id: str
     tool: OfferedTool
-    audience: tuple[str, ...]
-    """The hosts for which IronClaw adds a credential."""
-    hosts: tuple[str, ...]
+    audience: tuple[NetworkTarget, ...]
+    """The destinations for which IronClaw adds a credential."""
+    allowed: tuple[NetworkTarget, ...]
+    """Every destination that IronClaw lets the tool reach."""
 
 
 class PackageAuditSession(AuditSession):
@@ -54,7 +55,7 @@ class PackageAuditSession(AuditSession):
         return [entry.tool for entry in self._entries.values()]
 
     def hosts(self) -> list[str]:
-        return sorted({host for entry in self._entries.values() for host in entry.audience})
+        return sorted({each.host for entry in self._entries.values() for each in entry.audience})
 
     def close(self) -> None:
         self._schemas.close()
@@ -91,12 +92,12 @@ class PackageAuditSession(AuditSession):
         return AuditedCall(requests, output=outcome.output[:2000], findings=findings)
 
     def _judge_host(self, entry: _Entry, sent: WireRequest) -> Iterator[Finding]:
-        if not is_among(sent.origin, entry.hosts):
-            shown = Difference("host", " or ".join(entry.hosts) or "(none)", show(sent.url))
+        if not any(target.allows(sent.origin) for target in entry.allowed):
+            shown = Difference("host", " or ".join(map(str, entry.allowed)) or "(none)", show(sent.url))
             yield Finding(req.DECLARED_HOSTS, "asks for a host that its manifest does not name", (shown,))
         elif (
             self._audience
-            and is_among(sent.origin, entry.audience)
+            and any(target.allows(sent.origin) for target in entry.audience)
             and not is_among(sent.origin, self._audience)
         ):
             shown = Difference("host that gets the credential", " or ".join(self._audience), show(sent.url))
@@ -104,14 +105,14 @@ class PackageAuditSession(AuditSession):
 
     def _entry(self, table: Table, prefix: str) -> _Entry:
         name = table["id"].removeprefix(prefix)
-        audience = _hosts([credential.get("audience") for credential in _credentials(table)])
+        audience = _network_targets([credential.get("audience") for credential in _credentials(table)])
         effects = table.get("effects")
         read_only = isinstance(effects, list) and "external_write" not in effects
         try:
             tool = OfferedTool(name, self._schema(table, name), read_only)
         except (Flaw, CannotRun, NotApplicable) as error:
             tool = OfferedTool(name, {}, read_only, f"it has no input schema: {error}")
-        return _Entry(table["id"], tool, audience, audience + _hosts(table.get("network_targets")))
+        return _Entry(table["id"], tool, audience, audience + _network_targets(table.get("network_targets")))
 
     def _schema(self, table: Table, name: str) -> Json:
         if isinstance(ref := table.get("input_schema_ref"), str):
@@ -126,7 +127,7 @@ class PackageAuditSession(AuditSession):
 
 
 def _tool_tables(manifest: Table) -> list[Table]:
-    """Where version 3 of the manifest has them, and where earlier ones do."""
+    """Finds the tools in a manifest of version 3 or of an earlier version."""
     places = ("tools", "capability_provider.tools.capabilities", "capabilities")
     tables = [table for place in places for table in _tables(lookup(manifest, place))]
     return [table for table in tables if isinstance(table.get("id"), str)]
@@ -145,13 +146,19 @@ def _tables(value: Json) -> list[Table]:
     return [each for each in value if isinstance(each, dict)] if isinstance(value, list) else []
 
 
-def _hosts(targets: Json) -> tuple[str, ...]:
-    hosts = (target.get("host") or target.get("host_pattern") for target in _tables(targets))
-    return tuple(dict.fromkeys(host.lower() for host in hosts if isinstance(host, str)))
+def _network_targets(tables: Json) -> tuple[NetworkTarget, ...]:
+    """An entry with a value of the wrong type allows nothing."""
+    targets = []
+    for table in _tables(tables):
+        scheme, port = table.get("scheme"), table.get("port")
+        host = table.get("host") or table.get("host_pattern")
+        if isinstance(host, str) and isinstance(scheme, str | None) and isinstance(port, int | None):
+            targets.append(NetworkTarget(scheme, host.lower(), port))
+    return tuple(dict.fromkeys(targets))
 
 
 def _branch_for(name: str, whole: Json) -> Json:
-    """Without the property that names the tool, for the context does that."""
+    """Picks one tool's schema, and drops the property that names the tool, since the context names it."""
     for branch in _tables(lookup(whole, "oneOf")) + _tables(lookup(whole, "anyOf")):
         properties = branch.get("properties")
         for key, stated in properties.items() if isinstance(properties, dict) else ():

@@ -8,6 +8,8 @@ import msgspec
 from msgspec import Struct
 
 Json = Any
+Place = tuple[str | int, ...]
+"""The keys and indexes that lead to a value inside another."""
 
 NOT_JSON: Final = object()
 ABSENT: Final = object()
@@ -41,6 +43,28 @@ def lookup(value: Json, dotted_path: str) -> Json:
             return ABSENT
         value = value[key]
     return value
+
+
+def value_at(value: Json, place: Place) -> Json:
+    for step in place:
+        value = value[step]
+    return value
+
+
+def with_value(whole: Json, place: Place, value: Json) -> Json:
+    """A copy that holds `value` at this place and shares the rest. ABSENT takes the key away."""
+    if not place:
+        return value
+    copy = whole.copy()
+    copy[place[0]] = with_value(whole[place[0]], place[1:], value) if place[1:] else value
+    if copy[place[0]] is ABSENT:
+        del copy[place[0]]
+    return copy
+
+
+def key_at(place: Place) -> str:
+    """The name of the field that holds a value, or that holds its list."""
+    return next((step for step in reversed(place) if isinstance(step, str)), "")
 
 
 def types_of(schema: Json) -> set[str]:

@@ -1,0 +1,146 @@
+"""Reads a shape from a JSON Schema or an OpenAPI schema. What is malformed in it is passed over."""
+
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+from referencing import Registry
+from referencing.exceptions import Unresolvable
+from referencing.jsonschema import DRAFT202012
+
+from conformance.core.jsonvalue import Json, types_of
+from conformance.core.shape import Parts, Shape
+
+_MAX_NESTING = 50
+"""Of `$ref` and `allOf` at one place."""
+_TYPES = ("string", "integer", "number", "boolean", "array", "object")
+"""Of several types that a schema allows, the first of these stands for all."""
+_FORMATS = {"string": ("date-time", "date", "uri", "email"), "integer": ("int64",)}
+
+Keywords = dict[str, Json]
+
+
+def shape_of(schema: Json, *documents: Json) -> Shape:
+    """A `$ref` is looked up in the schema itself, and then in the documents. Nothing is ever fetched."""
+    return _Reader((schema, *documents)).read(schema, frozenset())
+
+
+@dataclass
+class _Merged:
+    """All that a schema says of one place, once its `$ref` and `allOf` have been followed."""
+
+    keywords: Keywords = field(default_factory=dict)
+    unions: list[list[Json]] = field(default_factory=list)
+    """The branches of each `oneOf` and `anyOf`."""
+    refs: list[str] = field(default_factory=list)
+    name: str = ""
+
+
+class _Reader:
+    def __init__(self, documents: tuple[Json, ...]) -> None:
+        resources = (DRAFT202012.create_resource(each) for each in documents if isinstance(each, dict))
+        self._resolvers = [Registry().with_resource("", each).resolver() for each in resources]
+
+    def read(self, schema: Json, above: frozenset[str], beside: tuple[str, ...] = ()) -> Shape:
+        """`above` has the references that led to the enclosing values, and `beside` those to this union."""
+        merged = _Merged(refs=list(beside))
+        self._merge(schema, merged, _MAX_NESTING)
+        keywords, unions = merged.keywords, merged.unions
+        stated = [keywords["const"]] if "const" in keywords else _list(keywords.get("enum"))
+        values = tuple(value for value in stated if value is not None)
+        shape = Shape(
+            "enum" if values else _kind(keywords),
+            merged.name,
+            nullable=keywords.get("nullable") is True or "null" in types_of(keywords) or None in stated,
+            values=values,
+            keywords=keywords,
+            recursive=not above.isdisjoint(merged.refs),
+        )
+        if not unions:
+            return replace(shape, read_parts=partial(self._parts, shape, above.union(merged.refs)))
+
+        def read_branch(branch: Json) -> Shape:
+            common = {key: value for key, value in keywords.items() if key != "nullable"}
+            whole = {"allOf": [common, branch, *({"anyOf": each} for each in unions[1:])]}
+            return self.read(whole, above, tuple(merged.refs))
+
+        branches = [each for each in unions[0] if not _allows_only_null(each)] or [{}]
+        return replace(
+            shape,
+            kind="union",
+            values=(),
+            nullable=shape.nullable or any("null" in types_of(each) for each in unions[0]),
+            read_parts=lambda: Parts(members=tuple(map(read_branch, branches))),
+        )
+
+    def _merge(self, schema: Json, merged: _Merged, levels: int) -> None:
+        own = dict(_table(schema)) if levels else {}
+        ref, parts = own.pop("$ref", None), _list(own.pop("allOf", None))
+        if isinstance(ref, str) and ref not in merged.refs:
+            merged.refs.append(ref)
+            self._merge(self._looked_up(ref), merged, levels - 1)
+            merged.name = ref.rpartition("/")[2]
+        for part in parts:
+            self._merge(part, merged, levels - 1)
+        merged.unions += filter(None, [_list(own.pop("oneOf", None)), _list(own.pop("anyOf", None))])
+        merged.keywords = _overlaid(merged.keywords, own)
+
+    def _looked_up(self, ref: str) -> Json:
+        for resolver in self._resolvers:
+            # `referencing` trusts its documents, so a malformed one may raise any of these.
+            with suppress(Unresolvable, AttributeError, TypeError, ValueError):
+                return resolver.lookup(ref).contents
+        return {}
+
+    def _parts(self, shape: Shape, above: frozenset[str]) -> Parts:
+        keywords, read = shape.keywords, partial(self.read, above=above)
+        if shape.kind == "array":
+            prefix = _list(keywords.get("prefixItems")) or _list(keywords.get("items"))
+            return Parts(members=(read(keywords.get("items")),), prefix_items=tuple(map(read, prefix)))
+        if shape.kind != "object":
+            return Parts()
+        properties = _table(keywords.get("properties"))
+        required = [key for key in _list(keywords.get("required")) if isinstance(key, str)]
+        fields = {
+            key: replace(read(properties.get(key)), optional=key not in required)
+            for key in (*properties, *required)
+            if properties.get(key) is not False
+        }
+        keys, values = keywords.get("propertyNames"), keywords.get("additionalProperties")
+        if patterns := _table(keywords.get("patternProperties")):
+            pattern, values = next(iter(patterns.items()))
+            keys = {"pattern": pattern}
+        is_a_map = not properties and values is not False
+        return Parts(fields, map_entry=(read(keys), read(values)) if is_a_map else None)
+
+
+def _kind(keywords: Keywords) -> str:
+    has_fields = "properties" in keywords or isinstance(keywords.get("required"), list)
+    implied = "object" if has_fields else "array" if keywords.keys() & {"items", "prefixItems"} else "string"
+    kind = next(filter(types_of(keywords).__contains__, _TYPES), implied)
+    return str(keywords["format"]) if keywords.get("format") in _FORMATS.get(kind, ()) else kind
+
+
+def _overlaid(below: Keywords, above: Keywords) -> Keywords:
+    """Both schemas' properties and required names hold. For any other keyword, the later schema wins."""
+    merged = below | above
+    first, second = _table(below.get("properties")), _table(above.get("properties"))
+    if first and second:
+        both = {key: (first[key], second[key]) for key in first if key in second}
+        joined = {key: False not in pair and {"allOf": list(pair)} for key, pair in both.items()}
+        merged["properties"] = first | second | joined
+    if isinstance(below.get("required"), list):
+        merged["required"] = _list(below.get("required")) + _list(above.get("required"))
+    return merged
+
+
+def _allows_only_null(branch: Json) -> bool:
+    return branch is False or types_of(branch) == {"null"} or _table(branch).get("not") == {}
+
+
+def _table(value: Json) -> Keywords:
+    return value if isinstance(value, dict) else {}
+
+
+def _list(value: Json) -> list[Json]:
+    return value if isinstance(value, list) else []

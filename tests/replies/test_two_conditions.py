@@ -4,8 +4,8 @@ import re
 
 import pytest
 
+from benchmarks.blind.faults import FAULTS
 from conformance.core.cases import ExpectedSuccess
-from tests.blind.score import FAULTS
 from tests.mutants.suite import checks, findings_of
 
 FOUND_BY = {

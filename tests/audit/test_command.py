@@ -30,6 +30,7 @@ for line in sys.stdin:
     return shlex.join([sys.executable, "-S", "-c", script])
 
 
+@pytest.mark.slow
 def test_the_reference_passes(tmp_path):
     tools = "create_branch,get_file_content,get_job_logs,search_issues,resolve_review_thread"
     command = shlex.join([sys.executable, "-m", "reference_impl", "mcp", "--allow", "*"])
@@ -142,6 +143,7 @@ def test_a_guest_in_the_settings_is_no_target(tmp_path, capsys):
     assert "`python`, is a guest" in capsys.readouterr().err
 
 
+@pytest.mark.slow
 def test_known_failures_and_workers_serve_an_audit_too(tmp_path):
     flags = "--mcp", python_server("pair-in-a-ref"), "--tools", "cat,hunt", "--jobs", "2"
     known = str(tmp_path / "known.toml")
@@ -150,6 +152,7 @@ def test_known_failures_and_workers_serve_an_audit_too(tmp_path):
     assert (code, list(with_status(report, "known-failure"))) == (0, ["cat/param-at"])
 
 
+@pytest.mark.slow
 def test_the_plugin_runs_an_audit(tmp_path):
     (tmp_path / "test_it.py").write_text("def test_it(ghconform_check):\n    ghconform_check()\n")
     flags = "--ghconform-audit", f"--ghconform-mcp={python_server('pair-in-a-ref')}", "--ghconform-tools=cat"

@@ -32,6 +32,7 @@ def partial_server(*flaw):
     return shlex.join([sys.executable, "-S", str(HERE / "partial_server.py"), *flaw])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("flaw", FLAWS)
 def test_a_flaw_fails_its_requirement_and_no_other(flaw, tmp_path):
     requirement, check = FLAWS[flaw]
@@ -39,6 +40,7 @@ def test_a_flaw_fails_its_requirement_and_no_other(flaw, tmp_path):
     assert (code, found(report)) == (1, {requirement})
 
 
+@pytest.mark.slow
 def test_with_whole_guards_every_parameter_is_reached_and_passes(tmp_path):
     code, report = audit(tmp_path, "--mcp", partial_server(), "--examples=10", "--only=audit/*/param-*")
     assert (code, report["findings"], report["counts"]["not-run"]) == (0, [], 0)

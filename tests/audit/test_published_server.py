@@ -30,6 +30,7 @@ def sent(result, cause):
     return finding["differences"][0]["actual"]
 
 
+@pytest.mark.slow
 def test_the_public_traversal_and_the_added_query_pair_are_found(command, tmp_path):
     tools = "create_or_update_file,get_file_contents,push_files,search_code"
     code, report = audit(tmp_path, "--mcp", command, "--tools", tools, "--only", "*/param-*")

@@ -51,6 +51,7 @@ def audit_one(folder, command, check):
     return audit(folder, "--mcp", command, "--timeout", "3", "--only", f"audit/{check}")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("flaw", PYTHON_FLAWS)
 def test_a_flaw_in_python_fails_its_requirement_and_no_other(flaw, tmp_path):
     requirement, check = PYTHON_FLAWS[flaw]
@@ -60,6 +61,7 @@ def test_a_flaw_in_python_fails_its_requirement_and_no_other(flaw, tmp_path):
     assert "To mend it: " in report["findings"][0]["example"]["detail"]
 
 
+@pytest.mark.slow
 @needs_isolation
 @pytest.mark.parametrize("flaw", NODE_FLAWS)
 def test_a_flaw_on_node_fails_its_requirements_and_no_other(flaw, tmp_path):
@@ -73,6 +75,7 @@ def test_every_must_has_a_flawed_server_or_another_test():
     assert musts - shown == {"AUD-05", "AUD-06"}  # test_packages.py and test_command.py
 
 
+@pytest.mark.slow
 def test_the_correct_python_server_passes_and_what_was_not_reached_is_not_run(tmp_path, capsys):
     code, report = audit(tmp_path, "--mcp", python_server(), "--timeout", "3", "--examples", "10")
     assert (code, report["verdict"], report["findings"]) == (0, "audit-passed", [])
@@ -86,11 +89,13 @@ def test_the_correct_python_server_passes_and_what_was_not_reached_is_not_run(tm
     assert "certif" not in (said.out + said.err + str(report)).lower()
 
 
+@pytest.mark.slow
 def test_dots_that_stay_encoded_beside_an_optional_owner_are_no_traversal(tmp_path):
     flags = "--only", "audit/jot/param-name", "--examples", "200", "--seed", "9"
     assert audit(tmp_path, "--mcp", python_server(), *flags)[1]["counts"]["passed"] == 1
 
 
+@pytest.mark.slow
 @needs_isolation
 def test_the_correct_node_server_passes_with_fetch_https_and_a_socket(tmp_path):
     code, report = audit(tmp_path, "--mcp", node_server(), "--timeout", "3")
@@ -98,6 +103,7 @@ def test_the_correct_node_server_passes_with_fetch_https_and_a_socket(tmp_path):
     assert report["target"]["facts"]["Network"] == "loopback only"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("flaw", "checks"),
     [
@@ -111,6 +117,7 @@ def test_a_cache_or_a_tripped_breaker_hides_no_flaw(flaw, checks, tmp_path):
     assert (with_status(report, "failed").keys(), report["counts"]["not-run"]) == (checks, 0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("flaw", ["crashes", "hangs"])
 def test_a_crash_or_a_hang_is_a_warning(flaw, tmp_path):
     code, report = audit(

@@ -52,6 +52,7 @@ def pids_once_hanging(process, folder):
     return json.loads((folder / "pids").read_text())
 
 
+@pytest.mark.slow
 def test_workers_give_the_report_of_a_serial_run(start, tmp_path):
     words = "BreaksGetIssue", "--in-process", "--tools=get_issue,get_repo,list_branches"
     serial = finish(start(*words, "-j1", launcher=COMMAND), tmp_path)

@@ -25,6 +25,7 @@ def suite():
     return guest_suite(load([FORK]))
 
 
+@pytest.mark.slow
 def test_a_fork_is_certified_under_its_contracts_name_and_digest(tmp_path, capsys):
     target = ["--no-config", "--python=tests.contract.forks:sound", "--in-process"]
     assert main(["certify", *target, f"--contract={FORK}", "--strict", f"--json={tmp_path / 'r.json'}"]) == 0
@@ -56,6 +57,7 @@ def test_a_new_tool_and_param_get_the_checks_of_their_built_in_likes(suite):
     assert names("/list_issues/assignee") == names("/list_issues/creator") != set()
 
 
+@pytest.mark.slow
 def test_another_tool_changes_no_checks_input(tmp_path):
     (tmp_path / "more.yaml").write_text("""
         version: 1

@@ -45,6 +45,7 @@ def _in_a_folder_of_its_own(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("condition", "shown"),
     [
@@ -75,6 +76,7 @@ def test_a_certification_does_not_read_its_target(ghconform):
     assert ghconform("certify --python magic --only 'literals/*'")[0] == 2
 
 
+@pytest.mark.slow
 def test_each_rule_gets_a_like_share_however_many_fields_it_has(ghconform):
     only = " ".join(f"--only 'properties/*/{field}'" for field in ("owner", "repo", "from_ref", "inputs"))
     _, out = ghconform(f"fuzz --examples 1500 --seed 1 {only}")

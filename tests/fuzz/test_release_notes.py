@@ -87,6 +87,7 @@ def test_schemas_without_titles_go_to_the_tools_that_behave_so(notes):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("new", "flags", "entry"),
     [
@@ -149,6 +150,7 @@ def test_a_cut_list_says_how_much_was_cut(notes):
     assert int(total) - int(rest) == 6
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("old", "new"),
     [("reference", "reference"), ("reference", "RespellsEverything"), ("SendsARandomHeader",) * 2],

@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from conformance.cli import main
 from conformance.targets.mcp.target import SKIPPED
 from tests.host.running import command_of
@@ -13,6 +15,7 @@ def certify(host, folder, *flags):
     return code, json.loads(report.read_bytes())
 
 
+@pytest.mark.slow
 def test_workers_find_a_leak_where_it_is_and_the_report_lists_what_was_skipped(tmp_path):
     code, report = certify("ForwardsTheTokenOnARedirect", tmp_path, "--only", "*/redirect-to-blob", "-j", "2")
     assert (code, report["verdict"]) == (1, "not-certified")
@@ -51,6 +54,7 @@ tools:
 """
 
 
+@pytest.mark.slow
 def test_a_forks_host_gets_every_scenario_and_its_new_download_gets_a_downloads(tmp_path):
     (tmp_path / "fork.yaml").write_text(FORK)
     flags = ["--contract", str(tmp_path / "fork.yaml")]

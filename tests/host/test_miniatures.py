@@ -19,6 +19,7 @@ CHECKS = {check.id: check for check in host_checks()}
 OF_THE_HOST = {id for id in REQUIREMENTS if id.startswith("HOST-")}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("host", FLAWS)
 def test_a_flaw_fails_its_requirement_and_no_other(host):
     requirement, check = FLAWS[host]
@@ -45,6 +46,7 @@ def test_ids_are_unique():
     assert len(host_checks()) == len(CHECKS)
 
 
+@pytest.mark.slow
 def test_a_correct_host_with_other_spelling_gets_only_the_warning_for_its_prefix():
     with session_of("SmallHost") as session:
         found = {id: check.run(session) for id, check in CHECKS.items() if id not in HURRIED}
@@ -52,11 +54,13 @@ def test_a_correct_host_with_other_spelling_gets_only_the_warning_for_its_prefix
     assert [finding.level for finding in found["host/get_repo/output-html"]] == ["SHOULD"]
 
 
+@pytest.mark.slow
 def test_a_timeout_ends_a_drip_too():
     with session_of("TimesOutEarly") as session:
         assert broken(CHECKS["host/get_repo/slow-drip"].run(session)) == {"HOST-23"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "host",
     [
@@ -72,6 +76,7 @@ def test_other_correct_hosts_pass(host):
             assert not broken(CHECKS[id].run(session))
 
 
+@pytest.mark.slow
 def test_a_host_that_ignores_renames_gets_only_warnings():
     with session_of("IgnoresRenames") as session:
         findings = [found for id in CHECKS if "get_repo/redirect" in id for found in CHECKS[id].run(session)]

@@ -11,6 +11,7 @@ from tests.mutants import correct
 from tests.mutants.wrappers import reference
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["respelled", "strict", "permissive"])
 def test_a_correct_guest_is_certified_without_a_warning(name, tmp_path):
     path = tmp_path / "report.json"

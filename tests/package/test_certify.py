@@ -4,6 +4,8 @@ import json
 import subprocess
 import sys
 
+import pytest
+
 from conformance.contract.requirements import guest, package
 from tests.built_in import TOOLS
 from tests.package.drafts import MODULE
@@ -23,6 +25,7 @@ def statuses(report):
     return {result["id"]: result["status"] for result in report["results"]}
 
 
+@pytest.mark.slow
 def test_the_references_export_passes_every_check_of_its_files(tmp_path):
     assert run("reference_impl", "export", "exported", cwd=tmp_path).returncode == 0
     status, report = certify(tmp_path / "exported", "--only", "package/*", "--strict")

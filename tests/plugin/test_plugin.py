@@ -40,6 +40,7 @@ def test_an_unrelated_run_loads_nothing_of_the_harness(run):
     assert run(tests, settings="even = 'a mistake'", whole_suite=True)[:2] == (0, {"passed": 1})
 
 
+@pytest.mark.slow
 def test_each_check_is_an_item_under_xdist_too(run):
     code, counts, output = run(CHECKS, *TWO_CALLS, "-n2", guest="BreaksGetIssue")
     assert (code, counts) == (1, {"failed": 1, "passed": 1})
@@ -75,12 +76,14 @@ def test_a_target_that_cannot_start_fails_once(run):
     assert "cannot start 'no-such-program'" in output
 
 
+@pytest.mark.slow
 def test_a_guest_that_always_crashes_ends_the_run_and_gets_no_snapshot(run, tmp_path):
     words = "--ghconform-only=calls/*/smallest", "--snapshot-update"
     assert run(CHECKS + SNAPSHOTS, *words, guest="Crashes")[:2] == (1, {"failed": 11, "skipped": 87})
     assert not (tmp_path / "__snapshots__").exists()
 
 
+@pytest.mark.slow
 def test_snapshots_catch_a_change_that_certification_allows_and_survive_a_filter(run, tmp_path):
     assert run(SNAPSHOTS, "--snapshot-update", guest="Sound", whole_suite=True)[:2] == (0, {"passed": 49})
     file = tmp_path / "__snapshots__/test_mine.ambr"
@@ -98,6 +101,7 @@ def test_snapshots_catch_a_change_that_certification_allows_and_survive_a_filter
     assert "'timeout_ms': 5" in output
 
 
+@pytest.mark.slow
 def test_in_a_subproject_it_reads_the_commands_settings_and_prints_a_command_that_works(tmp_path):
     inner = tmp_path / "inner"
     (inner / "src").mkdir(parents=True)

@@ -17,7 +17,7 @@ from conformance.suites.recordings.pins import pins
 from tests.built_in import CONTRACT, TOOLS, recorded_checks
 
 ENDPOINTS = list(endpoints_of(CONTRACT))
-pytestmark = pytest.mark.recorded
+pytestmark = [pytest.mark.recorded, pytest.mark.xdist_group("real-traffic")]
 
 NO_SUCH_PARAMETER = {
     "create_issue": {"assignee"},

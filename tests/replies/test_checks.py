@@ -31,6 +31,7 @@ def findings_of(id, guest):
     return check_named(id).run(Session(InProcessGuest(guest)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", FAULTS)
 def test_a_good_intention_is_found(name):
     found = findings_of(*FAULTS[name])
@@ -38,6 +39,7 @@ def test_a_good_intention_is_found(name):
     assert "RUN-01" not in {finding.requirement for finding in found}, "a slip in the wrapper"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("id", sorted({id for id, _ in FAULTS.values()}))
 def test_the_reference_passes_the_same_checks(id):
     assert findings_of(id, reference) == []

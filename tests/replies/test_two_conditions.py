@@ -26,6 +26,7 @@ FOUND_BY = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("ids", "name"), [(ids, name) for ids in FOUND_BY for name in FOUND_BY[ids].split()])
 def test_a_fault_with_two_conditions_is_found(ids, name):
     fault = FAULTS[name]()

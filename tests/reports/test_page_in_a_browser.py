@@ -17,6 +17,8 @@ from conformance.reports import html, text
 from tests.engine.scripted import MUST, OTHER_MUST, SHOULD, Scripted, report_of
 from tests.reports.samples import HOSTILE, hostile_report, mixed_report
 
+pytestmark = pytest.mark.xdist_group("browser")
+
 FLAGS = [
     "--disable-gpu",
     "--disable-quic",

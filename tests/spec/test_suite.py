@@ -22,7 +22,7 @@ from tests.built_in import CONTRACT, TOOLS, fixed_checks, recorded_checks
 from tests.recordings.cache import require_cached
 from tests.spec import graphql_schema, openapi
 
-pytestmark = pytest.mark.recorded
+pytestmark = [pytest.mark.recorded, pytest.mark.xdist_group("spec-suite")]
 
 
 class Departure(NamedTuple):
@@ -170,6 +170,7 @@ def test_the_large_listing_is_among_the_valid_replies(judged_replies):
     assert max(sizes) > 10 * 2**20
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "tool", CONTRACT.having(lambda tool: tool.access != "local"), ids=lambda tool: tool.name
 )

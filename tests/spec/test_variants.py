@@ -25,7 +25,7 @@ from tests.built_in import CONTRACT, TOOLS
 from tests.spec import graphql_schema, openapi, write_payloads
 from tests.spec.write_shapes import table_text
 
-pytestmark = pytest.mark.recorded
+pytestmark = [pytest.mark.recorded, pytest.mark.xdist_group("spec-variants")]
 
 DOCS = (Path(__file__).parents[2] / "docs/github-spec.md").read_text(encoding="utf-8")
 JSON_TYPES = {"object": dict, "array": list, "string": str, "integer": int, "number": (int, float)}

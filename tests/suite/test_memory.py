@@ -74,6 +74,7 @@ def test_a_memory_across_tools_is_shrunk_to_its_two_calls(certify):
     assert [step["tool"] for step in steps] == ["get_file_content", "create_or_update_file"]
 
 
+@pytest.mark.slow
 def test_the_results_are_the_same_for_any_number_of_jobs(certify):
     def statuses(jobs):
         _, report = certify(

@@ -62,7 +62,7 @@ def _shard(text: str) -> tuple[int, int]:
 
 def run(arguments: Namespace) -> int:
     from conformance.app.last_failed import remember
-    from conformance.engine.second_turn import run_past_crashes
+    from conformance.engine.rerun_after_crashes import run_past_crashes
     from conformance.engine.verdict import exit_code
     from conformance.reports import files, terminal
     from conformance.reports.saved_cases import save_examples

@@ -30,6 +30,15 @@ class Finding(Struct, frozen=True, omit_defaults=True):
     """In a check of several fixed calls, how many show it."""
     known_calls: int = 0
     """How many the known-failures file allows, where that is too few to excuse it."""
+    fingerprint: str = ""
+    """A digest of all the calls that show it in its check, and of how they fail."""
+    unrecorded: bool = False
+    """The known-failures file lists its check, requirement and cause, but with other fingerprints."""
+
+    @property
+    def is_listed(self) -> bool:
+        """Whether a known failure is about this finding, and yet does not excuse it."""
+        return self.unrecorded or bool(self.known_calls)
 
     @property
     def group(self) -> tuple[str, str]:

@@ -13,7 +13,7 @@ from conformance.core.errors import CannotRun, ImplementationFault, NotApplicabl
 from conformance.core.findings import Finding
 from conformance.engine.checks import Check
 from conformance.engine.history import History
-from conformance.engine.known_failures import excuse_for
+from conformance.engine.known_failures import patterns_about
 from conformance.engine.patience import Responsiveness, ToolPatience
 from conformance.engine.results import CheckResult, EarlyEnd, Run
 from conformance.engine.session import Session
@@ -99,7 +99,7 @@ class Executor:
         calls: list[Case] = []
         try:
             self.session.calls = calls
-            self.session.is_known = lambda finding: bool(excuse_for(check.id, finding, self._run))
+            self.session.is_known = lambda finding: bool(patterns_about(check.id, finding, self._run))
             return check.run(self.session), calls
         except ImplementationFault as fault:
             return [Finding(req.ANSWERS, fault.cause, detail=fault.detail, log=fault.log)], calls

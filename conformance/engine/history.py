@@ -15,6 +15,7 @@ from conformance.contract.requirements import guest as req
 from conformance.core.cases import Case
 from conformance.core.errors import CannotRun, NotApplicable
 from conformance.core.findings import Finding
+from conformance.core.fingerprints import digest
 from conformance.core.jsonvalue import SHOWN_CHARACTERS
 from conformance.core.messages import Reply
 from conformance.engine.judge import NOT_IMPLEMENTED
@@ -125,6 +126,7 @@ class History:
             case=case_file([whole]) if len(steps) <= MAX_SAVED_STEPS else None,
             after=(*after, last.check_id),
             calls=0,
+            fingerprint=digest(DEPENDS),  # Which calls show it changes with the checks that ran before.
         )
 
     def _needed(self, items: Sequence[T], shows: Callable[[list[T]], bool]) -> list[T]:

@@ -2,7 +2,6 @@
 
 import tomllib
 from collections.abc import Collection, Iterable, Sequence
-from math import inf
 from pathlib import Path
 from typing import Annotated, get_args
 
@@ -14,6 +13,7 @@ from conformance.contract.requirements import REQUIREMENTS
 from conformance.core.documents import read_document
 from conformance.core.errors import CannotRun, suggestion
 from conformance.core.findings import Finding
+from conformance.core.fingerprints import digest, fingerprint_of
 from conformance.core.settings import Text
 from conformance.engine.checks import Check
 from conformance.engine.results import CheckResult, KnownPattern, Run
@@ -33,8 +33,10 @@ class Entry(Struct, frozen=True, forbid_unknown_fields=True):
     reason: str
     requirement: str | None = None
     cause: str | None = None
+    fingerprints: dict[str, str] = {}
+    """For some of the ids, the only findings that are excused. White space separates the fingerprints."""
     calls: dict[str, Annotated[int, Meta(ge=1)]] = {}
-    """For some of the ids, the most calls of the check that may fail."""
+    """For some of the ids, the most calls of the check that may fail. Stored files have this key."""
 
 
 class _File(Struct, forbid_unknown_fields=True):
@@ -55,7 +57,7 @@ def read_known_failures(path: Path, suite: Sequence[Check]) -> tuple[KnownPatter
 
 
 def parse_known_failures(text: str, suite: Sequence[Check]) -> tuple[KnownPattern, ...]:
-    """Of a text that the harness has written."""
+    """Reads a text that the harness has just written, and which therefore needs no checks."""
     return _patterns(msgspec.convert(tomllib.loads(text), _File).failure, suite)
 
 
@@ -71,6 +73,9 @@ def _patterns(entries: Iterable[Entry], suite: Sequence[Check]) -> tuple[KnownPa
             matches := len(globbed(pattern, checks)),
             in_suite=bool(matches) or not _is_optional(pattern, parts) or _part(pattern) in parts,
             calls=entry.calls.get(pattern),
+            fingerprints=tuple(entry.fingerprints[pattern].split())
+            if pattern in entry.fingerprints
+            else None,
         )
         for entry in entries
         for pattern in entry.ids
@@ -78,7 +83,7 @@ def _patterns(entries: Iterable[Entry], suite: Sequence[Check]) -> tuple[KnownPa
 
 
 def _part(id_or_pattern: str) -> str:
-    """What comes into a suite as a whole: an area, a file or folder of the user's cases, an audited tool."""
+    """The part that a suite has whole or not at all: an area, a user's case file or an audited tool."""
     area, *rest = id_or_pattern.split("/")
     return (
         f"{area}/{rest[0]}" if area in (_USER_AREA, _AUDIT_AREA) and rest and not is_glob(rest[0]) else area
@@ -86,19 +91,30 @@ def _part(id_or_pattern: str) -> str:
 
 
 def _is_optional(pattern: str, parts: Collection[str]) -> bool:
-    """An audit has none of the other areas, and no other run has the audit's."""
+    """Whether a run may lack the pattern's area. Audits and certifications share no area."""
     area = pattern.partition("/")[0]
     return area in (*FLAG_THAT_ADDS_AREA, _AUDIT_AREA) or (_AUDIT_AREA in parts and area != _AUDIT_AREA)
 
 
-def excuse_for(check_id: str, finding: Finding, run: Run) -> KnownPattern | None:
-    """The pattern that is about this finding and allows the most calls, if there is any."""
-    naming = [known for known in run.patterns_for(check_id) if names(known, finding)]
-    return max(naming, key=lambda known: known.calls or inf, default=None)
+def patterns_about(check_id: str, finding: Finding, run: Run) -> list[KnownPattern]:
+    """The patterns that match the check and the finding's requirement and cause, in the file's order."""
+    return [known for known in run.patterns_for(check_id) if is_about(known, finding)]
 
 
-def names(known: KnownPattern, finding: Finding) -> bool:
+def is_about(known: KnownPattern, finding: Finding) -> bool:
     return known.requirement in (None, finding.requirement) and known.cause in (None, finding.cause)
+
+
+def excuses(known: KnownPattern, check_id: str, finding: Finding) -> bool:
+    """Whether a pattern that is about this finding also allows its failing calls."""
+    if known.fingerprints is not None:
+        return fingerprint_in(check_id, finding) in known.fingerprints
+    return known.calls is None or finding.calls <= known.calls
+
+
+def fingerprint_in(check_id: str, finding: Finding) -> str:
+    """What the file records. It covers the check's id, so that a glob excuses no check that passed."""
+    return digest(check_id, finding.group, fingerprint_of(finding))
 
 
 def judge_patterns(run: Run, results: Sequence[CheckResult]) -> tuple[KnownPattern, ...]:
@@ -111,7 +127,7 @@ def judge_pattern(known: KnownPattern, matched: Iterable[CheckResult], run: Run)
     seen = [result for result in matched if not result.was_skipped]
     if any(still_fails(known, result) for result in seen):
         return replace(known, state="still-fails")
-    if _is_beyond(known, run):
+    if _is_about_another_run(known, run):
         return replace(known, state="undecided")
     if not known.matches:
         return replace(known, state="matches-nothing")
@@ -121,7 +137,7 @@ def judge_pattern(known: KnownPattern, matched: Iterable[CheckResult], run: Run)
     return replace(known, state="now-passes")
 
 
-def _is_beyond(known: KnownPattern, run: Run) -> bool:
+def _is_about_another_run(known: KnownPattern, run: Run) -> bool:
     """One file may serve runs with other recordings, cases or kinds of target."""
     family = (known.requirement or "").partition("-")[0]
     return (
@@ -137,8 +153,8 @@ def _is_beyond(known: KnownPattern, run: Run) -> bool:
 
 def still_fails(known: KnownPattern, result: CheckResult) -> bool:
     # An entry that names a SHOULD is there for --strict, and a run without it must not call it stale.
-    outgrown = (finding for finding in result.findings if finding.known_calls)
+    changed = (finding for finding in result.findings if finding.is_listed)
     findings = (
-        result.all_findings if known.requirement else [*(each.finding for each in result.known), *outgrown]
+        result.all_findings if known.requirement else [*(each.finding for each in result.known), *changed]
     )
-    return any(names(known, finding) for finding in findings)
+    return any(is_about(known, finding) for finding in findings)

@@ -15,16 +15,19 @@ _HEADER_WITH_ITS_COMMENTS = re.compile(
 
 
 class Ids(NamedTuple):
+    """An entry's `ids`, and the two tables that narrow what each of them excuses."""
+
     patterns: list[str]
     calls: dict[str, int]
+    fingerprints: dict[str, str]
 
 
 def with_ids(text: str, ids_for: Callable[[Entry], Ids]) -> str:
-    """Gives each entry the ids that it is to have. One with none goes, with the comments that touch it."""
+    """Sets each entry's ids. An entry that is left with none is removed, with the comments that touch it."""
     kept = []
     for piece, entries in _pieces(text if text.endswith("\n") else f"{text}\n"):
         wanted = [ids_for(entry) for entry in entries]
-        if wanted == [(entry["ids"], entry.get("calls", {})) for entry in entries]:
+        if wanted == [(each["ids"], each.get("calls", {}), each.get("fingerprints", {})) for each in entries]:
             kept.append(piece)
         elif _HEADER_WITH_ITS_COMMENTS.match(piece) and not any(each.patterns for each in wanted):
             kept.append(_loose_comments(piece))
@@ -33,8 +36,9 @@ def with_ids(text: str, ids_for: Callable[[Entry], Ids]) -> str:
     return "".join(kept)
 
 
-def with_entries(text: str, entries: Sequence[Entry]) -> str:
-    """Adds these at the end."""
+def with_entries(text: str, additions: Sequence[tuple[Entry, Ids]]) -> str:
+    """Adds entries with these ids at the end of the file."""
+    entries = [_new_entry(entry, ids) for entry, ids in additions]
     head, _ = next(_pieces(text))
     if entries and "failure" in tomllib.loads(head):  # `failure = [{…}]`, which no `[[failure]]` may follow
         document: Any = tomlkit.parse(text)
@@ -44,7 +48,7 @@ def with_entries(text: str, entries: Sequence[Entry]) -> str:
 
 
 def _pieces(text: str) -> Iterator[tuple[str, list[Entry]]]:
-    """The head of the file, then each `[[failure]]`. tomlkit would give its comments to the one above."""
+    """Splits the text before each `[[failure]]`, since tomlkit gives an entry's comments to the one above."""
     start = 0
     for end in [*(match.start() for match in _HEADER_WITH_ITS_COMMENTS.finditer(text)), len(text)]:
         try:
@@ -56,7 +60,7 @@ def _pieces(text: str) -> Iterator[tuple[str, list[Entry]]]:
 
 
 def _loose_comments(piece: str) -> str:
-    """Those after a blank line at its end, which may be about anything."""
+    """The comments that follow an entry after a blank line. They may be about anything, so they stay."""
     lines = piece.splitlines(keepends=True)
     last_value = max(index for index, line in enumerate(lines) if line.strip()[:1] not in ("", "#"))
     after = ("\n" + "".join(lines[last_value + 1 :])).partition("\n\n")[2]
@@ -66,24 +70,35 @@ def _loose_comments(piece: str) -> str:
 def _edited(piece: str, wanted: list[Ids]) -> str:
     document: Any = tomlkit.parse(piece)
     entries = document["failure"]
-    for index, (ids, calls) in reversed(list(enumerate(wanted))):
+    for index, (ids, calls, fingerprints) in reversed(list(enumerate(wanted))):
         if not ids:
             del entries[index]
             continue
         if ids != entries[index]["ids"]:
             entries[index]["ids"] = _array(ids, entries[index]["ids"].as_string())
-        _set_calls(entries[index], calls)
+        _set_table(entries[index], "calls", calls)
+        _set_table(entries[index], "fingerprints", fingerprints)
     return str(document.as_string())
 
 
-def _set_calls(entry: Any, calls: dict[str, int]) -> None:
-    if not calls:
-        entry.pop("calls", None)
+def _set_table(entry: Any, key: str, wanted: Mapping[str, int | str]) -> None:
+    if not wanted:
+        entry.pop(key, None)
         return
-    held = entry.setdefault("calls", {})
-    for id in held.keys() - calls.keys():
+    held = entry.setdefault(key, {})
+    for id in held.keys() - wanted.keys():
         del held[id]
-    held.update({id: count for id, count in calls.items() if held.get(id) != count})
+    held.update({id: _value(value) for id, value in wanted.items() if held.get(id) != value})
+
+
+def _value(value: int | str) -> Any:
+    """A text of several lines is written as such, so that a diff of the file stays readable."""
+    return tomlkit.string(value, multiline=True) if isinstance(value, str) and "\n" in value else value
+
+
+def _new_entry(entry: Entry, ids: Ids) -> Entry:
+    fingerprints = {id: _value(value) for id, value in ids.fingerprints.items()}
+    return {**entry, "ids": ids.patterns} | ({"fingerprints": fingerprints} if fingerprints else {})
 
 
 _STRING_OR_COMMENT = re.compile(
@@ -92,7 +107,7 @@ _STRING_OR_COMMENT = re.compile(
 
 
 def _array(ids: list[str], earlier: str = "") -> Any:
-    """Written anew, since tomlkit's edits of an array take time by its length. A comment goes with its id."""
+    """Writes the array anew, since tomlkit edits a long one slowly. Each comment stays with its id."""
     lines, wanted, held = [], set(ids), set()
     line_end, last = -1, None
     for token in _STRING_OR_COMMENT.finditer(earlier):

@@ -1,112 +1,149 @@
-"""Brings a known-failures file up to date with a run. Reasons and comments stay as they are."""
+"""Brings a known-failures file up to date with a run. Reasons and comments stay as they are.
 
+What is written excuses only the findings of this run, because each pattern comes with their fingerprints.
+The one exception is a tool that is not implemented at all, which fails alike on every input.
+"""
+
+import textwrap
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from msgspec.structs import replace
 
+from conformance.contract.requirements import guest as req
 from conformance.core.documents import is_stream, updating
 from conformance.core.escape import visible
-from conformance.engine.cover import cover
-from conformance.engine.groups import MISSING_TOOL
-from conformance.engine.known_failures import VERSION, names, parse_known_failures, read_known_failures
+from conformance.engine.judge import NOT_IMPLEMENTED
+from conformance.engine.known_failures import (
+    VERSION,
+    fingerprint_in,
+    is_about,
+    parse_known_failures,
+    read_known_failures,
+)
 from conformance.engine.known_failures_text import Entry, Ids, with_entries, with_ids
 from conformance.engine.plan import Plan
-from conformance.engine.results import FindingGroup, KnownPattern, Report
+from conformance.engine.results import CheckResult, KnownPattern, Report
+from conformance.engine.selection import globbed
 from conformance.engine.verdict import conclude_again
 
 STAND_IN_REASON = "No reason given yet."
+MAX_PLAIN_IDS = 200
+"""A fault in more checks than this is listed by tool, which keeps the file short."""
+
+_FINGERPRINTS_WIDTH = 108
+_TOOL_IS_MISSING = req.ACCEPTS, NOT_IMPLEMENTED
 _NEW_FILE = f"""\
 # Failures that `--known-failures` accepts. Give each its reason.
 version = {VERSION}
 """
 
+Fault = tuple[str | None, str | None]
+"""A requirement and a cause."""
+
 
 def write_known_failures(path: Path, plan: Plan, report: Report) -> Report:
-    """Drops stale patterns, adds the new failures, and gives the report as the new file makes it."""
+    """Drops stale patterns and adds the new failures. Returns the report as judged under the new file."""
     with updating(path) as save:
         # Read under the lock: another shard, or the user, may have changed it during the run.
         source = path if not is_stream(path) and path.stat().st_size else plan.settings.known_failures
         if source:
             read_known_failures(Path(source), ())
-        text = _updated(Path(source).read_text("utf-8-sig") if source else _NEW_FILE, plan, report)
+        text = Path(source).read_text("utf-8-sig") if source else _NEW_FILE
+        text = _Update(plan, report).applied_to(text)
         known = parse_known_failures(text, plan.suite)
         save(text)
     return conclude_again(replace(report, known_failures=known), plan.checks, report.results)
 
 
-def _updated(text: str, plan: Plan, report: Report) -> str:
-    stale = {(known.pattern, known.requirement, known.cause) for known in report.stale}
-    additions: dict[tuple[str, str, str | None], Entry] = {}
-    for group in sorted(report.findings, key=lambda group: (group.requirement, group.cause)):
-        for reason, ids in _patterns_by_reason(group, plan, report) if group.status == "failed" else ():
-            additions[group.requirement, group.cause, reason] = {
-                "requirement": group.requirement,
-                "cause": group.cause,
-                "reason": reason or f"{STAND_IN_REASON} Seen in {visible(group.example_id)}.",
-                "ids": [each.encode(errors="replace").decode() for each in ids],  # TOML has no lone surrogate
-            }
+class _Update:
+    """The changes that one run makes to a known-failures file."""
 
-    findings = {result.id: result.all_findings for result in report.results}
+    def __init__(self, plan: Plan, report: Report) -> None:
+        self._report = report
+        self._suite = {check.id: check.id for check in plan.suite}
+        self._results = {result.id: result for result in report.results if not result.was_skipped}
+        self._stale = {(known.pattern, known.requirement, known.cause) for known in report.stale}
+        self._missing_tools = _missing_tools(report)
+        self._unlisted: defaultdict[Fault, list[CheckResult]] = defaultdict(list)
+        """For each fault, the failed checks that no pattern names yet."""
+        failing = {(group.requirement, group.cause) for group in report.findings if group.status == "failed"}
+        for result in report.results:
+            for finding in result.findings:
+                if finding.group in failing and not finding.is_listed:
+                    self._unlisted[finding.group].append(result)
 
-    def counted(entry: Entry, ids: Iterable[str]) -> dict[str, int]:
-        named = KnownPattern("", entry.get("requirement"), entry.get("cause"), "")
-        seen = {id: [each.calls for each in findings.get(id, ()) if names(named, each)] for id in ids}
-        return {id: max(calls) for id, calls in seen.items() if any(calls)}
+    def applied_to(self, text: str) -> str:
+        text = with_ids(text, self._updated_ids)
+        groups = {
+            (each.requirement, each.cause): each for each in self._report.findings if each.status == "failed"
+        }
+        entries = []
+        for fault in sorted(groups.keys() & self._unlisted.keys()):
+            reason = f"{STAND_IN_REASON} Seen in {visible(groups[fault].example_id)}."
+            entry = {"requirement": fault[0], "cause": fault[1], "reason": reason}
+            entries.append((entry, self._updated_ids({**entry, "ids": []})))
+        return with_entries(text, entries)
 
-    def updated(entry: Entry) -> Ids:
+    def _updated_ids(self, entry: Entry) -> Ids:
+        """The first entry about a fault also takes that fault's new failures."""
         fault = entry.get("requirement"), entry.get("cause")
-        kept = [pattern for pattern in entry["ids"] if (pattern, *fault) not in stale]
-        # An id that the user has left without a count stays so.
-        calls = {id: count for id, count in entry.get("calls", {}).items() if id in kept}
-        calls |= counted(entry, calls)
-        for reason in (entry["reason"], None):
-            added = additions.pop((*fault, reason), {"ids": []})["ids"]  # type: ignore[arg-type]
-            new = sorted(set(added).difference(kept))
-            kept += new
-            calls |= counted(entry, new)
-        return Ids(kept, calls)
+        ids = Ids([pattern for pattern in entry["ids"] if (pattern, *fault) not in self._stale], {}, {})
+        counts, recorded = entry.get("calls", {}), entry.get("fingerprints", {})
+        # A pattern that the user has left without fingerprints or a count stays so.
+        for pattern in ids.patterns:
+            if pattern in recorded:
+                ids.fingerprints[pattern] = self._fingerprints(pattern, fault, recorded[pattern])
+            elif pattern in counts and (found := self._fingerprints(pattern, fault)):
+                ids.fingerprints[pattern] = found
+            elif pattern in counts:
+                ids.calls[pattern] = counts[pattern]
+        for pattern, needs_fingerprints in sorted(self._new_patterns(fault).items()):
+            if pattern not in ids.patterns:
+                ids.patterns.append(pattern)
+                if needs_fingerprints:
+                    ids.fingerprints[pattern] = self._fingerprints(pattern, fault)
+        return ids
 
-    text = with_ids(text, updated)
-    entries = [(entry, counted(entry, entry["ids"])) for entry in additions.values()]
-    return with_entries(text, [{**entry, "calls": calls} if calls else entry for entry, calls in entries])
+    def _new_patterns(self, fault: Fault) -> dict[str, bool]:
+        """Patterns for the fault's unlisted failures, each with whether it needs fingerprints."""
+        failed = self._unlisted.pop(fault, [])
+        patterns = {}
+        for result in failed:
+            # A workflow has no tool of its own. Each tool that it lacks also fails that tool's own checks.
+            is_missing = fault == _TOOL_IS_MISSING and result.tool in (None, *self._missing_tools)
+            names_its_tool = result.id.split("/")[1:-1][:1] == [result.tool]
+            by_tool = names_its_tool and (is_missing or len(failed) > MAX_PLAIN_IDS)
+            pattern = f"*/{result.tool}/*" if by_tool else result.id
+            patterns[
+                pattern.encode(errors="replace").decode()
+            ] = not is_missing  # TOML has no lone surrogate.
+        return patterns
+
+    def _fingerprints(self, pattern: str, fault: Fault, earlier: str = "") -> str:
+        """The fingerprints of the pattern's findings. Earlier ones stay if some of its checks did not run."""
+        known, results = KnownPattern(pattern, *fault, ""), globbed(pattern, self._results)
+        found = {
+            fingerprint_in(result.id, finding)
+            for result in results
+            for finding in result.all_findings
+            if is_about(known, finding)
+        }
+        if not found or len(results) < len(globbed(pattern, self._suite)):
+            found.update(earlier.split())
+        if found == set(earlier.split()):
+            return earlier
+        return textwrap.fill(" ".join(sorted(found)), _FINGERPRINTS_WIDTH)
 
 
-def _patterns_by_reason(
-    group: FindingGroup, plan: Plan, report: Report
-) -> Iterator[tuple[str | None, list[str]]]:
-    """The reason is None where the user has yet to give one."""
-    fault = group.requirement, group.cause
-    failed = [
-        result
-        for result in report.results
-        if any(each.group == fault and not each.known_calls for each in result.findings)
-    ]
-    if not failed:
-        return
-    if fault not in MISSING_TOOL:
-        yield None, _cover({result.id for result in failed}, fault, plan, report)
-        return
-    # Earlier releases gave a missing tool other causes. Their entries are stale now, but not their reasons.
-    reasons: dict[str | None, str] = {}
-    for result in failed:
-        for known in report.patterns_for(result.id):
-            if known.is_stale and not known.reason.startswith(STAND_IN_REASON):
-                reasons.setdefault(result.tool, known.reason)
-    patterns: defaultdict[str | None, set[str]] = defaultdict(set)
-    for result in failed:
-        of_its_tool = result.id.split("/")[1:-1][:1] == [result.tool]
-        patterns[reasons.get(result.tool)].add(f"*/{result.tool}/*" if of_its_tool else result.id)
-    yield from ((reason, sorted(ids)) for reason, ids in patterns.items())
-
-
-def _cover(wanted: set[str], fault: tuple[str, str], plan: Plan, report: Report) -> list[str]:
-    may_match = {
-        result.id
-        for result in report.results
-        if result.was_skipped or any(each.group == fault for each in result.all_findings)
-    }
-    # A check that is not about the requirement can hide nothing, so a glob may take it in.
-    spared = {check.id for check in plan.suite if fault[0] in check.requirements} - may_match
-    return cover(wanted, spared)
+def _missing_tools(report: Report) -> set[str | None]:
+    """The tools that every check which calls them found missing. A few picked checks cannot show that."""
+    if report.selection.only or report.selection.last_failed:
+        return set()
+    missing, present = set(), set()
+    for result in report.results:
+        if any(finding.group == _TOOL_IS_MISSING for finding in result.all_findings):
+            missing.add(result.tool)
+        elif result.status != "not-run" and req.ACCEPTS in result.requirements:
+            present.add(result.tool)
+    return missing - present

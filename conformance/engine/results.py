@@ -70,7 +70,7 @@ class KnownPattern(Struct, frozen=True):
     """One pattern of an entry in the known-failures file. `matches` counts checks in the whole suite.
 
     `in_suite` is false where it is about a part that this run's suite lacks, such as a host's checks.
-    `calls` is the most calls of its check that may fail.
+    `calls` is the most calls of its check that may fail. With `fingerprints`, it excuses only those findings.
     """
 
     pattern: str
@@ -81,6 +81,7 @@ class KnownPattern(Struct, frozen=True):
     state: Literal["still-fails", "now-passes", "matches-nothing", "undecided"] = "undecided"
     in_suite: bool = True
     calls: int | None = None
+    fingerprints: tuple[str, ...] | None = None
 
     @property
     def is_stale(self) -> bool:

@@ -9,6 +9,7 @@ from conformance.contract.requirements import guest as req
 from conformance.core.cases import Case
 from conformance.core.errors import ImplementationFault, NotApplicable
 from conformance.core.findings import Finding
+from conformance.core.fingerprints import standing_for, tied_to_call
 from conformance.core.guest import Guest
 from conformance.core.messages import Answer, Provenance, Reply, Request
 from conformance.engine.judge import Observation, judge
@@ -28,7 +29,7 @@ class Session:
         self.calls: list[Case] | None = None
         """Whoever wants to know what has been put to the implementation sets a list here."""
         self.is_known: Callable[[Finding], bool] = lambda finding: False
-        """Whether the known-failures file excuses it in the check that is running."""
+        """Whether the known-failures file lists its requirement and cause for the check that is running."""
         self._twin_findings: dict[tuple[str | None, str], list[Finding]] = {}
 
     def observe(self, case: Case) -> Observation:
@@ -64,6 +65,7 @@ class Session:
         """The first finding of each cause. It goes on after a failure, but not after a new crash or hang."""
         found: dict[tuple[str, str], Finding] = {}
         showing: Counter[tuple[str, str]] = Counter()
+        occurrences: list[Finding] = []
         refusal: NotApplicable | None = None
         judged = 0
         for case in cases:
@@ -74,13 +76,15 @@ class Session:
                 continue
             judged += 1
             showing.update({finding.group for finding in findings})
+            occurrences += [tied_to_call(finding, case) for finding in findings]
             for finding in findings:
                 found.setdefault(finding.group, finding)
             if any(map(self.ends_its_check, findings)):
                 break
         if refusal is not None and not judged:
             raise refusal
-        return [replace(each, calls=showing[each.group]) if judged > 1 else each for each in found.values()]
+        firsts = standing_for(found.values(), occurrences)
+        return [replace(each, calls=showing[each.group]) if judged > 1 else each for each in firsts]
 
     def ends_its_check(self, finding: Finding) -> bool:
         """A known crash does not, or it would hide what the check's other calls find."""

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from conformance.core.findings import Finding
 from conformance.engine.checks import Check
 from conformance.engine.groups import finding_groups
-from conformance.engine.known_failures import excuse_for, judge_patterns
+from conformance.engine.known_failures import excuses, judge_patterns, patterns_about
 from conformance.engine.results import STATUSES, CheckResult, KnownFinding, Report, Run, Status, Verdict
 
 _NOTHING_APPLIES = "no check applies to this target"
@@ -16,15 +16,15 @@ _NOTHING_APPLIES = "no check applies to this target"
 
 def result_of(check: Check, findings: Iterable[Finding], run: Run) -> CheckResult:
     unexcused, known = [], []
-    for finding in findings:
+    for each in findings:
+        finding = replace(each, known_calls=0, unrecorded=False)
         fails = finding.level == "MUST" or run.selection.strict
-        excuse = excuse_for(check.id, finding, run) if fails else None
-        if excuse is None:
-            unexcused.append(replace(finding, known_calls=0))
-        elif excuse.calls and finding.calls > excuse.calls:
-            unexcused.append(replace(finding, known_calls=excuse.calls))
+        listed = patterns_about(check.id, finding, run) if fails else []
+        if excuse := next((pattern for pattern in listed if excuses(pattern, check.id, finding)), None):
+            known.append(KnownFinding(finding, excuse.reason))
         else:
-            known.append(KnownFinding(replace(finding, known_calls=0), excuse.reason))
+            allowed = max((pattern.calls or 0 for pattern in listed), default=0)
+            unexcused.append(replace(finding, known_calls=allowed, unrecorded=bool(listed) and not allowed))
     status: Status
     if any(finding.level == "MUST" or run.selection.strict for finding in unexcused):
         status = "failed"

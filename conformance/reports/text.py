@@ -193,6 +193,11 @@ def evidence(finding: Finding) -> Iterator[tuple[str, str]]:
 
 
 def detail_of(finding: Finding) -> str:
+    if finding.unrecorded:
+        return (
+            "The known-failures file lists this check, but recorded other failing calls or differences. "
+            f"If the change is intended, --write-known-failures records it.\n{finding.detail}"
+        ).rstrip()
     if not finding.known_calls:
         return finding.detail
     return (

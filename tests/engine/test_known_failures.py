@@ -1,17 +1,14 @@
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from conformance.core.errors import CannotRun, NotApplicable
 from conformance.core.findings import Finding
+from conformance.core.jsonvalue import Difference
 from conformance.core.settings import Settings
-from conformance.engine import cover as covering
 from conformance.engine.judge import NOT_IMPLEMENTED
 from conformance.engine.known_failures import read_known_failures
 from conformance.engine.known_failures_writer import write_known_failures
 from conformance.engine.runner import run_plan
-from conformance.engine.selection import glob
 from conformance.engine.verdict import exit_code
 from tests.engine.scripted import MUST, OTHER_MUST, SHOULD, Scripted, plan_of, statuses
 
@@ -132,9 +129,46 @@ def test_a_clean_run_writes_a_file_that_certifies(rewritten):
     assert rewritten(Scripted(FAILS.id), PASSES).verdict == "certified"
 
 
-def test_a_fault_in_every_check_takes_few_patterns(rewritten):
-    report = rewritten(*(Scripted(f"calls/t{n % 49}/{n}", MUST) for n in range(1000)), Scripted("rules/a/x"))
-    assert [known.pattern for known in report.known_failures] == ["calls/*"]
+def rerun(file, *suite):
+    return run_plan(plan_of(list(suite), known=read_known_failures(file, suite)))
+
+
+def test_a_fault_in_every_check_takes_few_patterns_and_excuses_no_check_that_passed(file, rewritten):
+    failing = [Scripted(f"calls/t{n % 5}/{n}", MUST) for n in range(1000)]
+    report = rewritten(*failing, Scripted("calls/t0/sound"))
+    assert [known.pattern for known in report.known_failures] == [f"*/t{n}/*" for n in range(5)]
+    assert (exit_code(report), file.stat().st_size < 10_000) == (0, True)
+    worse = rerun(file, *failing, Scripted("calls/t0/sound", MUST))
+    assert [each.id for each in worse.results if each.status == "failed"] == ["calls/t0/sound"]
+
+
+def test_rewriting_a_part_of_a_glob_keeps_the_fingerprints_of_the_rest(file, rewritten):
+    suite = [Scripted(f"calls/a/{n}", MUST) for n in range(300)]
+    rewritten(*suite)
+    suite[0] = Scripted("calls/a/0", sends("/other"))
+    rewritten(*suite, chosen=suite[:1], only=("calls/a/0",))
+    assert exit_code(rerun(file, *suite)) == 0
+
+
+def sends(path):
+    return replace(MUST, differences=(Difference("path", "/right", path),))
+
+
+@pytest.mark.parametrize(
+    ("recorded", "now", "code"),
+    [
+        ("/wrong", "/wrong", 0),
+        ("/wrong", "/worse", 1),
+        ("/wrong?at=2026-01-02T03:04:05Z", "/wrong?at=2026-11-12T13:14:15Z", 0),
+        ("/wrong?token=ghp_" + "a" * 36, "/wrong?token=ghp_" + "b1" * 18, 0),
+    ],
+)
+def test_a_written_entry_excuses_only_the_recorded_difference(file, rewritten, recorded, now, code):
+    rewritten(Scripted("calls/a/x", sends(recorded)))
+    report = rerun(file, changed := Scripted("calls/a/x", sends(now)))
+    assert (exit_code(report), report.stale) == (code, [])
+    assert [each.unrecorded for each in report.results[0].findings] == [True] * code
+    assert exit_code(rewritten(changed)) == 0
 
 
 def test_only_stale_entries_change_and_each_comment_stays_with_its_entry(file, rewritten):
@@ -226,30 +260,23 @@ def test_the_first_entry_that_matches_gives_the_reason(judged):
     assert judged(entries, FAILS).findings[0].reasons == ("first",)
 
 
-def test_a_missing_tool_keeps_the_reason_that_it_had_under_its_earlier_cause(file, rewritten):
-    earlier = 'requirement = "VAL-02"\ncause = "rejects a valid input"'
-    file.write_text(f"version = 1\n{entry('calls/a/x', earlier)}")
+def test_only_a_tool_that_is_wholly_missing_is_excused_for_every_input(rewritten):
     missing = Finding("VAL-02", NOT_IMPLEMENTED)
-    report = rewritten(*(Scripted(id, missing) for id in ("calls/a/x", "rules/a/y", "calls/b/x")))
-    found = [(known.pattern, known.reason == "not yet") for known in report.known_failures]
-    assert (found, exit_code(report)) == ([("*/a/*", True), ("*/b/*", False)], 0)
+    works = Scripted("calls/b/works")
+    works.requirements = ("VAL-02",)
+    report = rewritten(*(Scripted(id, missing) for id in ("calls/a/x", "rules/a/y", "calls/b/x")), works)
+    found = [(known.pattern, known.fingerprints is None) for known in report.known_failures]
+    assert (found, exit_code(report)) == ([("*/a/*", True), ("calls/b/x", False)], 0)
 
 
-IDS = st.lists(st.sampled_from(["a", "b", "a-b", "[a]"]), min_size=3, max_size=4).map("/".join)
-
-
-@settings(derandomize=True, max_examples=60, deadline=None, database=None)
-@given(st.dictionaries(IDS, st.booleans(), max_size=40))
-def test_a_cover_matches_the_wanted_ids_alone(ids):
-    wanted = {id for id, is_wanted in ids.items() if is_wanted}
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(covering, "LISTED_IDS", 0)
-        patterns = covering.cover(wanted, ids.keys() - wanted)
-    assert {id for id in ids if any(glob(pattern)(id) for pattern in patterns)} == wanted
+def test_the_writer_replaces_a_stored_count_with_a_fingerprint(file, rewritten):
+    file.write_text("version = 1\n" + entry("calls/a/sweep", 'calls = {"calls/a/sweep" = 2}'))
+    (known,) = rewritten(sweep(3)).known_failures
+    assert (known.calls, len(known.fingerprints), known.reason) == (None, 1, "not yet")
 
 
 def sweep(calls, id="calls/a/sweep"):
-    return Scripted(id, replace(MUST, calls=calls))
+    return Scripted(id, replace(MUST, calls=calls, fingerprint=f"of {calls} calls"))
 
 
 @pytest.mark.parametrize("narrowing", ["", f'requirement = "{MUST.requirement}"\n'])
@@ -277,17 +304,18 @@ def test_an_id_without_a_count_excuses_every_call_and_stays_so(judged, rewritten
         f'ids = ["{FAILS.id}"]}}]\n',
     ],
 )
-def test_the_writer_keeps_the_counts_true(rewritten, file, start):
-    def counts(*suite):
+def test_the_writer_keeps_the_fingerprints_true(rewritten, file, start):
+    def recorded(*suite):
         report = rewritten(FAILS, Scripted("calls/z/other", OTHER_MUST), *suite)
         assert exit_code(report) == 0
         assert ("# loose" in file.read_text()) == ("# loose" in start)
-        return [(known.pattern, known.calls) for known in report.known_failures if "sweep" in known.pattern]
+        return {
+            each.pattern: len(each.fingerprints) for each in report.known_failures if "sweep" in each.pattern
+        }
 
     file.write_text(f"version = 1\n{start}")
     first, second = "calls/a/sweep", "calls/b/sweep"
-    assert counts(sweep(2)) == [(first, 2)]
-    assert counts(sweep(5), sweep(1, second)) == [(first, 5), (second, 1)]
-    assert counts(Scripted(first), sweep(3, second)) == [(second, 3)]
-    assert counts(sweep(1, second)) == [(second, 1)]
-    assert (counts(), "sweep" in file.read_text()) == ([], False)
+    assert recorded(sweep(2)) == {first: 1}
+    assert recorded(sweep(5), sweep(1, second)) == {first: 1, second: 1}
+    assert recorded(Scripted(first), sweep(3, second)) == {second: 1}
+    assert (recorded(), "sweep" in file.read_text()) == ({}, False)

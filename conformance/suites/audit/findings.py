@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from conformance.contract.requirements import audit as req
 from conformance.core.findings import Finding
+from conformance.core.fingerprints import standing_for
 from conformance.core.jsonvalue import Difference, Json, dump
 from conformance.suites.audit.anatomy import Anatomy
 from conformance.targets.audited.session import AuditedCall, OfferedTool
@@ -72,6 +73,6 @@ def explained(findings: Iterable[Finding], arguments: Json, circumstance: str = 
 
 def first_of_each(findings: Iterable[Finding]) -> list[Finding]:
     found: dict[tuple[str, str], Finding] = {}
-    for finding in findings:
+    for finding in (occurrences := list(findings)):
         found.setdefault(finding.group, finding)
-    return list(found.values())
+    return standing_for(found.values(), occurrences)

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from conformance.contract.requirements import audit as req
 from conformance.core.errors import NotApplicable
 from conformance.core.findings import Finding
+from conformance.core.fingerprints import standing_for
 from conformance.core.jsonvalue import Json
 from conformance.suites.audit.anatomy import Anatomy
 from conformance.suites.audit.arguments import Parameter, value_at, with_value
@@ -47,17 +48,22 @@ class Variation:
 
     def _findings(self, name: str, generated: list[str]) -> list[Finding]:
         found: dict[tuple[str, str], Finding] = {}
+        occurrences: list[Finding] = []
         faults, hangs_before = 0, self._session.hangs
         for comparison, value in self._trials(name, generated):
             findings = self._try(comparison, value)
+            occurrences += findings
             faults += any(each.requirement == req.ANSWERS for each in findings)
             for finding in findings:
                 if finding.group not in found:
                     found[finding.group] = self._shrunk(comparison, value, finding)
             if faults >= MAX_CRASHES or self._session.hangs - hangs_before >= MAX_HANGS:
                 note = "\nAfter repeated crashes or hangs, this parameter's other values were not tried."
-                return [replace(each, detail=each.detail + note) for each in found.values()]
-        return list(found.values())
+                return [
+                    replace(each, detail=each.detail + note)
+                    for each in standing_for(found.values(), occurrences)
+                ]
+        return standing_for(found.values(), occurrences)
 
     def _still_works(self, baseline: Baseline) -> bool:
         arguments = refreshed(baseline.arguments)

@@ -9,6 +9,7 @@ from conformance.contract.requirements import guest as req
 from conformance.core.cases import Case
 from conformance.core.errors import NotApplicable
 from conformance.core.findings import Finding
+from conformance.core.fingerprints import standing_for, tied_to_call
 from conformance.engine.checks import Check
 
 if TYPE_CHECKING:
@@ -39,6 +40,7 @@ class Property(Check):
         from conformance.suites.properties.explore import Counterexample, EndSearch, Search, counterexamples
 
         seen: dict[tuple[str, str], Counterexample] = {}
+        occurrences: list[Finding] = []
         refusals: list[NotApplicable] = []
         inputs = 0
 
@@ -54,6 +56,7 @@ class Property(Check):
         def visit(case: Case) -> None:
             for counterexample in counterexamples(case, examine):
                 seen.setdefault(counterexample.finding.group, counterexample)
+                occurrences.append(tied_to_call(counterexample.finding, case))
             if any(session.ends_its_check(each.finding) for each in seen.values()):
                 raise EndSearch
 
@@ -63,6 +66,7 @@ class Property(Check):
             raise refusals[0]
         new = seen.keys() - session.shrunk
         session.shrunk |= new
-        return [
+        examples = [
             each.shrunk(search, examine) if cause in new else each.with_case() for cause, each in seen.items()
         ]
+        return standing_for(examples, occurrences)

@@ -62,7 +62,9 @@ class NarrowingCheck(CaseCheck):
         assert last is not None
         again, case, least = last
         detail = f"{_what_matters(plain, _parts(turn, least))}\n{again.detail}".strip()
-        return replace(again, detail=detail, case=case_file([case]), calls=finding.calls)
+        return replace(
+            again, detail=detail, case=case_file([case]), calls=finding.calls, fingerprint=finding.fingerprint
+        )
 
 
 def _parts(turn: Turn, draft: Draft) -> dict[str, Json]:

@@ -139,7 +139,9 @@ class Scenario(HostCheck):
         least, most = TIMEOUT_SECONDS
         if req.TEN_SECONDS in self.also and not least <= call.seconds <= most:
             shown = Difference("time to the outcome", "about 10 s", f"{call.seconds:.1f} s")
-            yield Finding(req.TEN_SECONDS, "another timeout", (shown,))
+            # The measured time is never the same twice, so a known failure records only its direction.
+            fingerprint = "too short" if call.seconds < least else "too long"
+            yield Finding(req.TEN_SECONDS, "another timeout", (shown,), fingerprint=fingerprint)
 
 
 def _judge_hops(api: Api, requests: list[WireRequest], script: Sequence[WireResponse]) -> Iterator[Finding]:

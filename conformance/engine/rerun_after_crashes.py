@@ -12,13 +12,10 @@ from conformance.engine.verdict import conclude_again
 
 
 def run_past_crashes(plan: Plan, run_plan: Callable[[Plan], Report]) -> Report:
-    """What a new crash cut short gets another turn, as it will once that crash is a known failure.
-
-    A target that passes nothing gets none: it would only crash through the whole suite.
-    """
+    """Runs again the checks that a new crash cut short, as they will run once that crash is known."""
     report = run_plan(plan)
     tolerated: set[str] = set()
-    while report.counts["passed"] and all(stop.kind == "gave-up" for stop in report.stops):
+    while _is_worth_rerunning(report):
         crashes = {cause for result in report.results for cause in _crashes(result)} - tolerated
         if not crashes:
             break
@@ -37,6 +34,12 @@ def run_past_crashes(plan: Plan, run_plan: Callable[[Plan], Report]) -> Report:
         results |= {each.id: each for each in again.results if not each.was_skipped}
         report = conclude_again(run, plan.checks, results.values())
     return report
+
+
+def _is_worth_rerunning(report: Report) -> bool:
+    """A target that we gave up on before it passed anything would only crash through the whole suite."""
+    is_hopeless = not report.counts["passed"] and any(result.was_skipped for result in report.results)
+    return not is_hopeless and all(stop.kind == "gave-up" for stop in report.stops)
 
 
 def _crashes(result: CheckResult) -> set[str]:

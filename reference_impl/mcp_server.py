@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from mcp import types
+from mcp import MCPError, types
 from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
@@ -26,6 +26,8 @@ def build_server(host: Host) -> Server[Any]:
     async def call_tool(
         _context: ServerRequestContext[Any], params: types.CallToolRequestParams
     ) -> types.CallToolResult:
+        if catalog.find_tool(params.name) is None:
+            raise MCPError(types.INVALID_PARAMS, catalog.describe_unknown(params.name))
         try:
             output = await host.acall_text(params.name, params.arguments)
         except ToolError as error:

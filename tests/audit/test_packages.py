@@ -119,6 +119,11 @@ def test_the_default_audience_is_that_of_gh():
     assert [host for host in hosts if is_among(f"https://{host}", GITHUBS_OWN)] == hosts[:3]
 
 
+def test_a_tool_that_ironclaw_would_hide_does_not_pass(tmp_path, capsys):
+    assert audit(tmp_path, *package(tmp_path, {"type": "string", "pattern": r"^[\w-.]+$"}))[0] == 2
+    assert "validator refuses a pattern" in "".join(capsys.readouterr())
+
+
 def test_the_manifest_is_held_to_an_audience_that_is_given(tmp_path):
     assert found(audit(tmp_path, *package(tmp_path), "--audience", "api.github.com")[1]) == {"AUD-01"}
 

@@ -148,12 +148,11 @@ FLAWS = {
     },
     req.SCHEMA_VALID: {
         "schema_is_not_json": lambda d: d.write(schema_path("get_repo"), "{,}"),
-        "schema_of_draft_7": lambda d: d.schema("get_repo").update(
-            {"$schema": "http://json-schema.org/draft-07/schema#"}
-        ),
+        "bracket_in_a_class": lambda d: d.field("get_repo", "owner").update(pattern=r"[^[\]]"),
+        "git_ref_characters": lambda d: d.field("get_repo", "owner").update(pattern=r"[~^:?*[\\]"),
+        "range_from_a_class": lambda d: d.field("get_repo", "owner").update(pattern=r"[\w-.]"),
         "unknown_type": lambda d: d.field("get_repo", "owner").update(type="text"),
         "broken_pattern": lambda d: d.field("get_repo", "owner").update(pattern="("),
-        "python_only_pattern": lambda d: d.field("get_repo", "owner").update(pattern="(?P<a>.)"),
         "ref_by_its_own_id": lambda d: d.schema("get_repo").update(
             {"$defs": {"any": {"$id": "urn:any"}}, "$ref": "urn:any"}
         ),

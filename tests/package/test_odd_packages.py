@@ -181,11 +181,12 @@ def test_a_deeply_nested_schema(draft, depth):
 
 def test_a_schema_that_refers_to_itself_without_end(draft):
     draft.write(SCHEMA, '{"$ref": "#"}')
-    assert only_finding(draft) == (req.SCHEMA_VALID, "a schema nests or refers to itself without end")
+    assert only_finding(draft) == (req.SCHEMA_REJECTS, "a schema accepts params that it must reject")
 
 
-def test_a_runaway_pattern_fails_its_own_schema_alone(draft):
-    draft.field("get_repo", "owner")["pattern"] = "^(a*)*(a*)*b$"
+def test_refs_that_multiply_fail_their_own_schema_alone(draft):
+    levels = {f"d{n}": {"allOf": [{"$ref": f"#/$defs/d{n + 1}"}] * 4} for n in range(30)}
+    draft.schema("get_repo").update({"$defs": levels | {"d30": {"type": "object"}}, "$ref": "#/$defs/d0"})
     draft.schema("get_issue")
     assert only_finding(draft) == (req.SCHEMA_VALID, "a schema takes too long to apply")
 

@@ -5,7 +5,8 @@ import json
 import re
 import sys
 
-from mcp import Client, StdioServerParameters
+import pytest
+from mcp import Client, MCPError, StdioServerParameters
 
 from reference_impl.mcp_server import build_server
 from tests.reference.calls import EXAMPLES, REPO
@@ -51,21 +52,31 @@ def test_the_listing_has_schemas_and_hints(host):
     assert hints["delete_file"] == hints["merge_pull_request"] == (False, True)
 
 
-def test_every_failure_is_a_result_and_not_a_protocol_error(host, github):
+def test_every_failure_of_a_tool_is_a_result_and_not_a_protocol_error(host, github):
     github.replies = [reply({"message": "Bad credentials"}, 401)]
-    calls = [("get_repo", REPO), ("get_repo", None), ("get_rep", REPO)]
+    calls = [("get_repo", REPO), ("get_repo", None)]
     _, results = converse(build_server(host), *calls, mode="legacy")
     for result in results:
         assert result.is_error
         assert [json.loads(block.text) for block in result.content] == [result.structured_content]
-    unauthorized, invalid, unknown = (result.structured_content for result in results)
+    unauthorized, invalid = (result.structured_content for result in results)
     assert unauthorized == {
         "kind": "auth-required",
         "code": "github_api_error_status_401",
         "message": "Bad credentials",
     }
     assert (invalid["kind"], invalid["code"]) == ("input", "invalid_parameters")
-    assert unknown["code"] == "unsupported_github_capability"
+
+
+@pytest.mark.parametrize("options", [{}, {"mode": "legacy"}])
+def test_an_unknown_tool_is_a_protocol_error(host, options):
+    async def session():
+        async with Client(build_server(host), **options) as client:
+            with pytest.raises(MCPError, match="get_repo") as raised:
+                await client.call_tool("get_rep", REPO)
+            return raised.value.code
+
+    assert asyncio.run(session()) == -32602
 
 
 def test_a_failure_carries_its_reasons(host, github):

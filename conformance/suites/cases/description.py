@@ -90,7 +90,9 @@ def _schema_differences(contract: Contract, schema: Json) -> list[Difference]:
 
 
 def _standing_alone(option: dict[str, Json], whole: dict[str, Json]) -> dict[str, Json]:
-    """A `$ref` in an option may mean its own definitions, or those of the whole."""
+    """A `$ref` in an option may mean its own definitions, or those of the whole, whose draft it shares."""
+    if "$schema" in whole:
+        option = {"$schema": whole["$schema"]} | option
     for key in ("$defs", "definitions"):
         if isinstance(shared := whole.get(key), dict) and isinstance(own := option.get(key, {}), dict):
             option = option | {key: shared | own}

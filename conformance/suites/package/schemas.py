@@ -6,7 +6,6 @@ from itertools import islice
 
 import msgspec
 
-from conformance.contract.input_schema import DRAFT
 from conformance.contract.model import Contract, Tool
 from conformance.contract.requirements import package as req
 from conformance.contract.undeclared import lines_to_add
@@ -35,7 +34,7 @@ def input_schema(
     strays = stray_probes(tool, islice(_declared_elsewhere(tool, schema), MAX_STRAYS))
     demands = demands_of(tool, [*map(dump, probes(tool)), *map(dump, strays), *calls])
     refused, admitted = _mistakes(validator, ref, text, demands)
-    # No probe may satisfy the pattern of such a param, so declaring it is enough.
+    # The probes might all miss an unknown param's pattern, so declaring such a param counts as accepting it.
     declared = {name: field for name, field in _properties(schema).items() if field not in _NOTHING}
     admitted += [
         Difference(f"properties.{name}", "no such param", show(field))
@@ -56,7 +55,7 @@ def _properties(schema: Json) -> dict[str, Json]:
 
 
 def _declared_elsewhere(tool: Tool, schema: Json) -> Iterator[tuple[str, Json]]:
-    """Each property, at any depth, whose name the tool has nowhere."""
+    """Yields each property, at any depth, whose name is not one of the tool's fields."""
     known = {name for field in tool.fields.values() for name in field.fields} | tool.fields.keys()
     for part, _ in _parts(schema):
         yield from ((name, field) for name, field in _properties(part).items() if name not in known)
@@ -70,7 +69,7 @@ def _parts(value: Json, depth: int = 0) -> Iterator[tuple[Json, int]]:
 
 
 def _require_usable_by_ironclaw(ref: str, schema: Json) -> None:
-    """It offers the model no tool with any other schema."""
+    """IronClaw hides a tool whose schema nests too deeply or refers to another document."""
     for part, depth in _parts(schema):
         if depth > MAX_SCHEMA_DEPTH:
             detail = f"{ref}: the limit is {MAX_SCHEMA_DEPTH} levels"
@@ -99,13 +98,11 @@ def read_schema(package: Package, ref: str) -> str:
     if data.startswith(codecs.BOM_UTF8):
         raise Flaw(req.SCHEMA_VALID, "a schema is not JSON", f"{ref} starts with a byte order mark")
     try:
-        schema = msgspec.json.decode(data.decode())
+        msgspec.json.decode(data.decode())
     except UnicodeDecodeError as error:
         raise Flaw(req.SCHEMA_VALID, "a schema is not UTF-8", f"{ref}, at byte {error.start}") from None
     except (msgspec.DecodeError, RecursionError) as error:
         raise Flaw(req.SCHEMA_VALID, "a schema is not JSON", f"{ref}: {error}") from None
-    if isinstance(schema, dict) and schema.get("$schema", DRAFT) not in (DRAFT, f"{DRAFT}#"):
-        raise Flaw(req.SCHEMA_VALID, "a schema is of another draft", f"{ref}: {show(schema['$schema'])}")
     return data.decode()
 
 

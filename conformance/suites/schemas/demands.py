@@ -1,20 +1,25 @@
-"""What a tool's input schema must accept and must reject, and where a schema does otherwise."""
+"""Works out what a tool's input schema must accept and must reject, and where a schema does otherwise."""
 
+import json
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from conformance.contract.characters import WHITESPACE
 from conformance.contract.model import Tool
 from conformance.contract.params import rule_on
 from conformance.core.cases import Latitude
 from conformance.core.jsonvalue import NOT_JSON, Difference, parse, show
-from conformance.targets.validator import Validator
+from conformance.targets.validator import Validator, matches
 
 Demands = dict[str, bool]
 """Params as JSON texts, each with whether the schema must accept it."""
 
+# IronClaw's validator leaves some Unicode spaces out of `\s`, which the contract's own schemas use.
+_DISPUTED_SPACES = {ord(space): "x" for space in WHITESPACE if not matches(r"\s", space)}
+
 
 class Mistakes(NamedTuple):
-    """The shortest params first."""
+    """The params that a schema judges wrongly, the shortest first."""
 
     refused: list[Difference]
     admitted: list[Difference]
@@ -38,12 +43,18 @@ def mistakes(validator: Validator, schema: str, demands: Demands) -> Mistakes:
 
 
 def _must_accept(tool: Tool, params: str) -> bool | None:
-    """None where a schema is free."""
+    """Gives None where a schema may either accept or reject the params."""
     if parse(params) is NOT_JSON:
         return None
     ruling = rule_on(tool, params)
     if ruling.schema == "forbids":
-        return False
+        return None if _only_a_disputed_space_is_wrong(tool, params) else False
     if ruling.schema == "allows" and not ruling.errors and ruling.latitude is Latitude.EXACT:
         return True
     return None
+
+
+def _only_a_disputed_space_is_wrong(tool: Tool, params: str) -> bool:
+    unescaped = json.dumps(parse(params), ensure_ascii=False)
+    without_spaces = unescaped.translate(_DISPUTED_SPACES)
+    return without_spaces != unescaped and rule_on(tool, without_spaces).schema != "forbids"

@@ -109,7 +109,8 @@ class PackageAuditSession(AuditSession):
         effects = table.get("effects")
         read_only = isinstance(effects, list) and "external_write" not in effects
         try:
-            tool = OfferedTool(name, self._schema(table, name), read_only)
+            schema = self._schema(table, name)  # IronClaw hides a tool whose schema does not compile.
+            tool = OfferedTool(name, schema, read_only, self._schemas.why_unusable(schema))
         except (Flaw, CannotRun, NotApplicable) as error:
             tool = OfferedTool(name, {}, read_only, f"it has no input schema: {error}")
         return _Entry(table["id"], tool, audience, audience + _network_targets(table.get("network_targets")))

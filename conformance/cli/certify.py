@@ -133,11 +133,12 @@ def _certify(plan: "Plan", trace: "Console | None") -> "Report":
     doing = "Auditing" if plan.settings.audit else "Certifying"
     options.announce(f"{doing} {plan.target.label}: {text.plural(len(plan.checks), 'check')}")
     if trace:
-        from conformance.app.trace import traced
+        from msgspec.structs import replace
+
         from conformance.reports.conversation import Trace
 
         printer = Trace(trace)
-        return run_plan(traced(plan, printer), printer.result)
+        return run_plan(replace(plan, listener=printer), printer.result)
     with progress(len(plan.checks), terminal.make_console(stderr=True)) as on_result:
         return run_plan(plan, on_result)
 

@@ -43,7 +43,7 @@ class Call(Struct, frozen=True):
     replies: tuple[ScriptedReply | Answer, ...] = ()
     """What its requests get, in order. Only the scripted replies can be shrunk."""
     plain: "Call | None" = None
-    """The ordinary call that this one is a variation of. Shrinking moves towards it."""
+    """The ordinary call that this one is a variation of. Shrinking moves towards it, and on to its own."""
 
     def answers(self) -> list[Answer]:
         return [each.encoded() if isinstance(each, ScriptedReply) else each for each in self.replies]

@@ -2,7 +2,7 @@
 
 import time
 import traceback
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
@@ -12,12 +12,13 @@ from conformance.core.cases import Case
 from conformance.core.errors import CannotRun, ImplementationFault, NotApplicable, Obstructed
 from conformance.core.findings import Finding
 from conformance.engine.checks import Check
+from conformance.engine.give_up import GiveUpPolicy, Responsiveness
 from conformance.engine.history import History
+from conformance.engine.judge import Observation
 from conformance.engine.known_failures import patterns_about
-from conformance.engine.patience import Responsiveness, ToolPatience
-from conformance.engine.results import CheckResult, EarlyEnd, Run
-from conformance.engine.session import Session
-from conformance.engine.target import Target
+from conformance.engine.plan import Plan
+from conformance.engine.results import CheckResult, EarlyEnd
+from conformance.engine.session import Listener, Session
 from conformance.engine.verdict import not_run, result_of
 
 
@@ -28,11 +29,20 @@ class Attempt(Struct, frozen=True):
     error: EarlyEnd | None = None
 
 
+class _CallLog(Listener):
+    def __init__(self) -> None:
+        self.cases: list[Case] = []
+
+    def call(self, case: Case, seen: Observation) -> None:
+        self.cases.append(case)
+
+
 class Executor:
-    def __init__(self, target: Target, run: Run, timeout: float) -> None:
-        self._target = target
-        self._run = run
-        self._timeout = timeout
+    def __init__(self, plan: Plan) -> None:
+        self._target = target = plan.target
+        self._run = plan.run
+        self._timeout = plan.settings.call_timeout
+        self._listeners = [plan.listener] if plan.listener else []
         self._session: Session | None = None
         self._history = History(target.open_copy) if target.may_remember else None
 
@@ -40,6 +50,7 @@ class Executor:
     def session(self) -> Session:
         if self._session is None:
             self._session = self._target.open()
+            self._session.listeners += self._listeners
         return self._session
 
     def close(self) -> None:
@@ -55,17 +66,17 @@ class Executor:
             self._history.forget()
 
     def attempt_all(self, checks: Iterable[Check]) -> Iterator[Attempt]:
-        """One batch, on an implementation that has met no other, for as long as each tool is worth asking."""
+        """Runs one batch on a fresh implementation, for as long as each tool is worth asking."""
         self.start_afresh()
-        patience: defaultdict[str | None, ToolPatience] = defaultdict(ToolPatience)
+        policy = GiveUpPolicy()
         for check in checks:
-            yield self.attempt_within(check, patience[check.tool])
+            yield self.attempt_within(check, policy)
 
-    def attempt_within(self, check: Check, patience: ToolPatience) -> Attempt:
-        if patience.exhausted:
-            return Attempt(not_run(check, f"gave up on {check.tool or 'dispatch'}: {patience.exhausted}"))
+    def attempt_within(self, check: Check, policy: GiveUpPolicy) -> Attempt:
+        if reason := policy.reason_to_skip(check.tool):
+            return Attempt(not_run(check, f"gave up on {check.tool or 'dispatch'}: {reason}"))
         attempt = self.attempt(check)
-        patience.note(attempt.responsiveness)
+        policy.note(check.tool, attempt.responsiveness)
         return attempt
 
     def attempt(self, check: Check) -> Attempt:
@@ -95,14 +106,14 @@ class Executor:
         return Attempt(result, responsiveness, self._take_replies())
 
     def _findings(self, check: Check) -> tuple[list[Finding], list[Case]]:
-        """With the calls that were made."""
-        calls: list[Case] = []
+        """What the check found, and the calls that it made."""
+        log = _CallLog()
         try:
-            self.session.calls = calls
             self.session.is_known = lambda finding: bool(patterns_about(check.id, finding, self._run))
-            return check.run(self.session), calls
+            with self.session.heard_by(log):
+                return check.run(self.session), log.cases
         except ImplementationFault as fault:
-            return [Finding(req.ANSWERS, fault.cause, detail=fault.detail, log=fault.log)], calls
+            return [Finding(req.ANSWERS, fault.cause, detail=fault.detail, log=fault.log)], log.cases
 
     def _take_replies(self) -> Counter[str] | None:
         if self._session is None or not self._session.replies_served:

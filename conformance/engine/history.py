@@ -1,12 +1,11 @@
 """Tells a finding that depends on earlier calls from one that does not, on fresh copies of the target."""
 
 import time
-from bisect import bisect_left
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import closing, suppress
 from itertools import chain, groupby
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -20,8 +19,8 @@ from conformance.core.jsonvalue import SHOWN_CHARACTERS
 from conformance.core.messages import Reply
 from conformance.engine.judge import NOT_IMPLEMENTED
 from conformance.engine.session import Session
+from conformance.engine.shrink import fewest
 
-T = TypeVar("T")
 Group = tuple[str, str]
 
 DEPENDS = "depends on earlier calls"
@@ -48,7 +47,6 @@ class History:
         self._past: deque[_PastCall] = deque(maxlen=MAX_REMEMBERED_CALLS)
         self._explained: dict[Group, Finding | None] = {}
         self._shrunk: Finding | None = None
-        self._deadline = 0.0
 
     def forget(self) -> None:
         self._past.clear()
@@ -86,7 +84,7 @@ class History:
         )
 
     def _explain(self, finding: Finding, calls: list[_PastCall]) -> Finding | None:
-        """None where a call shows it alone, or where a copy cannot tell."""
+        """The finding for RUN-02. There is none if a call shows the fault alone, or a copy cannot tell."""
         group = finding.group
         with suppress(CannotRun):
             past: list[_PastCall] = []
@@ -102,20 +100,22 @@ class History:
     def _shrink(
         self, finding: Finding, past: list[_PastCall], own: list[_PastCall], last: _PastCall
     ) -> Finding:
+        """Finds the earlier checks that are needed, and then the calls among theirs."""
+        deadline = time.monotonic() + SHRINK_SECONDS
+
         def shows(calls: list[_PastCall]) -> bool:
             return self._first_to_show(finding.group, [*calls, last], len(calls)) is not None
 
-        self._deadline = time.monotonic() + SHRINK_SECONDS
         checks = [list(calls) for _, calls in groupby(past, key=lambda call: call.check_id)]
-        checks = self._needed(checks, lambda some: shows([*chain(*some), *own]))
-        steps = [call.case for call in self._needed([*chain(*checks), *own], shows)]
+        checks = fewest(checks, lambda some: shows([*chain(*some), *own]), deadline)
+        steps = [call.case for call in fewest([*chain(*checks), *own], shows, deadline)]
 
         after = [calls[0].check_id for calls in checks]
         if len(after) > MAX_NAMED_CHECKS:
             after = list(dict.fromkeys(calls[0].check_tool or calls[0].check_id for calls in checks))
         breach = f"{finding.requirement} ({finding.cause})"
         lines = [f"This call of {last.case.tool} is right on its own. It breaks {breach} after:"]
-        lines += [f"  {_told(step)}" for step in steps[:SHOWN_STEPS]]
+        lines += [f"  {_described(step)}" for step in steps[:SHOWN_STEPS]]
         lines += [f"  and {len(steps) - SHOWN_STEPS:,} more calls"] if len(steps) > SHOWN_STEPS else []
         whole = replace(last.case, before=tuple(steps))
         return replace(
@@ -128,24 +128,6 @@ class History:
             calls=0,
             fingerprint=digest(DEPENDS),  # Which calls show it changes with the checks that ran before.
         )
-
-    def _needed(self, items: Sequence[T], shows: Callable[[list[T]], bool]) -> list[T]:
-        """Of items that show a finding, those without which it does not show, as far as time allows."""
-        needed: list[T] = []
-        rest = list(items)
-
-        def suffices(length: int) -> bool:
-            in_time = time.monotonic() < self._deadline
-            return length >= len(rest) or (in_time and shows([*needed, *rest[len(rest) - length :]]))
-
-        while rest and time.monotonic() < self._deadline:
-            # What a guest remembers is mostly recent, so the search starts at the end.
-            most = next(length for length in (0, *(2**power for power in range(32))) if suffices(length))
-            least = most // 2 + 1 if most else 0
-            length = min(least + bisect_left(range(least, most), True, key=suffices), len(rest))
-            tail = rest[len(rest) - length :]
-            needed, rest = needed + tail[:1], tail[1:]
-        return needed + rest
 
     def _first_to_show(self, group: Group, calls: list[_PastCall], start: int = 0) -> int | None:
         """Makes the calls on a fresh copy. The index counts from `start`, and no earlier call is judged."""
@@ -167,7 +149,7 @@ def _size(case: Case) -> int:
     return sum(len(each.answer.body) for each in case.exchanges if isinstance(each.answer, Reply))
 
 
-def _told(case: Case) -> str:
+def _described(case: Case) -> str:
     served = (exchange.answer for exchange in case.exchanges)
     answers = ", ".join(str(each.status if isinstance(each, Reply) else each.kind) for each in served)
     params = case.params if len(case.params) <= SHOWN_CHARACTERS else f"{case.params[:SHOWN_CHARACTERS]}…"

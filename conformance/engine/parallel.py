@@ -133,7 +133,7 @@ def _work(connection: Connection, plan: Plan) -> None:
 
 def _serve(connection: Connection, plan: Plan) -> None:
     suite = {check.id: check for check in plan.suite}
-    with closing(Executor(plan.target, plan.run, plan.settings.call_timeout)) as executor:
+    with closing(Executor(plan)) as executor:
         while ids := connection.recv():
             for attempts in _in_parcels(executor.attempt_all(suite[check_id] for check_id in ids)):
                 connection.send(attempts)

@@ -7,6 +7,7 @@ from msgspec import Struct
 from conformance.core.settings import Settings
 from conformance.engine.checks import Check
 from conformance.engine.results import Run
+from conformance.engine.session import Listener
 from conformance.engine.target import Target
 
 
@@ -18,6 +19,8 @@ class Plan(Struct, frozen=True):
     """The part of the suite that this run is asked for."""
     run: Run
     rebuild: Callable[[Settings, Run], "Plan"] | None = None
+    listener: Listener | None = None
+    """It hears every call. The run then stays in one process, so that the calls come in order."""
 
     def __reduce__(self) -> tuple[object, ...]:
         """Checks hold closures, so a process that is sent a plan builds them again."""

@@ -11,8 +11,8 @@ from msgspec.structs import replace
 from conformance.core.errors import CannotRun
 from conformance.engine.batches import batches_of
 from conformance.engine.executor import Attempt, Executor
+from conformance.engine.give_up import GiveUpPolicy
 from conformance.engine.parallel import attempt_in_workers, jobs_for
-from conformance.engine.patience import RunPatience
 from conformance.engine.plan import Plan
 from conformance.engine.results import CheckResult, EarlyEnd, Report
 from conformance.engine.verdict import conclude, not_run
@@ -46,12 +46,12 @@ class _Tally:
         self._fail_fast = fail_fast
         self._errors: list[EarlyEnd] = []
         self._replies: Counter[str] = Counter()
-        self._patience = RunPatience()
+        self._give_up = GiveUpPolicy()
 
     def add(self, attempt: Attempt) -> None:
         result = attempt.result
         self.results[result.id] = result
-        self._patience.note(result.tool, attempt.responsiveness)
+        self._give_up.note(result.tool, attempt.responsiveness)
         if attempt.replies:
             self._replies.update(attempt.replies)
         if attempt.error:
@@ -60,8 +60,8 @@ class _Tally:
             self.ending = EarlyEnd("harness-error", f"the harness failed in {MAX_HARNESS_ERRORS} checks")
         elif self._fail_fast and result.status == "failed":
             self.ending = EarlyEnd("fail-fast", "--fail-fast ended the run at the first failure")
-        elif self._patience.exhausted:
-            self.ending = EarlyEnd("gave-up", f"gave up: {self._patience.exhausted}")
+        elif reason := self._give_up.reason_to_stop():
+            self.ending = EarlyEnd("gave-up", f"gave up: {reason}")
 
     def report(self, plan: Plan, started: datetime, seconds: float) -> Report:
         reason = self.ending.reason if self.ending else "the harness lost this result"
@@ -78,9 +78,9 @@ class _Tally:
 def _attempts(plan: Plan) -> Generator[Attempt, None, None]:
     batches = batches_of(plan)
     jobs = min(jobs_for(plan.settings), len({check.tool for check in plan.checks}))
-    if jobs > 1:
+    if jobs > 1 and plan.listener is None:
         yield from attempt_in_workers(plan, batches, jobs)
         return
-    with closing(Executor(plan.target, plan.run, plan.settings.call_timeout)) as executor:
+    with closing(Executor(plan)) as executor:
         for batch in batches:
             yield from executor.attempt_all(batch)

@@ -1,7 +1,8 @@
 """A running implementation, and the provider that the harness plays for it."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 
 from msgspec.structs import replace
 
@@ -20,24 +21,39 @@ MAX_REQUESTS = 25
 _UNEXPECTED = Reply(404, b'{"message":"Not Found"}')
 
 
+class Listener:
+    """Hears what a session does. A trace, and a generator that wants feedback, override what they need."""
+
+    def call(self, case: Case, seen: Observation) -> None:
+        """A call has ended."""
+
+    def judged(self, case: Case, findings: list[Finding]) -> None:
+        """A call has been judged. The call of its valid twin may have come between."""
+
+
 class Session:
     def __init__(self, guest: Guest) -> None:
         self.guest = guest
         self.replies_served: Counter[Provenance] = Counter()
         self.shrunk: set[tuple[str, str]] = set()
         """The groups that have a smallest input already. One fault may fail hundreds of properties."""
-        self.calls: list[Case] | None = None
-        """Whoever wants to know what has been put to the implementation sets a list here."""
+        self.listeners: list[Listener] = []
         self.is_known: Callable[[Finding], bool] = lambda finding: False
         """Whether the known-failures file lists its requirement and cause for the check that is running."""
         self._twin_findings: dict[tuple[str | None, str], list[Finding]] = {}
+
+    @contextmanager
+    def heard_by(self, listener: Listener) -> Iterator[None]:
+        self.listeners.append(listener)
+        try:
+            yield
+        finally:
+            self.listeners.remove(listener)
 
     def observe(self, case: Case) -> Observation:
         """Makes the call, and answers its requests in order from the case."""
         requests: list[Request] = []
         answers = case.answers
-        if self.calls is not None:
-            self.calls.append(case)
 
         def provider(request: Request) -> Answer:
             if len(requests) == MAX_REQUESTS:
@@ -51,14 +67,24 @@ class Session:
             return answer
 
         try:
-            return Observation(requests, self.guest.execute(case.params, case.context, provider))
+            seen = Observation(requests, self.guest.execute(case.params, case.context, provider))
         except ImplementationFault as fault:
-            return Observation(requests, fault)
+            seen = Observation(requests, fault)
+        for listener in self.listeners:
+            listener.call(case, seen)
+        return seen
 
     def judge(self, case: Case) -> list[Finding]:
         findings = judge(case, self.observe(case))
         if case.twin is not None and not any(finding.level == "MUST" for finding in findings):
             findings += self._judge_twin(case.twin)
+        return findings
+
+    def examine(self, case: Case) -> list[Finding]:
+        """Judges the call and tells the listeners. Checks call this; a subclass overrides `judge`."""
+        findings = self.judge(case)
+        for listener in self.listeners:
+            listener.judged(case, findings)
         return findings
 
     def judge_all(self, cases: Iterable[Case]) -> list[Finding]:
@@ -70,7 +96,7 @@ class Session:
         judged = 0
         for case in cases:
             try:
-                findings = self.judge(case)
+                findings = self.examine(case)
             except NotApplicable as error:
                 refusal = error
                 continue
@@ -87,7 +113,7 @@ class Session:
         return [replace(each, calls=showing[each.group]) if judged > 1 else each for each in firsts]
 
     def ends_its_check(self, finding: Finding) -> bool:
-        """A known crash does not, or it would hide what the check's other calls find."""
+        """A new crash ends its check. A known one does not, or it would hide what the other calls find."""
         return finding.requirement == req.ANSWERS and not self.is_known(finding)
 
     def start_afresh(self) -> None:
@@ -107,7 +133,7 @@ class Session:
                     finding,
                     detail=f"The rejection does not count: its valid twin failed too. {finding.detail}",
                 )
-                for finding in self.judge(twin)
+                for finding in self.examine(twin)
                 if finding.requirement in refusals
             ]
         return self._twin_findings[key]

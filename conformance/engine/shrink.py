@@ -1,5 +1,6 @@
 """Makes a failing trial as small and as ordinary as it can be while it shows the same finding."""
 
+import math
 import time
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
@@ -62,11 +63,12 @@ def shrink(trial: Trial, finding: Finding, oracle: Oracle, *, attempts: int = MA
     return smallest
 
 
-def fewest(items: Sequence[T], fails: Callable[[list[T]], bool]) -> list[T]:
+def fewest(items: Sequence[T], fails: Callable[[list[T]], bool], deadline: float = math.inf) -> list[T]:
     """Of items that fail together, those without which they do not fail, in their order.
 
     Each round finds the shortest end of the list that still fails, and so one item that is needed. The
     search starts at the end, because what an implementation remembers of earlier calls is mostly recent.
+    Once `time.monotonic()` has passed the deadline, no further round begins.
     """
     needed: list[T] = []
     rest = list(items)
@@ -74,14 +76,14 @@ def fewest(items: Sequence[T], fails: Callable[[list[T]], bool]) -> list[T]:
     def suffices(length: int) -> bool:
         return length >= len(rest) - 1 or fails([*needed, *rest[len(rest) - length :]])
 
-    while rest:
+    while rest and time.monotonic() < deadline:
         if fails([*needed, *rest[1:]]):
             most = next(length for length in (0, *(2**power for power in range(32))) if suffices(length))
             least = most // 2 + 1 if most else 0
             length = least + bisect_left(range(least, most), True, key=suffices)
             rest = rest[len(rest) - length :]
         needed, rest = needed + rest[:1], rest[1:]
-    return needed
+    return needed + rest
 
 
 def what_matters(call: Call) -> str:
@@ -101,6 +103,8 @@ def _readable(value: Json) -> Json:
 
 
 def _shrink_call(call: Call, fails: Callable[[Call], bool]) -> Call:
+    while call.plain and call.plain.plain and fails(call.plain):
+        call = call.plain
     plain_params = call.plain.params if call.plain else {}
     params = _simplest(call.params, plain_params, lambda each: fails(replace(call, params=each)), True)
     call = replace(call, params=params)

@@ -1,7 +1,6 @@
 """One pytest process's plan and running implementation. It turns results into pytest's outcomes."""
 
 import warnings
-from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -15,8 +14,8 @@ from conformance.core.jsonvalue import Json
 from conformance.engine.batches import batches_of
 from conformance.engine.checks import Check
 from conformance.engine.executor import Attempt, Executor
+from conformance.engine.give_up import GiveUpPolicy, Responsiveness
 from conformance.engine.known_failures import judge_pattern, still_fails
-from conformance.engine.patience import Responsiveness, RunPatience, ToolPatience
 from conformance.engine.plan import Plan
 from conformance.engine.results import CheckResult, KnownPattern
 from conformance.engine.selection import globbed
@@ -29,10 +28,9 @@ from conformance.reports import text
 class Bench:
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
-        self._executor = Executor(plan.target, plan.run, plan.settings.call_timeout)
+        self._executor = Executor(plan)
         self._attempts: dict[str, Attempt] = {}
-        self._tool_patience: defaultdict[str | None, ToolPatience] = defaultdict(ToolPatience)
-        self._patience = RunPatience()
+        self._give_up = GiveUpPolicy()
         self._ended = ""
         self._reasons_failed: set[str] = set()
         batches = batches_of(plan)
@@ -61,9 +59,9 @@ class Bench:
             try:
                 transcript = transcribe(tool, self._plan.suite, self._executor.session)
             except ImplementationFault as fault:  # never a value, or a snapshot could approve of it
-                self._patience.note(tool, Responsiveness.CRASHED)
+                self._give_up.note(tool, Responsiveness.CRASHED)
                 raise _failure(f"the implementation {fault}\n{fault.log}") from None
-            self._patience.note(tool, Responsiveness.ANSWERED)
+            self._give_up.note(tool, Responsiveness.ANSWERED)
             return transcript
 
     def summary(self) -> list[str]:
@@ -116,9 +114,8 @@ class Bench:
             with self._asking():
                 if check.id in self._batch_starts:
                     self._executor.start_afresh()
-                attempt = self._executor.attempt_within(check, self._tool_patience[check.tool])
+                attempt = self._executor.attempt_within(check, self._give_up)
             self._attempts[check.id] = attempt
-            self._patience.note(check.tool, attempt.responsiveness)
         attempt = self._attempts[check.id]
         if attempt.error:
             raise _failure(f"{attempt.error.reason}\n{attempt.error.detail}")
@@ -130,8 +127,8 @@ class Bench:
         if self._ended:
             pytest.skip(self._ended)
         try:
-            if self._patience.exhausted:
-                raise CannotRun(f"gave up: {self._patience.exhausted}")
+            if reason := self._give_up.reason_to_stop():
+                raise CannotRun(f"gave up: {reason}")
             yield
         except Obstructed as obstacle:
             self._leave_unchecked(str(obstacle))

@@ -16,6 +16,7 @@ from conformance.core.jsonvalue import dump
 from conformance.core.messages import Answer, Outcome, Reply, Request, Success
 from conformance.engine.judge import Observation
 from conformance.engine.results import CheckResult
+from conformance.engine.session import Listener
 from conformance.reports import terminal, text
 
 SHOWN_CHARACTERS = 4000
@@ -27,7 +28,7 @@ _ALSO_ALLOWED = {
 }
 
 
-class Trace:
+class Trace(Listener):
     """Prints each call as it ends, and after its calls each check's status."""
 
     def __init__(self, console: Console) -> None:

@@ -7,8 +7,8 @@ from conformance.core.errors import CannotRun, ImplementationFault, NotApplicabl
 from conformance.core.findings import Finding
 from conformance.core.settings import Settings
 from conformance.engine.batches import in_batches
+from conformance.engine.give_up import CRASHES_AT_THE_START, CRASHES_IN_A_ROW, HANGS_AT_THE_START
 from conformance.engine.merge import merge
-from conformance.engine.patience import CRASHES_AT_THE_START, CRASHES_IN_A_ROW, HANGS_AT_THE_START
 from conformance.engine.results import KnownPattern
 from conformance.engine.verdict import conclude, exit_code, not_run
 from conformance.reports import junit

@@ -1,0 +1,53 @@
+"""When to stop asking an implementation that crashes or hangs."""
+
+from collections import Counter, defaultdict
+from enum import Enum, auto
+
+HANGS_IN_A_TOOL = 2
+CRASHES_IN_A_ROW = 10
+HANGS_AT_THE_START = 3
+CRASHES_AT_THE_START = 10
+HANGS_IN_A_RUN = 20
+CRASHES_IN_A_RUN = 1000
+
+
+class Responsiveness(Enum):
+    NOT_ASKED = auto()
+    ANSWERED = auto()
+    CRASHED = auto()
+    """Any breach of RUN-01 that took less than the time limit."""
+    HUNG = auto()
+
+
+class GiveUpPolicy:
+    """Is told how each check or input went, and says when a tool or the whole run is not worth going on."""
+
+    def __init__(self) -> None:
+        self._by_tool: defaultdict[Responsiveness, Counter[str | None]] = defaultdict(Counter)
+        self._totals: Counter[Responsiveness] = Counter()
+
+    def note(self, tool: str | None, responsiveness: Responsiveness) -> None:
+        self._by_tool[responsiveness][tool] += 1
+        self._totals[responsiveness] += 1
+
+    def reason_to_skip(self, tool: str | None) -> str:
+        """Every hang costs time. Crashes are cheap, so they count only until the tool answers."""
+        if self._by_tool[Responsiveness.HUNG][tool] >= HANGS_IN_A_TOOL:
+            return "it ran out of time again and again"
+        has_answered = self._by_tool[Responsiveness.ANSWERED][tool]
+        if self._by_tool[Responsiveness.CRASHED][tool] >= CRASHES_IN_A_ROW and not has_answered:
+            return f"{CRASHES_IN_A_ROW} checks in a row got no well-formed outcome"
+        return ""
+
+    def reason_to_stop(self) -> str:
+        """At the start it counts tools, so that one broken tool never ends the run for the others."""
+        if self._totals[Responsiveness.HUNG] >= HANGS_IN_A_RUN:
+            return f"the implementation ran out of time in {HANGS_IN_A_RUN} checks"
+        if self._totals[Responsiveness.CRASHED] >= CRASHES_IN_A_RUN:
+            return f"{CRASHES_IN_A_RUN:,} checks got no well-formed outcome"
+        if not self._totals[Responsiveness.ANSWERED] and (
+            len(self._by_tool[Responsiveness.HUNG]) >= HANGS_AT_THE_START
+            or len(self._by_tool[Responsiveness.CRASHED]) >= CRASHES_AT_THE_START
+        ):
+            return "the implementation gave no well-formed outcome in any check"
+        return ""

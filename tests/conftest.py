@@ -1,4 +1,4 @@
-"""`--sample-slow SEED` runs every quick test and a seeded sample of those marked `slow`."""
+"""Puts the tests' programs on the PATH, and lets `--sample-slow` run a sample of the slow tests."""
 
 import hashlib
 import math
@@ -6,7 +6,13 @@ from collections import defaultdict
 
 import pytest
 
+from tests.programs import put_on_path
+
 ONE_IN = 5
+
+
+def pytest_configure():
+    put_on_path()
 
 
 def pytest_addoption(parser):

@@ -3,7 +3,6 @@
 import asyncio
 import base64
 import json
-import os
 import re
 import shlex
 import sys
@@ -12,11 +11,12 @@ from pathlib import Path
 import pytest
 from mcp import Client, StdioServerParameters
 
+from tests.programs import EMULATOR, EMULATOR_NODE
 from tests.reference.calls import EXAMPLES
 
 HERE = Path(__file__).parent
 GUIDE = (HERE.parents[1] / "docs/emulator.md").read_text(encoding="utf-8")
-ISOLATED = ["--map-root-user", "--net", "--pid", "--kill-child"]
+ISOLATED = ["--unshare-all", "--die-with-parent", "--dev-bind", "/", "/", "--proc", "/proc"]
 
 REPO = {"owner": "mona", "repo": "demo"}
 
@@ -40,23 +40,20 @@ class Agent:
 @pytest.fixture
 def play(tmp_path):
     """Runs a scenario against a new emulator."""
-    if "GHTOOLS_EMULATOR" not in os.environ:
-        absent = pytest.fail if os.environ.get("CI") else pytest.skip
-        absent("run `tests/reference/emulator/install FOLDER`, and set GHTOOLS_EMULATOR=FOLDER")
-    folder = Path(os.environ["GHTOOLS_EMULATOR"]).resolve()
-    package = folder / "node_modules/emulate"
+    package = EMULATOR / "node_modules/emulate"
+    assert package.exists(), "run `python tests/programs.py` to install the emulator"
     version, flags = re.search(r"npx --yes emulate@(\S+) (.*) &", GUIDE).groups()
     token, arguments = re.search(r"GH_TOKEN=(\S+) ghtools (.*)", GUIDE).groups()
     assert json.loads((package / "package.json").read_text())["version"] == version
     (tmp_path / "seed.yaml").write_text(re.search(r"```yaml\n(.*?)```", GUIDE, re.DOTALL)[1])
     commands = [
-        shlex.join([str(folder / "node/bin/node"), str(package / "dist/index.js")]) + f" {flags}",
+        shlex.join([EMULATOR_NODE, str(package / "dist/index.js")]) + f" {flags}",
         shlex.join([sys.executable, "-m", "reference_impl"]) + f" {arguments}",
     ]
     server = StdioServerParameters(
-        command="unshare",
+        command="bwrap",
         args=[*ISOLATED, sys.executable, str(HERE / "emulator/beside.py"), *commands],
-        env={"GH_TOKEN": token},
+        env={"GH_TOKEN": token, "HOME": str(tmp_path)},
         cwd=tmp_path,
     )
 

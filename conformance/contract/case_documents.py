@@ -1,4 +1,4 @@
-"""Spells cases as the content of a case file. docs/cases.md describes the format."""
+"""Writes cases as the content of a case file. docs/cases.md describes the format."""
 
 from base64 import b64encode
 from collections import Counter
@@ -17,7 +17,7 @@ EARLIER_OUTPUT = "$from"
 
 
 def case_file(cases: Iterable[Case]) -> Json:
-    """It states everything that these cases expect. Cases that share an id are numbered."""
+    """A case file that states everything that these cases expect. Cases that share an id are numbered."""
     whole = list(cases)
     steps = {id(step) for case in whole for step in case.before}
     seen: Counter[str] = Counter()

@@ -27,7 +27,8 @@ MAX_DOCUMENT_BYTES = 128 * 1024 * 1024
 
 PARSERS: dict[str, Callable[[bytes], Json]] = {
     ".json": lambda data: json.loads(data, object_pairs_hook=without_repeats),
-    ".toml": lambda data: tomllib.loads(data.decode("utf-8-sig")),
+    # JSON has no dates or times, so TOML's become their RFC 3339 text.
+    ".toml": lambda data: msgspec.to_builtins(tomllib.loads(data.decode("utf-8-sig"))),
     ".yaml": parse_yaml,
     ".yml": parse_yaml,
 }
@@ -41,7 +42,7 @@ def read_document(
     version: int | None = None,
     max_bytes: int = MAX_DOCUMENT_BYTES,
 ) -> T:
-    """A file as `kind`. `syntax` is a key of PARSERS, by default the file's suffix.
+    """Reads a file as the type `kind`. `syntax` is a key of PARSERS, by default the file's suffix.
 
     With `version`, the file's `version` key must be that number.
     """
@@ -71,7 +72,7 @@ def read_document(
 
 
 def _unseen_cause(problem: str, data: bytes, suffix: str) -> str:
-    """A parser gives the place, but some characters cannot be seen there. YAML may notice a line late."""
+    """Names a tab or an invisible character on the faulty line. YAML may report the line after it."""
     is_yaml = PARSERS[suffix] is parse_yaml
     for number in map(int, re.findall(r"\bline (\d+),? column", problem)[-1:]):
         lines = data.decode("utf-8-sig", "replace").replace("\r\n", "\n").split("\n")
@@ -116,7 +117,7 @@ def _check_version(path: Path, content: Json, version: int) -> None:
 
 
 def write_atomically(path: Path, content: bytes) -> None:
-    """Replaces a file in one step, so that an interrupted write loses nothing. Never one of the inputs."""
+    """Replaces a file in one step, so that an interrupted write loses nothing. It refuses an input file."""
     with _explaining_failure(path):
         if is_input(path):
             raise OSError("this command also reads it")
@@ -125,9 +126,9 @@ def write_atomically(path: Path, content: bytes) -> None:
 
 @contextmanager
 def updating(path: Path) -> Iterator[Callable[[str], os.stat_result | None]]:
-    """Holds a user's file against other runs while it is read and changed, and gives the way to save it.
+    """Locks a user's file against other runs while it is read and changed, and yields a function to save it.
 
-    Saving ends the hold, and keeps the line ends and the byte order mark. A missing file is empty meanwhile.
+    Saving ends the lock, and keeps the line ends and the byte order mark. A missing file is empty meanwhile.
     """
 
     def save(text: str) -> os.stat_result | None:
@@ -166,12 +167,12 @@ def _locked(path: Path) -> Iterator[BinaryIO]:
 
 
 def is_stream(path: Path) -> bool:
-    """Such as /dev/stdout or a pipe, which is written to and never replaced."""
+    """Whether the path is a stream, such as /dev/stdout or a pipe, which must never be replaced."""
     return _descriptor_of(path) is not None or (path.exists() and not path.is_file())
 
 
 def _descriptor_of(path: Path) -> int | None:
-    """Opening it again by name would cut a file that the shell has opened with `>>`."""
+    """Finds the path among our open descriptors, since reopening would truncate the target of a `>>`."""
     by_number = [int(path.name)] if path.name.isdecimal() and same_file(path.parent, Path("/dev/fd")) else []
     return next((number for number in (*by_number, 1, 2) if _is_open_as(path, number)), None)
 
@@ -184,7 +185,7 @@ def _is_open_as(path: Path, descriptor: int) -> bool:
 
 
 def _write(path: Path, content: bytes) -> os.stat_result | None:
-    """Gives the new file's status, from before anyone else could have replaced it."""
+    """Returns the new file's status, taken before anyone else could have replaced it."""
     if is_stream(path):
         descriptor = _descriptor_of(path)
         sys.stdout.flush()

@@ -1,4 +1,4 @@
-"""YAML with JSON's values, and with limits that keep a small file from growing without bound."""
+"""Parses YAML into JSON values, with limits that keep aliases from inflating a small file."""
 
 import re
 from collections.abc import Iterable
@@ -13,6 +13,7 @@ MAX_REPEATED_CHARACTERS = 128 << 20
 
 
 def without_repeats(pairs: Iterable[tuple[Any, Json]]) -> dict[Any, Json]:
+    """Builds a mapping, and refuses a repeated key, whose first value would be lost silently."""
     mapping: dict[Any, Json] = {}
     for key, value in pairs:
         if key in mapping:
@@ -22,7 +23,10 @@ def without_repeats(pairs: Iterable[tuple[Any, Json]]) -> dict[Any, Json]:
 
 
 class JsonLikeYaml(yaml.CSafeLoader):
-    """YAML with JSON's scalars, so that `no`, `010` and `2026-03-10` stay strings."""
+    """Reads booleans and nulls as YAML 1.2 does, and numbers only in their plain decimal form.
+
+    Everything else is text, so that a branch `no`, a colour `5319e7` and a date `2026-03-10` need no quotes.
+    """
 
     yaml_implicit_resolvers: dict[Any, Any] = {}
 
@@ -35,8 +39,8 @@ class JsonLikeYaml(yaml.CSafeLoader):
 
 
 for _tag, _pattern in {
-    "null": "null|",
-    "bool": "true|false",
+    "null": "null|Null|NULL|~|",
+    "bool": "true|True|TRUE|false|False|FALSE",
     "int": "-?(0|[1-9][0-9]*)",
     "float": r"-?(0|[1-9][0-9]*)\.[0-9]+([eE][-+]?[0-9]+)?",
     "merge": "<<",

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from conformance.app.build import REFERENCE
 from conformance.core.cases import ExpectedSuccess
+from conformance.core.documents import read_document
 from conformance.core.errors import CannotRun
 from conformance.core.jsonvalue import NOT_JSON, parse
 from conformance.suites.cases.files import save_cases
@@ -144,3 +145,60 @@ def test_the_example_in_the_docs_passes(tmp_path):
     page = (Path(__file__).parents[2] / "docs" / "cases.md").read_text()
     cases = load_cases(write(tmp_path / "a.yaml", re.search(r"```yaml\n(.*?)```", page, re.DOTALL)[1]))
     assert reference().judge_all(cases) == []
+
+
+PULL = "tool: create_pull_request, params: {owner: o, repo: r, title: t, head: h, base: b, %s}"
+REVIEW = "tool: create_pr_review, params: {owner: o, repo: r, pr_number: 1, body: b, %s}"
+
+
+def load_one(tmp_path, case):
+    (loaded,) = load_cases(write(tmp_path / "a.yaml", f"version: 1\ncases: [{{id: a, {case}}}]"))
+    return loaded
+
+
+@pytest.mark.parametrize(
+    ("typed", "value"), [("True", True), ("FALSE", False), ("~", None), ("Null", None), ("NULL", None)]
+)
+def test_yamls_other_spellings_mean_what_they_say(tmp_path, typed, value):
+    case = load_one(tmp_path, PULL % f"draft: {typed}")
+    assert (parse(case.params)["draft"], case.rejects) == (value, False)
+
+
+@pytest.mark.parametrize("form", ["%s", "steps: [{%s}]", "%s, exchanges: [{reply: {json: {}}}]"])
+@pytest.mark.parametrize(
+    ("call", "words"),
+    [
+        (PULL % "draft: yes", '`draft` is "yes", but takes true or false'),
+        (PULL % "drfat: true", "no param `drfat`. Did you mean draft"),
+        (PULL % "body: 1.10", "`body` is 1.1, but takes text"),
+        (PULL % "body: {$form: a.b}", r"\$form"),
+        ("tool: get_issue, params: {owner: o, repo: r, issue_number: 1e3}", "plain digits"),
+        ("tool: get_issue, params: {owner: o, repo: r, issue_number: 0x10}", "plain digits"),
+        ("tool: get_repo, params: {owner: o, repo: ~}", "`repo` needs a value"),
+        (REVIEW % "event: approve", "takes one of APPROVE"),
+        (REVIEW % "event: {$form: a.b}", r"\$form"),
+        (REVIEW % "event: COMMENT, comments: [{path: p, body: b, line: 1, sied: LEFT}]", "`comments.sied`"),
+    ],
+)
+def test_a_typing_mistake_never_makes_a_test_of_rejection(tmp_path, form, call, words):
+    with pytest.raises(CannotRun, match=f"a.yaml: case 'a': .*{words}"):
+        load_one(tmp_path, form % call)
+
+
+def test_a_forbidden_value_needs_a_statement_only_in_a_workflow(tmp_path):
+    call = "tool: get_file_content, params: {owner: o, repo: r, path: ../x}"
+    assert load_one(tmp_path, call).rejects
+    assert load_one(tmp_path, f"steps: [{{{call}, exchanges: []}}]").rejects
+    with pytest.raises(CannotRun, match=r"step 1: the contract rejects .* add `expect"):
+        load_one(tmp_path, f"steps: [{{{call}}}]")
+
+
+def test_a_stated_rejection_of_a_misspelt_param_loads(tmp_path):
+    assert load_one(tmp_path, PULL % "drfat: true" + ", expect: {code: invalid_parameters}").rejects
+
+
+@pytest.mark.parametrize(
+    "typed", ["2026-03-10", "2026-03-10T01:02:03Z", "2026-03-10T01:02:03+02:00", "01:02:03"]
+)
+def test_an_unquoted_date_in_toml_is_its_text(tmp_path, typed):
+    assert read_document(write(tmp_path / "a.toml", f"since = [{typed}]"), dict) == {"since": [typed]}

@@ -27,20 +27,22 @@ from conformance.core.errors import suggestion
 from conformance.core.jsonvalue import Json, dump, parse
 from conformance.core.messages import Answer
 from conformance.suites.cases.file_format import CaseEntry, ExchangeEntry, OutcomeEntry, StepEntry, answer_of
+from conformance.suites.cases.mistyped_params import describe_mistakes, refuse_unintended_rejection
 
 
 def case_of(contract: Contract, id: str, entry: CaseEntry) -> Case:
-    """Raises ValueError for an entry that makes no case."""
+    """Builds the entry's case. Raises ValueError if the entry has a mistake."""
     if entry.steps is UNSET:
         return _step_of(contract, id, entry)
     steps: list[Case] = []
     outputs: dict[str, Json] = {}
     for number, step in enumerate(entry.steps, 1):
         try:
-            params = _filled_in(step.params, outputs)
-            steps.append(
-                _step_of(contract, id, replace(step, params=params, twin=_filled_in(step.twin, outputs)))
+            filled = replace(
+                step, params=_filled_in(step.params, outputs), twin=_filled_in(step.twin, outputs)
             )
+            steps.append(_step_of(contract, id, filled))
+            refuse_unintended_rejection(contract, filled, steps[-1], is_step=True)
             if step.id in outputs:
                 raise ValueError("an earlier step has the same id")
         except ValueError as error:
@@ -52,7 +54,7 @@ def case_of(contract: Contract, id: str, entry: CaseEntry) -> Case:
 
 
 def _filled_in(value: Json, outputs: dict[str, Json]) -> Json:
-    """With each `{$from: step.key.0}` replaced by that part of the step's right output."""
+    """Replaces each `{$from: step.key.0}` with that part of the step's expected output."""
     if isinstance(value, list):
         return [_filled_in(item, outputs) for item in value]
     if not isinstance(value, dict):
@@ -74,9 +76,13 @@ def _filled_in(value: Json, outputs: dict[str, Json]) -> Json:
 def _step_of(contract: Contract, id: str, entry: StepEntry) -> Case:
     case = predicted(contract, id, entry)
     requirement = _requirement(entry)
-    case = replace(case, exchanges=_exchanges(entry, case), acceptance=requirement or case.acceptance)
+    case = replace(
+        case, exchanges=_exchanges(contract, entry, case), acceptance=requirement or case.acceptance
+    )
     if entry.expect is not UNSET:
-        case = replace(case, outcome=_outcome(entry.expect, case, requirement), latitude=Latitude.EXACT)
+        case = replace(
+            case, outcome=_outcome(contract, entry.expect, case, requirement), latitude=Latitude.EXACT
+        )
     if entry.latitude is not UNSET:
         if entry.latitude is Latitude.SHOULD_REJECT and not case.over_in_bytes:
             raise ValueError("`should-reject` is for a value that is over a limit in bytes alone")
@@ -89,7 +95,7 @@ def _step_of(contract: Contract, id: str, entry: StepEntry) -> Case:
 
 
 def predicted(contract: Contract, id: str, entry: StepEntry) -> Case:
-    """What the contract alone makes of the entry's call and answers."""
+    """The case that the contract predicts for the entry's call and replies, whatever the entry expects."""
     context = _context(contract, entry)
     params = params_of(entry)
     params.encode()  # a lone surrogate cannot be sent, and is refused here
@@ -136,7 +142,7 @@ def _requirement(entry: StepEntry) -> str | None:
     return entry.requirement
 
 
-def _exchanges(entry: StepEntry, case: Case) -> tuple[Exchange, ...]:
+def _exchanges(contract: Contract, entry: StepEntry, case: Case) -> tuple[Exchange, ...]:
     if entry.exchanges is UNSET:
         return case.exchanges
     exchanges = []
@@ -148,30 +154,33 @@ def _exchanges(entry: StepEntry, case: Case) -> tuple[Exchange, ...]:
         elif stated.request and entry.expect:
             exchanges.append(Exchange(stated.request.expected(), answer_of(stated)))
         else:
-            why = f"rejects these params ({_code(case)})" if case.rejects else "makes no such request"
+            why = _rejection(contract, case) if case.rejects else "makes no such request"
             raise ValueError(f"exchange {number} needs `request`, and the case `expect`: the contract {why}")
     return tuple(exchanges)
 
 
-def _code(case: Case) -> str:
-    return case.outcome.errors[0].code if isinstance(case.outcome, ExpectedFailure) else ""
+def _rejection(contract: Contract, case: Case) -> str:
+    code = case.outcome.errors[0].code if isinstance(case.outcome, ExpectedFailure) else ""
+    return f"rejects these params ({code}). {describe_mistakes(contract, case)}".rstrip(". ")
 
 
-def _outcome(stated: OutcomeEntry, case: Case, requirement: str | None) -> ExpectedSuccess | ExpectedFailure:
+def _outcome(
+    contract: Contract, stated: OutcomeEntry, case: Case, requirement: str | None
+) -> ExpectedSuccess | ExpectedFailure:
     derived = case.outcome
     if stated.code is UNSET:
         output = dump(stated.output) if stated.output_text is UNSET else stated.output_text
         if isinstance(derived, ExpectedSuccess):
             return replace(derived, output=output, requirement=requirement or derived.requirement)
         if not case.exchanges and derived.errors[0].requirement != req.WEBHOOK_INPUT:
-            raise ValueError(f"`expect` is a success, but the contract rejects these params ({_code(case)})")
+            raise ValueError(f"`expect` is a success, but the contract {_rejection(contract, case)}")
         return ExpectedSuccess(output, requirement or req.PASS_THROUGH)
 
     kind = stated.kind or kind_of(stated.code)
     if isinstance(derived, ExpectedFailure):
         message = derived.message if stated.message is UNSET else stated.message
         if any((error.code, error.kinds[0]) == (stated.code, kind) for error in derived.errors):
-            return replace(derived, message=message)  # with all that section 9 allows beside it
+            return replace(derived, message=message)  # This keeps the alternatives that section 9 allows.
         requirement = requirement or derived.errors[0].requirement
     return ExpectedFailure(
         (ExpectedError(requirement or req.STATUS, stated.code, (kind,)),), stated.message or None

@@ -12,6 +12,7 @@ from conformance.core.documents import PARSERS, read_document, write_atomically
 from conformance.core.errors import CannotRun
 from conformance.suites.cases.entries import case_of
 from conformance.suites.cases.file_format import CaseFile
+from conformance.suites.cases.mistyped_params import refuse_unintended_rejection
 
 USER_AREA = "custom"
 
@@ -42,10 +43,10 @@ def _case_files(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
     """Links are followed. What cannot be looked into is an error, or its cases would be silently left out."""
     try:
         if folder.resolve() in above:
-            return  # a link back up, to files that are read already
+            return  # This link leads back up, to files that have been read.
         for path in sorted(folder.iterdir()):
             if path.name.startswith("."):
-                continue  # editors' and macOS's side files
+                continue  # Editors and macOS leave such files.
             if S_ISDIR(path.stat().st_mode):
                 yield from _case_files(path, (*above, folder.resolve()))
             elif path.suffix.lower() in PARSERS:
@@ -61,6 +62,8 @@ def read_cases(contract: Contract, file: Path, id_prefix: str = "") -> list[Case
             if entry.id in cases:
                 raise ValueError("an earlier case has the same id")
             cases[entry.id] = case_of(contract, id_prefix + entry.id, entry)
+            if not entry.steps:
+                refuse_unintended_rejection(contract, entry, cases[entry.id], is_step=False)
         except (ValueError, TypeError, RecursionError) as error:
             raise CannotRun(f"{file}: case {entry.id!r}: {error} - at `$.cases[{index}]`") from None
     return list(cases.values())

@@ -11,6 +11,7 @@ from conformance import __version__
 from conformance.app.build import build_target
 from conformance.app.identity import target_info
 from conformance.contract import Contract, load
+from conformance.core.documents import read_document
 from conformance.core.errors import CannotRun
 from conformance.core.settings import TARGET_OPTIONS, TARGETS, Settings, key_of
 from conformance.engine.checks import CaseCheck, Check
@@ -54,7 +55,7 @@ def make_plan(
     checks = _chosen(suite, settings, share)
     known = settings.known_failures
     run = Run(
-        suite=SuiteInfo(__version__, _digest(suite), len(suite)),
+        suite=SuiteInfo(__version__, _digest(suite, settings), len(suite)),
         target=target_info(target, settings),
         contract=None if settings.audit else ContractInfo(contract.name, contract.digest, contract.files),
         seed=_seed(settings),
@@ -122,8 +123,14 @@ def _selection(settings: Settings, index: int, count: int) -> Selection:
     )
 
 
-def _digest(suite: Sequence[Check]) -> str:
-    names = [list(check.cases()) if isinstance(check, _UserCheck) else check.id for check in suite]
+def _digest(suite: Sequence[Check], settings: Settings) -> str:
+    names: list[object] = [
+        list(check.cases()) if isinstance(check, _UserCheck) else check.id for check in suite
+    ]
+    # These files change what the checks do but not their ids, and `merge` must notice that.
+    for file, syntax in ((settings.arguments, None), (settings.digests, ".toml")):
+        if file and Path(file).is_file():
+            names.append(read_document(Path(file), object, syntax=syntax))
     return f"sha256:{hashlib.sha256(ascii(names).encode()).hexdigest()}"
 
 

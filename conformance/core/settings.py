@@ -26,6 +26,7 @@ MAX_TIMEOUT = 86_400
 
 _PATHS = ("wasm", "package", "digests", "arguments", "known_failures", "save_cases", *REPORTS)
 _LISTS_OF_PATHS = ("cases", "contract", "digest_of")
+PATH_SETTINGS = (*_PATHS, *_LISTS_OF_PATHS)
 
 Text = Annotated[str, Meta(min_length=1)]
 

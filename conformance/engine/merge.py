@@ -1,21 +1,29 @@
 """Joins the reports of a run's shards into the report of the whole."""
 
-from collections import Counter
-from collections.abc import Mapping
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from itertools import chain, zip_longest
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from conformance.contract.requirements import REQUIREMENTS
 from conformance.core.errors import CannotRun
+from conformance.core.settings import PATH_SETTINGS, TARGETS, key_of
 from conformance.engine.results import CheckResult, EarlyEnd, Report
 from conformance.engine.verdict import conclude
 
+_SELECTION_OF_ONE_SHARD = ("shards", "cases", "last_failed")
+"""These parts may differ. `cases` holds paths, whose content the suite's digest covers."""
+_PATH_FLAGS = {f"--{key_of(name)}" for name in (*PATH_SETTINGS, *TARGETS)}
+"""A target's command may hold paths too. The target's digest tells whether it is the same."""
+_FLAGS_COMPARED_ELSEWHERE = ("--no-config", "--seed", "--examples", "--strict", "--sources")
+"""The report holds the values that took effect, so it does not matter whether a default was spelt out."""
+
 
 def merge(reports: Mapping[str, Report]) -> Report:
-    """The keys are file names, for errors. A shard that is given twice counts once."""
+    """Joins reports, which are keyed by their file names. A shard that is given twice counts once."""
     for name, report in reports.items():
-        _check_sound(name, report)
+        _check_consistent(name, report)
     _check_alike(reports)
     parts = sorted(_without_repeats(reports), key=lambda report: report.selection.shards)
     first = parts[0]
@@ -30,12 +38,13 @@ def merge(reports: Mapping[str, Report]) -> Report:
         started=min(part.started for part in parts),
         seconds=round(sum(part.seconds for part in parts), 2),
         stops=tuple(dict.fromkeys(stops)),
+        skipped_requirements={id: why for part in parts for id, why in part.skipped_requirements.items()},
         replies=dict(sorted(sum((Counter(part.replies) for part in parts), Counter()).items())),
     )
     return conclude(run, _in_suite_order(parts))
 
 
-def _check_sound(name: str, report: Report) -> None:
+def _check_consistent(name: str, report: Report) -> None:
     if Counter(result.status for result in report.results) != Counter(report.counts):
         raise CannotRun(f"{name}: its results do not add up to its counts")
     named = {finding.requirement for result in report.results for finding in result.all_findings}
@@ -44,33 +53,51 @@ def _check_sound(name: str, report: Report) -> None:
 
 
 def _identity(report: Report) -> dict[str, object]:
-    chosen = report.selection
+    """What all shards of a run share. New settings count without being listed here."""
+    selection = {
+        name: value for name, value in asdict(report.selection).items() if name not in _SELECTION_OF_ONE_SHARD
+    }
     return {
-        # Not the label: each machine may keep the same file in a folder of its own.
         "the target's digest": report.target.digest,
+        "the kind of run": report.target.profile,
         "the version of ghconform": report.suite.version,
         "the contract": report.contract and report.contract.digest,
-        "--sandbox": "--sandbox" in report.command,
         "seed": report.seed,
-        "number of shards": chosen.shard_count,
-        "--only": sorted(chosen.only),
-        "--tools": sorted(chosen.tools),
-        "--examples": chosen.examples,
-        "--strict": chosen.strict,
-        "recordings": chosen.sources,
-        "the suite's digest": report.suite.digest,
-        "known failures": [(each.pattern, each.requirement, each.cause) for each in report.known_failures],
+        "number of shards": report.selection.shard_count,
+        **{
+            f"--{key_of(name)}": sorted(value) if isinstance(value, tuple) else value
+            for name, value in selection.items()
+        },
+        **_flags_of(report.command),
+        "the suite's digest, which covers --cases, --arguments and --digests": report.suite.digest,
+        "known failures": [
+            (each.pattern, each.requirement, each.cause, each.calls, each.fingerprints)
+            for each in report.known_failures
+        ],
     }
+
+
+def _flags_of(command: Sequence[str]) -> dict[str, object]:
+    """The values of each flag in a report's command. A path is masked, since each machine has its own."""
+    flags: defaultdict[str, list[str]] = defaultdict(list)
+    for word, following in zip_longest(command, command[1:], fillvalue="-"):
+        name, joined, value = word.partition("=")
+        if name.startswith("--") and name not in _FLAGS_COMPARED_ELSEWHERE:
+            # A value that starts with a dash is always joined to its flag.
+            value = value if joined else "given" if following.startswith("-") else following
+            flags[name].append("a path" if name in _PATH_FLAGS else value)
+    return {name: sorted(values) for name, values in flags.items()}
 
 
 def _check_alike(reports: Mapping[str, Report]) -> None:
     (first, expected), *others = ((name, _identity(report)) for name, report in reports.items())
     for name, found in others:
-        for aspect, value in expected.items():
-            if found[aspect] != value:
+        for aspect in expected | found:
+            one, other = (each.get(aspect, "not given") for each in (expected, found))
+            if one != other:
                 raise CannotRun(
                     f"{first} and {name} are not of one run: they differ in {aspect}"
-                    f" ({value!s:.200} and {found[aspect]!s:.200})"
+                    f" ({one!s:.200} and {other!s:.200})"
                 )
 
 

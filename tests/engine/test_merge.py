@@ -68,3 +68,40 @@ def test_a_shard_of_another_run_is_refused(spoil, message):
     reports = shards(SOUND, 1, 2, 3)
     with pytest.raises(CannotRun, match=message):
         merge(reports | {"3.json": spoil(reports["3.json"])})
+
+
+def with_flags(one, other):
+    first, second = (report_of(*SOUND, share=(index, 2)) for index in (1, 2))
+    return {
+        "1.json": replace(first, command=(*first.command, *one.split())),
+        "2.json": replace(second, command=(*second.command, *other.split())),
+    }
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("--skip-tools a", "--skip-tools b"),
+        ("--audience a.example", ""),
+        ("--timeout 1.0", "--timeout 9.0"),
+        ("--arguments a.toml", ""),
+        ("--a-later-switch", ""),
+        ("--a-later-option=-a", "--a-later-option=-b"),
+    ],
+)
+def test_shards_with_other_settings_are_refused(one, other):
+    for reports in (with_flags(one, other), with_flags(other, one)):
+        with pytest.raises(CannotRun, match=f"differ in {one.split()[0].partition('=')[0]} "):
+            merge(reports)
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("--cases /a/cases --wasm /a/x.wasm", "--cases /b/cases --wasm /b/x.wasm"),
+        ("--skip-tools a --skip-tools b", "--skip-tools b --skip-tools a"),
+        ("--no-config --seed 0", ""),
+    ],
+)
+def test_paths_and_the_spelling_of_settings_may_differ(one, other):
+    assert merge(with_flags(one, other)).verdict == "certified"

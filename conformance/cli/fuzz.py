@@ -70,8 +70,14 @@ def run(arguments: Namespace) -> int:
     run.choose()
     replay = [*options.no_config(arguments), *rerun_flags(settings, (*TARGET_SETTINGS, "strict"))]
     target = build_target(settings, contract)
+
+    def gaps() -> list[str]:
+        return run.reach.gaps("No valid input was put to", "Raise the budget, or choose tools with --tools.")
+
     with closing(target.open()) as session:
         judge = History(target.open_copy).judging(session, settings.call_timeout)
-        campaign = run.campaign(judge if target.may_remember else session.judge)
-        run.run(campaign, lambda finding: replay)
-    return int(any(settings.strict or each.finding.level == "MUST" for each in campaign.discoveries.values()))
+        campaign = run.campaign(run.reach.counting(judge if target.may_remember else session.judge))
+        run.run(campaign, lambda finding: replay, gaps)
+    if any(settings.strict or each.finding.level == "MUST" for each in campaign.discoveries.values()):
+        return 1
+    return 2 if gaps() else 0

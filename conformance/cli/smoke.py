@@ -11,7 +11,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from conformance.cli import Subparsers, options
-from conformance.core.errors import ImplementationFault, NotApplicable
+from conformance.core.errors import ImplementationFault, NotApplicable, Obstructed
 from conformance.core.escape import visible
 from conformance.core.jsonvalue import NOT_JSON, Json, dump, parse
 from conformance.core.messages import Success
@@ -37,6 +37,7 @@ class Transcript:
     def __init__(self) -> None:
         self._output = sys.stdout
         self.notes = 0
+        self.is_incomplete = False
 
     def say(self, line: str) -> None:
         print(visible(line), file=self._output, flush=True)
@@ -60,12 +61,14 @@ class Transcript:
         for line in lines[-SHOWN_LOG_LINES:]:
             self.say(f"  log: {line}")
 
-    def step(self, title: str, action: Callable[[], str]) -> None:
+    def step(self, title: str, action: Callable[[], str], *, is_optional: bool = False) -> None:
+        """An optional step is one that some kinds of target do not have, as a host has no description."""
         self.say(title)
         try:
             self.say(f"  ok: {action()}")
         except NotApplicable as reason:
             self.say(f"  not run: {reason}")
+            self.is_incomplete |= not is_optional or isinstance(reason, Obstructed)
 
 
 def run(arguments: Namespace) -> int:
@@ -85,6 +88,11 @@ def run(arguments: Namespace) -> int:
         transcript.fault(fault)
         transcript.say("The harness cannot talk to it yet.")
         return 1
+    if transcript.is_incomplete:
+        transcript.say(
+            "INCOMPLETE: a step was not run, so it is not known whether the harness can talk to it."
+        )
+        return 2
     still = ", though its answers depart from the contract" if transcript.notes else ""
     transcript.say(f"The harness can talk to it{still}. Next: {options.certify_command(arguments)}")
     return 0
@@ -106,7 +114,7 @@ def _converse(session: "Session", transcript: Transcript, contract: "Contract") 
         guest.trace = transcript.message
         if fault := guest.start():
             raise fault
-    transcript.step("describe", partial(_describe, session, transcript))
+    transcript.step("describe", partial(_describe, session, transcript), is_optional=True)
     tool = min(contract.tools.values(), key=lambda tool: tool.access != "read")
     calls = {
         "a call that makes a request": tool.smallest,

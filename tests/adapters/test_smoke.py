@@ -73,3 +73,9 @@ def test_the_python_guides_example_has_the_right_shape(capsys, tmp_path, monkeyp
     assert code == 0
     assert shown.count("note:") == 1
     assert "note: accepts an input that it must reject" in shown
+
+
+def test_a_package_without_its_component_is_incomplete(capsys, tmp_path):
+    (tmp_path / "manifest.toml").write_text("")
+    code, shown = smoke(capsys, "--package", str(tmp_path))
+    assert (code, "INCOMPLETE" in shown) == (2, True)

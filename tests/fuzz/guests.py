@@ -73,3 +73,13 @@ class DoublesPercentSigns(_Wrapper):
         return reference.execute(
             params, context, lambda sent: http(sent | {"url": sent["url"].replace("%25", "%2525")})
         )
+
+
+class LacksGetRepo(_Wrapper):
+    def execute(self, params, context, http):
+        return reference.execute(params, context and context.replace('.get_repo"', '.nothing"'), http)
+
+
+class RejectsEverything(_Wrapper):
+    def execute(self, params, context, http):
+        return reference.execute("{", context, http)

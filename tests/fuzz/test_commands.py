@@ -22,7 +22,7 @@ def saved_cases():
 
 
 def test_the_reference_survives_and_the_counts_add_up(ghconform):
-    code, out = ghconform("fuzz --examples 600 --seed 1")
+    code, out = ghconform("fuzz --examples 600 --seed 1 --tools get_repo,create_issue,list_issues")
     assert (code, "Seed 1: 600 inputs" in out, "0 findings" in out) == (0, True, True)
     tables = re.findall(r"^(?:tool|rule) +inputs.*?\n(.*?)\n\n", out, re.MULTILINE | re.DOTALL)
     assert [sum(int(row.split()[1]) for row in table.splitlines()) for table in tables] == [600, 600]
@@ -111,6 +111,7 @@ def test_a_seed_gives_the_same_inputs_in_any_process(tmp_path, monkeypatch):
             f"{GUESTS}:CallsEveryRejectionInput",
             "--seed=5",
             "--examples=200",
+            "--tools=get_combined_status,create_issue",
             *flags,
         ]
         ran = subprocess.run(
@@ -156,3 +157,25 @@ def test_diff(ghconform, first, second, exit_code, words):
 def test_diff_shows_two_guests_that_are_wrong_in_different_ways(ghconform):
     code, out = ghconform(diff("DropsPercentSigns", "DoublesPercentSigns", "--only remove_issue_label/name"))
     assert (code, "both, in different ways" in out) == (1, True)
+
+
+@pytest.mark.parametrize("guest", ["Crashes", "LacksGetRepo", "RejectsEverything"])
+def test_two_guests_that_are_broken_alike_are_not_called_unchanged(ghconform, guest):
+    code, out = ghconform(diff(guest, guest, "--tools get_repo"))
+    assert (code, "No change" in out, "compared in 1 tool: get_repo" in out) == (2, False, True)
+
+
+def test_two_guests_that_do_not_start_give_notes_that_say_so(ghconform):
+    code, out = ghconform("diff exec:false exec:false --tools get_repo --examples 5 --markdown notes.md")
+    assert (code, "INCOMPLETE" in out) == (2, True)
+    assert "Nothing was compared in 1 tool" in Path("notes.md").read_text()
+
+
+def test_a_budget_that_misses_a_tool_is_not_green(ghconform):
+    code, out = ghconform("fuzz --examples 3 --seed 1 --tools get_repo,get_issue,list_repos,fork_repo")
+    assert (code, "No valid input was put to" in out, "INCOMPLETE" in out) == (2, True, True)
+
+
+def test_a_narrowed_run_says_so(ghconform):
+    code, out = ghconform("fuzz --examples 100 --seed 1 --tools get_repo,get_issue")
+    assert (code, "0 findings; examined 2 of 49 tools, narrowed by a filter" in out) == (0, True)

@@ -86,5 +86,10 @@ def conduct_line(seen: Observation) -> str:
     return ", then ".join([*map(request_line, seen.requests[:2]), *([f"{more} more"] if more > 0 else [])])
 
 
+def works(seen: Observation) -> bool:
+    """Whether the guest took the call and finished it. If neither does, their likeness shows nothing."""
+    return accepts(seen) and not isinstance(seen.outcome, ImplementationFault)
+
+
 def accepts(seen: Observation) -> bool:
     return bool(seen.requests) or isinstance(seen.outcome, Success)

@@ -27,6 +27,10 @@ from conformance.suites.guest import fixed_checks
 from conformance.targets.package.contents import Package
 
 INPUTS_FOR_NOTES = 10_000
+_WHY_NOT_COMPARED = (
+    "Neither guest finished a valid call there, or the budget ran out first; "
+    "--tools chooses the tools to compare."
+)
 
 
 def diff(arguments: Namespace, contract: Contract, sides: Sequence[Settings]) -> int:
@@ -42,12 +46,23 @@ def diff(arguments: Namespace, contract: Contract, sides: Sequence[Settings]) ->
         strict = ["--strict"] if finding.level == "SHOULD" else []
         return ["--no-config", *rerun_flags(sides[finding.cause.startswith("B ")]), *strict]
 
+    def gaps(quote: notes.Quote = str) -> list[str]:
+        """What was chosen and could not be compared. Any of it keeps the run from being green."""
+        found = run.reach.gaps("Nothing was compared in", _WHY_NOT_COMPARED, quote)
+        if survey.gave_up:
+            found.append("A guest kept giving no outcome, so not all that the schemas declare was tried.")
+        if declared and survey.has_no_description:
+            found.append("Neither guest gave its schema, so the schemas were not compared.")
+        if campaign.stopped_because and not found:
+            found.append("The run ended before its budget was spent.")
+        return found
+
     def summary() -> list[str]:
         comparison = survey.comparison
         lines = [f"A is {first.label}", f"B is {second.label}"]
         lines += [
-            *notes.terminal_lines(survey.ledger.entries()),
-            *_gaps(campaign, survey),
+            *notes.terminal_lines(survey.ledger.entries(), has_gaps=bool(gaps())),
+            *_beyond_the_budget(campaign),
             *_unsteady(survey, str),
         ]
         lines += [f"Allowed, {plural(n, 'input')}: {kind}" for kind, n in comparison.free.most_common()]
@@ -58,24 +73,28 @@ def diff(arguments: Namespace, contract: Contract, sides: Sequence[Settings]) ->
     with closing(first.open()) as one, closing(second.open()) as other:
         with redirect_stdout(sys.stderr):
             try:
-                survey = Survey(contract, one, other)
+                survey = Survey(contract, one, other, run.reach)
             except NotApplicable as error:
                 raise CannotRun(str(error)) from None
             chosen = run.choose([*survey.checks(), *fixed_checks(contract)])
-            survey.read_schemas([check.tool for check in chosen if isinstance(check, DeclaredCheck)])
+            declared = [check.tool for check in chosen if isinstance(check, DeclaredCheck)]
+            survey.read_schemas(declared)
         campaign = run.campaign(survey.examine)
         fixed = [check for check in chosen if not isinstance(check, DeclaredCheck)]
+        survey.count_schema_calls(run.reach.chosen - {check.tool for check in (*fixed, *campaign.generated)})
         campaign.fixed = fixed if arguments.notes else _spread(fixed, run.seed)
         campaign.all_fixed = bool(arguments.notes)
         campaign.broke_down = lambda: survey.broke_down
-        run.run(campaign, replay_flags, summary)
+        run.run(campaign, replay_flags, gaps, summary)
     if arguments.notes:
-        gaps = [*_gaps(campaign, survey), *_selection(arguments)]
-        gaps += [f"The run stopped early: {campaign.stopped_because}."] if campaign.stopped_because else []
+        limits = [*gaps(notes.code), *_beyond_the_budget(campaign), *_selection(arguments)]
+        limits += [f"The run stopped early: {campaign.stopped_because}."] if campaign.stopped_because else []
         method = " ".join([_method(contract, campaign), *_unsteady(survey, notes.code)])
-        text = notes.markdown(first.label, second.label, survey.ledger.entries(), gaps, method)
+        text = notes.markdown(first.label, second.label, survey.ledger.entries(), limits, method)
         write_atomically(arguments.notes, text.encode())
-    return int(bool(campaign.discoveries) or survey.differ_beyond_contract)
+    if campaign.discoveries or survey.differ_beyond_contract:
+        return 1
+    return 2 if gaps() else 0
 
 
 def _check_output(path: Path, sides: Sequence[Settings]) -> None:
@@ -87,17 +106,15 @@ def _check_output(path: Path, sides: Sequence[Settings]) -> None:
 
 
 def _spread(checks: Sequence[Check], seed: int) -> list[Check]:
-    """So that a small budget meets each tool's plain call, and then a little of everything."""
+    """Orders the checks so that a small budget meets each tool's plain call, and then some of everything."""
     shuffled = random.Random(seed).sample(checks, len(checks))
     return sorted(shuffled, key=lambda check: check.id != f"calls/{check.tool}/smallest")
 
 
-def _gaps(campaign: Campaign, survey: Survey) -> Iterator[str]:
+def _beyond_the_budget(campaign: Campaign) -> Iterator[str]:
     if left := len(campaign.fixed) - campaign.fixed_done:
         hint = "" if campaign.all_fixed else "; --markdown FILE runs them all"
         yield f"{left:,} of {plural(len(campaign.fixed), 'fixed check')} did not run{hint}."
-    if survey.gave_up:
-        yield "A guest gave no outcome several times in a row, so not all that the schemas declare was tried."
 
 
 def _unsteady(survey: Survey, quote: notes.Quote) -> list[str]:

@@ -51,9 +51,16 @@ def _example(entry: Entry) -> list[str]:
     return [f"{label:<8}{visible(text)}" for label, text in entry.example]
 
 
-def terminal_lines(entries: Sequence[Entry]) -> Iterator[str]:
-    """No finding need show a tool or param that came or went, so those bring their example."""
-    yield "Changes from A to B:" if entries else "No change from A to B."
+def terminal_lines(entries: Sequence[Entry], *, has_gaps: bool) -> Iterator[str]:
+    """A tool or param that came or went is listed with its example, since no finding may show it."""
+    if entries:
+        yield "Changes from A to B:"
+    else:
+        yield (
+            "The comparison is incomplete, so a change cannot be ruled out."
+            if has_gaps
+            else "No change from A to B."
+        )
     for entry in entries[:ENTRIES_ON_A_TERMINAL]:
         yield f"- {headline(entry, visible)}"
         if entry.wording.section in (Section.TOOLS, Section.PARAMS):

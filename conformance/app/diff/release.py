@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
-from conformance.app.diff.change import accepts
+from conformance.app.diff.change import accepts, works
 from conformance.app.diff.declared import Declaration, declarations
 from conformance.contract.fixtures import json_reply
 from conformance.contract.model import Contract, Params, Tool
@@ -36,6 +36,8 @@ class Release:
         self._contract = contract
         self._session = session
         self._faults = 0
+        self.working_tools: set[str | None] = set()
+        """The tools that took a call which was built from the schemas."""
         self._examples = {
             name: field.sample
             for tool in reversed(contract.tools.values())
@@ -64,6 +66,8 @@ class Release:
         if self.gave_up:
             return Observation([], ImplementationFault("not asked after several faults in a row"))
         seen = self._session.observe(case)
+        if works(seen):
+            self.working_tools.add(case.tool)
         self._faults = self._faults + 1 if isinstance(seen.outcome, ImplementationFault) else 0
         return seen
 

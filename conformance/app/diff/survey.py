@@ -4,11 +4,12 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from conformance.app.diff.calls import changes_in, unusual_params
-from conformance.app.diff.change import Section, Wording, cut
+from conformance.app.diff.change import Section, Wording, cut, works
 from conformance.app.diff.comparison import Comparison
 from conformance.app.diff.ledger import Ledger, Occasion, Oddness
 from conformance.app.diff.release import Release
 from conformance.app.diff.surface import ToolSurface, whole_guest_changes
+from conformance.app.fuzz.reach import Reach
 from conformance.contract.model import Contract
 from conformance.contract.requirements import guest as req
 from conformance.core.cases import Case
@@ -41,7 +42,8 @@ class DeclaredCheck(Check):
 
 
 class Survey:
-    def __init__(self, contract: Contract, old: Session, new: Session) -> None:
+    def __init__(self, contract: Contract, old: Session, new: Session, reach: Reach) -> None:
+        self._reach = reach
         self._contract = contract
         self._sessions = old, new
         self._releases = Release(contract, old), Release(contract, new)
@@ -52,13 +54,24 @@ class Survey:
         self.unsteady: set[tuple[str, Wording, tuple[str, ...]]] = set()
         """Differences that one guest also shows against itself, such as a random header."""
         self.differ_beyond_contract = False
-        """In a tool or param that only one has, or on a call that the contract does not know."""
+        """Whether only one guest has some tool or param, or they differ on a call outside the contract."""
         self.broke_down = False
-        """On the last input, in either guest."""
+        """Whether either guest gave no outcome for the last input."""
 
     @property
     def gave_up(self) -> bool:
         return any(release.gave_up for release in self._releases)
+
+    @property
+    def has_no_description(self) -> bool:
+        return all(release.description is None for release in self._releases)
+
+    def count_schema_calls(self, tools: set[str]) -> None:
+        """Counts these tools as compared if either guest took a call that was built from the schemas."""
+        for release in self._releases:
+            self._reach.examined |= tools & release.working_tools
+        # Both guests are right to lack a tool that the contract has taken away.
+        self._reach.chosen -= set(self._contract.removed) - self._reach.examined
 
     def checks(self) -> list[Check]:
         declared = (name for release in self._releases for name in release.declared)
@@ -66,7 +79,7 @@ class Survey:
         return [DeclaredCheck("declared", None), *(DeclaredCheck(f"declared/{name}", name) for name in names)]
 
     def read_schemas(self, tools: Collection[str | None]) -> None:
-        """None stands for what belongs to no tool."""
+        """Compares what the schemas say of these tools. None stands for what belongs to no tool."""
         for name in filter(None, tools):
             self._list(name)
             for case in self._surface(name).calls:
@@ -79,6 +92,8 @@ class Survey:
     def examine(self, case: Case) -> list[Finding]:
         old, new = seen = [session.observe(case) for session in self._sessions]
         self.broke_down = any(isinstance(each.outcome, ImplementationFault) for each in seen)
+        if works(old) or works(new):
+            self._reach.examined.add(case.tool)
         self._note(case, old, new)
         return self.comparison.findings(case, seen)
 

@@ -12,6 +12,7 @@ from conformance.app.fuzz import summary
 from conformance.app.fuzz.campaign import Campaign, Discovery
 from conformance.app.fuzz.dictionary import Dictionary
 from conformance.app.fuzz.literals import literals_of
+from conformance.app.fuzz.reach import Reach
 from conformance.app.fuzz.schedule import Generated
 from conformance.app.fuzz.sweeps import sweeps
 from conformance.contract import Contract
@@ -31,11 +32,12 @@ DEFAULT_SECONDS = 60
 
 
 class FuzzRun:
-    """Made before any implementation starts, so that bad flags are refused first."""
+    """One run of `fuzz` or `diff`. Create it before any guest starts, so that bad flags are refused first."""
 
     def __init__(self, arguments: Namespace, contract: Contract, targets: Sequence[Settings]) -> None:
         files.check_writable({"save-cases": arguments.findings / "case.json"})
         self._arguments = arguments
+        self.reach = Reach(contract.tools, is_filtered=bool(arguments.patterns or arguments.tool_names))
         self.seed: int = secrets.randbelow(10**9) if arguments.fuzz_seed is None else arguments.fuzz_seed
         read = (file for target in targets if arguments.dictionary for file in literals_of(target))
         self._dictionary = Dictionary(contract, dict(read).items())
@@ -48,6 +50,7 @@ class FuzzRun:
         """Applies `--only` and `--tools` to the generated inputs and to `others`, and gives the chosen."""
         arguments = self._arguments
         chosen = select([*others, *self._generated], arguments.patterns or (), arguments.tool_names or ())
+        self.reach.chosen = {check.tool for check in chosen if check.tool}
         ids = {check.id for check in chosen}
         self._generated = [each for each in self._generated if each.id in ids]
         return [check for check in others if check.id in ids]
@@ -67,8 +70,10 @@ class FuzzRun:
         self,
         campaign: Campaign,
         replay_flags: Callable[[Finding], list[str]],
+        gaps: Callable[[], list[str]],
         notes: Callable[[], list[str]] = list,
     ) -> None:
+        """Runs the campaign and prints its summary. `gaps` says what was left unexamined."""
         console, log = terminal.make_console(), terminal.make_console(stderr=True)
         saved: dict[tuple[str, str], Path] = {}
 
@@ -93,7 +98,8 @@ class FuzzRun:
                     console, discovery, path, command_line([*words, "--only", "custom/*"])
                 )
             early = [f"Stopped early: {campaign.stopped_because}."] if campaign.stopped_because else []
-            for line in ["", *notes(), *early, f"Seed {self.seed}: {summary.status(campaign)}"]:
+            last = f"Seed {self.seed}: {summary.status(campaign)}; {self.reach}"
+            for line in ["", *notes(), *early, *gaps(), f"{last}. INCOMPLETE" if gaps() else last]:
                 console.print(visible(line))
         if not campaign.total.inputs and (campaign.generated or campaign.fixed):
             raise CannotRun("no input was put to the implementation")

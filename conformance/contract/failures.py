@@ -1,8 +1,22 @@
-"""Contract section 5: the kind that follows from a code."""
+"""Contract sections 4 and 5: the failure that follows from an error reply or from a failure of the host."""
 
+from collections.abc import Iterable
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from conformance.contract.characters import WHITESPACE
 from conformance.contract.requirements import guest as req
-from conformance.core.cases import ExpectedError
-from conformance.core.messages import HostFailure, Kind
+from conformance.core.cases import ExpectedError, ExpectedFailure
+from conformance.core.jsonvalue import lookup, parse
+from conformance.core.messages import Answer, HostFailure, Kind, Reply
+
+MAX_MESSAGE = 512
+ANY_VALUE = "*"
+
+HeaderName = Annotated[str, Meta(pattern=r"^[A-Za-z0-9-]+$")]
+Headers = dict[HeaderName, Annotated[str, Meta(pattern=r"^[ -~]+$")]]
+_Text = Annotated[str, Meta(min_length=1)]
 
 _KIND_OF_CODE: dict[str, Kind] = {
     "AuthRequired": "auth-required",
@@ -41,6 +55,47 @@ _CODE_OF_HOST_KIND: dict[Kind, str] = {
 }
 
 
+class FailureRule(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """If an answer meets all the conditions that are given, the call fails in the way that is given."""
+
+    status: Annotated[int, Meta(ge=300, le=599)] | None = None
+    headers: Headers = {}
+    message: _Text | None = None
+    """GitHub's `message` holds this text."""
+    host: Kind | None = None
+    """The host failed the request with this kind."""
+
+    code: _Text | None = None
+    kind: Kind | None = None
+    shows_message: bool | None = None
+
+    def matches(self, answer: Answer) -> bool:
+        if isinstance(answer, HostFailure):
+            return self.host == answer.kind
+        sent = {name.lower(): value for name, value in answer.headers.items()}
+        return (
+            self.host is None
+            and self.status in (None, answer.status)
+            and all(
+                name.lower() in sent and value in (ANY_VALUE, sent[name.lower()])
+                for name, value in self.headers.items()
+            )
+            and (self.message is None or self.message in _message_of(answer))
+        )
+
+
+_NO_RULE = FailureRule()
+
+
+class CallFails(Exception):
+    """The model raises this where the contract ends a call with a failure."""
+
+    def __init__(
+        self, error: ExpectedError, message: str | None = None, *, may_succeed: bool = False
+    ) -> None:
+        self.expected = ExpectedFailure((error,), message, may_succeed)
+
+
 def kind_of(code: str) -> Kind:
     return "input" if code.startswith(_INPUT_PREFIXES) else _KIND_OF_CODE.get(code, "operation-failed")
 
@@ -50,12 +105,37 @@ def failure(requirement: str, code: str) -> ExpectedError:
 
 
 def rejection(requirement: str, code: str) -> ExpectedError:
-    """A fault of the input. Section 9 lets any of these have the kind `input`."""
+    """The error for a bad input. Section 9 lets any such error have the kind `input`."""
     return ExpectedError(
         requirement, code, ("input",) if kind_of(code) == "input" else (kind_of(code), "input")
     )
 
 
-def host_failure(answer: HostFailure) -> ExpectedError:
-    code = _CODE_OF_HOST_KIND.get(answer.kind) or answer.code or "github_api_request_failed"
-    return failure(req.HOST_FAILURES, code)
+def failure_from(answer: Answer, rules: Iterable[FailureRule]) -> CallFails:
+    """The first rule that matches decides. What it leaves unsaid is as the built-in contract has it."""
+    rule = next((rule for rule in rules if rule.matches(answer)), _NO_RULE)
+    message = None
+    if isinstance(answer, HostFailure):
+        code = _CODE_OF_HOST_KIND.get(answer.kind) or answer.code or "github_api_request_failed"
+        usual = failure(req.HOST_FAILURES, code)
+    else:
+        usual = _status_error(answer)
+        if answer.status == 401 if rule.shows_message is None else rule.shows_message:
+            message = _message_of(answer).strip(WHITESPACE)[:MAX_MESSAGE] or None
+    kinds = (rule.kind,) if rule.kind else usual.kinds
+    return CallFails(ExpectedError(usual.requirement, rule.code or usual.code, kinds), message)
+
+
+def _status_error(reply: Reply) -> ExpectedError:
+    code = f"github_api_error_status_{reply.status}"
+    if reply.status != 422:
+        return failure(req.STATUS, code)
+    message, errors = _message_of(reply), lookup(parse(reply.body), "errors")
+    if message.isascii() and message.lower() == "validation failed" and isinstance(errors, list) and errors:
+        code += "_validation"
+    return failure(req.VALIDATION_422, code)
+
+
+def _message_of(reply: Reply) -> str:
+    message = lookup(parse(reply.body), "message")
+    return message if isinstance(message, str) else ""

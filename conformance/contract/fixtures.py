@@ -61,6 +61,11 @@ def fixture(name: str) -> Reply:
     return read_fixture(FOLDER / "replies" / f"{name}.yaml").as_reply(f"fixture:{name}")
 
 
+def as_reply(given: Fixture | str) -> Reply:
+    """The reply that a contract's `fixture` key gives. A string names one of the suite's own."""
+    return fixture(given) if isinstance(given, str) else given.as_reply()
+
+
 def read_fixture(path: Path) -> Fixture:
     file = read_document(path, _ReplyFile, version=FORMAT_VERSION)
     return Fixture(file.status, file.headers, _expand(file.json, _shared().variables), file.text)

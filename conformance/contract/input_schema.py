@@ -45,9 +45,10 @@ def _value(field: Field) -> dict[str, Json]:
                 if field.form == "unbounded"
                 else {"minLength": field.min, "maxLength": field.max or MAX_TEXT}
             )
-            return {"type": "string", **lengths, **_FORMS.get(field.form or "", {})}
-        case "integer":
-            return {"type": "integer", "minimum": field.min} | ({"maximum": field.max} if field.max else {})
+            pattern = {"pattern": field.pattern} if field.pattern else {}
+            return {"type": "string", **lengths, **_FORMS.get(field.form or "", {}), **pattern}
+        case "integer" | "number":
+            return {"type": field.type, "minimum": field.min} | ({"maximum": field.max} if field.max else {})
         case "boolean":
             return {"type": "boolean"}
         case "enum":
@@ -60,6 +61,8 @@ def _value(field: Field) -> dict[str, Json]:
                 for place in COMMENT_PLACES
             ]
             return _array(field, _object(field.fields) | {"anyOf": places})
+        case "objects":
+            return _array(field, _object(field.fields))
         case "object":
             return _object(field.fields)
         case "headers":

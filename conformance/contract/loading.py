@@ -1,4 +1,4 @@
-"""Reads contract files, and lays each over those before it."""
+"""Reads contract files, and applies each to the contract that the files before it describe."""
 
 import re
 import zlib
@@ -6,21 +6,28 @@ from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from types import NoneType
-from typing import Annotated, Literal, TypeVar, get_args
+from typing import Annotated, Literal, TypeVar, get_args, get_type_hints
 
 import msgspec
 from msgspec import Meta, Struct
 from msgspec.structs import asdict, replace
 
-from conformance.contract.fixtures import Fixture, read_fixture
+from conformance.contract.behaviour import Behaviour
+from conformance.contract.failures import FailureRule, HeaderName, Headers
+from conformance.contract.fixtures import Fixture, fixture_names, read_fixture
 from conformance.contract.input_schema import DRAFT
-from conformance.contract.model import Contract, Field, HeaderName, Headers, Name, Tool, ToolEntry
+from conformance.contract.issue_scan import IssueScan
+from conformance.contract.model import REQUEST_KEYS, Contract, Field, Tool, ToolEntry
 from conformance.contract.params import UNKNOWN_TOOL
+from conformance.contract.rules import RULES
+from conformance.contract.search import IssueSearch
 from conformance.contract.soundness import Mistake, Place, check_contract
+from conformance.contract.steps import Name, StepEntry
+from conformance.contract.webhooks import Webhook
 from conformance.core.cases import GRAPHQL_PATH, Api
 from conformance.core.documents import is_left_blank, line_of, read_document
 from conformance.core.errors import CannotRun, suggestion
-from conformance.core.jsonvalue import Json
+from conformance.core.jsonvalue import ABSENT, Json, lookup
 
 T = TypeVar("T")
 Table = dict[str, Json]
@@ -28,12 +35,17 @@ Table = dict[str, Json]
 FORMAT_VERSION = 1
 BUILT_IN_FILE = Path(__file__).with_name("tools.yaml")
 MAX_FILE_BYTES = 4 << 20
+_BEHAVIOURS: dict[str | None, Behaviour] = {
+    None: Behaviour(),
+    "issue_scan": IssueScan(),
+    "issue_search": IssueSearch(),
+    "webhook": Webhook(),
+}
 _DEFAULT_MAX = 100
 _IN_A_NAME = r"\w\u0300-\u036f.+ -"
 _EXAMPLES: Table = {
     "sha": "6dcb09b5b57875f334f61aebed695e2e4193db5e",
     "date-time": "2026-01-02T03:04:05Z",
-    "milestone_filter": "3",
     "any": {"key": "value"},
     "headers": {"X-Name": "value"},
 }
@@ -48,6 +60,7 @@ class ContractFile(Struct, forbid_unknown_fields=True):
     headers: Headers
     graphql_schema: str
     extra_headers: tuple[HeaderName, ...] = ()
+    failures: tuple[FailureRule, ...] = ()
     groups: dict[Name, dict[Name, Field]] = {}
     tools: dict[Name, ToolEntry] = {}
 
@@ -58,8 +71,8 @@ def built_in() -> Contract:
 
 
 def load(files: Iterable[str | Path]) -> Contract:
-    """The built-in contract under these files. Each must leave it sound, so a mistake has one file."""
-    merged = _laid_over({}, _read(BUILT_IN_FILE))
+    """The built-in contract as these files change it. It is checked after each, to name the file at fault."""
+    merged = _laid_over({}, _built_in_file())
     contract = _resolved(merged)
     names: list[str] = []
     for file in dict.fromkeys(map(Path, files)):
@@ -67,6 +80,7 @@ def load(files: Iterable[str | Path]) -> Contract:
             layer = _with_fixtures(_read(file), file.parent)
             layer["name"] = layer.get("name") or re.sub(f"[^{_IN_A_NAME}]", "-", file.stem)[:200]
             _check_removals(file, layer, contract)
+            _check_renamings(layer, merged)
             merged = _laid_over(merged, layer)
             resolved = _resolved(merged)
             check_contract(resolved)
@@ -88,23 +102,57 @@ def _read(file: Path) -> Table:
     return read_document(file, Table, version=FORMAT_VERSION, max_bytes=MAX_FILE_BYTES)
 
 
+@cache
+def _built_in_file() -> Table:
+    return _read(BUILT_IN_FILE)
+
+
 def _with_fixtures(layer: Table, folder: Path) -> Table:
-    """A fixture that names a file takes its content, so that the digest covers it."""
-    for name, entry in _table(layer.get("tools"), ("tools",)).items():
-        if isinstance(entry, dict) and isinstance(entry.get("fixture"), str):
-            file = folder / entry["fixture"]
-            try:
-                is_body = file.suffix.lower() == ".json"
-                entry["fixture"] = (
-                    Fixture(json=read_document(file, object)) if is_body else read_fixture(file)
-                )
-            except (CannotRun, KeyError, ValueError) as error:
-                raise Mistake(("tools", name, "fixture"), str(error)) from None
+    """Replaces the name of each fixture file with its content, so that the digest covers the content."""
+    for name, tool in _table(layer.get("tools"), ("tools",)).items():
+        steps = lookup(tool, "steps")
+        for entry in (tool, *(steps if isinstance(steps, list) else ())):
+            if isinstance(given := lookup(entry, "fixture"), str) and given not in fixture_names():
+                file = folder / given
+                try:
+                    is_body = file.suffix.lower() == ".json"
+                    entry["fixture"] = (
+                        Fixture(json=read_document(file, object)) if is_body else read_fixture(file)
+                    )
+                except (CannotRun, KeyError, ValueError) as error:
+                    key = "fixture" if entry is tool else "steps"
+                    raise Mistake(("tools", name, key), str(error)) from None
     return layer
 
 
+def _check_renamings(layer: Table, below: Table) -> None:
+    """`sent_as: null` undoes a renaming. Where there is none, its author probably meant "do not send"."""
+
+    def check(fields: Json, known: list[Json], place: Place) -> None:
+        for name, field in _table(fields, place).items():
+            earlier = [each[name] for each in known if isinstance(each, dict) and name in each]
+            if lookup(field, "sent_as") is None and not any(
+                lookup(e, "sent_as") is not ABSENT for e in earlier
+            ):
+                problem = "null undoes a renaming, and this field has none. Every field is sent"
+                raise Mistake((*place, name, "sent_as"), problem)
+            if isinstance(inner := lookup(field, "fields"), dict):
+                check(inner, [lookup(each, "fields") for each in earlier], (*place, name, "fields"))
+
+    groups = _table(layer.get("groups"), ("groups",))
+    for name, fields in groups.items():
+        check(fields, [below["groups"].get(name)], ("groups", name))
+    for name, tool in _table(layer.get("tools"), ("tools",)).items():
+        if isinstance(tool, dict):
+            tools = [below["tools"].get(name), below["tools"].get(str(tool.get("alias_of")))]
+            known = [*(lookup(each, "fields") for each in tools), *below["groups"].values(), *groups.values()]
+            check(tool.get("fields"), known, ("tools", name, "fields"))
+
+
 def _check_removals(file: Path, layer: Table, below: Contract) -> None:
-    """A null on a mistyped name would silently change nothing, and a forgotten value too much."""
+    """A null on a mistyped name would silently change nothing, and a forgotten value would remove a tool."""
+    if layer.get("tools", {}) is None and not is_left_blank(file, ("tools",)):
+        raise Mistake(("tools",), "null would leave no tool. Write null after each tool to take away")
     for name, entry in _table(layer.get("tools"), ("tools",)).items():
         place = ("tools", name)
         if name not in below.tools:
@@ -141,7 +189,11 @@ def _table(value: Json, place: Place) -> Table:
 
 def _laid_over(below: Table, above: Table, place: Place = ()) -> Table:
     """Nulls stay until the end, since a tool may take away a field that only its group brings."""
+    if above.get("steps") is not None:
+        below = {key: value for key, value in below.items() if key not in REQUEST_KEYS}
     merged = below | above
+    if isinstance(above.get("failures"), list) and isinstance(below.get("failures"), list):
+        merged["failures"] = above["failures"] + below["failures"]
     for key in above.keys() & {"tools", "fields"}:
         merged[key] = _entries_over(below.get(key), above[key], (*place, key))
     if not place:
@@ -199,10 +251,11 @@ def _resolved(merged: Table) -> Contract:
     for name, fields in merged["groups"].items():
         _fields(fields, ("groups", name))
     entries = {name: entry for name, entry in merged["tools"].items() if entry is not None}
-    return Contract(top.name, api, {name: _tool(name, entries, merged["groups"], api) for name in entries})
+    tools = {name: _tool(name, entries, merged["groups"], api, top.failures) for name in entries}
+    return Contract(top.name, api, tools)
 
 
-def _tool(name: str, entries: Table, groups: Table, api: Api) -> Tool:
+def _tool(name: str, entries: Table, groups: Table, api: Api, failures: tuple[FailureRule, ...]) -> Tool:
     place, entry = ("tools", name), entries[name]
     _check_name(place)
     if (original := entry.get("alias_of")) is not None:
@@ -212,6 +265,7 @@ def _tool(name: str, entries: Table, groups: Table, api: Api) -> Tool:
             )
             raise Mistake((*place, "alias_of"), problem)
         entry = _laid_over(entries[original], entry, place)
+    entry = _with_steps(_upgraded(entry), place)
     tool = _convert(entry | {"fields": None}, ToolEntry, place)
     shared: Table = {}
     for group in tool.groups:
@@ -222,7 +276,38 @@ def _tool(name: str, entries: Table, groups: Table, api: Api) -> Tool:
     if tool.graphql:
         tool = replace(tool, method="POST", paths=tool.paths or (GRAPHQL_PATH,))
     api = replace(api, headers=api.headers | {key.lower(): value for key, value in tool.headers.items()})
-    return Tool(**asdict(replace(tool, fields=fields)), name=name, api=api)
+    tool = replace(tool, fields=fields, failures=tool.failures + failures)
+    return Tool(**asdict(tool), name=name, api=api, logic=_BEHAVIOURS[tool.behaviour])
+
+
+def _upgraded(entry: Table) -> Table:
+    """In a file, `behaviour: branch_from_ref` stands for the steps of the built-in create_branch."""
+    steps: Json = _built_in_file()["tools"]["create_branch"]["steps"]
+    encodings: Table = {"branch": "full_ref", "from_ref": "short_ref"}
+    if entry.get("behaviour") == "branch_from_ref":
+        entry = entry | {"behaviour": None, "steps": entry.get("steps") or steps}
+    elif entry.get("behaviour", ABSENT) is None and entry.get("steps", ()) is steps:
+        # Taking that behaviour away leaves the last request, which sends the params as they are.
+        entry = {"method": steps[-1]["method"], "paths": steps[-1]["paths"]} | entry | {"steps": None}
+        encodings = dict.fromkeys(encodings)
+    else:
+        return entry
+    fields = entry.get("fields") or {}
+    changes = {name: {"encoding": encodings[name]} for name in encodings if fields.get(name, {}) is not None}
+    return _laid_over(entry, {"fields": changes}, ("tools",))
+
+
+def _with_steps(entry: Table, place: Place) -> Table:
+    """A tool's own request keys change its last step, and afterwards both say the same."""
+    if (steps := entry.get("steps")) is None:
+        return entry
+    place = (*place, "steps")
+    if not isinstance(steps, list) or not steps:
+        raise Mistake(place, "expected a list of requests")
+    tables = [_table(step, (*place, str(number))) for number, step in enumerate(steps, 1)]
+    tables[-1] = tables[-1] | {key: entry[key] for key in REQUEST_KEYS if entry.get(key) is not None}
+    converted = [_convert(step, StepEntry, (*place, str(number))) for number, step in enumerate(tables, 1)]
+    return entry | {key: tables[-1].get(key) for key in REQUEST_KEYS} | {"steps": converted}
 
 
 def _fields(entries: Table, place: Place) -> dict[str, Field]:
@@ -233,25 +318,37 @@ def _field(entry: Table, place: Place) -> Field:
     _check_name(place)
     field = _convert(entry | {"fields": None}, Field, place)
     field = replace(field, fields=_fields(entry.get("fields") or {}, (*place, "fields")))
-    if field.max is None and (field.type in ("names", "comments") or field.rule == "limit"):
+    if field.max is None and (field.type in ("names", "objects", "comments") or field.rule == "limit"):
         field = replace(field, max=_DEFAULT_MAX)
+    if field.type == "number" and entry.get("min") is None:
+        field = replace(field, min=0)
     return field if field.example is not None else replace(field, example=_example(place[-1], field))
 
 
 def _example(name: str, field: Field) -> Json:
-    """It follows from the name, so that two swapped values show."""
+    """The example follows from the field's name, so that a guest that swaps two values is caught."""
     match field.type:
         case "integer":
             return min(field.min + 1 + zlib.crc32(name.encode()) % 89, field.max or 2**32)
         case "names":
             return [f"{name}-{number}" for number in range(min(max(field.min, 2), field.max or 0, 1000))]
+        case "number":
+            return min(field.min + (1 + zlib.crc32(name.encode()) % 63) / 64, field.max or 2**32)
+        case "objects":
+            count = min(max(field.min, 2), field.max or 0, 1000)
+            return [_numbered_item(field, number) for number in range(count)]
         case "object":
             return {key: inner.sample for key, inner in field.fields.items()}
         case "string":
             word = f"{name}-value".ljust(min(field.min, 1 << 17), "x")[: field.max]
-            return _EXAMPLES.get(field.form or field.rule) or _EXAMPLES.get(field.rule, word)
+            return _EXAMPLES.get(field.form or "") or RULES[field.rule].example or word
         case _:
             return _EXAMPLES.get(field.type)
+
+
+def _numbered_item(field: Field, number: int) -> Table:
+    """The first item has every inner field, and the others have the required ones."""
+    return {key: inner.sample for key, inner in field.fields.items() if inner.required or not number}
 
 
 def _check_name(place: Place) -> None:
@@ -262,7 +359,7 @@ def _check_name(place: Place) -> None:
 
 
 def _convert(entry: Table, kind: type[T], place: Place) -> T:
-    keys = kind.__struct_fields__  # type: ignore[attr-defined]
+    keys = kind.__struct_encode_fields__  # type: ignore[attr-defined]
     known = ", ".join(keys)
     for key in entry:
         if key not in keys:
@@ -274,8 +371,8 @@ def _convert(entry: Table, kind: type[T], place: Place) -> T:
     except msgspec.ValidationError as error:
         problem, _, key = str(error).partition(" - at `")
         inner = key.rstrip("`").rpartition("$.")[2].partition("[")[0]
-        if problem.startswith("Invalid enum") and inner in keys:
-            problem += f"; choose from {', '.join(_choices(kind.__annotations__[inner]))}"
+        if problem.startswith("Invalid enum") and key == f"$.{inner}`":
+            problem += f"; choose from {', '.join(_choices(get_type_hints(kind)[inner]))}"
         raise Mistake((*place, *filter(None, inner.split("."))), problem) from None
 
 

@@ -1,33 +1,38 @@
-"""What a contract holds. The entries are also the words of a contract file."""
+"""What a contract holds. The attributes of `Field` and `ToolEntry` are also the keys of a contract file."""
 
 import hashlib
 import re
 from collections.abc import Callable
 from functools import cached_property
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import msgspec
 from msgspec import Meta, Struct
 
+from conformance.contract import rules
+from conformance.contract.behaviour import Behaviour
 from conformance.contract.compaction import Compaction, Envelope, KeptPath
-from conformance.contract.fixtures import Fixture, fixture, fixture_names, json_reply
-from conformance.core.cases import Api
+from conformance.contract.failures import FailureRule, Headers
+from conformance.contract.fixtures import as_reply, fixture_names, json_reply
+from conformance.contract.requests import ENCODINGS, EncodingName, RequestTemplate, with_nested
+from conformance.contract.steps import Code, Name, RequestEntry, Stage, Step, StepEntry
+from conformance.core.cases import Api, ExpectedRequest
 from conformance.core.jsonvalue import Json
 from conformance.core.messages import Reply
 
-MAX_TEXT = 65_536
+MAX_TEXT = rules.MAX_TEXT
+REQUEST_KEYS = RequestEntry.__struct_fields__
 _BRIEF_BYTES = 600
 
 Params = dict[str, Json]
-Name = Annotated[str, Meta(pattern=r"^[A-Za-z][A-Za-z0-9_]{0,63}$")]
-HeaderName = Annotated[str, Meta(pattern=r"^[A-Za-z0-9-]+$")]
-Headers = dict[HeaderName, Annotated[str, Meta(pattern=r"^[ -~]+$")]]
-FieldType = Literal["string", "integer", "boolean", "enum", "names", "object", "comments", "headers", "any"]
-Rule = Literal[
-    "text", "segment", "path", "ref", "source_ref", "new_branch", "workflow", "label", "milestone_filter",
-    "thread_id", "search", "page", "limit", "milestone", "inputs",
+FieldType = Literal[
+    "string", "integer", "number", "boolean", "enum",
+    "names", "object", "objects", "comments", "headers", "any"
 ]  # fmt: skip
-Behaviour = Literal["issue_scan", "branch_from_ref", "issue_search", "webhook"]
+if TYPE_CHECKING:
+    RuleName = str
+else:
+    RuleName = Literal[tuple(rules.RULES)]
 
 
 class Field(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -35,25 +40,30 @@ class Field(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True)
     required: bool = False
     schema_requires: bool = False
     """The schema demands it, though a guest does not."""
-    min: Annotated[int, Meta(ge=0)] = 1
+    min: int = 1
     max: Annotated[int, Meta(ge=1)] | None = None
-    """For a string, none means MAX_TEXT."""
+    """A string without one may have MAX_TEXT characters."""
     form: Literal["name", "milestone", "sha", "date-time", "unbounded"] | None = None
     """What the schema says of a string besides its length."""
+    pattern: Annotated[str, Meta(min_length=1)] | None = None
+    """The schema states this regular expression, and a guest rejects a string that does not match it."""
     bits: Literal[32, 64] = 32
     values: tuple[str, ...] = ()
     fields: dict[Name, "Field"] = {}
-    rule: Rule = "text"
+    fixed: dict[str, Json] = {}
+    """These keys are sent in the object, or in each object of the list, beside its fields."""
+    rule: RuleName = "text"
     also_text: bool = False
-    code: Annotated[str, Meta(min_length=1)] = "invalid_parameters"
-    """The code of a bad segment or enum value."""
+    """The limit on a text's length holds as well as the rule."""
+    code: Code = "invalid_parameters"
+    """The code for a bad segment, a value outside the enum, or one that does not match the pattern."""
     aliases: tuple[Name, ...] = ()
     empty_counts: bool = True
     """Whether an empty value is enough for the tool's `needs_one_of`."""
     default: Json = None
     sends_null: bool = False
     sent_as: Annotated[str, Meta(pattern=r"^[A-Za-z0-9_.-]+$")] | None = None
-    encoding: Literal["base64", "slashes"] | None = None
+    encoding: EncodingName | None = None
     example: Json = None
 
     @property
@@ -65,39 +75,64 @@ class Field(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True)
 
     @property
     def keeps_slashes(self) -> bool:
-        return self.rule == "path" or self.encoding == "slashes"
+        return self.rule == "path" or (self.encoding is not None and ENCODINGS[self.encoding].keeps_slashes)
+
+    @property
+    def takes_any_text(self) -> bool:
+        """Whether any word of ordinary length is a valid value."""
+        is_free = self.type == "string" and self.rule == "text" and not (self.form or self.pattern)
+        return is_free and self.min <= 1 and (self.max or MAX_TEXT) >= rules.MAX_NAME
+
+    @property
+    def integers(self) -> range:
+        """The integers that a guest can read. They are unsigned unless `min` is negative."""
+        start = -(2 ** (self.bits - 1)) if self.min < 0 else 0
+        return range(start, start + 2**self.bits)
+
+    def as_sent(self, value: Json) -> Json:
+        """A valid value as a request holds it: encoded, and with its inner fields under GitHub's names."""
+        if value is None or not (self.fields or self.encoding):
+            return value
+        if self.encoding:
+            return ENCODINGS[self.encoding].encode(value)
+        if isinstance(value, list):
+            return [self.as_sent(item) for item in value]
+        sent = self.fixed
+        for key, inner in self.fields.items():
+            if key in value or inner.default is not None:
+                sent = with_nested(sent, inner.sent_as or key, inner.as_sent(value.get(key, inner.default)))
+        return sent
 
 
-class ToolEntry(Struct, frozen=True, forbid_unknown_fields=True):
+class ToolEntry(RequestEntry, frozen=True, kw_only=True, omit_defaults=False):
+    """A tool as a contract file states it. The keys of a request describe its last one, or its only one."""
+
     access: Literal["read", "write", "local"]
     alias_of: Name | None = None
     always_asks: bool = False
-    method: Literal["GET", "POST", "PUT", "PATCH", "DELETE"] = "GET"
-    paths: tuple[str, ...] = ()
-    """The first whose every placeholder has a value is the one to use."""
+    stated_steps: tuple[StepEntry, ...] = msgspec.field(default=(), name="steps")
     headers: Headers = {}
-    """They lie over the contract's."""
-    sends_body: bool = True
-    graphql: str | None = None
+    """They replace the contract's headers of the same names."""
     groups: tuple[Name, ...] = ()
     fields: dict[Name, Field] = {}
     needs_one_of: tuple[Name, ...] = ()
-    behaviour: Behaviour | None = None
-    """A conversation that cannot be written as data."""
+    behaviour: Literal["issue_scan", "branch_from_ref", "issue_search", "webhook"] | None = None
+    """It names code for what data cannot state. The loader turns `branch_from_ref` into steps."""
+    failures: tuple[FailureRule, ...] = ()
     reply: Literal["object", "list", "text"] | None = None
     keeps: tuple[KeptPath, ...] = ()
     drops: tuple[KeptPath, ...] = ()
     envelope: Envelope | None = None
     downloads_from: tuple[Annotated[str, Meta(pattern=r"^(\*\.)?([a-z0-9-]+\.)+[a-z]{2,}$")], ...] = ()
     """The hosts outside the API to which a redirect may lead."""
-    fixture: Fixture | str | None = None
 
 
 class Tool(ToolEntry, frozen=True, kw_only=True, eq=False, dict=True):
-    """With its groups' fields in place. Like every part of a contract, it is never changed."""
+    """A tool's entry, with the fields of its groups in place. No part of a contract is ever changed."""
 
     name: str
     api: Api
+    logic: Behaviour
 
     @property
     def canonical(self) -> str:
@@ -107,9 +142,77 @@ class Tool(ToolEntry, frozen=True, kw_only=True, eq=False, dict=True):
     def asks(self) -> bool:
         return self.access == "write" or self.always_asks
 
+    @cached_property
+    def steps(self) -> tuple[Step, ...]:
+        """The requests of one call, in order. A local tool has none."""
+        only = StepEntry(**{key: getattr(self, key) for key in REQUEST_KEYS})
+        entries = () if self.access == "local" else self.stated_steps or (only,)
+        return tuple(Step(self, index, entry) for index, entry in enumerate(entries))
+
+    @cached_property
+    def requests(self) -> tuple[RequestTemplate, ...]:
+        """Every request that the tool can make."""
+        return tuple(request for step in self.steps for request in step.requests)
+
+    @cached_property
+    def stages(self) -> tuple[Stage, ...]:
+        return self.logic.stages(self)
+
     @property
-    def is_issue_search(self) -> bool:
-        return self.behaviour == "issue_search"
+    def main_stage(self) -> Stage:
+        """The stage whose reply becomes the output."""
+        return next(stage for stage in self.stages if stage.step.is_last)
+
+    def step_of(self, request: ExpectedRequest) -> Step:
+        """The first step that can make this request."""
+        earlier = (
+            step for step in self.steps[:-1] if any(each.could_make(request) for each in step.requests)
+        )
+        return next(earlier, self.steps[-1])
+
+    @cached_property
+    def steps_with_alternatives(self) -> tuple[Step, ...]:
+        return tuple(step for step in self.steps if len(step.requests) > 1)
+
+    @cached_property
+    def unplaced_fields(self) -> tuple[str, ...]:
+        """The params that no step mentions. They go into the body or the query of the last request."""
+        placed = set(self.logic.consumed_fields).union(*(step.placed_names for step in self.steps))
+        return tuple(name for name in self.fields if name not in placed)
+
+    def ignores_some_of(self, params: Params) -> bool:
+        """Whether an optional param belongs only to requests that this call does not make."""
+        if not self.steps_with_alternatives:
+            return False
+        used = {name for step in self.steps if (made := step.request_for(params)) for name in made.names}
+        unused = params.keys() - used - self.smallest.keys() - set(self.logic.consumed_fields)
+        return bool(unused)
+
+    def params_for(self, request: RequestTemplate) -> Params:
+        """The params of the smallest call that makes this request."""
+        return self._completed(self._required | request.when, request)
+
+    def params_that_send(self, name: str, params: Params) -> Params:
+        """`params`, plus whatever it takes for the param `name` to reach a request."""
+        for step in self.steps_with_alternatives:
+            senders = [request for request in step.requests if name in request.names - request.when.keys()]
+            chosen = [request for request in senders if request.is_chosen_by(self.defaults | params)]
+            if senders:
+                request = (chosen or senders)[-1]
+                return self._completed(params if chosen else params | request.when, request)
+        return self._completed(params)
+
+    def _completed(self, params: Params, *wanted: RequestTemplate) -> Params:
+        """`params`, plus what the paths of the wanted requests and of each step's last resort need."""
+        given = self.defaults | params
+        last_resorts = [
+            request
+            for step in self.steps_with_alternatives
+            for request in [each for each in step.requests if each.is_chosen_by(given)][-1:]
+        ]
+        needed = [name for request in (*wanted, *last_resorts) for name in request.path_fields]
+        lacking = [name for name in needed if name in self.fields and name not in given]
+        return params | {name: self.fields[name].sample for name in lacking}
 
     def may_download_from(self, host: str) -> bool:
         patterns = (re.escape(each).replace(r"\*", "[a-z0-9-]+") for each in self.downloads_from)
@@ -120,16 +223,28 @@ class Tool(ToolEntry, frozen=True, kw_only=True, eq=False, dict=True):
         return {alias: name for name, field in self.fields.items() for alias in field.aliases}
 
     @cached_property
-    def smallest(self) -> Params:
-        """The params of the smallest valid call."""
+    def defaults(self) -> Params:
+        return {name: field.default for name, field in self.fields.items() if field.default is not None}
+
+    @cached_property
+    def _required(self) -> Params:
         wanted = self.needs_one_of[:1]
         return {name: field.sample for name, field in self.fields.items() if field.required or name in wanted}
 
     @cached_property
-    def fullest(self) -> Params:
-        """Valid params with every field, but for those that exclude one another."""
-        excluded = ("owner", "repo") if self.is_issue_search else ()
+    def smallest(self) -> Params:
+        """The params of the smallest valid call."""
+        return self._completed(self._required)
+
+    @cached_property
+    def maximal(self) -> Params:
+        """Valid params with every field, except for those that exclude others."""
+        excluded = self.logic.excluded_fields
         return {name: field.sample for name, field in self.fields.items() if name not in excluded}
+
+    @property
+    def fullest(self) -> Params:
+        return self.maximal
 
     @cached_property
     def compaction(self) -> Compaction | None:
@@ -137,7 +252,7 @@ class Tool(ToolEntry, frozen=True, kw_only=True, eq=False, dict=True):
 
     @cached_property
     def usual_reply(self) -> Reply:
-        """To the tool's last request."""
+        """The usual reply to the tool's last request."""
         if given := self._given_reply:
             return given
         if self.reply == "text":
@@ -149,21 +264,18 @@ class Tool(ToolEntry, frozen=True, kw_only=True, eq=False, dict=True):
 
     @cached_property
     def brief_replies(self) -> tuple[Reply, ...]:
-        """The least that lets a call succeed. Most cases are about params, and a full reply costs more."""
+        """A short reply for each step. Most cases are about params, and full replies would slow them down."""
         reply = self.usual_reply
         if len(reply.body) >= _BRIEF_BYTES and not self.graphql and self.reply != "text":
             body = [] if self._replies_with_a_list else {"id": "brief"}
             body = self.compaction.page() if self.compaction else body
             reply = json_reply(body, reply.status, malformed=body != [])
-        if self.behaviour == "issue_scan":
-            reply = json_reply([])
-        return (fixture("get_ref"), reply) if self.behaviour == "branch_from_ref" else (reply,)
+        return (*(step.usual_reply for step in self.steps[:-1]), self.logic.brief_reply(reply))
 
     @property
     def _given_reply(self) -> Reply | None:
-        if isinstance(self.fixture, Fixture):
-            return self.fixture.as_reply()
-        return fixture(self.canonical) if self.canonical in fixture_names() else None
+        given = self.fixture or (self.canonical if self.canonical in fixture_names() else None)
+        return as_reply(given) if given else None
 
     @property
     def _replies_with_a_list(self) -> bool:
@@ -178,9 +290,9 @@ class Contract(Struct, frozen=True, eq=False, dict=True):
     api: Api
     tools: dict[str, Tool]
     files: tuple[str, ...] = ()
-    """The user's files that lie over the built-in one."""
+    """The user's files, each of which changes the contract before it."""
     below: tuple["Contract", ...] = ()
-    """What it was before each of those files."""
+    """The contract as it was before each of those files."""
 
     @cached_property
     def removed(self) -> tuple[str, ...]:
@@ -190,24 +302,23 @@ class Contract(Struct, frozen=True, eq=False, dict=True):
         )
 
     def document(self) -> dict[str, Json]:
-        """In the words of a contract file, with groups and aliases worked out."""
-        tools = {name: msgspec.to_builtins(tool) for name, tool in self.tools.items()}
-        unstated = ("name", "api", "groups", "drops")
-        for name, entry in tools.items():
-            tools[name] = {
-                key: value
-                for key, value in entry.items()
-                if key not in unstated and value not in (None, (), {})
-            }
+        """The contract in the format of a contract file, with groups and aliases worked out."""
+        tools = {name: _entry_of(tool) for name, tool in self.tools.items()}
         api = msgspec.structs.asdict(self.api)
         del api["code_prefix"], api["unknown_tool_code"]
         return {"version": 1, "name": self.name, "api_root": api.pop("root"), **api, "tools": tools}
 
     @cached_property
     def digest(self) -> str:
-        """Over what it demands, however the files spell that."""
+        """A hash of what the contract demands, however its files spell that."""
         demands = self.document() | {"name": None}
         return f"sha256:{hashlib.sha256(msgspec.json.encode(demands, order='sorted')).hexdigest()}"
 
     def having(self, is_wanted: Callable[[Tool], object]) -> list[Tool]:
         return [tool for tool in self.tools.values() if is_wanted(tool)]
+
+
+def _entry_of(tool: Tool) -> dict[str, Json]:
+    entry = msgspec.to_builtins(ToolEntry(**{key: getattr(tool, key) for key in ToolEntry.__struct_fields__}))
+    unstated = ("groups", "drops", *(REQUEST_KEYS if tool.stated_steps else ()))
+    return {key: value for key, value in entry.items() if key not in unstated and value not in (None, (), {})}

@@ -8,16 +8,14 @@ from conformance.contract.model import Contract, Field, Tool
 from conformance.contract.requirements import guest as req
 from conformance.contract.ruling import Ruling
 from conformance.contract.schema import apply_schema
-from conformance.contract.search import rule_on_search
-from conformance.contract.webhooks import rule_on_webhook
 from conformance.core.cases import ExpectedError
 from conformance.core.jsonvalue import ABSENT, NOT_JSON, Json, dump, parse
 
 UNKNOWN_TOOL = "unsupported_github_capability"
 _SURROGATE_ESCAPE = re.compile(r"\\ud[89a-f]", re.IGNORECASE)
-_PYTHON_TYPES: dict[str, type] = {
-    "string": str, "enum": str, "integer": int, "boolean": bool,
-    "names": list, "comments": list, "object": dict, "headers": dict,
+_PYTHON_TYPES: dict[str, tuple[type, ...]] = {
+    "string": (str,), "enum": (str,), "integer": (int,), "number": (int, float), "boolean": (bool,),
+    "names": (list,), "objects": (list,), "comments": (list,), "object": (dict,), "headers": (dict,),
 }  # fmt: skip
 
 
@@ -52,6 +50,7 @@ def rule_on(tool: Tool, params: str) -> Ruling:
     if tool.needs_one_of and given.keys().isdisjoint(tool.needs_one_of):
         ruling.schema_forbids()
     _rule_across_fields(ruling, tool, given)
+    _rule_on_paths(ruling, tool)
     return ruling
 
 
@@ -66,14 +65,21 @@ def _rename_aliases(ruling: Ruling, tool: Tool, given: dict[str, Json]) -> None:
 
 def _rule_across_fields(ruling: Ruling, tool: Tool, given: dict[str, Json]) -> None:
     values = ruling.values
-    if tool.is_issue_search:
-        rule_on_search(ruling, given)
-    elif tool.behaviour == "webhook":
-        rule_on_webhook(ruling)
-    elif tool.needs_one_of and not any(
+    if tool.logic.rule_on(ruling, given):
+        return
+    if tool.needs_one_of and not any(
         name in values and (values[name] or tool.fields[name].empty_counts) for name in tool.needs_one_of
     ):
         ruling.reject(req.SOMETHING_TO_SEND, "invalid_parameters")
+
+
+def _rule_on_paths(ruling: Ruling, tool: Tool) -> None:
+    """A path that an enum chooses may need a param that is otherwise optional."""
+    if not ruling.errors and not all(
+        step.request_for(ruling.values) for step in tool.steps_with_alternatives
+    ):
+        ruling.reject(req.REQUIRED_FIELDS, "invalid_parameters")
+        ruling.schema_may_forbid()
 
 
 def _read_fields(
@@ -90,7 +96,7 @@ def _read_fields(
         elif field.required:
             ruling.malformed(req.TYPES if value is None else req.REQUIRED_FIELDS)
         elif value is None and field.type == "headers":
-            ruling.malformed(req.TYPES)  # or it counts as absent, which is a fault too
+            ruling.malformed(req.TYPES)  # A guest that reads it as absent must reject the call too.
         elif field.schema_requires:
             ruling.schema_forbids()
         elif value is None:
@@ -113,8 +119,10 @@ def _read_value(ruling: Ruling, name: str, field: Field, value: Json) -> Json:
         return ABSENT
     apply_schema(ruling, field, value)
     match field.type:
-        case "integer" if not 0 <= value < 2**field.bits:
+        case "integer" if value not in field.integers:
             ruling.reject(req.INTEGER_RANGE, "invalid_parameters")
+        case "number" if abs(value) > 2**53:
+            ruling.unspecified = True  # A guest may hold it as a double, and so round it.
         case "enum" if value not in field.values:
             ruling.reject(req.ENUM, field.code)
             ruling.schema = "forbids"
@@ -122,6 +130,8 @@ def _read_value(ruling: Ruling, name: str, field: Field, value: Json) -> Json:
             rules.names(ruling, name, field, value)
         case "object":
             return _read_object(ruling, field, value, f"{name}.")
+        case "objects":
+            value = [_read_object(ruling, field, item, "") for item in value]
         case "comments":
             value = [_read_object(ruling, field, comment, "") for comment in value]
             rules.review_comments(ruling, field, value)
@@ -142,21 +152,21 @@ def _stands_in_for(field: Field, value: Json) -> bool:
             return isinstance(value, list) or (isinstance(value, dict) and len(value) == 1)
         case "object":
             return isinstance(value, list)
-        case "comments":
-            return isinstance(value, list) and any(isinstance(comment, list) for comment in value)
+        case "objects" | "comments":
+            return isinstance(value, list) and any(isinstance(item, list) for item in value)
         case _:
             return False
 
 
 def _has_type(field: Field, value: Json) -> bool:
-    if field.type != "any" and type(value) is not _PYTHON_TYPES[field.type]:
+    if field.type != "any" and type(value) not in _PYTHON_TYPES[field.type]:
         return False
     match field.type:
         case "names":
             return all(isinstance(item, str) for item in value)
         case "headers":
             return all(isinstance(item, str) for item in value.values())
-        case "comments":
+        case "objects" | "comments":
             return all(isinstance(item, dict) for item in value)
         case _:
             return True

@@ -1,27 +1,18 @@
-"""The contract's own model: what must come of any call, given the provider's answers."""
+"""The contract's own model: what must come of any call, given GitHub's answers."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from msgspec.structs import replace
 
-from conformance.contract.failures import failure, rejection
-from conformance.contract.model import Contract, Tool
+from conformance.contract.failures import CallFails, rejection
+from conformance.contract.model import Contract, Params, Tool
 from conformance.contract.params import context_for, dispatch, rule_on
-from conformance.contract.replies import CallFails, body_of, output_of, source_sha
-from conformance.contract.requests import branch_creation, request_for, source_lookup, with_defaults
+from conformance.contract.replies import output_of, values_taken
 from conformance.contract.requirements import guest as req
-from conformance.contract.webhooks import normalized
-from conformance.core.cases import (
-    Case,
-    Exchange,
-    ExpectedFailure,
-    ExpectedRequest,
-    ExpectedSuccess,
-)
-from conformance.core.jsonvalue import ABSENT, Json, dump, lookup, parse
+from conformance.core.cases import Case, Exchange, ExpectedFailure, ExpectedRequest, ExpectedSuccess
+from conformance.core.jsonvalue import dump
 from conformance.core.messages import Answer
-
-MAX_SCANNED_PAGES = 10
 
 Responder = Callable[[ExpectedRequest], Answer]
 Answers = Sequence[Answer] | Responder
@@ -35,7 +26,7 @@ class OutOfAnswers(Exception):
 
 
 def predict_in_context(
-    contract: Contract, id: str, context: str | None, params: dict[str, Json] | str, answers: Answers
+    contract: Contract, id: str, context: str | None, params: Params | str, answers: Answers
 ) -> Case:
     tool = dispatch(contract, context)
     if isinstance(tool, Tool):
@@ -44,7 +35,7 @@ def predict_in_context(
     return Case(id, None, text, context, (), ExpectedFailure((tool,)), contract.api)
 
 
-def predict(id: str, tool: Tool, params: dict[str, Json] | str, answers: Answers) -> Case:
+def predict(id: str, tool: Tool, params: Params | str, answers: Answers) -> Case:
     text, context = params if isinstance(params, str) else dump(params), context_for(tool.name)
     ruling = rule_on(tool, text)
     if ruling.errors:
@@ -60,9 +51,11 @@ def predict(id: str, tool: Tool, params: dict[str, Json] | str, answers: Answers
 
     outcome: ExpectedSuccess | ExpectedFailure
     try:
-        outcome = _converse(tool, ruling.values, send)
+        outcome = tool.logic.output(tool, tool.defaults | ruling.values, partial(_run_steps, tool, send))
     except CallFails as failed:
         outcome = failed.expected
+    # A guest may refuse a param rather than ignore it.
+    ruling.may_reject |= tool.ignores_some_of(ruling.values)
     case = Case(id, tool.name, text, context, tuple(exchanges), outcome, tool.api, ruling.latitude)
     # Where the schema forbids the value too, a guest that checks the schema first is right.
     by_schema = (
@@ -84,31 +77,13 @@ def in_order(answers: Sequence[Answer]) -> Responder:
     return respond
 
 
-def _converse(tool: Tool, values: dict[str, Json], send: Responder) -> ExpectedSuccess:
-    match tool.behaviour:
-        case "webhook":
-            parts = {"output.emit_events[0].event_type": req.WEBHOOK_TYPE}
-            return ExpectedSuccess(dump(normalized(values["webhook"])), req.WEBHOOK_PAYLOAD, parts=parts)
-        case "issue_scan":
-            return ExpectedSuccess(
-                dump(_scan_issues(tool, with_defaults(tool, values), send)), req.ISSUE_PAGES
-            )
-        case "branch_from_ref":
-            sha = source_sha(send(source_lookup(values)))
-            return output_of(tool, send(branch_creation(tool, values, sha)))
-        case _:
-            return output_of(tool, send(request_for(tool, values)))
-
-
-def _scan_issues(tool: Tool, values: dict[str, Json], send: Responder) -> list[Json]:
-    limit = values["limit"]
-    end = values.get("page", 1) * limit
-    issues: list[Json] = []
-    for number in range(1, MAX_SCANNED_PAGES + 1):
-        items = parse(body_of(send(request_for(tool, values | {"page": number}))))
-        if not isinstance(items, list):
-            raise CallFails(failure(req.ISSUE_SCAN, "github_api_invalid_json: "))
-        issues += [item for item in items if lookup(item, "pull_request") is ABSENT]
-        if len(issues) >= end or len(items) < limit:
-            return issues[end - limit : end]
-    raise CallFails(failure(req.ISSUE_SCAN, "github_issue_page_scan_limit"))
+def _run_steps(tool: Tool, send: Responder, params: Params) -> ExpectedSuccess:
+    """The first step that fails ends the call."""
+    values = {name: tool.fields[name].as_sent(value) for name, value in params.items()}
+    for step in tool.steps:
+        request = step.request_for(params)
+        assert request, "rule_on rejects params for which a step has no request"
+        answer = send(request.fill(values))
+        if not step.is_last:
+            values |= values_taken(step, answer)
+    return output_of(tool, answer)

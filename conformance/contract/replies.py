@@ -1,56 +1,29 @@
 """Contract section 4: what an answer means."""
 
-from conformance.contract.characters import WHITESPACE
 from conformance.contract.compaction import Compaction, WrongShape
-from conformance.contract.failures import failure, host_failure
+from conformance.contract.failures import CallFails, failure, failure_from
 from conformance.contract.model import Tool
-from conformance.contract.reply_shapes import endpoints_of, shapes_of
+from conformance.contract.reply_shapes import shapes_of
 from conformance.contract.requirements import guest as req
-from conformance.core.cases import ExpectedError, ExpectedFailure, ExpectedSuccess
+from conformance.contract.steps import Step
+from conformance.core.cases import ExpectedSuccess
 from conformance.core.jsonvalue import NOT_JSON, Json, dump, lookup, parse
 from conformance.core.messages import Answer, HostFailure, Reply
 
-MAX_MESSAGE = 512
 
-
-class CallFails(Exception):
-    def __init__(
-        self, error: ExpectedError, message: str | None = None, *, may_succeed: bool = False
-    ) -> None:
-        self.expected = ExpectedFailure((error,), message, may_succeed)
-
-
-def body_of(answer: Answer) -> str:
-    """The text that a tool goes on with."""
-    if isinstance(answer, HostFailure):
-        raise CallFails(host_failure(answer))
-    if not 200 <= answer.status < 300:
-        raise _status_failure(answer)
+def body_of(tool: Tool, answer: Answer) -> str:
+    """The text of a successful reply. Any other answer fails the call."""
+    if isinstance(answer, HostFailure) or not 200 <= answer.status < 300:
+        raise failure_from(answer, tool.failures)
     try:
         return answer.body.decode() or dump({"status": answer.status})
     except UnicodeDecodeError:
         raise CallFails(failure(req.UTF8, "github_api_invalid_utf8")) from None
 
 
-def _status_failure(reply: Reply) -> CallFails:
-    code = f"github_api_error_status_{reply.status}"
-    body = parse(reply.body)
-    message = lookup(body, "message")
-    if not isinstance(message, str):
-        message = ""
-    if reply.status == 401:
-        return CallFails(failure(req.STATUS, code), message.strip(WHITESPACE)[:MAX_MESSAGE] or None)
-    if reply.status != 422:
-        return CallFails(failure(req.STATUS, code))
-    errors = lookup(body, "errors")
-    if message.isascii() and message.lower() == "validation failed" and isinstance(errors, list) and errors:
-        code += "_validation"
-    return CallFails(failure(req.VALIDATION_422, code))
-
-
 def output_of(tool: Tool, answer: Answer) -> ExpectedSuccess:
     """The outcome that follows from a call's last answer."""
-    body = body_of(answer)
+    body = body_of(tool, answer)
     was_empty = isinstance(answer, Reply) and not answer.body
     if tool.compaction:
         requirement = req.COMPACT_SEARCH if tool.envelope else req.COMPACT_PULLS
@@ -70,7 +43,7 @@ def _github_may_send(tool: Tool, compaction: Compaction, body: Json) -> bool:
     """Whether GitHub's description allows each of the values that keep this reply from being compacted."""
     return compaction.is_a_page(body) and any(
         all(shape.allows_at(place, value) for place, value in compaction.whole.misfits(body))
-        for shape in shapes_of(endpoints_of(tool)[-1]).values()
+        for shape in shapes_of(tool.steps[-1].endpoint).values()
     )
 
 
@@ -82,11 +55,19 @@ def _check_graphql(body: str) -> None:
         raise CallFails(failure(req.GRAPHQL_REPLY, f"github_graphql_errors: {dump(errors)}"))
 
 
-def source_sha(answer: Answer) -> str:
-    """The commit that create_branch's look-up names."""
-    reply = parse(body_of(answer))
-    if reply is NOT_JSON:
-        raise CallFails(failure(req.SOURCE_LOOKUP, "Invalid GitHub response for source ref: "))
-    if not isinstance(sha := lookup(reply, "object.sha"), str):
-        raise CallFails(failure(req.SOURCE_LOOKUP, "Source ref response missing object.sha"))
-    return sha
+def values_taken(step: Step, answer: Answer) -> dict[str, Json]:
+    """What later steps use of the answer to this one."""
+    body = body_of(step.tool, answer)
+    if step.graphql:
+        _check_graphql(body)
+    reply, values = parse(body), {}
+    for name, taken in step.takes.items():
+        if reply is NOT_JSON:
+            raise CallFails(failure(req.SOURCE_LOOKUP, taken.not_json_code))
+        value = values[name] = lookup(reply, taken.at)
+        is_in_a_path = any(name in request.path_fields for request in step.tool.requests)
+        # A URL parser would collapse these, and so send the next request somewhere else.
+        moves_a_request = is_in_a_path and value in ("", ".", "..")
+        if type(value) is not (str if taken.type == "string" else int) or moves_a_request:
+            raise CallFails(failure(req.SOURCE_LOOKUP, taken.code))
+    return values

@@ -1,6 +1,5 @@
 """What GitHub's descriptions allow in a successful reply. fixtures/README.md describes the table."""
 
-import re
 from functools import cache
 from typing import Final
 
@@ -15,7 +14,6 @@ from conformance.core.jsonvalue import Json
 
 FORMAT_VERSION: Final = 1
 TABLE_FILE: Final = FOLDER / "shapes.json"
-SOURCE_LOOKUP: Final = "GET /repos/{}/{}/git/ref/{}"
 
 _PYTHON_TYPES: dict[str, tuple[type, ...]] = {
     "object": (dict,), "array": (list,), "boolean": (bool,), "number": (float, int),
@@ -94,10 +92,7 @@ def _table() -> _Table:
 
 def endpoints_of(tool: Tool) -> list[str]:
     """As the table names them. The last is where the smallest call ends."""
-    if tool.graphql:
-        return [f"GRAPHQL {' '.join(tool.graphql.split())}"]
-    own = [f"{tool.method} {re.sub('{.*?}', '{}', path)}" for path in tool.paths]
-    return [SOURCE_LOOKUP, *own] if tool.behaviour == "branch_from_ref" else own
+    return [request.endpoint for request in tool.requests]
 
 
 def shapes_of(endpoint: str) -> dict[int, ReplyShape]:

@@ -1,70 +1,168 @@
-"""Contract section 3 and the tool table: the request that valid params make."""
+"""Contract section 3: request templates, and how a call's values fill them in."""
 
 import re
-from base64 import b64encode
+from base64 import b64decode, b64encode
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cache, cached_property
+from typing import TYPE_CHECKING, Literal, NamedTuple
 from urllib.parse import quote
 
-from conformance.contract.model import Field, Tool
-from conformance.contract.search import JOINED_FIELDS, joined_query
-from conformance.core.cases import GRAPHQL_PATH, ExpectedRequest
-from conformance.core.jsonvalue import Json, dump
+from msgspec import UNSET
+
+from conformance.core.cases import ExpectedRequest
+from conformance.core.jsonvalue import ABSENT, Json, dump, lookup
+
+if TYPE_CHECKING:
+    from graphql import GraphQLSchema
 
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
-_PLAIN = Field()
+EncodingName = Literal["base64", "slashes", "short_ref", "full_ref"]
+
+
+class Encoding(NamedTuple):
+    """How a string param is written in a request."""
+
+    encode: Callable[[str], str]
+    decode: Callable[[str], str]
+    """It gives a param from what a recorded request holds."""
+    keeps_slashes: bool = True
+
+
+def _short_ref(ref: str) -> str:
+    """`main` and `refs/heads/main` both become `heads/main`."""
+    ref = ref.removeprefix("refs/")
+    return ref if ref.startswith(("heads/", "tags/")) else f"heads/{ref}"
+
+
+ENCODINGS: dict[EncodingName, Encoding] = {
+    "base64": Encoding(
+        lambda text: b64encode(text.encode()).decode(), lambda sent: b64decode(sent).decode(), False
+    ),
+    "slashes": Encoding(str, str),
+    "short_ref": Encoding(_short_ref, "refs/{}".format),
+    "full_ref": Encoding(lambda ref: f"refs/{_short_ref(ref)}", str),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class RequestTemplate:
+    """One request that a tool can make. `{name}` stands for a param, or a value from an earlier reply."""
+
+    method: str
+    path: str
+    query: dict[str, Json]
+    body: dict[str, Json] | None
+    """None means that the request has no body. For GraphQL, these are the variables."""
+    graphql: str | None
+    when: dict[str, str]
+    """The enum param, with its value, that chooses this request. It is empty if none does."""
+    with_slashes: frozenset[str]
+    """The params whose slashes stay as they are in the path."""
+
+    @cached_property
+    def path_fields(self) -> tuple[str, ...]:
+        return tuple(PLACEHOLDER.findall(self.path))
+
+    @property
+    def query_fields(self) -> dict[str, str]:
+        """The name of the value that each key carries. Fixed and composed values are left out."""
+        return dict(_whole_values(self.query))
+
+    @property
+    def body_fields(self) -> dict[str, str]:
+        """The name of the value at each dotted place. Fixed and composed values are left out."""
+        return dict(_whole_values(self.body or {}))
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        """Every value that the request depends on."""
+        return frozenset((*self.when, *names_in([self.path, self.query, self.body])))
+
+    @cached_property
+    def endpoint(self) -> str:
+        """The name of the endpoint, which is the same whatever the params are called."""
+        if self.graphql:
+            return f"GRAPHQL {' '.join(self.graphql.split())}"
+        return f"{self.method} {PLACEHOLDER.sub('{}', self.path)}"
+
+    def is_chosen_by(self, values: dict[str, Json]) -> bool:
+        return all(values.get(name) == value for name, value in self.when.items())
+
+    def fill(self, values: dict[str, Json]) -> ExpectedRequest:
+        """The request for these values. A query key or body key whose value is not given is left out."""
+        path = PLACEHOLDER.sub(
+            lambda name: encode(_as_text(values[name[1]]), keep_slashes=name[1] in self.with_slashes),
+            self.path,
+        )
+        query = {key: _as_text(value) for key, value in _filled(self.query, values).items() if value != []}
+        body = UNSET if self.body is None else _filled(self.body, values)
+        return ExpectedRequest(
+            self.method, path, query, {"query": self.graphql, "variables": body} if self.graphql else body
+        )
+
+    def could_make(self, request: ExpectedRequest) -> bool:
+        if self.graphql:
+            return bool(lookup(request.body, "query") == self.graphql)
+        pattern = PLACEHOLDER.sub(lambda name: ".*" if name[1] in self.with_slashes else "[^/]*", self.path)
+        return self.method == request.method and re.fullmatch(pattern, request.path) is not None
 
 
 def encode(value: object, *, keep_slashes: bool = False) -> str:
     return quote(str(value), safe="/" if keep_slashes else "").replace("~", "%7E")
 
 
-def with_defaults(tool: Tool, values: dict[str, Json]) -> dict[str, Json]:
-    return {name: field.default for name, field in tool.fields.items() if field.default is not None} | values
+def names_in(template: Json) -> list[str]:
+    """The names of all the placeholders in a JSON value."""
+    if isinstance(template, dict | list):
+        parts = template.values() if isinstance(template, dict) else template
+        return [name for part in parts for name in names_in(part)]
+    return PLACEHOLDER.findall(template) if isinstance(template, str) else []
 
 
-def request_for(tool: Tool, values: dict[str, Json]) -> ExpectedRequest:
-    rest = with_defaults(tool, values)
-    if tool.graphql:
-        return ExpectedRequest(
-            "POST", GRAPHQL_PATH, body={"query": tool.graphql, "variables": _sent(tool, rest)}
-        )
-    template = next(path for path in tool.paths if set(PLACEHOLDER.findall(path)) <= rest.keys())
-    path = PLACEHOLDER.sub(
-        lambda name: encode(_as_text(rest.pop(name[1])), keep_slashes=tool.fields[name[1]].keeps_slashes),
-        template,
-    )
-    if tool.method != "GET" and tool.sends_body:
-        return ExpectedRequest(tool.method, path, body=_sent(tool, rest))
-    if tool.is_issue_search:
-        rest = {"q": joined_query(rest)} | {name: rest[name] for name in rest if name not in JOINED_FIELDS}
-    query = {name: _as_text(value) for name, value in _sent(tool, rest).items() if value != []}
-    return ExpectedRequest(tool.method, path, query)
+def with_nested(holder: dict[str, Json], dotted_place: str, value: Json) -> dict[str, Json]:
+    """A copy of `holder` with `value` at a place such as `source.branch`."""
+    key, dot, rest = dotted_place.partition(".")
+    inner = holder.get(key)
+    return holder | {
+        key: with_nested(inner if isinstance(inner, dict) else {}, rest, value) if dot else value
+    }
 
 
-def _sent(tool: Tool, values: dict[str, Json]) -> dict[str, Json]:
-    """Under the provider's names, and in its encodings."""
-    sent = {}
-    for name, value in values.items():
-        field = tool.fields.get(name, _PLAIN)
-        in_base64 = field.encoding == "base64" and value is not None
-        sent[field.sent_as or name] = b64encode(value.encode()).decode() if in_base64 else value
-    return sent
+@cache
+def graphql_schema_of(text: str) -> "GraphQLSchema":
+    """The schema itself is not validated, because GitHub's own breaks some of graphql-core's rules."""
+    import graphql
+
+    return graphql.build_schema(text, assume_valid=True, no_location=True)
+
+
+def _filled(template: dict[str, Json], values: dict[str, Json]) -> dict[str, Json]:
+    pairs = ((key, _value_of(part, values)) for key, part in template.items())
+    return {key: value for key, value in pairs if value is not ABSENT}
+
+
+def _value_of(template: Json, values: dict[str, Json]) -> Json:
+    """A placeholder that stands alone keeps its value's type. A part with no given value is ABSENT."""
+    if isinstance(template, str) and (whole := PLACEHOLDER.fullmatch(template)):
+        return values.get(whole[1], ABSENT)
+    if not (names := names_in(template)):
+        return template
+    if isinstance(template, str):
+        is_given = all(values.get(name) is not None for name in names)
+        return PLACEHOLDER.sub(lambda name: _as_text(values[name[1]]), template) if is_given else ABSENT
+    if isinstance(template, dict):
+        return _filled(template, values) or ABSENT
+    return [item for part in template if (item := _value_of(part, values)) is not ABSENT] or ABSENT
+
+
+def _whole_values(template: dict[str, Json], prefix: str = "") -> Iterator[tuple[str, str]]:
+    for key, part in template.items():
+        if isinstance(part, dict):
+            yield from _whole_values(part, f"{prefix}{key}.")
+        elif isinstance(part, str) and (whole := PLACEHOLDER.fullmatch(part)):
+            yield prefix + key, whole[1]
 
 
 def _as_text(value: Json) -> str:
     return ",".join(value) if isinstance(value, list) else value if isinstance(value, str) else dump(value)
-
-
-def source_lookup(values: dict[str, Json]) -> ExpectedRequest:
-    """The first request of create_branch."""
-    source = values["from_ref"].removeprefix("refs/")
-    if not source.startswith(("heads/", "tags/")):
-        source = f"heads/{source}"
-    repository = f"/repos/{encode(values['owner'])}/{encode(values['repo'])}"
-    return ExpectedRequest("GET", f"{repository}/git/ref/{encode(source, keep_slashes=True)}")
-
-
-def branch_creation(tool: Tool, values: dict[str, Json], sha: str) -> ExpectedRequest:
-    """The second request of create_branch."""
-    ref = "refs/heads/" + re.sub(r"\A(refs/)?heads/", "", values["branch"])
-    rest = {name: value for name, value in values.items() if name not in ("branch", "from_ref")}
-    return request_for(tool, rest | {"ref": ref, "sha": sha})

@@ -1,14 +1,24 @@
-"""Contract section 2: the rules on single values. Each adds what it finds to a ruling."""
+"""Contract section 2: the rules on single values. Each adds what it finds to a ruling.
+
+To add a rule, give it a row in RULES, and list values that it accepts and rejects in
+suites/cases/data/values.yaml.
+"""
+
+from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple
 
 from conformance.contract.characters import NOT_IN_REF, NOT_IN_SEGMENT, NOT_IN_WORKFLOW, WHITESPACE, holds_any
-from conformance.contract.model import MAX_TEXT, Field, Rule
 from conformance.contract.requirements import guest as req
 from conformance.contract.ruling import Ruling
 from conformance.core.jsonvalue import Json, dump
 
+if TYPE_CHECKING:
+    from conformance.contract.model import Field
+
+MAX_TEXT = 65_536
 MAX_NAME = 100
 COMMENT_PLACES = (("position",), ("line", "side"), ("line", "side", "start_line", "start_side"))
 PLACE_KEYS = frozenset(key for place in COMMENT_PLACES for key in place)
@@ -20,6 +30,10 @@ _ONLY_GIT_FORBIDS = re.compile(r"\*|/\.|\.lock/|(?:\A|/)(?:-|(?:@|HEAD)\Z)")
 def text(ruling: Ruling, name: str, value: str) -> None:
     code = f"Input '{name}' exceeds maximum length of {MAX_TEXT} characters"
     ruling.reject_over(MAX_TEXT, value, req.TEXT, code)
+
+
+def _text(ruling: Ruling, name: str, field: Field, value: str) -> None:
+    text(ruling, name, value)
 
 
 def segment_fault(value: str) -> str | None:
@@ -118,29 +132,99 @@ def _inputs(ruling: Ruling, name: str, field: Field, value: Json) -> None:
     text(ruling, name, dump(value))
 
 
-_RULES: dict[Rule, Callable[[Ruling, str, Field, Json], None]] = {
-    "segment": _segment,
-    "path": _path,
-    "ref": _ref,
-    "source_ref": _source_ref,
-    "new_branch": _new_branch,
-    "workflow": _workflow,
-    "label": _label,
-    "milestone_filter": _milestone_filter,
-    "thread_id": _thread_id,
-    "page": _page,
-    "limit": _limit,
-    "milestone": _milestone,
-    "inputs": _inputs,
+class Rule(NamedTuple):
+    """All that the harness knows about one rule."""
+
+    check: Callable[[Ruling, str, Field, Json], None] | None
+    """It is None where something else rules on the value, such as a behaviour."""
+    requirements: tuple[str, ...]
+    type: str = "string"
+    guards_a_path: bool = False
+    """The rule rejects whatever a URL parser would collapse, so the value may stand in a path."""
+    guards_slashes: bool = False
+    """The same holds even if the value's slashes are not encoded."""
+    limits_text: bool = False
+    """The check includes the limit on a text's length."""
+    forbidden: str = ""
+    """The check rejects these characters wherever they stand."""
+    bad_pieces: tuple[str, ...] = ()
+    """The check rejects each of these in the middle of a value."""
+    example: Json = None
+    """A valid value, if a plain word is not one."""
+
+
+_REF = Rule(
+    _ref,
+    (req.REF, req.DOT_SEGMENT),
+    guards_a_path=True,
+    guards_slashes=True,
+    forbidden=NOT_IN_REF,
+    bad_pieces=("..", "/./", "//", "@{", " ", "~", "\x7f"),
+)
+RULES: dict[str, Rule] = {
+    "text": Rule(_text, (req.TEXT,), limits_text=True),
+    "segment": Rule(
+        _segment,
+        (req.SEGMENT, req.DOT_SEGMENT),
+        guards_a_path=True,
+        forbidden=NOT_IN_SEGMENT,
+        bad_pieces=("/", "..", "?", "#", " "),
+    ),
+    "path": Rule(
+        _path,
+        (req.PATH,),
+        guards_a_path=True,
+        guards_slashes=True,
+        limits_text=True,
+        bad_pieces=("/../", "/./", "//"),
+    ),
+    "ref": _REF,
+    "source_ref": _REF._replace(check=_source_ref, requirements=(req.SOURCE_REF, *_REF.requirements)),
+    "new_branch": _REF._replace(check=_new_branch, requirements=(req.NEW_BRANCH, *_REF.requirements)),
+    "workflow": Rule(
+        _workflow,
+        (req.WORKFLOW, req.DOT_SEGMENT),
+        guards_a_path=True,
+        forbidden=NOT_IN_WORKFLOW,
+        bad_pieces=("/", "..", ":"),
+    ),
+    "label": Rule(_label, (req.LABEL, req.DOT_SEGMENT), guards_a_path=True, limits_text=True),
+    "milestone_filter": Rule(
+        _milestone_filter, (req.MILESTONE,), limits_text=True, bad_pieces=("&",), example="3"
+    ),
+    "thread_id": Rule(_thread_id, (req.THREAD_ID,), limits_text=True),
+    "search": Rule(None, (req.SEARCH_SIZE,)),
+    "page": Rule(_page, (req.PAGE,), "integer"),
+    "limit": Rule(_limit, (req.LIMIT,), "integer"),
+    "milestone": Rule(_milestone, (req.MILESTONE,), "integer"),
+    "inputs": Rule(_inputs, (req.TEXT,), "any"),
 }
 
 
 def apply_rule(ruling: Ruling, name: str, field: Field, value: Json) -> None:
-    """The rule of a field whose value has the right type. Issue search's is in search.py."""
-    if field.also_text or (field.type == "string" and field.rule == "text"):
+    """Applies the rule and the pattern of a field to a value that has the field's type."""
+    rule = RULES[field.rule]
+    if field.also_text:
         text(ruling, name, value)
-    if field.rule in _RULES:
-        _RULES[field.rule](ruling, name, field, value)
+    if rule.check and rule.type == field.type:
+        rule.check(ruling, name, field, value)
+    if field.pattern:
+        _pattern(ruling, field.pattern, field.code, value)
+
+
+def _pattern(ruling: Ruling, pattern: str, code: str, value: str) -> None:
+    """Dialects of regular expressions differ on line ends and beyond ASCII. There, both verdicts count."""
+    with_line_feeds = re.sub("[\r\u2028\u2029]", "\n", value)
+    in_utf16_units = re.sub("[\U00010000-\U0010ffff]", "\ud83d\ude00", value)
+    readings = {value, with_line_feeds, in_utf16_units, value.replace("\ufeff", " ")}
+    if value.endswith("\n"):
+        readings.add(f"{value}\n")  # Python's `$` allows one final line feed, and ECMA-262's allows none.
+    verdicts = {bool(re.search(pattern, text, flags)) for text in readings for flags in (0, re.ASCII)}
+    if verdicts == {False}:
+        ruling.reject(req.ENUM, code)
+        ruling.schema = "forbids"
+    elif False in verdicts:
+        ruling.leave_open()
 
 
 def names(ruling: Ruling, name: str, field: Field, items: list[str]) -> None:

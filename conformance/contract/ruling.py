@@ -13,10 +13,10 @@ SchemaVerdict = Literal["allows", "forbids", "unclear"]
 @dataclass(slots=True)
 class Ruling:
     values: dict[str, Json] = field(default_factory=dict)
-    """The params as a guest reads them: aliases renamed, absent nulls and unknown inner keys dropped."""
+    """The params as a guest reads them. Aliases are renamed, and nulls and unknown inner keys are dropped."""
     errors: list[ExpectedError] = field(default_factory=list)
     over_in_bytes: list[ExpectedError] = field(default_factory=list)
-    """Limits that are passed in bytes but not in characters."""
+    """The errors for limits that the input exceeds in bytes but not in characters."""
     schema: SchemaVerdict = "allows"
     may_reject: bool = False
     unspecified: bool = False
@@ -51,6 +51,11 @@ class Ruling:
     def schema_may_forbid(self) -> None:
         if self.schema == "allows":
             self.schema = "unclear"
+
+    def leave_open(self) -> None:
+        """Validators disagree about this input, so a guest may accept it or reject it."""
+        self.schema_may_forbid()
+        self.may_reject = True
 
     def only_a_guest_accepts(self, requirement: str) -> None:
         self.schema = "forbids"

@@ -4,8 +4,8 @@ import re
 from datetime import datetime
 
 from conformance.contract.characters import WHITESPACE, holds_any
-from conformance.contract.model import MAX_TEXT, Field
-from conformance.contract.rules import MAX_NAME
+from conformance.contract.model import Field
+from conformance.contract.rules import MAX_NAME, MAX_TEXT
 from conformance.contract.ruling import Ruling
 from conformance.core.jsonvalue import Json
 
@@ -21,11 +21,11 @@ def apply_schema(ruling: Ruling, field: Field, value: Json) -> None:
 
 def _within_limits(field: Field, value: Json) -> bool:
     match field.type:
-        case "integer":
+        case "integer" | "number":
             return bool(field.min <= value <= (field.max or value))
         case "names" if any(not 1 <= len(item) <= MAX_NAME for item in value):
             return False
-        case "names" | "comments":
+        case "names" | "comments" | "objects":
             return field.min <= len(value) <= (field.max or 0)
         case "any":
             return isinstance(value, dict)
@@ -37,24 +37,19 @@ def _string(ruling: Ruling, field: Field, value: str) -> None:
     if field.form == "unbounded":
         return
     if field.form == "milestone" and len(value) > MAX_NAME:
-        _undecided(ruling)  # the contract names no length, but IronClaw's own schema has this one
+        ruling.leave_open()  # the contract names no length, but IronClaw's own schema has this one
     elif not field.min <= len(value) <= (field.max or MAX_TEXT):
         ruling.schema_forbids()
     elif not _has_form(field, value):
         # Python's `$` passes a final newline, and its `\d` other scripts' digits; ECMA-262's do not.
         if _has_form(field, re.sub(r"(?![0-9])\d", "0", value.removesuffix("\n"))):
-            _undecided(ruling)
+            ruling.leave_open()
         else:
             ruling.schema_forbids()
     elif field.form == "date-time" and not _is_date_time(value):
-        _undecided(ruling)  # `format` is an annotation unless a validator chooses otherwise
+        ruling.leave_open()  # `format` is an annotation unless a validator chooses otherwise
     elif field.rule == "segment" and "\ufeff" in value:
         ruling.schema_may_forbid()  # ECMA-262's `\s` has it, though White_Space does not
-
-
-def _undecided(ruling: Ruling) -> None:
-    ruling.schema_may_forbid()
-    ruling.may_reject = True
 
 
 def _has_form(field: Field, value: str) -> bool:

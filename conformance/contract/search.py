@@ -1,9 +1,12 @@
-"""Contract section 2, issue search: how the fields join into one query, and what is rejected."""
+"""The behaviour `issue_search`: how several params join into one search query, and what is rejected."""
 
+from conformance.contract.behaviour import Behaviour, RunSteps, Values
 from conformance.contract.characters import BLANKS, SEARCH_SYNTAX, WHITESPACE, holds_any
+from conformance.contract.model import Tool
 from conformance.contract.requirements import guest as req
 from conformance.contract.rules import MAX_NAME, segment_fault
 from conformance.contract.ruling import Ruling
+from conformance.core.cases import ExpectedSuccess
 from conformance.core.jsonvalue import Json
 
 MAX_QUERY = 512
@@ -19,19 +22,29 @@ def joined_query(values: dict[str, Json]) -> str:
     return " ".join(prefix + value for prefix, value in parts.items() if value)
 
 
-def rule_on_search(ruling: Ruling, given: dict[str, Json]) -> None:
-    values = ruling.values
-    _repository(ruling)
-    for role in PEOPLE:
-        person = values.get(role, "").strip(WHITESPACE)
-        ruling.reject_over(MAX_NAME, person, req.SEARCH_PERSON, f"invalid_{role}")
-        if holds_any(person, BLANKS + SEARCH_SYNTAX):
-            ruling.reject(req.SEARCH_PERSON, f"invalid_{role}")
-    query = joined_query(values)
-    # A term of the wrong type is that fault alone.
-    if not query and all(name in values or given.get(name) is None for name in JOINED_FIELDS):
-        ruling.reject(req.SEARCH_SIZE, "invalid_query_empty")
-    ruling.reject_over(MAX_QUERY, query, req.SEARCH_SIZE, "invalid_query_too_large")
+class IssueSearch(Behaviour):
+    needed_fields = {"query": "search"}
+    consumed_fields = JOINED_FIELDS
+    excluded_fields = ("owner", "repo")
+    query = {"q": "{query}"}
+
+    def rule_on(self, ruling: Ruling, given: Values) -> bool:
+        values = ruling.values
+        _repository(ruling)
+        for role in PEOPLE:
+            person = values.get(role, "").strip(WHITESPACE)
+            ruling.reject_over(MAX_NAME, person, req.SEARCH_PERSON, f"invalid_{role}")
+            if holds_any(person, BLANKS + SEARCH_SYNTAX):
+                ruling.reject(req.SEARCH_PERSON, f"invalid_{role}")
+        query = joined_query(values)
+        # A term of the wrong type is reported as such, and not also as an empty query.
+        if not query and all(name in values or given.get(name) is None for name in JOINED_FIELDS):
+            ruling.reject(req.SEARCH_SIZE, "invalid_query_empty")
+        ruling.reject_over(MAX_QUERY, query, req.SEARCH_SIZE, "invalid_query_too_large")
+        return True
+
+    def output(self, tool: Tool, values: Values, run_steps: RunSteps) -> ExpectedSuccess:
+        return run_steps(values | {"query": joined_query(values)})
 
 
 def _repository(ruling: Ruling) -> None:

@@ -1,41 +1,28 @@
 """What a contract file may not say: what contradicts itself, and what would undo the guarantees on egress."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from urllib.parse import urlsplit
 
+from conformance.contract.failures import CallFails, FailureRule
 from conformance.contract.model import MAX_TEXT, Contract, Field, Params, Tool
 from conformance.contract.params import rule_on
-from conformance.contract.requests import PLACEHOLDER
+from conformance.contract.replies import values_taken
+from conformance.contract.requests import PLACEHOLDER, RequestTemplate, graphql_schema_of, names_in
 from conformance.contract.requirements import REQUIREMENTS
-from conformance.contract.rules import PLACE_KEYS, segment_fault
-from conformance.contract.search import JOINED_FIELDS
+from conformance.contract.rules import PLACE_KEYS, RULES, segment_fault
+from conformance.contract.steps import Step
 from conformance.core.cases import CREDENTIAL_HEADER, GRAPHQL_PATH, REROUTING_HEADERS, Api
 from conformance.core.errors import suggestion
-from conformance.core.jsonvalue import dump, show
+from conformance.core.jsonvalue import Json, dump, show
 
 Place = tuple[str, ...]
 
 MAX_LIST_ITEMS = 1000
-_REF_RULES = ("ref", "source_ref", "new_branch")
-_PATH_RULES = ("segment", "path", "label", "workflow", *_REF_RULES)
-"""Each rejects what a URL parser would collapse."""
-_TYPE_OF_RULE = {"page": "integer", "limit": "integer", "milestone": "integer", "inputs": "any"}
+_SCALARS = ("string", "integer", "boolean", "enum")
 _ROOT = re.compile(r"https?://([a-z0-9-]+(\.[a-z0-9-]+)*|\[::1\])(:[0-9]{1,5})?(/[\w~-][\w.~-]*)*", re.ASCII)
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _TEMPLATE = re.compile(r"/[\w~-][\w.~-]*(/(?!\.\.?(/|\Z))([\w.~-]|\{\w+\})+)*", re.ASCII)
-# The fields that each behaviour reads, with the rule or type that it counts on.
-_NEEDED = {
-    "issue_scan": {"page": "page", "limit": "limit"},
-    "branch_from_ref": {
-        "owner": "segment",
-        "repo": "segment",
-        "branch": "new_branch",
-        "from_ref": "source_ref",
-    },
-    "issue_search": {"query": "search"},
-    "webhook": {"webhook": "object"},
-}
 
 
 class Mistake(Exception):
@@ -57,10 +44,14 @@ def check_contract(contract: Contract) -> None:
         for key, field in tool.fields.items():
             _check_field(field, (*place, "fields", key))
         _check_headers(tool.headers, (*place, "headers"))
+        for rule in tool.failures:
+            is_shared = all(rule in each.failures for each in contract.tools.values())
+            _check_failure_rule(rule, ("failures",) if is_shared else (*place, "failures"))
         _check_behaviour(tool, place)
-        if tool.access != "local":
-            (_check_graphql if tool.graphql else _check_paths)(tool, place)
-            _check_request(tool, place)
+        _check_sent_names(tool.fields, tool.unplaced_fields, place)
+        for step in tool.steps:
+            _check_step(step, (*place, "steps", step.name) if tool.stated_steps else place)
+        _check_tool(tool, place)
         _check_examples(tool, place)
 
 
@@ -83,19 +74,25 @@ def _check_headers(names: Iterable[str], place: Place) -> None:
 
 
 def _check_field(field: Field, place: Place) -> None:
-    wanted = _TYPE_OF_RULE.get(field.rule, "string")
+    wanted = RULES[field.rule].type
     _demand(
         field.rule == "text" or field.type == wanted, (*place, "rule"), f"this rule needs `type: {wanted}`"
     )
     _demand((field.type == "enum") == bool(field.values), place, "`type: enum` and `values` go together")
-    has_fields = field.type in ("object", "comments")
-    _demand(has_fields == bool(field.fields), place, "`type: object` and `fields` go together")
-    for key in ("form", "also_text", "encoding"):
+    has_fields = field.type in ("object", "objects", "comments")
+    _demand(has_fields == bool(field.fields), place, "`type: object` or `objects` and `fields` go together")
+    _demand(has_fields or not field.fixed, (*place, "fixed"), "this is for an object")
+    for key in ("form", "pattern", "also_text", "encoding"):
         _demand(field.type == "string" or not getattr(field, key), (*place, key), "this is for a string")
-    most = {"string": MAX_TEXT, "integer": 2**field.bits - 1}.get(field.type, MAX_LIST_ITEMS)
+    if field.pattern:
+        _check_pattern(field, (*place, "pattern"))
+    is_numeric = field.type in ("integer", "number")
+    least = -(2 ** (field.bits - 1)) if is_numeric and field.rule == "text" else 0
+    _demand(field.min >= least, (*place, "min"), f"the limit is {least:,}")
+    most = field.integers[-1] if is_numeric else MAX_TEXT if field.type == "string" else MAX_LIST_ITEMS
     _demand((field.max or 0) <= most, (*place, "max"), f"the limit is {most:,}")
     _demand(field.min <= (field.max or most), (*place, "min"), "it is over `max`")
-    is_guarded = field.encoding != "slashes" or field.rule in ("path", *_REF_RULES)
+    is_guarded = not field.keeps_slashes or RULES[field.rule].guards_slashes
     _demand(
         is_guarded, (*place, "encoding"), "only the rules `path` and `ref` keep a value with slashes in place"
     )
@@ -105,69 +102,160 @@ def _check_field(field: Field, place: Place) -> None:
         _demand(is_whole, place, f"it needs an `example`, and the fields {', '.join(sorted(needed))}")
     for key, inner in field.fields.items():
         here = (*place, "fields", key)
-        is_plain = not (inner.aliases or inner.sent_as or inner.encoding) and inner.default is None
-        _demand(is_plain, here, "an inner field has no `aliases`, `sent_as`, `encoding` or `default`")
+        _demand(not inner.aliases, here, "an inner field has no `aliases`")
         _check_field(inner, here)
+    _check_sent_names(field.fields, field.fields, place, field.fixed)
+
+
+def _check_pattern(field: Field, place: Place) -> None:
+    _demand(field.form in (None, "unbounded", "date-time"), place, "this `form` is a pattern already")
+    try:
+        re.compile(field.pattern or "", re.ASCII)
+    except (re.error, ValueError, OverflowError) as error:
+        raise Mistake(place, f"this is no regular expression: {error}") from None
+
+
+def _check_sent_names(
+    fields: dict[str, Field], names: Iterable[str], place: Place, taken: Iterable[str] = ()
+) -> None:
+    """No two values may go to one place, and none inside another."""
+    keys = list(taken)
+    for name in names:
+        key, here = fields[name].sent_as or name, (*place, "fields", name)
+        _demand(all(key.split(".")), (*here, "sent_as"), "expected names with single dots between them")
+        for other in keys:
+            is_apart = not (f"{key}.".startswith(f"{other}.") or other.startswith(f"{key}."))
+            _demand(is_apart, here, f"another value is sent as `{other}` too")
+        keys.append(key)
+
+
+def _check_failure_rule(rule: FailureRule, place: Place) -> None:
+    is_about_a_reply = bool(rule.status or rule.headers or rule.message)
+    problem = "a rule is about a reply (`status`, `headers`, `message`) or else about the `host`"
+    _demand(is_about_a_reply != bool(rule.host), place, problem)
+    has_effect = rule.code or rule.kind or rule.shows_message is not None
+    _demand(has_effect, place, "a rule needs a `code`, a `kind` or `shows_message`")
+    _demand(not (rule.host and rule.shows_message), place, "only a reply has a message to show")
 
 
 def _check_behaviour(tool: Tool, place: Place) -> None:
-    is_local = tool.access == "local"
+    logic = tool.logic
+    problem = "`access: local` and `behaviour: webhook` go together"
+    _demand((tool.access == "local") == logic.is_local, place, problem)
     _demand(
-        is_local == (tool.behaviour == "webhook"),
-        place,
-        "`access: local` and `behaviour: webhook` go together",
+        not (tool.behaviour and tool.stated_steps), place, "a tool has `steps` or a `behaviour`, not both"
     )
-    for name, needed in _NEEDED.get(tool.behaviour or "", {}).items():
+    for name, needed in logic.needed_fields.items():
         field = tool.fields.get(name, Field())
-        is_given = tool.behaviour != "branch_from_ref" or field.required
-        problem = f"the behaviour {tool.behaviour} needs this field with its built-in `rule` and `required`"
-        _demand(needed in (field.rule, field.type) and is_given, (*place, "fields", name), problem)
-    if tool.behaviour == "issue_scan":
-        page, limit = tool.fields["page"], tool.fields["limit"]
-        is_paged = (
-            tool.method == "GET" and limit.default and (page.sent_as, limit.sent_as) == (None, "per_page")
-        )
-        _demand(
-            is_paged, place, "a scan is a GET that sends `page`, and `limit` with a default as `per_page`"
-        )
+        problem = f"the behaviour {tool.behaviour} needs this field with its built-in `rule`"
+        _demand(needed in (field.rule, field.type), (*place, "fields", name), problem)
+    for problem in logic.mistakes(tool):
+        raise Mistake(place, problem)
     for name, field in tool.fields.items():
-        is_joined = tool.is_issue_search and name in JOINED_FIELDS and field.type != "enum"
+        is_joined = name in logic.consumed_fields and field.type != "enum"
         problem = "the rule `search` is for just those strings that an issue search joins into its query"
         _demand((field.rule == "search") == is_joined, (*place, "fields", name), problem)
+
+
+def _check_tool(tool: Tool, place: Place) -> None:
     for name in tool.needs_one_of:
         _demand(name in tool.fields, (*place, "needs_one_of"), f"there is no field `{name}`")
-    is_json = tool.reply != "text" and not tool.graphql and tool.behaviour not in ("issue_scan", "webhook")
+    for name, field in tool.fields.items():
+        is_free = name != "action" and tool.fields.keys().isdisjoint(field.aliases)
+        _demand(is_free, (*place, "fields", name), "that name is taken")
+    is_json = tool.reply != "text" and not tool.graphql and not tool.logic.output_requirement
     _demand(is_json or not tool.keeps, (*place, "keeps"), "only a plain REST reply in JSON can be compacted")
+    writes = any(request.method != "GET" for request in tool.requests)
+    _demand(writes or tool.access != "write", place, "a write needs its `method`, such as POST")
+    names = [step.name for step in tool.steps]
+    _demand(len(set(names)) == len(names), (*place, "steps"), "two steps have the same name")
 
 
-def _check_paths(tool: Tool, place: Place) -> None:
-    here = (*place, "paths")
-    _demand(tool.paths, here, "a tool needs `paths`, or `graphql`")
-    _demand(tool.method != "GET" or tool.access != "write", place, "a write needs its `method`, such as POST")
-    _demand(tool.method == "GET" or tool.access == "write", place, f"a {tool.method} needs `access: write`")
-    for path in tool.paths:
-        problem = (
-            f"`{path}` is no plain path. It starts with /NAME, and has no query and no empty or dot segment"
-        )
-        _demand(_TEMPLATE.fullmatch(path) and path != GRAPHQL_PATH, here, problem)
-        names = PLACEHOLDER.findall(path)
-        _demand(len(set(names)) == len(names), here, f"`{path}` names a field twice")
-        for name in names:
-            _demand(
-                name in tool.fields,
-                here,
-                f"there is no field `{name}` in its `fields` or `groups`.{suggestion(name, tool.fields)}",
-            )
-            problem = (
-                f"its value goes into the path, and no rule keeps it there. Give it one of the rules "
-                f"{', '.join(_PATH_RULES)}, with no base64 and no null"
-            )
-            _demand(_stays_in_place(tool.fields[name]), (*place, "fields", name), problem)
-    for name in PLACEHOLDER.findall(tool.paths[-1]):
-        is_given = tool.fields[name].required or tool.fields[name].default is not None
-        _demand(
-            is_given, (*place, "fields", name), "the last of `paths` needs it, so it must be `required: true`"
-        )
+def _check_step(step: Step, place: Place) -> None:
+    tool, entry = step.tool, step.entry
+    _check_choices(step, place)
+    _demand(step.requests, (*place, "paths"), "a request needs `paths`, or `graphql`")
+    has_body = any(request.body is not None for request in step.requests)
+    _demand(has_body or not entry.body, (*place, "body"), "a GET, or `sends_body: false`, has no body")
+    known = {*tool.fields, *(name for earlier in tool.steps[: step.index] for name in earlier.takes)}
+    for request in step.requests:
+        for key, template in (("paths", request.path), ("query", request.query), ("body", request.body)):
+            for name in names_in(template):
+                problem = (
+                    f"there is no field `{name}` in its `fields` or `groups`, and no earlier step takes it."
+                )
+                _demand(name in known, (*place, key), problem + suggestion(name, known))
+        if request.graphql:
+            _check_graphql(tool, request, place)
+        else:
+            _check_path(tool, request, place)
+        _check_query(tool, request)
+    for query, body in [(entry.query, entry.body), *((c.query, c.body) for c in entry.choices.values())]:
+        fixed = [*(query or ()), *_places_in(body or {})]
+        _check_sent_names(tool.fields, tool.unplaced_fields if step.is_last else (), place[:2], fixed)
+    for name in () if entry.chosen_by else step.requests[-1].path_fields:
+        is_given = name not in tool.fields or tool.fields[name].required or name in tool.defaults
+        problem = "the last of `paths` needs it, so it must be `required: true`"
+        _demand(is_given, (*place[:2], "fields", name), problem)
+    _demand(step.usual_reply.status < 300, (*place, "fixture"), "the usual reply is a success")
+    _check_takes(step, known, (*place, "takes"))
+
+
+def _places_in(body: Params) -> list[str]:
+    return [
+        place
+        for key, value in body.items()
+        for place in ([f"{key}.{inner}" for inner in _places_in(value)] if isinstance(value, dict) else [key])
+    ]
+
+
+def _check_choices(step: Step, place: Place) -> None:
+    entry, here = step.entry, (*place, "choices")
+    _demand(bool(entry.chosen_by) == bool(entry.choices), here, "`chosen_by` and `choices` go together")
+    if not entry.chosen_by:
+        return
+    field = step.tool.fields.get(entry.chosen_by, Field())
+    is_given = (field.required or field.default is not None) and not field.sends_null
+    problem = "expected a field of `type: enum` that is required or has a default"
+    _demand(field.type == "enum" and is_given, (*place, "chosen_by"), problem)
+    _demand(
+        entry.choices.keys() == set(field.values), here, f"expected one for each of {', '.join(field.values)}"
+    )
+    _demand(not entry.graphql, here, "a GraphQL request has no choices")
+    for value, choice in entry.choices.items():
+        requests = [request for request in step.requests if value in request.when.values()]
+        _demand(requests, (*here, value), "a request needs `paths`")
+        problem = "a GET, or `sends_body: false`, has no body"
+        _demand(not choice.body or requests[0].body is not None, (*here, value), problem)
+
+
+def _check_takes(step: Step, known: set[str], place: Place) -> None:
+    later = {name for each in step.tool.steps[step.index + 1 :] for name in each.placed_names}
+    for name in step.takes:
+        _demand(name in later, (*place, name), "no later step uses this value")
+        _demand(name not in known, (*place, name), "a field or an earlier value has this name")
+    try:
+        if not step.is_last:
+            values_taken(step, step.usual_reply)
+    except CallFails:
+        raise Mistake(place, "the step's usual reply lacks one of these values") from None
+
+
+def _check_path(tool: Tool, request: RequestTemplate, place: Place) -> None:
+    here, path = (*place, "paths"), request.path
+    is_allowed = request.method == "GET" or tool.access == "write"
+    _demand(is_allowed, place, f"a {request.method} needs `access: write`")
+    problem = f"`{path}` is no plain path. It starts with /NAME, and has no query and no empty or dot segment"
+    _demand(_TEMPLATE.fullmatch(path) and path != GRAPHQL_PATH, here, problem)
+    _demand(len(set(request.path_fields)) == len(request.path_fields), here, f"`{path}` names a field twice")
+    rules = ", ".join(name for name, rule in RULES.items() if rule.guards_a_path)
+    problem = (
+        f"its value goes into the path, and no rule keeps it there. Give it one of the rules {rules}, "
+        "with no base64 and no null"
+    )
+    for name in request.path_fields:
+        is_safe = name not in tool.fields or _stays_in_place(tool.fields[name])
+        _demand(is_safe, (*place[:2], "fields", name), problem)
 
 
 def _stays_in_place(field: Field) -> bool:
@@ -175,73 +263,77 @@ def _stays_in_place(field: Field) -> bool:
         return False
     if field.type == "enum":
         return not any(map(segment_fault, field.values))
-    return field.type in ("integer", "boolean") or field.rule in _PATH_RULES
+    return field.type in ("integer", "boolean") or RULES[field.rule].guards_a_path
 
 
-def _check_graphql(tool: Tool, place: Place) -> None:
+def _check_query(tool: Tool, request: RequestTemplate) -> None:
+    for name in (*names_in(request.query), *_names_within_texts(request.body)):
+        field = tool.fields.get(name, Field())
+        fits = field.type in (*_SCALARS, "names") and not field.sends_null
+        problem = "a query or a text cannot carry an object, a fraction or a null"
+        _demand(fits, ("tools", tool.name, "fields", name), problem)
+
+
+def _names_within_texts(template: Json) -> list[str]:
+    if isinstance(template, dict | list):
+        parts = template.values() if isinstance(template, dict) else template
+        return [name for part in parts for name in _names_within_texts(part)]
+    return [] if PLACEHOLDER.fullmatch(str(template)) else names_in(template)
+
+
+def _check_graphql(tool: Tool, request: RequestTemplate, place: Place) -> None:
     import graphql
 
-    _demand(
-        tool.paths == (GRAPHQL_PATH,), (*place, "paths"), "a GraphQL tool has no other path than /graphql"
-    )
+    _demand(request.path == GRAPHQL_PATH, (*place, "paths"), "a GraphQL tool has no other path than /graphql")
+    try:
+        graphql_schema_of(tool.api.graphql_schema)
+    except (graphql.GraphQLError, TypeError, RecursionError) as error:
+        raise Mistake(("graphql_schema",), str(error).partition("\n")[0]) from None
     place = (*place, "graphql")
     try:
-        document = graphql.parse(tool.graphql or "", max_tokens=2000)
-        graphql.validate_schema(graphql.build_schema(tool.api.graphql_schema))
-    except (graphql.GraphQLError, TypeError, RecursionError) as error:
+        document = graphql.parse(request.graphql or "", max_tokens=2000)
+    except (graphql.GraphQLError, RecursionError) as error:
         raise Mistake(place, str(error).partition("\n")[0]) from None
     operation = graphql.get_operation_ast(document)
     if operation is None:
         raise Mistake(place, "expected one operation")
-    _demand(
-        operation.operation.value == "query" or tool.access == "write",
-        place,
-        "a mutation needs `access: write`",
-    )
+    is_allowed = operation.operation.value == "query" or tool.access == "write"
+    _demand(is_allowed, place, "a mutation needs `access: write`")
     declared = {each.variable.name.value: each for each in operation.variable_definitions or ()}
-    sent = {field.sent_as or name: field for name, field in tool.fields.items()}
-    used = set(re.findall(r"\$(\w+)", tool.graphql or ""))
+    sent, used = request.body or {}, set(re.findall(r"\$(\w+)", request.graphql or ""))
     _demand(
         declared.keys() == sent.keys() == used, place, f"its variables must be the fields: {', '.join(sent)}"
     )
+    optional = {name for name, field in tool.fields.items() if not field.required} - tool.defaults.keys()
     for name, each in declared.items():
         may_lack = not isinstance(each.type, graphql.NonNullTypeNode) or each.default_value
-        is_given = sent[name].required or sent[name].default is not None
+        sources = set(names_in(sent[name]))
+        is_given = not sources or not sources <= optional
         _demand(may_lack or is_given, place, f"${name} may not be null, so its field must be required")
-
-
-def _check_request(tool: Tool, place: Place) -> None:
-    in_query = tool.method == "GET" or not tool.sends_body
-    sent: set[str] = set()
-    for name, field in tool.fields.items():
-        here, key = (*place, "fields", name), field.sent_as or name
-        _demand(key not in sent, here, f"another field is sent as `{key}` too")
-        sent.add(key)
-        fits = field.type in ("string", "integer", "boolean", "enum", "names") and not field.sends_null
-        _demand(fits or not in_query, here, "a query cannot carry an object or a null")
-        _demand(name != "action" and tool.fields.keys().isdisjoint(field.aliases), here, "that name is taken")
-    _demand(tool.usual_reply.status < 300, (*place, "fixture"), "the usual reply is a success")
 
 
 def _check_examples(tool: Tool, place: Place) -> None:
     """A default is sent unchecked, so it must pass the rules here."""
     _check_call(tool, tool.smallest, place, "the examples of its required fields make no valid call")
-    for name in tool.fullest:
-        field, here = tool.fields[name], (*place, "fields", name)
-        _check_call(tool, tool.smallest | {name: field.sample}, here, "it needs a valid `example`")
-        if field.default is not None:
-            _check_call(
-                tool,
-                tool.smallest | {name: field.default},
-                here,
-                f"its `default` is not valid: {show(field.default)}",
-            )
-        for key, inner in field.fields.items() if field.type == "object" else ():
-            whole = field.sample | {key: inner.sample}
-            _check_call(
-                tool, tool.smallest | {name: whole}, (*here, "fields", key), "it needs a valid `example`"
-            )
-    _check_call(tool, tool.fullest, place, "its examples together make no valid call")
+    for name in tool.maximal:
+        for here, value, problem in _stated_values(tool.fields[name], (*place, "fields", name)):
+            _check_call(tool, tool.params_that_send(name, tool.smallest | {name: value}), here, problem)
+    _check_call(tool, tool.maximal, place, "its examples together make no valid call")
+
+
+def _stated_values(field: Field, place: Place) -> Iterator[tuple[Place, Json, str]]:
+    """Each example and default, inner ones too, as a value of this field, with what to say if it is bad."""
+    yield place, field.sample, "it needs a valid `example`"
+    if field.default is not None:
+        yield place, field.default, f"its `default` is not valid: {show(field.default)}"
+    if field.type == "objects":
+        _demand(field.sample, place, "it needs an `example` with an item")
+    for key, inner in field.fields.items() if field.type != "comments" else ():
+        for here, value, problem in _stated_values(inner, (*place, "fields", key)):
+            if field.type == "object":
+                yield here, field.sample | {key: value}, problem
+            else:
+                yield here, [field.sample[0] | {key: value}, *field.sample[1:]], problem
 
 
 def _check_call(tool: Tool, params: Params, place: Place, problem: str) -> None:

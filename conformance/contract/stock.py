@@ -1,39 +1,29 @@
-"""The provider's everyday answers, for cases that are about something else."""
+"""GitHub's usual answers, for cases that are about something other than the reply."""
 
 from functools import lru_cache
 
 from msgspec.structs import replace
 
-from conformance.contract.fixtures import fixture
 from conformance.contract.model import Params, Tool
-from conformance.contract.predict import Responder, predict
-from conformance.core.cases import Case, ExpectedRequest
-from conformance.core.jsonvalue import Json, dump, parse
-from conformance.core.messages import Answer
-
-
-def page_of(items: list[Json], request: ExpectedRequest) -> list[Json]:
-    """The part of a feed that a request asks for, as GitHub pages it."""
-    size, number = int(request.query["per_page"]), int(request.query["page"])
-    return items[(number - 1) * size : number * size]
+from conformance.contract.predict import Answers, Responder, predict
+from conformance.core.cases import Case
+from conformance.core.jsonvalue import dump
 
 
 def stock_answers(tool: Tool) -> Responder:
-    def respond(request: ExpectedRequest) -> Answer:
-        if tool.behaviour == "branch_from_ref" and request.method == "GET":
-            return fixture("get_ref")
-        if tool.behaviour == "issue_scan":
-            return replace(
-                tool.usual_reply, body=dump(page_of(parse(tool.usual_reply.body), request)).encode()
-            )
-        return tool.usual_reply
-
-    return respond
+    """Answers each request with the full usual reply of its step."""
+    return lambda request: tool.logic.reply_to(request, tool.step_of(request).usual_reply)
 
 
-def stock_case(id: str, tool: Tool, params: Params | str, valid: Params | None = None) -> Case:
-    """If the call is rejected, its twin is `valid`, by default the smallest call."""
-    case = predict(id, tool, params, stock_answers(tool) if id.startswith("calls/") else tool.brief_replies)
+def stock_case(
+    id: str, tool: Tool, params: Params | str, valid: Params | None = None, *, full_replies: bool = False
+) -> Case:
+    """A call that gets brief replies. If it is rejected, its twin is `valid`, or else the smallest call."""
+    answers: Answers = tool.brief_replies
+    if full_replies:
+        # Two steps may share an endpoint, so only their order tells them apart.
+        answers = [step.usual_reply for step in tool.steps] if len(tool.steps) > 1 else stock_answers(tool)
+    case = predict(id, tool, params, answers)
     if not case.rejects:
         return case
     return replace(case, twin=valid_case(tool, dump(tool.smallest if valid is None else valid)))

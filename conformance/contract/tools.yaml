@@ -378,13 +378,23 @@ tools:
 
   create_branch:
     access: write
-    behaviour: branch_from_ref
-    method: POST
-    paths: ["/repos/{owner}/{repo}/git/refs"]
+    steps:
+      - name: look-up
+        paths: ["/repos/{owner}/{repo}/git/ref/{from_ref}"]
+        fixture: get_ref
+        takes:
+          sha:
+            at: object.sha
+            code: Source ref response missing object.sha
+            not_json_code: "Invalid GitHub response for source ref: "
+      - name: creation
+        method: POST
+        paths: ["/repos/{owner}/{repo}/git/refs"]
+        body: {ref: "{branch}", sha: "{sha}"}
     groups: [repo]
     fields:
-      branch: {required: true, max: 255, rule: new_branch, also_text: true, example: feature/guide}
-      from_ref: {required: true, max: 255, rule: source_ref, also_text: true, example: main}
+      branch: {required: true, max: 255, rule: new_branch, also_text: true, encoding: full_ref, example: feature/guide}
+      from_ref: {required: true, max: 255, rule: source_ref, also_text: true, encoding: short_ref, example: main}
 
   get_file_content:
     access: read

@@ -1,9 +1,12 @@
-"""Contract section 6, as its tables."""
+"""The behaviour `webhook`, which turns a delivery into an event. Its tables are contract section 6."""
 
+from conformance.contract.behaviour import Behaviour, RunSteps, Values
 from conformance.contract.characters import WHITESPACE
+from conformance.contract.model import Tool
 from conformance.contract.requirements import guest as req
 from conformance.contract.ruling import Ruling
-from conformance.core.jsonvalue import ABSENT, Json, lookup
+from conformance.core.cases import ExpectedSuccess
+from conformance.core.jsonvalue import ABSENT, Json, dump, lookup
 
 EVENT_TYPES = {
     "issues": "issue",
@@ -41,15 +44,25 @@ def _header_values(webhook: dict[str, Json], name: str) -> list[str]:
     return [value for key, value in webhook.get("headers", {}).items() if key.lower() == name]
 
 
-def rule_on_webhook(ruling: Ruling) -> None:
-    webhook = ruling.values.get("webhook", {})
-    events = _header_values(webhook, "x-github-event")
-    if not any(event.strip(WHITESPACE) for event in events):
-        ruling.reject(req.WEBHOOK_INPUT, "Missing X-GitHub-Event header")
-    if "body_json" not in webhook:
-        ruling.reject(req.WEBHOOK_INPUT, "Missing webhook.body_json")
-    if any(len(set(_header_values(webhook, name))) > 1 for name in ("x-github-event", "x-github-delivery")):
-        ruling.unspecified = True
+class Webhook(Behaviour):
+    needed_fields = {"webhook": "object"}
+    is_local = True
+    output_requirement = req.WEBHOOK_PAYLOAD
+
+    def rule_on(self, ruling: Ruling, given: Values) -> bool:
+        webhook = ruling.values.get("webhook", {})
+        events = _header_values(webhook, "x-github-event")
+        if not any(event.strip(WHITESPACE) for event in events):
+            ruling.reject(req.WEBHOOK_INPUT, "Missing X-GitHub-Event header")
+        if "body_json" not in webhook:
+            ruling.reject(req.WEBHOOK_INPUT, "Missing webhook.body_json")
+        if len(set(events)) > 1 or len(set(_header_values(webhook, "x-github-delivery"))) > 1:
+            ruling.unspecified = True
+        return True
+
+    def output(self, tool: Tool, values: Values, run_steps: RunSteps) -> ExpectedSuccess:
+        parts = {"output.emit_events[0].event_type": req.WEBHOOK_TYPE}
+        return ExpectedSuccess(dump(normalized(values["webhook"])), req.WEBHOOK_PAYLOAD, parts=parts)
 
 
 def normalized(webhook: dict[str, Json]) -> Json:

@@ -18,6 +18,7 @@ from graphql import (
     VariableNode,
 )
 
+from conformance.contract.requests import graphql_schema_of
 from conformance.core.jsonvalue import Difference, Json, differ, differences
 
 _MAX_TOKENS = 4_000
@@ -56,7 +57,7 @@ def _document(text: str) -> DocumentNode:
 @lru_cache(maxsize=64)
 def _objection(schema: str, text: str) -> str | None:
     return next(
-        (error.message for error in graphql.validate(graphql.build_schema(schema), _document(text))), None
+        (error.message for error in graphql.validate(graphql_schema_of(schema), _document(text))), None
     )
 
 

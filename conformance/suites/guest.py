@@ -1,16 +1,16 @@
 """The built-in suite for a guest."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
-from conformance.contract.model import Contract
+from conformance.contract.model import Contract, Tool
 from conformance.engine.checks import Check
 from conformance.suites.cases.answers import answer_checks
 from conformance.suites.cases.calls import call_checks
-from conformance.suites.cases.combinations import combination_checks
 from conformance.suites.cases.compaction import compaction_checks
 from conformance.suites.cases.description import DescriptionCheck
 from conformance.suites.cases.dispatch import dispatch_checks
 from conformance.suites.cases.issue_pages import issue_page_checks
+from conformance.suites.cases.issue_search import issue_search_checks
 from conformance.suites.cases.limits import limit_checks
 from conformance.suites.cases.literal import literal_checks
 from conformance.suites.cases.positions import position_checks
@@ -42,7 +42,11 @@ _AREAS = (
     relation_checks,
     refused_value_checks,
 )
-_OF_SOME_TOOLS = (combination_checks, issue_page_checks, webhook_checks, compaction_checks)
+_OF_BEHAVIOURS: dict[str | None, Callable[[Tool], Iterator[Check]]] = {
+    "issue_scan": issue_page_checks,
+    "issue_search": issue_search_checks,
+    "webhook": webhook_checks,
+}
 
 
 def guest_suite(
@@ -70,7 +74,12 @@ def fixed_checks(contract: Contract) -> Iterator[Check]:
     yield from literal_checks(contract)
     yield from taken_away_checks(contract)
     yield DescriptionCheck(contract)
-    for area in (*_AREAS, *_OF_SOME_TOOLS):
+    for area in (*_AREAS, _behaviour_checks, compaction_checks):
         for tool in contract.tools.values():
             yield from area(tool)
     yield from sequence_checks(contract)
+
+
+def _behaviour_checks(tool: Tool) -> Iterator[Check]:
+    if checks := _OF_BEHAVIOURS.get(tool.behaviour):
+        yield from checks(tool)

@@ -120,7 +120,7 @@ def test_the_published_schema_is_the_format():
             "get_repo.fields.owner: .* no rule keeps it there",
         ),
         ("groups: {repo: {owner: {rule: null}}}", "no rule keeps it there"),
-        ("tools: {create_branch: {fields: {from_ref: {rule: text}}}}", "from_ref: the behaviour"),
+        ("tools: {create_branch: {fields: {from_ref: {rule: text}}}}", "from_ref.encoding: only the rules"),
         ("tools: {search_issues: {fields: {author: {rule: text}}}}", "fields.author: the rule `search`"),
         ("tools: {get_repo: {paths: ['/repos/{owner}/../{repo}']}}", "is no plain path"),
         ("tools: {get_repo: {paths: ['//example.com/{owner}/{repo}']}}", "is no plain path"),

@@ -17,7 +17,6 @@ from conformance.contract.reply_shapes import TABLE_FILE
 from conformance.core.cases import ExpectedFailure, ExpectedSuccess
 from conformance.core.jsonvalue import dump
 from conformance.core.messages import Reply
-from conformance.suites.cases.answers import turns_of
 from conformance.suites.properties.answers import described_bodies
 from conformance.suites.replies import reply_checks
 from conformance.suites.replies.turns import Draft, Turn
@@ -167,7 +166,7 @@ def test_the_table_of_shapes_is_fresh():
 
 @pytest.mark.parametrize("name", ANSWERED_IN_JSON)
 def test_each_request_of_a_tool_is_served_every_variant(name):
-    assert len(measured(name)) == len(turns_of(TOOLS[name]))
+    assert len(measured(name)) == len(TOOLS[name].stages)
     for wanted, served, failing in measured(name):
         assert sorted(wanted - served - failing, key=str) == []
 

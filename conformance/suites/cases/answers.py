@@ -3,23 +3,23 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import product
-from pathlib import Path
 from typing import cast
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from conformance.contract.fixtures import fixture, json_reply
+from conformance.contract.failures import MAX_MESSAGE
+from conformance.contract.fixtures import json_reply
 from conformance.contract.model import Params, Tool
 from conformance.contract.predict import predict
-from conformance.contract.replies import MAX_MESSAGE
+from conformance.contract.steps import Stage
 from conformance.core.cases import Case
 from conformance.core.documents import read_document
 from conformance.core.jsonvalue import Json, parse
 from conformance.core.messages import Answer, Kind, Reply
 from conformance.engine.checks import CaseCheck, Check
 from conformance.suites.cases.file_format import ExchangeEntry, answer_of
-from conformance.suites.cases.issue_pages import pull_request
+from conformance.suites.cases.tables import DATA, is_sampled
 
 
 class AnswerEntry(ExchangeEntry):
@@ -35,17 +35,23 @@ class _AnswersFile(Struct, forbid_unknown_fields=True):
     bodies: dict[str, AnswerEntry]
 
 
-ANSWERS = read_document(Path(__file__).parent / "data" / "answers.yaml", _AnswersFile)
-_REFUSALS = read_document(Path(__file__).parent / "data" / "refusals.yaml", dict[str, list[list[Json]]])
+ANSWERS = read_document(DATA / "answers.yaml", _AnswersFile)
+_REFUSALS = read_document(DATA / "refusals.yaml", dict[str, list[list[Json]]])
 _FAILURES = {label: answer_of(entry) for label, entry in ANSWERS.failures.items()}
 _BODIES = {label: answer_of(entry) for label, entry in ANSWERS.bodies.items()}
 _NEXT_PAGE = {"link": '<https://api.github.com/repositories/1/issues?page=2>; rel="next"'}
 _ODD_VALUES = parse(cast(Reply, _BODIES["odd-values"]).body)
-# Over 64 KiB, and with more items than a default page.
+# This list is over 64 KiB, and has more items than a default page.
 LONG_LIST = [_ODD_VALUES | {"body": "x" * 70_000}, *[{"id": 1}] * 31]
 _LONG_BODY = json_reply(LONG_LIST, malformed=True)
-_NO_MORE_PAGES = json_reply([])
-_TURNS = {"branch_from_ref": ("/look-up", "/creation"), "issue_scan": ("", "/second-page")}
+
+_MESSAGES = {
+    "at-the-limit": "x" * MAX_MESSAGE,
+    "over-the-limit": "x" * MAX_MESSAGE + "y",
+    "astral-characters": "😀" * (MAX_MESSAGE + 1),
+    "trimmed-before-the-cut": " " * MAX_MESSAGE + "x" * MAX_MESSAGE,
+    "space-at-the-cut": "x" * (MAX_MESSAGE - 1) + " y",
+}
 
 Vary = Callable[[Reply], Answer]
 _VARIANTS: dict[str, Vary] = {
@@ -55,43 +61,35 @@ _VARIANTS: dict[str, Vary] = {
     "long-body": lambda usual: _LONG_BODY,
     "401-long-message": lambda usual: json_reply({"message": f" {'x' * MAX_MESSAGE}y"}, 401),
 }
-_OF_LARGE_REPLIES = ("get_job_logs", "get_file_content", "get_pull_request_files", "list_issues")
 
 
 def answer_checks(tool: Tool) -> Iterator[Check]:
-    if tool.access == "local":
-        return
     for label in (*_FAILURES, *_BODIES, *_VARIANTS):
-        id = f"{'failures' if label in _FAILURES else 'replies'}/{tool.name}/{label}"
+        area = "failures" if label in _FAILURES else "replies"
         vary = _VARIANTS.get(label) or partial(_in_its_place, _FAILURES.get(label) or _BODIES[label])
-        for turn in turns_of(tool):
-            yield CaseCheck(id + turn, tool.name, partial(answered, id + turn, tool, turn, vary))
+        for stage in tool.stages:
+            id = f"{area}/{tool.name}/{label}{stage.suffix}"
+            yield CaseCheck(id, tool.name, partial(_varied, id, stage, vary))
     if tool.canonical in _REFUSALS:
         yield CaseCheck(f"failures/{tool.name}/own-errors", tool.name, partial(_own_errors, tool))
-    if tool.name in _OF_LARGE_REPLIES:
+    if is_sampled(tool, "over-1-MiB"):
         yield CaseCheck(f"replies/{tool.name}/over-1-MiB", tool.name, partial(_over_a_mebibyte, tool))
-    if tool.name == "get_repo":
+    if is_sampled(tool, "every-status"):
         yield CaseCheck(f"failures/{tool.name}/every-status", tool.name, partial(_every_status, tool))
+    if is_sampled(tool, "message-lengths"):
+        for label, message in _MESSAGES.items():
+            id, reply = f"failures/{tool.name}/401/{label}", json_reply({"message": message}, 401)
+            yield CaseCheck(id, tool.name, partial(answered, id, tool.main_stage, reply))
 
 
-def turns_of(tool: Tool) -> tuple[str, ...]:
-    """The end of an id for each request of a call."""
-    return _TURNS.get(tool.behaviour or "", ("",))
+def answered(id: str, stage: Stage, answer: Answer, params: Params | None = None) -> Case:
+    """A call, by default the smallest, in which this stage gets this answer and the rest go as usual."""
+    tool = stage.step.tool
+    return predict(id, tool, (params or tool.smallest) | stage.params, stage.answers(answer))
 
 
-def answered(id: str, tool: Tool, turn: str, vary: Vary, params: Params | None = None) -> Case:
-    """A call, by default the smallest, in which one request gets what `vary` makes of its usual reply."""
-    params, usual = params or tool.smallest, tool.usual_reply
-    match turn:
-        case "/look-up":
-            answers = [vary(fixture("get_ref")), usual]
-        case "/creation":
-            answers = [fixture("get_ref"), vary(usual)]
-        case "/second-page":
-            params, answers = params | {"limit": 1}, [json_reply([pull_request(1)]), vary(usual)]
-        case _:
-            answers = [vary(usual)]
-    return predict(id, tool, params, [*answers, _NO_MORE_PAGES])
+def _varied(id: str, stage: Stage, vary: Vary) -> Case:
+    return answered(id, stage, vary(stage.step.usual_reply))
 
 
 def _in_its_place(answer: Answer, usual: Reply) -> Answer:
@@ -108,18 +106,17 @@ def own_errors(tool: Tool) -> list[Reply]:
 
 
 def _own_errors(tool: Tool) -> Iterator[Case]:
-    """With every param too, and a write with each choice, for a guest that falls back on another."""
+    """Each error meets the smallest and the maximal call. A write meets it with each enum value too."""
     fields = tool.fields.items() if tool.access == "write" else ()
-    choices = [tool.fullest | {name: value} for name, field in fields for value in field.values[:-1]]
+    choices = [tool.maximal | {name: value} for name, field in fields for value in field.values[:-1]]
     for reply in own_errors(tool):
-        for turn, params in product(turns_of(tool), (tool.smallest, tool.fullest, *choices)):
-            id = f"failures/{tool.name}/own-errors{turn}"
-            yield answered(id, tool, turn, partial(_in_its_place, reply), params)
+        for stage, params in product(tool.stages, (tool.smallest, tool.maximal, *choices)):
+            yield answered(f"failures/{tool.name}/own-errors{stage.suffix}", stage, reply, params)
 
 
 def _over_a_mebibyte(tool: Tool) -> Iterator[Case]:
     reply = json_reply([{"body": "x" * (1 << 20)}], malformed=tool.reply != "text")
-    yield predict(f"replies/{tool.name}/over-1-MiB", tool, tool.smallest, [reply])
+    yield answered(f"replies/{tool.name}/over-1-MiB", tool.main_stage, reply)
 
 
 def _every_status(tool: Tool) -> Iterator[Case]:
@@ -137,4 +134,4 @@ def _every_status(tool: Tool) -> Iterator[Case]:
         reply = json_reply({"message": "Validation Failed", "errors": ["a"]}, status, malformed=malformed)
         if status in (204, 205, 304):
             reply = replace(reply, body=b"")
-        yield predict(f"failures/{tool.name}/{status}", tool, tool.smallest, [reply])
+        yield answered(f"failures/{tool.name}/{status}", tool.main_stage, reply)

@@ -8,14 +8,14 @@ from msgspec.structs import replace
 from conformance.contract.compaction import MAX_ITEMS, Compaction, Kept
 from conformance.contract.fixtures import json_reply
 from conformance.contract.model import Tool
-from conformance.contract.predict import predict
 from conformance.contract.requirements import guest as req
 from conformance.core.cases import Case, ExpectedSuccess
 from conformance.core.jsonvalue import ABSENT, Json, lookup
 from conformance.core.messages import Reply
 from conformance.engine.checks import CaseCheck, Check
-from conformance.suites.cases.answers import LONG_LIST
+from conformance.suites.cases.answers import LONG_LIST, answered
 from conformance.suites.cases.large_listing import large_listing, listing_of_size
+from conformance.suites.cases.tables import is_sampled
 
 MAX_COMPACT_BYTES = 100 * 1024 - 1
 
@@ -41,7 +41,7 @@ def compaction_checks(tool: Tool) -> Iterator[Check]:
     for label, bodies in _bodies(tool.compaction):
         id = f"compaction/{tool.name}/{label}"
         yield CaseCheck(id, tool.name, partial(_cases, id, tool, bodies))
-    if tool.name == "list_pull_requests":
+    if is_sampled(tool, "large-listings"):
         for label, size in _SIZES.items():
             yield _listing(tool, f"listing-of-{label}", partial(listing_of_size, size), req.COMPACT_PULLS)
         id = f"compaction/{tool.name}/dropped-field/not-utf-8-far-in"
@@ -52,13 +52,13 @@ def compaction_checks(tool: Tool) -> Iterator[Check]:
 def _cases(id: str, tool: Tool, bodies: Iterable[Json]) -> Iterator[Case]:
     for body in bodies:
         found_nothing = lookup(body, "items") == []
-        yield predict(id, tool, tool.smallest, [json_reply(body, malformed=not found_nothing)])
+        yield answered(id, tool.main_stage, json_reply(body, malformed=not found_nothing))
 
 
 def _late_bad_byte(id: str, tool: Tool) -> Case:
     """A guest that checks the encoding in chunks must go on to the last."""
     body = b'[{"body":"' + "é".encode() * 300_000 + b'\xff"}]'
-    return predict(id, tool, tool.smallest, [Reply(200, body, malformed=True)])
+    return answered(id, tool.main_stage, Reply(200, body, malformed=True))
 
 
 def _with(holder: dict[str, Json], key: str, value: Json) -> dict[str, Json]:
@@ -119,7 +119,7 @@ def _listing(tool: Tool, label: str, build: Callable[[], bytes], requirement: st
     def cases() -> Iterator[Case]:
         reply = Reply(200, build(), tool.usual_reply.headers)
         params = tool.smallest | ({"limit": MAX_ITEMS} if "limit" in tool.fields else {})
-        case = predict(id, tool, params, [reply])
+        case = answered(id, tool.main_stage, reply, params)
         if isinstance(case.outcome, ExpectedSuccess):
             # A contract that keeps more may not fit the limit.
             fits = (

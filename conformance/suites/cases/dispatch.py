@@ -10,14 +10,17 @@ from conformance.core.cases import Case
 from conformance.core.jsonvalue import ABSENT, Json, dump
 from conformance.engine.checks import CaseCheck, Check
 from conformance.suites.cases.slots import Slot, slots_of, stock_check
+from conformance.suites.cases.tables import GITHUB_FIELDS
 
 _WRONG_TYPES: dict[str, list[Json]] = {
     "string": [7, 0, True, False, 1.5, [], ["a"], {}],
     "integer": ["1", "", True, False, 1.0, 1.5, [], [1], {}],
+    "number": ["1.5", "", True, False, [], [1.5], {}],
     "boolean": ["true", "false", "", 1, 0, 1.5, [], {}],
     "enum": [7, 0, 1.5, True, False, {}],
     "names": ["bug", "", 7, 0, 1.5, False, {}, [7], [None], ["a", True], [["a"]], [{"name": "a"}]],
     "object": ["a", "", 7, 0, 1.5, False, {}],
+    "objects": ["a", "", 7, 0, 1.5, False, {}, ["a"], [None], [7]],
     "comments": ["a", "", 7, 0, 1.5, False, {}, ["a"], [None], [7]],
     "headers": ["a", 7, 1.5, False, [], {"X-GitHub-Event": 7}, {"X-GitHub-Event": "push", "X-Other": None}],
     "any": ["a", "", 7, 0, False, [], [1]],
@@ -29,15 +32,6 @@ _FOREIGN_FIELDS: Params = {
     "limit": 1, "per_page": 1, "state": "open", "sort": "created", "body": "a", "ref": "a", "q": "a",
     "token": "a", "username": "a", "Owner": "a", "__proto__": {}, "constructor": "a", "_meta": {},
 }  # fmt: skip
-_GITHUB_FIELDS: dict[str, Params] = {
-    "list_issues": {"direction": "asc", "since": "2026-01-02T03:04:05Z"},
-    "list_issue_comments": {"since": "2026-01-02T03:04:05Z"},
-    "list_repos": {"direction": "asc", "since": "2026-01-02T03:04:05Z"},
-    "create_issue": {"assignee": "a"},
-    "update_issue": {"assignee": "a", "state_reason": "completed"},
-    "update_pull_request": {"draft": True, "labels": ["a"]},
-    "get_file_content": {"branch": "a"},
-}
 # Beside its field, such a name is rejected even by a guest that takes it for an alias.
 _OTHER_NAMES = {"issue_number": "number", "pr_number": "issue_number", "query": "q"}
 _MARK = "value-goes-here"
@@ -66,7 +60,7 @@ def _whole_params(tool: Tool) -> Iterator[tuple[str, Params]]:
             yield f"{alias}/alone", rest | {alias: value}
             yield f"{alias}/wrong-type", rest | {alias: _WRONG_TYPES[field.type][0]}
             if field.type == "integer":
-                yield f"{alias}/too-large", rest | {alias: 2**field.bits}
+                yield f"{alias}/too-large", rest | {alias: field.integers.stop}
         for first, second in combinations((name, *field.aliases), 2):
             pairs = {"equal": (value, value), "first-null": (None, value), "second-null": (value, None)}
             for label, (one, other) in pairs.items():
@@ -80,15 +74,15 @@ def _not_objects(tool: Tool) -> Iterator[Case]:
 
 
 def _foreign_fields(tool: Tool) -> Iterator[Case]:
-    for name, value in (_FOREIGN_FIELDS | _GITHUB_FIELDS.get(tool.name, {})).items():
+    for name, value in (_FOREIGN_FIELDS | GITHUB_FIELDS.get(tool.name, {})).items():
         if name not in tool.fields:
             yield stock_case(f"dispatch/{tool.name}/{name}", tool, tool.smallest | {name: value})
-    for index, name in enumerate(tool.fullest):
+    for index, name in enumerate(tool.maximal):
         camel_case = name[0] + name.title().replace("_", "")[1:]
         for spelling in sorted(
             {camel_case, name if index else name.title(), _OTHER_NAMES.get(name, name)} - {name}
         ):
-            params = {spelling if key == name else key: value for key, value in tool.fullest.items()}
+            params = {spelling if key == name else key: value for key, value in tool.maximal.items()}
             yield stock_case(f"dispatch/{tool.name}/{spelling}", tool, params)
 
 
@@ -106,7 +100,7 @@ def _slot_checks(slot: Slot) -> Iterator[Check]:
     if field.type == "object":
         yield slot.check("dispatch", "unknown-inner-field", field.sample | {"date": "2026-01-02T03:04:05Z"})
         yield slot.check("dispatch", "array", list(field.sample.values()))
-    if field.type == "comments":
+    if field.type in ("objects", "comments"):
         yield slot.check("dispatch", "unknown-inner-field", [field.sample[0] | {"subject_type": "file"}])
     if field.type == "enum":
         yield slot.check("dispatch", "one-key-object", {field.sample: None})

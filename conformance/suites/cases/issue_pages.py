@@ -1,14 +1,13 @@
-"""list_issues over feeds that mix issues and pull requests."""
+"""The checks of the behaviour `issue_scan`, over feeds that mix issues and pull requests."""
 
 from collections.abc import Iterator
-from functools import cache, partial
+from functools import partial
 
-from conformance.contract.fixtures import fixture, json_reply
+from conformance.contract.fixtures import json_reply
+from conformance.contract.issue_scan import feed_item, page_of
 from conformance.contract.model import Tool
 from conformance.contract.predict import predict
-from conformance.contract.stock import page_of
 from conformance.core.cases import Case
-from conformance.core.jsonvalue import Json, parse
 from conformance.engine.checks import CaseCheck, Check
 
 # A feed is a string of I for an issue and P for a pull request: (feed, page, limit).
@@ -37,30 +36,15 @@ _FEEDS = {
 }
 
 
-@cache
-def _templates() -> dict[bool, Json]:
-    return {"pull_request" in item: item for item in parse(fixture("list_issues").body)}
-
-
-def issue(number: int) -> Json:
-    return _templates()[False] | {"number": number}
-
-
-def pull_request(number: int) -> Json:
-    return _templates()[True] | {"number": number}
-
-
 def issue_page_checks(tool: Tool) -> Iterator[Check]:
-    for label, feed in _FEEDS.items() if tool.behaviour == "issue_scan" else ():
+    for label, feed in _FEEDS.items():
         id = f"pages/{tool.name}/{label}"
         yield CaseCheck(id, tool.name, partial(_cases, id, tool, *feed))
 
 
 def _cases(id: str, tool: Tool, feed: str, page: int, limit: int | None) -> Iterator[Case]:
-    # Numbers out of order, so that a guest that sorts shows.
-    items = [
-        (issue if mark == "I" else pull_request)(index * 37 % 211 + 1) for index, mark in enumerate(feed)
-    ]
-    for base in (tool.smallest, tool.fullest):  # the filters must go with every page
+    # The numbers are out of order, to catch a guest that sorts them.
+    items = [feed_item(index * 37 % 211 + 1, is_pull_request=mark == "P") for index, mark in enumerate(feed)]
+    for base in (tool.smallest, tool.maximal):  # The filters must be sent for every page.
         params = {name: value for name, value in (base | {"page": page, "limit": limit}).items() if value}
         yield predict(id, tool, params, lambda request: json_reply(page_of(items, request)))

@@ -7,9 +7,7 @@ from conformance.contract.rules import MAX_NAME
 from conformance.contract.stock import stock_case
 from conformance.core.jsonvalue import Json
 from conformance.engine.checks import CaseCheck, Check
-from conformance.suites.cases.slots import Slot, slots_of
-
-_UNDER_TEXT_RULE = ("text", "path", "label", "milestone_filter", "thread_id", "name")
+from conformance.suites.cases.slots import Slot, items_of, slots_of
 
 
 def limit_checks(tool: Tool) -> Iterator[Check]:
@@ -22,17 +20,20 @@ def limit_checks(tool: Tool) -> Iterator[Check]:
 
 
 def _largest(tool: Tool) -> Params:
-    """No limit holds for a call as a whole."""
-    params = dict(tool.fullest)
+    """Every param at its limit at once, which is valid since no limit holds for a call as a whole."""
+    params = dict(tool.maximal)
     for name, field in tool.fields.items():
         if (
             field.type == "string"
             and field.rule in ("text", "segment", "ref")
             and field.form in (None, "name")
+            and not field.pattern
         ):
             params[name] = field.sample.ljust(field.max or MAX_TEXT, "x")
         elif field.type == "names":
             params[name] = [str(index).ljust(MAX_NAME, "x") for index in range(field.max or 0)]
+        elif field.type == "objects":
+            params[name] = items_of(field, field.max or 0)
         elif field.type == "comments":
             params[name] = [field.example[0] | {"body": "x" * 11_000}] * (field.max or 0)
     return params
@@ -45,28 +46,36 @@ def _values(slot: Slot) -> Iterator[tuple[str, Json]]:
             yield from _strings(slot)
         case "integer":
             yield from ((str(number), number) for number in _integers(slot))
-        case "names" | "comments":
-            for count in (0, 1, field.max or 0, (field.max or 0) + 1):
-                items = [f"name-{index}" for index in range(count)]
-                if field.type == "comments":
-                    items = [field.example[0] | {"body": item} for item in items]
-                yield f"{count}-items", items
-            good = field.example[0]
-            yield (
-                "empty-sixth-of-seven",
-                [*[good] * 5, "" if field.type == "names" else good | {"body": ""}, good],
+        case "number":
+            most = field.max or 2**32
+            numbers = (
+                field.min - 0.5,
+                field.min,
+                field.min + 0.1,
+                field.min + 1e-7,
+                most - 0.25,
+                most,
+                most + 0.5,
             )
+            yield from ((str(number), number) for number in numbers)
+        case "names" | "objects" | "comments":
+            for count in (0, 1, field.max or 0, (field.max or 0) + 1):
+                yield f"{count}-items", items_of(field, count)
+            if field.type != "objects":
+                good = field.example[0]
+                empty = "" if field.type == "names" else good | {"body": ""}
+                yield "empty-sixth-of-seven", [*[good] * 5, empty, good]
         case "any" if field.rule == "inputs":
             yield from _inputs()
 
 
 def _integers(slot: Slot) -> list[int]:
     field = slot.field
-    top = 2**field.bits
-    numbers = [-1, 0, 1, field.min - 1, field.min, top - 1, top]
+    bottom, top = field.integers.start, field.integers.stop
+    numbers = [bottom - 1, bottom, -1, 0, 1, field.min - 1, field.min, top - 1, top]
     if field.max is not None:
         return [*numbers, field.max, field.max + 1]
-    # Where a signed type, a narrower one or a double would give out; and a neighbour's limits.
+    # These exceed the limits of other fields, or overflow a signed type, a narrower one or a double.
     return [*numbers, 11, 101, 2**31, *([2**32, 2**53 + 1, 2**63] if field.bits == 64 else [])]
 
 
@@ -79,11 +88,11 @@ def _strings(slot: Slot) -> Iterator[tuple[str, str]]:
         yield from {"shortest": "a/b", "longest": f"{'a' * 100}/{'b' * 100}"}.items()
         return
     if slot.kind == "search_query":
-        return  # its limit is the joined query's, and combinations.py has both sides of that
+        return  # Its limit is that of the joined query, which issue_search.py checks.
     lengths = {1, max(field.min - 1, 1), field.min or 1, longest, longest + 1}
     if field.form in ("sha", "milestone"):
         lengths |= {39, 41} if field.form == "sha" else {100}
-    under_text_rule = field.also_text or slot.kind in _UNDER_TEXT_RULE
+    under_text_rule = field.also_text or slot.rule.limits_text
     if under_text_rule:
         lengths |= {MAX_TEXT, MAX_TEXT + 1}
     for length in sorted(lengths):

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 
 from msgspec import UNSET
 from msgspec.structs import replace
@@ -18,8 +17,9 @@ from conformance.core.messages import Answer
 from conformance.engine.checks import CaseCheck, Check
 from conformance.suites.cases.entries import case_of, params_of
 from conformance.suites.cases.file_format import CaseEntry, CaseFile, answer_of
+from conformance.suites.cases.tables import DATA
 
-LITERAL_FILES = sorted((Path(__file__).parent / "data" / "literal").glob("*.yaml"))
+LITERAL_FILES = sorted((DATA / "literal").glob("*.yaml"))
 
 
 def literal_checks(contract: Contract) -> Iterator[Check]:

@@ -13,7 +13,7 @@ Choice = tuple[str, int]
 
 
 def options_of(tool: Tool) -> dict[str, list[Json]]:
-    options = {name: _options(tool.fields[name]) for name in tool.fullest}
+    options = {name: _options(tool.fields[name]) for name in tool.maximal}
     return {name: values for name, values in options.items() if len(values) > 1}
 
 

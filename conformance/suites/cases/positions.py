@@ -10,28 +10,15 @@ from conformance.contract.stock import stock_case
 from conformance.core.cases import Case
 from conformance.core.jsonvalue import Json
 from conformance.engine.checks import CaseCheck, Check
-from conformance.suites.cases.slots import Slot, slots_of
+from conformance.suites.cases.slots import Slot, items_of, slots_of
 
-_OF_REFS = ("..", "/./", "//", "@{", " ", "~", "\x7f")
-_OF_SEGMENTS = ("/", "..", "?", "#", " ")
-_BAD_PIECES = {
-    "segment": _OF_SEGMENTS,
-    "path": ("/../", "/./", "//"),
-    "ref": _OF_REFS,
-    "source_ref": _OF_REFS,
-    "new_branch": _OF_REFS,
-    "workflow": ("/", "..", ":"),
-    "search_part": (*_OF_SEGMENTS, ":", '"'),
-    "search_person": (" ", ":", '"', "("),
-    "milestone_filter": ("&",),
-}
 _TO_ENCODE = "&%é+"
 _DEPTHS = (8, 10, 16, 32, 64, 100, 256, 1000)
 
 
 def position_checks(tool: Tool) -> Iterator[Check]:
     for slot in slots_of(tool):
-        is_list = slot.field.type in ("names", "comments")
+        is_list = slot.field.type in ("names", "objects", "comments")
         if is_list or (slot.field.type == "string" and ".first" not in slot.name):
             id = f"positions/{tool.name}/{slot.name}"
             yield CaseCheck(id, tool.name, partial(_cases, id, slot, _lists if is_list else _texts))
@@ -44,14 +31,14 @@ def _cases(id: str, slot: Slot, values: Callable[[Slot], Iterator[Json]]) -> Ite
 def _texts(slot: Slot) -> Iterator[str]:
     longest = slot.field.max or (MAX_NAME if slot.field.form == "milestone" else MAX_TEXT)
     letter = "7" if slot.kind == "milestone_filter" else "x"
-    pieces = _BAD_PIECES.get(slot.kind, ())
+    pieces = slot.rule.bad_pieces
     for number, piece in enumerate((_TO_ENCODE, *pieces)):
         room = max(longest - len(piece.encode()) - 1, 1)
         if number < 2 or slot.field.form != "name":  # `owner` and `repo` recur in most tools
             yield letter * min(room // 2, 300) + piece + letter * min(room - room // 2, 300)
         if number < 3 or slot.field.form != "name":
             yield letter * room + piece + letter
-    if slot.kind == "path" or pieces is _OF_REFS:
+    if slot.rule.guards_slashes:
         yield from _deep(longest)
 
 
@@ -64,8 +51,7 @@ def _deep(longest: int) -> Iterator[str]:
 
 def _lists(slot: Slot) -> Iterator[list[Json]]:
     field, most = slot.field, slot.field.max or 1
-    good = [f"name-{index}" for index in range(most)]
-    items = good if field.type == "names" else [field.example[0] | {"body": body} for body in good]
+    items = items_of(field, most)
     for odd in _odd_items(field):
         for place in dict.fromkeys((0, min(10, most - 1), most // 2, most - 1)):
             yield [*items[:place], odd, *items[place + 1 : most if place != 10 else 11]]
@@ -75,6 +61,9 @@ def _odd_items(field: Field) -> list[Json]:
     if field.type == "names":
         return ["", "x" * (MAX_NAME + 1), 7, None, f" A{_TO_ENCODE} "]
     first, last = field.example[0], field.example[-1]
+    if field.type == "objects":
+        odd_values: list[Json] = [None, "", "../x", {}]
+        return [*(first | {key: odd} for key in field.fields for odd in odd_values), last, "a"]
     changes: list[dict[str, Json]] = [
         {"path": "../x"}, {"path": "a//b"}, {"path": None}, {"body": ""}, {"body": "x" * (MAX_TEXT + 1)},
         {"position": "1"}, {"position": None}, {"line": 1, "side": "LEFT"},

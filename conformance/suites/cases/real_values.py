@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from functools import cache, partial
-from pathlib import Path
 from zlib import crc32
 
 from msgspec import Struct
@@ -16,6 +15,7 @@ from conformance.core.documents import read_document
 from conformance.core.jsonvalue import Json, dump
 from conformance.engine.checks import CaseCheck, Check
 from conformance.suites.cases.slots import Slot, slots_of
+from conformance.suites.cases.tables import DATA
 
 WRITTEN = ("title", "prose", "file")
 """The pools of text that is written, as against names."""
@@ -38,15 +38,17 @@ class _Values(Struct, forbid_unknown_fields=True):
 
 @cache
 def _values() -> _Values:
-    return read_document(Path(__file__).parent / "data" / "real-values.yaml", _Values)
+    return read_document(DATA / "real-values.yaml", _Values)
 
 
 def real_value_checks(tool: Tool) -> Iterator[Check]:
-    slots = [slot for slot in slots_of(tool) if slot.field.type not in ("object", "comments", "headers")]
+    slots = [
+        slot for slot in slots_of(tool) if slot.field.type not in ("object", "objects", "comments", "headers")
+    ]
     for slot in slots:
         if ".first" not in slot.name and (slot.field.type != "any" or slot.field.rule == "inputs"):
             yield CaseCheck(f"values/{tool.name}/{slot.name}", tool.name, partial(_each_alone, slot))
-    if len(tool.fullest) > 1 and any(_is_its_own_text(slot) and slot.name in tool.fullest for slot in slots):
+    if len(tool.maximal) > 1 and any(_is_its_own_text(slot) and slot.name in tool.maximal for slot in slots):
         yield CaseCheck(f"values/{tool.name}/all-fields", tool.name, partial(_all_at_once, tool))
     if tool.fields.keys() >= {"page", "limit"}:
         yield CaseCheck(f"values/{tool.name}/far-pages", tool.name, partial(_far_pages, tool))
@@ -102,8 +104,8 @@ def subject_of(slot: Slot) -> str:
 
 @cache
 def subjects_of(tool: Tool) -> dict[str, str]:
-    """For those params of the fullest call that have one."""
-    slots = (slot for slot in slots_of(tool) if slot.name in tool.fullest)
+    """For those params of the maximal call that have one."""
+    slots = (slot for slot in slots_of(tool) if slot.name in tool.maximal)
     return {slot.name: subject for slot in slots if (subject := subject_of(slot))}
 
 
@@ -138,7 +140,7 @@ def _slips(slot: Slot) -> list[Json]:
 
 def _all_at_once(tool: Tool) -> Iterator[Case]:
     """A guest may act on a value only beside some other field."""
-    slots = [slot for slot in slots_of(tool) if slot.name in tool.fullest]
+    slots = [slot for slot in slots_of(tool) if slot.name in tool.maximal]
     choices = {slot.name: [value for value in real_values(slot) if _is_valid(slot, value)] for slot in slots}
     for number in range(max(len(choices[slot.name]) for slot in slots if _is_its_own_text(slot))):
         picks = {
@@ -146,7 +148,7 @@ def _all_at_once(tool: Tool) -> Iterator[Case]:
             for name, values in choices.items()
             if values
         }
-        yield stock_case(f"values/{tool.name}/all-fields", tool, tool.fullest | picks)
+        yield stock_case(f"values/{tool.name}/all-fields", tool, tool.maximal | picks)
 
 
 def _is_its_own_text(slot: Slot) -> bool:

@@ -12,7 +12,7 @@ from conformance.core.cases import Case
 from conformance.core.jsonvalue import dump
 from conformance.core.messages import Reply
 from conformance.engine.checks import CaseCheck, Check
-from conformance.suites.cases.answers import answered, error_reply, own_errors, turns_of
+from conformance.suites.cases.answers import answered, error_reply, own_errors
 from conformance.suites.cases.real_values import WRITTEN, pool_named, subjects_of, with_valid
 
 _COMMONEST = 3
@@ -26,9 +26,9 @@ def refused_value_checks(tool: Tool) -> Iterator[Check]:
 
 
 def _refused(id: str, tool: Tool) -> Iterator[Case]:
-    missing, own, turns = error_reply(404, "Not Found"), own_errors(tool), turns_of(tool)
-    blames = [_blaming(name) for name in tool.fullest if tool.access == "write" and not _in_path(tool, name)]
-    is_sought = len(turns) > 1 or any(_in_path(tool, name) for name in _own_names(tool))
+    missing, own, stages = error_reply(404, "Not Found"), own_errors(tool), tool.stages
+    blames = [_blaming(name) for name in tool.maximal if tool.access == "write" and not _in_path(tool, name)]
+    is_sought = len(stages) > 1 or any(_in_path(tool, name) for name in _own_names(tool))
     in_turn = cycle([*own, *blames] or [missing])
     for number, params in enumerate(islice(_calls(tool), _COMMONEST if tool.alias_of else None)):
         if number < _COMMONEST:
@@ -36,8 +36,8 @@ def _refused(id: str, tool: Tool) -> Iterator[Case]:
         else:
             errors = [missing if is_sought else next(in_turn)]
         for error in errors:
-            turn = turns[0] if error is missing or tool.access == "read" else turns[-1]
-            yield answered(id, tool, turn, partial(_naming, error, tool, params), params)
+            stage = stages[0] if error is missing or tool.access == "read" else stages[-1]
+            yield answered(id, stage, _naming(error, tool, params), params)
 
 
 def _own_names(tool: Tool) -> list[str]:
@@ -59,24 +59,24 @@ def _calls(tool: Tool) -> Iterator[Params]:
                 # Two params of one subject, such as a head and a base, differ.
                 value = pool[(number + [*subjects.values()][:place].count(subjects[name])) % len(pool)]
                 changes[name] = [value] if tool.fields[name].type == "names" else value
-        if (text := dump(params := with_valid(tool, tool.fullest, changes))) not in seen:
+        if (text := dump(params := with_valid(tool, tool.maximal, changes))) not in seen:
             seen.add(text)
             yield params
 
 
 def _in_path(tool: Tool, name: str) -> bool:
-    return tool.graphql is not None or any(f"{{{name}}}" in path for path in tool.paths)
+    return tool.graphql is not None or any(name in each.path_fields for each in tool.steps[-1].requests)
 
 
 def _blaming(name: str) -> Reply:
     return error_reply(422, "Validation Failed", [{"resource": "Item", "code": "invalid", "field": name}])
 
 
-def _naming(error: Reply, tool: Tool, params: Params, usual: Reply) -> Reply:
+def _naming(error: Reply, tool: Tool, params: Params) -> Reply:
     """Where the error names a param's sample, it names the call's value instead."""
     body = error.body
     for name, subject in subjects_of(tool).items():
         if subject in ("ref", "path"):
-            sample, given = (dump(each[name])[1:-1].encode() for each in (tool.fullest, params))
+            sample, given = (dump(each[name])[1:-1].encode() for each in (tool.maximal, params))
             body = body.replace(b" " + sample, b" " + given)
     return replace(error, body=body)

@@ -43,12 +43,12 @@ def relation_checks(tool: Tool) -> Iterator[Check]:
 
 
 def _related(id: str, tool: Tool) -> Iterator[Case]:
-    subjects, calls = subjects_of(tool), {dump(tool.fullest): tool.fullest}
+    subjects, calls = subjects_of(tool), {dump(tool.maximal): tool.maximal}
     targets = [name for name in subjects if subjects[name] != "number" and tool.fields[name].form != "name"]
     texts = [name for name in targets if subjects[name] in (*WRITTEN, "query")]
     names = [name for name in targets if name not in texts]
     for source, subject in subjects.items():
-        value = _first(tool.fullest[source])
+        value = _first(tool.maximal[source])
         in_names = () if subject in (*WRITTEN, "number", "repository") else _IN_NAMES
         in_texts = _MENTIONS.get(subject) or (_IN_TEXTS[:1] if subject == "repository" else _IN_TEXTS)
         if tool.access == "read":  # A filter is not tidied as a text is.
@@ -57,16 +57,16 @@ def _related(id: str, tool: Tool) -> Iterator[Case]:
             for form in forms:
                 changes = {}
                 for name in (name for name in group if name != source):
-                    own = tool.fullest[name]
+                    own = tool.maximal[name]
                     text = form.format(value, swapped=value.swapcase(), own=_first(own))
                     changes[name] = [text, *own[1:]] if isinstance(own, list) else text
-                params = with_valid(tool, tool.fullest, changes)
+                params = with_valid(tool, tool.maximal, changes)
                 calls[dump(params)] = params
     return (stock_case(id, tool, params) for params in calls.values())
 
 
 def _other_choices(tool: Tool) -> list[Params]:
-    """Those that the fullest call does not make."""
+    """Those that the maximal call does not make."""
     return [
         {name: value}
         for name, field in tool.fields.items()
@@ -82,14 +82,14 @@ def _beside_each_choice(id: str, tool: Tool) -> Iterator[Case]:
     }
     for number in range(max(map(len, pools.values()), default=1)):
         picks = {name: pool[(number + place) % len(pool)] for place, (name, pool) in enumerate(pools.items())}
-        params = with_valid(tool, tool.fullest, picks)
+        params = with_valid(tool, tool.maximal, picks)
         yield from (stock_case(id, tool, params | choice) for choice in _other_choices(tool))
 
 
 def _each_kind_of_file(id: str, tool: Tool) -> Iterator[Case]:
     """A guest may treat a content by the ending of its name."""
     fields = {subject: name for name, subject in subjects_of(tool).items()}
-    named = (with_valid(tool, tool.fullest, {fields["path"]: path}) for path in pool_named("path"))
+    named = (with_valid(tool, tool.maximal, {fields["path"]: path}) for path in pool_named("path"))
     by_ending = {PurePosixPath(str(params[fields["path"]])).suffix: params for params in named}
     for params, content in product(by_ending.values(), pool_named("file")):
         yield stock_case(id, tool, params | {fields["file"]: content})
@@ -106,11 +106,11 @@ def _crossed_comments(id: str, tool: Tool, name: str) -> Iterator[Case]:
     ]
     places += [place | {"start_line": place["line"]} for place in places if "start_line" in place]
     lists = [[place | {"body": text} for text in texts] for place in places]
-    lists += [[place | {"body": text} for place in places] for text in (tool.fullest.get("body", "a"), "a")]
+    lists += [[place | {"body": text} for place in places] for text in (tool.maximal.get("body", "a"), "a")]
     choices = [{}, *_other_choices(tool)]
     for number, comments in enumerate(lists):
         yield stock_case(
-            id, tool, tool.fullest | choices[number % len(choices)] | {name: comments[: field.max]}
+            id, tool, tool.maximal | choices[number % len(choices)] | {name: comments[: field.max]}
         )
 
 

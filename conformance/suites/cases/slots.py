@@ -6,46 +6,61 @@ from functools import cache, partial
 
 from msgspec.structs import replace
 
-from conformance.contract.characters import BLANKS, NOT_IN_REF, NOT_IN_SEGMENT, NOT_IN_WORKFLOW, SEARCH_SYNTAX
+from conformance.contract.characters import BLANKS, NOT_IN_SEGMENT, SEARCH_SYNTAX
 from conformance.contract.model import Field, Params, Tool
-from conformance.contract.rules import COMMENT_PLACES, MAX_NAME
+from conformance.contract.requirements import guest as req
+from conformance.contract.rules import COMMENT_PLACES, MAX_NAME, RULES, Rule
 from conformance.contract.search import PEOPLE
 from conformance.contract.stock import stock_case
 from conformance.core.cases import Case
 from conformance.core.jsonvalue import ABSENT, Json
 from conformance.engine.checks import CaseCheck
 
-# The characters that a kind of slot rejects wherever they stand.
-FORBIDDEN = {
-    "segment": NOT_IN_SEGMENT,
-    "ref": NOT_IN_REF,
-    "source_ref": NOT_IN_REF,
-    "new_branch": NOT_IN_REF,
-    "workflow": NOT_IN_WORKFLOW,
-    "search_part": NOT_IN_SEGMENT + SEARCH_SYNTAX,
-    "search_person": BLANKS + SEARCH_SYNTAX,
+# A slot's kind is its field's rule, or one of these kinds for a list's item and for the parts of a search.
+KINDS = RULES | {
+    "name": Rule(None, (req.NAMES,), limits_text=True),
+    "search_query": Rule(None, (req.SEARCH_SIZE,)),
+    "search_repository": Rule(None, (req.SEARCH_REPOSITORY, req.SEARCH_SYNTAX)),
+    "search_part": Rule(
+        None,
+        (req.SEARCH_REPOSITORY, req.SEARCH_SYNTAX, req.DOT_SEGMENT),
+        forbidden=NOT_IN_SEGMENT + SEARCH_SYNTAX,
+        bad_pieces=(*RULES["segment"].bad_pieces, ":", '"'),
+    ),
+    "search_person": Rule(
+        None, (req.SEARCH_PERSON,), forbidden=BLANKS + SEARCH_SYNTAX, bad_pieces=(" ", ":", '"', "(")
+    ),
 }
+FORBIDDEN = {kind: rule.forbidden for kind, rule in KINDS.items() if rule.forbidden}
+
+Entries = Callable[[Json], Params]
 
 
 @dataclass(frozen=True)
 class Slot:
+    """One place in a tool's params where a value can go."""
+
     tool: Tool
     name: str
     field: Field
     kind: str
-    """The field's rule, or what stands for it: `name` for a list's item, `search_…` in issue search."""
-    entries: Callable[[Json], Params]
-    """The top-level params that hold a value here."""
+    """A key of KINDS."""
+    entries: Entries
+    """It gives the top-level params that hold a value in this slot."""
     is_key: bool = True
-    """As against a list's item or a part of a string, which cannot be null or left out."""
+    """It is false for a list's item and a part of a string, which cannot be null or left out."""
+    displaces: str | None = None
+    """A param that may not be given together with this slot."""
+
+    @property
+    def rule(self) -> Rule:
+        return KINDS[self.kind]
 
     def place(self, value: Json, base: Params | None = None) -> Params:
-        """`base`, by default the smallest call, with `value` here. ABSENT leaves the key out."""
-        entries = self.entries(value)
+        """`base`, by default the smallest call, with `value` in this slot. ABSENT leaves the key out."""
         params = self.tool.smallest if base is None else base
-        if self.tool.is_issue_search and not entries.keys().isdisjoint(("repository", "owner", "repo")):
-            params = {key: held for key, held in params.items() if key != "repository"}
-        return _present(params | entries)
+        params = {key: held for key, held in params.items() if key != self.displaces} | self.entries(value)
+        return _present(self.tool.params_that_send(self.name.partition(".")[0], params))
 
     @property
     def valid(self) -> Params:
@@ -70,64 +85,77 @@ def _present(params: Params) -> Params:
 
 @cache
 def slots_of(tool: Tool) -> tuple[Slot, ...]:
-    return tuple(slot for name, field in tool.fields.items() for slot in _slots(tool, name, field))
+    slots: list[Slot] = []
+    for name, field in tool.fields.items():
+        if field.rule == "search":
+            slots += _search_slots(tool, name, field)
+        else:
+            slots += _slots(tool, name, field, partial(_under_key, name))
+    return tuple(slots)
 
 
 def string_slots(tool: Tool) -> list[Slot]:
     return [slot for slot in slots_of(tool) if slot.field.type == "string"]
 
 
-def _slots(tool: Tool, name: str, field: Field) -> Iterator[Slot]:
-    if field.rule == "search":
-        yield from _search_slots(tool, name, field)
-        return
-    yield Slot(tool, name, field, field.rule, lambda value: {name: value})
+def items_of(field: Field, count: int) -> list[Json]:
+    """So many valid items for a list, which differ from one another if the field allows it."""
+    words = [f"name-{index}" for index in range(count)]
+    if field.type == "names":
+        return list(words)
+    texts = (key for key, inner in field.fields.items() if inner.takes_any_text)
+    key = next(texts, None)
+    return [field.example[0] | ({key: word} if key else {}) for word in words]
+
+
+def _under_key(key: str, value: Json) -> Params:
+    return {key: value}
+
+
+def _slots(tool: Tool, name: str, field: Field, entries: Entries) -> Iterator[Slot]:
+    """The slot of this field, and those inside it."""
+    yield Slot(tool, name, field, field.rule, entries)
     if field.type == "names":
         item = Field(max=MAX_NAME, example="first")
         others = ["other"] * min(max(field.min - 1, 1), (field.max or 1) - 1)
-        yield Slot(tool, f"{name}.first", item, "name", lambda value: {name: [value, *others]}, is_key=False)
-        yield Slot(tool, f"{name}.last", item, "name", lambda value: {name: [*others, value]}, is_key=False)
-    for key in field.fields:
-        if field.type == "comments":
-            yield _comment_slot(tool, name, field, key, "first")
-            yield _comment_slot(tool, name, field, key, "last")
-        else:
-            yield _inner_slot(tool, name, field, key)
+        yield Slot(tool, f"{name}.first", item, "name", lambda value: entries([value, *others]), is_key=False)
+        yield Slot(tool, f"{name}.last", item, "name", lambda value: entries([*others, value]), is_key=False)
+    for key, inner in field.fields.items():
+        if field.type == "object":
+            yield from _slots(tool, f"{name}.{key}", inner, partial(_in_object, entries, field, key))
+            continue
+        for end in ("first", "last"):
+            yield from _slots(tool, f"{name}.{end}.{key}", inner, partial(_in_item, entries, field, key, end))
 
 
-def _inner_slot(tool: Tool, name: str, field: Field, key: str) -> Slot:
-    inner = field.fields[key]
-    return Slot(
-        tool, f"{name}.{key}", inner, inner.rule, lambda value: {name: _present(field.example | {key: value})}
-    )
+def _in_object(entries: Entries, field: Field, key: str, value: Json) -> Params:
+    return entries(_present(field.example | {key: value}))
 
 
-def _comment_slot(tool: Tool, name: str, field: Field, key: str, end: str) -> Slot:
-    place = next((keys for keys in COMMENT_PLACES if key in keys), COMMENT_PLACES[0])
-    comment = {each: inner.sample for each, inner in field.fields.items() if inner.required or each in place}
-
-    def entries(value: Json) -> Params:
-        comments = [_present(comment | {key: value}), field.example[0]]
-        return {name: comments if end == "first" else comments[::-1]}
-
-    return Slot(tool, f"{name}.{end}.{key}", field.fields[key], field.fields[key].rule, entries)
+def _in_item(entries: Entries, field: Field, key: str, end: str, value: Json) -> Params:
+    """The value goes into the first or the last object of a list, beside the keys that this object needs."""
+    needed: tuple[str, ...] = ()
+    if field.type == "comments":
+        needed = next((keys for keys in COMMENT_PLACES if key in keys), COMMENT_PLACES[0])
+    item = {each: inner.sample for each, inner in field.fields.items() if inner.required or each in needed}
+    others = field.example[:1] * min(max(field.min - 1, 1), (field.max or 1) - 1)
+    items = [_present(item | {key: value}), *others]
+    return entries(items if end == "first" else items[::-1])
 
 
 def _search_slots(tool: Tool, name: str, field: Field) -> Iterator[Slot]:
-    part = replace(field, min=1, max=MAX_NAME, example="octo")
+    """A search names its repository in `repository`, in `repo`, or in `owner` and `repo` together."""
+    whole, part = partial(_under_key, name), replace(field, min=1, max=MAX_NAME, example="octo")
+
+    def part_slot(name: str, entries: Entries, *, is_key: bool = True) -> Slot:
+        return Slot(tool, name, part, "search_part", entries, is_key, "repository")
+
     if name == "owner":
-        yield Slot(tool, name, part, "search_part", lambda value: {"owner": value, "repo": "hello"})
-        yield Slot(
-            tool, "repo.beside-owner", part, "search_part", lambda value: {"owner": "org", "repo": value}
-        )
+        yield part_slot(name, lambda value: {"owner": value, "repo": "hello"})
+        yield part_slot("repo.beside-owner", lambda value: {"owner": "org", "repo": value})
     elif name in PEOPLE or name == "query":
-        kind = "search_query" if name == "query" else "search_person"
-        yield Slot(tool, name, field, kind, lambda value: {name: value})
+        yield Slot(tool, name, field, "search_query" if name == "query" else "search_person", whole)
     else:
-        yield Slot(tool, name, field, "search_repository", lambda value: {name: value})
-        yield Slot(
-            tool, f"{name}.left", part, "search_part", lambda value: {name: f"{value}/hello"}, is_key=False
-        )
-        yield Slot(
-            tool, f"{name}.right", part, "search_part", lambda value: {name: f"org/{value}"}, is_key=False
-        )
+        yield Slot(tool, name, field, "search_repository", whole, displaces="repository")
+        yield part_slot(f"{name}.left", lambda value: {name: f"{value}/hello"}, is_key=False)
+        yield part_slot(f"{name}.right", lambda value: {name: f"org/{value}"}, is_key=False)

@@ -2,18 +2,20 @@
 
 from collections.abc import Iterable, Iterator
 from functools import partial
-from pathlib import Path
+from itertools import combinations
 from string import punctuation
 from zlib import crc32
 
 from msgspec import Struct
 
-from conformance.contract.characters import BLANKS, WHITESPACE
+from conformance.contract.characters import BLANKS, NOT_IN_REF, WHITESPACE
 from conformance.contract.model import Params, Tool
+from conformance.contract.rules import PLACE_KEYS
 from conformance.core.cases import Case
 from conformance.core.documents import read_document
 from conformance.engine.checks import CaseCheck, Check
-from conformance.suites.cases.slots import FORBIDDEN, Slot, slots_of, string_slots
+from conformance.suites.cases.slots import FORBIDDEN, Slot, slots_of, stock_check, string_slots
+from conformance.suites.cases.tables import DATA
 
 
 class Probes(Struct, forbid_unknown_fields=True):
@@ -35,7 +37,7 @@ class _ValuesFile(Struct, forbid_unknown_fields=True):
     stray_fields: Params
 
 
-_FILE = read_document(Path(__file__).parent / "data" / "values.yaml", _ValuesFile)
+_FILE = read_document(DATA / "values.yaml", _ValuesFile)
 PROBES = _FILE.rules
 SPELLINGS = _FILE.spellings
 
@@ -51,6 +53,9 @@ _CHARACTER_CLASSES = {
 
 
 def rule_checks(tool: Tool) -> Iterator[Check]:
+    for name, field in tool.fields.items():
+        if field.type == "comments":
+            yield from _comment_places(tool, name)
     for slot in slots_of(tool):
         sweep = partial(_sweep, "rules", slot)
         shared = slot.field.form == "name"
@@ -59,8 +64,8 @@ def rule_checks(tool: Tool) -> Iterator[Check]:
         }
         for label, value in probes.items():
             yield slot.check("rules", label, value)
-        if probes and tool.fullest != tool.smallest:
-            yield sweep("among-all-fields", ["a/b", "."] if shared else probes.values(), tool.fullest)
+        if probes and tool.maximal != tool.smallest:
+            yield sweep("among-all-fields", ["a/b", "."] if shared else probes.values(), tool.maximal)
         if slot.kind in FORBIDDEN:
             characters = _share_of_blanks(tool) if shared else FORBIDDEN[slot.kind]
             yield sweep("forbidden-characters", [f"a{character}b" for character in characters])
@@ -71,6 +76,8 @@ def rule_checks(tool: Tool) -> Iterator[Check]:
         if slot.kind in ("thread_id", "search_query", "search_person"):
             yield sweep("every-blank-alone", BLANKS)
             yield sweep("every-space-around", [f"{space}a{space}" for space in WHITESPACE])
+        if slot.field.pattern:
+            yield sweep("pattern", _near_the_example(slot.field.sample))
         if slot.field.type == "enum":
             word = slot.field.sample
             near_misses = [
@@ -91,6 +98,28 @@ def rule_checks(tool: Tool) -> Iterator[Check]:
             )
 
 
+def _comment_places(tool: Tool, name: str) -> Iterator[Check]:
+    comments = tool.fields[name]
+    optional = [key for key in comments.fields if key in PLACE_KEYS]
+    valid = tool.smallest | {name: comments.example}
+    for count in range(len(optional) + 1):
+        for place in combinations(optional, count):
+            comment = {key: comments.fields[key].sample for key in ("path", "body", *place)}
+            id = f"rules/{tool.name}/{name}/place/{'+'.join(place) or 'none'}"
+            yield stock_check(id, tool, tool.smallest | {name: [*comments.example, comment]}, valid)
+
+
+def _near_the_example(example: str) -> list[str]:
+    """Texts that differ from a pattern's example by one edit. The model says which of them still match."""
+    texts = [example.swapcase(), example * 2, f"{example}\nx", f"x\n{example}"]
+    for index in dict.fromkeys((0, 1, len(example) // 2, max(len(example) - 1, 0), len(example))):
+        start, rest = example[:index], example[index:]
+        texts += [start + rest[1:], start + rest[:1] + rest]
+        for character in "afgzAFGZ09 -_./#!é":
+            texts += [start + character + rest, start + character + rest[1:]]
+    return list(dict.fromkeys(texts))
+
+
 def _share_of_blanks(tool: Tool) -> str:
     """`owner` and `repo` recur in most tools. Each gets every class of blank, and an eighth of the rest."""
     classes = "\0\t\n\v\f\r\x1b\x1f \x7f\x85\x9f\xa0\u1680\u2003\u2028\u202f\u205f\u3000"
@@ -102,7 +131,7 @@ def encoding_checks(tool: Tool) -> Iterator[Check]:
         if slot.kind in ("milestone_filter", "search_repository"):
             continue  # one takes only digits; the other is covered by the slots of its two halves
         # A `*` would make a ref one that a guest may reject; values.yaml has that on its own.
-        left_out = FORBIDDEN.get(slot.kind, "") + ("*" if "ref" in slot.kind or "branch" in slot.kind else "")
+        left_out = FORBIDDEN.get(slot.kind, "") + ("*" if slot.rule.forbidden == NOT_IN_REF else "")
         for label, characters in _CHARACTER_CLASSES.items():
             if allowed := characters.translate(dict.fromkeys(map(ord, left_out))):
                 yield slot.check("encoding", label, f"a{allowed}z")

@@ -43,7 +43,7 @@ def _webhook(body: Json, event: str = "issues", **headers: str) -> Webhook:
 
 
 def webhook_checks(tool: Tool) -> Iterator[Check]:
-    for label, webhooks in _webhooks() if tool.behaviour == "webhook" else ():
+    for label, webhooks in _webhooks():
         id = f"webhooks/{tool.name}/{label}"
         yield CaseCheck(id, tool.name, partial(_cases, id, tool, webhooks))
 

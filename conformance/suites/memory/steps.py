@@ -6,7 +6,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from conformance.contract import Contract, Field, Tool
-from conformance.contract.fixtures import fixture, json_reply
+from conformance.contract.fixtures import json_reply
 from conformance.contract.model import Params
 from conformance.contract.predict import predict
 from conformance.core.cases import Case, ExpectedRequest
@@ -58,9 +58,8 @@ def succeeding(id: str, tool: Tool, params: Params, edition: int = 0, *, last_of
     """Its replies invite caching, and no two editions of them are alike."""
 
     def respond(request: ExpectedRequest) -> Answer:
-        is_lookup = tool.behaviour == "branch_from_ref" and request.method == "GET"
-        reply = _edition(fixture("get_ref") if is_lookup else tool.usual_reply, edition)
-        if tool.behaviour == "issue_scan" and request.query["page"] != "1":
+        reply = _edition(tool.step_of(request).usual_reply, edition)
+        if tool.logic.skipped_key and request.query["page"] != "1":
             return json_reply([])
         return replace(reply, headers=reply.headers | _EXHAUSTED) if last_of_quota else reply
 

@@ -14,7 +14,7 @@ from conformance.contract.model import Params
 from conformance.contract.predict import predict
 from conformance.core.cases import Case
 from conformance.core.jsonvalue import Json
-from conformance.suites.cases.answers import error_reply, own_errors, turns_of
+from conformance.suites.cases.answers import error_reply, own_errors
 from conformance.suites.cases.real_values import subjects_of, with_valid
 from conformance.suites.replies.echoes import Builder, Facts, Spot, as_sent, builder, facts_of, nearly
 from conformance.suites.replies.situations import own_drafts
@@ -83,13 +83,13 @@ def story(tools: list[Tool], number: int, id: str) -> Iterator[Case]:
     for tool in shuffled(reads):
         # The next page may repeat what the first had.
         page = {name: 2 for name, field in tool.fields.items() if field.rule == "page" and number % 3 == 0}
-        page = {} if tool.behaviour == "issue_scan" else page
+        page = {} if tool.logic.skipped_key else page
         yield answered(tool, _about(tool, later, number % 3 != 1) | page)
 
 
 @cache
 def _turn_and_builder(tool: Tool) -> tuple[Turn, Builder]:
-    turn = Turn(tool, "" if "" in turns_of(tool) else turns_of(tool)[-1])
+    turn = Turn(tool, tool.main_stage.suffix)
     return turn, builder(turn.shape, turn.roomy)
 
 

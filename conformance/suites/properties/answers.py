@@ -5,13 +5,14 @@ from functools import cache
 from hypothesis import strategies as st
 
 from conformance.contract.compaction import Kept
+from conformance.contract.issue_scan import MAX_SCANNED_PAGES, page_of
 from conformance.contract.model import Tool
-from conformance.contract.predict import MAX_SCANNED_PAGES, predict
-from conformance.contract.stock import page_of, stock_answers
+from conformance.contract.predict import predict
+from conformance.contract.steps import Step
+from conformance.contract.stock import stock_answers
 from conformance.core.cases import Case, ExpectedRequest
 from conformance.core.jsonvalue import Json, dump
 from conformance.core.messages import KINDS, Answer, HostFailure, Reply
-from conformance.suites.cases.answers import turns_of
 from conformance.suites.properties.calls import Trials
 from conformance.suites.properties.text import any_text, json_values, objects, scalars
 from conformance.suites.replies.samples import scalars_in, with_value
@@ -61,7 +62,7 @@ def described_bodies(turn: Turn) -> st.SearchStrategy[Json]:
 
 def described_trials(id: str, tool: Tool) -> Trials:
     """A reply that GitHub's description allows, to each request of a call."""
-    turns = [Turn(tool, suffix) for suffix in turns_of(tool)]
+    turns = [Turn(tool, stage.suffix) for stage in tool.stages]
 
     def trial(bodies: tuple[Json, ...]) -> list[Case]:
         pairs = zip(turns, bodies, strict=True)
@@ -71,14 +72,15 @@ def described_trials(id: str, tool: Tool) -> Trials:
 
 
 def answer_trials(id: str, tool: Tool) -> Trials:
-    """Any answer to the first request and, where a branch is made, to the second."""
+    """Any answer to each step."""
     usual = stock_answers(tool)
 
-    def case(answer: Answer, method: str) -> Case:
-        return predict(id, tool, tool.smallest, lambda sent: answer if sent.method == method else usual(sent))
+    def case(answer: Answer, step: Step) -> Case:
+        return predict(
+            id, tool, tool.smallest, lambda sent: answer if tool.step_of(sent) is step else usual(sent)
+        )
 
-    methods = ["GET", "POST"] if tool.behaviour == "branch_from_ref" else [tool.method]
-    return _answers().map(lambda answer: [case(answer, method) for method in methods])
+    return _answers().map(lambda answer: [case(answer, step) for step in tool.steps])
 
 
 def _shaped(kept: Kept) -> st.SearchStrategy[Json]:

@@ -72,13 +72,13 @@ def _of_tool(tool: Tool, seed: int, examples: int) -> Iterator[Property]:
         rule = rule_of(slot)
         yield make(slot.name, rule, (*_RULES[rule], *_OF_CALLS, *_OF_REQUESTS), "calls:slot_trials", slot)
     yield make("whole-call", "dispatch", (req.TYPES, req.KNOWN_FIELDS, *_OF_CALLS), "calls:whole_call_trials")
-    if tool.behaviour == "webhook":
+    if not tool.steps:
         about = (req.WEBHOOK_PAYLOAD, req.WEBHOOK_TYPE, req.WEBHOOK_INPUT)
         yield make("any-body", "webhooks", about, "webhooks:webhook_trials", weight=BROAD)
         return
     yield make("any-answer", "replies", _OF_ANSWERS, "answers:answer_trials")
     yield make("any-described-reply", "replies", (_rule_of_output(tool),), "answers:described_trials")
-    if tool.behaviour == "issue_scan":
+    if tool.logic.skipped_key:
         yield make(
             "any-feed", "issue_pages", (req.ISSUE_PAGES, req.ISSUE_SCAN), "answers:feed_trials", weight=BROAD
         )
@@ -92,8 +92,8 @@ def _of_tool(tool: Tool, seed: int, examples: int) -> Iterator[Property]:
 def _rule_of_output(tool: Tool) -> str:
     if tool.compaction:
         return req.COMPACT_SEARCH if tool.envelope else req.COMPACT_PULLS
-    if tool.behaviour == "issue_scan":
-        return req.ISSUE_PAGES
+    if tool.logic.output_requirement:
+        return tool.logic.output_requirement
     return req.JOB_LOGS if tool.reply == "text" else req.PASS_THROUGH
 
 

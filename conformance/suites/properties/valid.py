@@ -73,7 +73,11 @@ def valid_for(field: Field, kind: str | None = None) -> Strategy:
             return _string(field, kind or field.rule)
         case "integer":
             least = field.min if field.rule == "text" else max(field.min, 1)
-            return st.integers(least, field.max or 2**field.bits - 1)
+            return st.integers(least, field.max or field.integers[-1])
+        case "number":
+            return st.floats(field.min, field.max or 2**32)
+        case "objects":
+            return st.lists(_exactly(field, *field.fields), min_size=field.min, max_size=_few(field, 3))
         case "boolean":
             return st.booleans()
         case "enum":
@@ -125,7 +129,7 @@ def valid_params(tool: Tool) -> st.SearchStrategy[Params]:
         PEOPLE, "search_person"
     )
     fields = {
-        name: valid_for(tool.fields[name], kinds.get(name) if tool.is_issue_search else None)
+        name: valid_for(tool.fields[name], kinds.get(name) if tool.fields[name].rule == "search" else None)
         for name in tool.fullest
     }
     required = {name: fields.pop(name) for name in tool.smallest}

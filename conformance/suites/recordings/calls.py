@@ -1,6 +1,5 @@
 """Turns a recorded request into the nearest tool call, or says why there is none."""
 
-import base64
 import re
 from collections.abc import Iterator, Sequence
 from enum import StrEnum
@@ -9,11 +8,18 @@ from fnmatch import fnmatchcase
 from msgspec import Struct
 from msgspec.structs import replace
 
-from conformance.contract.model import Contract, Field, Tool
+from conformance.contract.model import Contract, Tool
 from conformance.contract.params import rule_on
-from conformance.core.jsonvalue import Json, dump, parse
+from conformance.core.jsonvalue import ABSENT, Json, dump, lookup, parse
 from conformance.core.messages import Reply
-from conformance.suites.recordings.endpoints import Endpoint, Place, endpoints_of, locate
+from conformance.suites.recordings.endpoints import (
+    Endpoint,
+    Place,
+    endpoints_of,
+    from_sent,
+    from_text,
+    locate,
+)
 from conformance.suites.recordings.formats import Recording
 
 # PyGithub's authors changed these, so GitHub did not send them.
@@ -27,7 +33,8 @@ _EDITED_IN_PYGITHUB = (
     "Workflow.testCreateDispatchWithReturnRunDetails",
 )
 # Edited too (four bodies share one ETag), but no source has other traffic on these two endpoints.
-_REPLAYED_AS_AUTHORED = ("add_issue_assignees", "remove_issue_assignees")
+_REPLAYED_AS_AUTHORED = re.compile(r"/issues/\d+/assignees\Z")
+_NAMING_A_REPOSITORY = ("GET /repos/{}/{}", "POST /orgs/{}/repos", "POST /user/repos")
 _RENAME_STATUSES = (301, 307)
 _OTHER_MEDIA_TYPE = re.compile(r"application/vnd\.github(\.v3)?\.(diff|patch|raw)\b")
 _REPOSITORY_URL = re.compile(r"https://api\.github\.com/repositories/(\d+)")
@@ -58,20 +65,18 @@ class StrayError(Struct, frozen=True):
 def calls_for(
     contract: Contract, recordings: Sequence[Recording]
 ) -> Iterator[RecordedCall | StrayError | Omission]:
-    """One result for each recording of a source, in order."""
+    """The results for a source's recordings, in order. A shared endpoint gives one for each tool."""
     endpoints = list(endpoints_of(contract))
-    places = [locate(endpoints, recording.method, recording.url.path) for recording in recordings]
-    usable = {
-        recording.name: (recording, place, _reply(recording, place))
-        for recording, place in zip(recordings, places, strict=True)
-        if place and not _unusable(recording)
-    }
-    names = _RepositoryNames()
-    for exchange in usable.values():
-        names.learn(*exchange)
-    for recording, place in zip(recordings, places, strict=True):
-        if place is not None:
-            yield _unusable(recording) or _call(*usable[recording.name], names)
+    places = [list(locate(endpoints, recording.method, recording.url.path)) for recording in recordings]
+    names, replies = _RepositoryNames(), {}
+    for recording, found in zip(recordings, places, strict=True):
+        if found and not _unusable(recording):
+            replies[recording.name] = _reply(recording)
+            names.learn(recording, found[0], replies[recording.name])
+    for recording, found in zip(recordings, places, strict=True):
+        if found:
+            for place in found:
+                yield _unusable(recording) or _call(recording, place, replies[recording.name], names)
         elif recording.status >= 400 or recording.status in _RENAME_STATUSES:
             yield _unusable(recording) or StrayError(recording)
         else:
@@ -86,14 +91,14 @@ def _unusable(recording: Recording) -> Omission | None:
     return Omission.OTHER_MEDIA_TYPE if _OTHER_MEDIA_TYPE.search(recording.request_headers) else None
 
 
-def _reply(recording: Recording, place: Place) -> Reply:
+def _reply(recording: Recording) -> Reply:
     reply = recording.reply()
-    edited = recording.source == "pygithub" and place.endpoint.tool.name in _REPLAYED_AS_AUTHORED
+    edited = recording.source == "pygithub" and _REPLAYED_AS_AUTHORED.search(recording.url.path)
     return replace(reply, provenance="authored") if edited else reply
 
 
 class _RepositoryNames:
-    """After a redirect, the name that was asked for, as a user would give it. Else the name in any reply."""
+    """Finds a repository's name from its id: the name that was redirected to it, or else one in a reply."""
 
     def __init__(self) -> None:
         self._asked: dict[tuple[str, int], dict[str, Json]] = {}
@@ -103,7 +108,7 @@ class _RepositoryNames:
         if target := _REPOSITORY_URL.match(reply.headers.get("location", "")):
             asked = {key: value for key, value in place.params.items() if key in ("owner", "repo")}
             self._asked[recording.file, int(target[1])] = asked
-        elif place.endpoint.tool.name in ("get_repo", "create_repo"):
+        elif place.endpoint.request.endpoint in _NAMING_A_REPOSITORY:
             match parse(reply.body):
                 case {"id": int(repository_id), "name": str(name), "owner": {"login": str(owner)}}:
                     self._answered.setdefault(repository_id, {"owner": owner, "repo": name})
@@ -119,49 +124,25 @@ def _call(
     repository = {} if place.repository_id is None else names.of(recording.file, place.repository_id)
     if repository is None:
         return Omission.UNKNOWN_REPOSITORY
-    sent = _from_query(tool, recording) if recording.method == "GET" else _from_body(tool, recording)
-    from_path = place.params | repository
-    if place.endpoint.is_source_lookup:
-        from_path["from_ref"] = f"refs/{from_path['from_ref']}"
-    params = _nearest_valid(tool, sent, from_path)
+    sent = _from_query(place.endpoint, recording) | _from_body(place.endpoint, recording)
+    params = _nearest_valid(tool, sent, place.params | repository)
     return (
         Omission.INEXPRESSIBLE if params is None else RecordedCall(recording, place.endpoint, params, reply)
     )
 
 
-def _from_query(tool: Tool, recording: Recording) -> dict[str, Json]:
-    query = recording.query
-    keys = {name: "q" if name == "query" else field.sent_as or name for name, field in tool.fields.items()}
-    return {name: _typed(tool.fields[name], query[key]) for name, key in keys.items() if key in query}
+def _from_query(endpoint: Endpoint, recording: Recording) -> dict[str, Json]:
+    fields, query = endpoint.tool.fields, recording.query
+    keys = {name: key for key, name in endpoint.request.query_fields.items()}
+    return {name: from_text(fields[name], query[keys[name]]) for name in fields if keys.get(name) in query}
 
 
-def _typed(field: Field, text: str) -> Json:
-    match field.type:
-        case "integer" if text.isdecimal():
-            return int(text)
-        case "boolean":
-            return text.lower() in ("true", "1")
-        case "names":
-            return text.split(",")
-        case _:
-            return text
-
-
-def _from_body(tool: Tool, recording: Recording) -> dict[str, Json]:
-    body = parse(recording.request_body)
-    if isinstance(body, list) and tool.name == "add_issue_labels":
-        return {"labels": body}
-    if not isinstance(body, dict):
-        return {}
-    if tool.behaviour == "branch_from_ref":
-        return {"branch": body["ref"]}
-    return {name: _as_given(tool.fields[name], value) for name, value in body.items() if name in tool.fields}
-
-
-def _as_given(field: Field, sent: Json) -> Json:
-    if field.type == "object" and isinstance(sent, dict):
-        return {key: value for key, value in sent.items() if key in field.fields}
-    return base64.b64decode(sent).decode() if field.encoding == "base64" else sent
+def _from_body(endpoint: Endpoint, recording: Recording) -> dict[str, Json]:
+    fields, places, body = endpoint.tool.fields, endpoint.request.body_fields, parse(recording.request_body)
+    if isinstance(body, list) and len(places) == 1:
+        body = dict.fromkeys(places, body)  # GitHub also takes a list of labels without an object around it.
+    found = ((name, lookup(body, place)) for place, name in places.items() if name in fields)
+    return {name: from_sent(fields[name], value) for name, value in found if value is not ABSENT}
 
 
 def _nearest_valid(tool: Tool, sent: dict[str, Json], from_path: dict[str, Json]) -> dict[str, Json] | None:

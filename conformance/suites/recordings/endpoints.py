@@ -6,9 +6,10 @@ from urllib.parse import unquote
 
 from msgspec import Struct
 
-from conformance.contract.model import Contract, Tool
-from conformance.contract.requests import PLACEHOLDER
-from conformance.core.jsonvalue import Json
+from conformance.contract.model import Contract, Field, Tool
+from conformance.contract.requests import ENCODINGS, PLACEHOLDER, RequestTemplate
+from conformance.contract.steps import Step
+from conformance.core.jsonvalue import ABSENT, Json, lookup
 
 _REPOSITORY = "/repos/{owner}/{repo}"
 # GitHub's redirects and page links name a repository by its id.
@@ -16,53 +17,80 @@ _EITHER_REPOSITORY = r"(?:/repos/(?P<owner>[^/]+)/(?P<repo>[^/]+)|/repositories/
 
 
 class Endpoint(Struct, frozen=True):
-    tool: Tool
-    method: str
-    template: str
+    step: Step
+    request: RequestTemplate
     pattern: re.Pattern[str]
 
     @property
-    def is_source_lookup(self) -> bool:
-        return self.tool.behaviour == "branch_from_ref" and self.method == "GET"
+    def tool(self) -> Tool:
+        return self.step.tool
 
     def __str__(self) -> str:
-        return f"{self.method} {self.template}"
+        return f"{self.request.method} {self.request.path}"
 
 
 class Place(Struct, frozen=True):
     endpoint: Endpoint
     params: dict[str, Json]
-    """What the path says."""
+    """The params that the path holds."""
     repository_id: int | None
 
 
-def _endpoint(tool: Tool, method: str, template: str) -> Endpoint:
+def _endpoint(step: Step, request: RequestTemplate) -> Endpoint:
     def group(name: re.Match[str]) -> str:
-        if (field := tool.fields[name[1]]).type == "integer":
-            return rf"(?P<{name[1]}>\d+)"
-        has_slashes = field.keeps_slashes or field.rule == "source_ref"
-        return f"(?P<{name[1]}>{'.*' if has_slashes else '[^/]+'})"
+        if (field := step.tool.fields.get(name[1])) is None:
+            return "[^/]+"  # The value comes from an earlier reply.
+        text = r"-?\d+" if field.type == "integer" else ".*" if field.keeps_slashes else "[^/]+"
+        return f"(?P<{name[1]}>{text})"
 
-    rest = template.removeprefix(_REPOSITORY)
-    pattern = ("" if rest == template else _EITHER_REPOSITORY) + PLACEHOLDER.sub(group, rest)
-    return Endpoint(tool, method, template, re.compile(pattern))
+    rest = request.path.removeprefix(_REPOSITORY)
+    pattern = ("" if rest == request.path else _EITHER_REPOSITORY) + PLACEHOLDER.sub(group, rest)
+    return Endpoint(step, request, re.compile(pattern))
 
 
 def endpoints_of(contract: Contract) -> Iterator[Endpoint]:
-    for tool in contract.having(lambda tool: not tool.alias_of and not tool.graphql):
-        if tool.behaviour == "branch_from_ref":
-            yield _endpoint(tool, "GET", _REPOSITORY + "/git/ref/{from_ref}")
-        yield from (_endpoint(tool, tool.method, template) for template in tool.paths)
+    for tool in contract.having(lambda tool: not tool.alias_of):
+        for step in tool.steps:
+            yield from (_endpoint(step, request) for request in step.requests if not request.graphql)
 
 
-def locate(endpoints: Iterable[Endpoint], method: str, path: str) -> Place | None:
+def locate(endpoints: Iterable[Endpoint], method: str, path: str) -> Iterator[Place]:
+    """The first endpoint of each step that the request fits. Several tools may share an endpoint."""
+    seen: set[Step] = set()
     for endpoint in endpoints:
-        if endpoint.method == method and (match := endpoint.pattern.fullmatch(path)):
+        match = endpoint.request.method == method and endpoint.pattern.fullmatch(path)
+        if match and endpoint.step not in seen:
+            seen.add(endpoint.step)
             found = {name: unquote(text) for name, text in match.groupdict().items() if text is not None}
             repository_id = found.pop("repository_id", None)
             fields = endpoint.tool.fields
-            params = {
-                name: int(text) if fields[name].type == "integer" else text for name, text in found.items()
-            }
-            return Place(endpoint, params, int(repository_id) if repository_id else None)
-    return None
+            params = {name: from_text(fields[name], text) for name, text in found.items()}
+            yield Place(
+                endpoint, params | endpoint.request.when, int(repository_id) if repository_id else None
+            )
+
+
+def from_text(field: Field, text: str) -> Json:
+    """The param that a path or a query holds as this text."""
+    match field.type:
+        case "integer" if text.removeprefix("-").isdecimal():
+            return int(text)
+        case "boolean":
+            return text.lower() in ("true", "1")
+        case "names":
+            return text.split(",")
+        case _:
+            return from_sent(field, text)
+
+
+def from_sent(field: Field, sent: Json) -> Json:
+    """The param that a request holds as this value. It undoes `Field.as_sent`."""
+    if field.type == "objects" and isinstance(sent, list):
+        return [from_sent(field, item) for item in sent]
+    if field.type in ("object", "objects") and isinstance(sent, dict):
+        found = ((key, lookup(sent, inner.sent_as or key)) for key, inner in field.fields.items())
+        return {key: from_sent(field.fields[key], value) for key, value in found if value is not ABSENT}
+    try:
+        return ENCODINGS[field.encoding].decode(sent) if field.encoding and isinstance(sent, str) else sent
+    except ValueError:
+        return field.sample  # The recorded content is not text, so no param can hold it.

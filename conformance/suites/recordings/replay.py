@@ -5,12 +5,17 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from conformance.contract.fixtures import fixture, part
+from conformance.contract.issue_scan import MAX_SCANNED_PAGES
 from conformance.contract.model import Contract
-from conformance.contract.predict import MAX_SCANNED_PAGES, Answers, predict
+from conformance.contract.params import rule_on
+from conformance.contract.predict import Answers, predict
+from conformance.contract.requests import with_nested
+from conformance.contract.steps import Step
 from conformance.core.cases import Case, ExpectedRequest
-from conformance.core.jsonvalue import Json, dump, lookup, parse
+from conformance.core.jsonvalue import ABSENT, Json, dump, lookup, parse
 from conformance.core.messages import Reply
+from conformance.suites.cases.answers import answered
+from conformance.suites.cases.tables import SAMPLED
 from conformance.suites.recordings.calls import RecordedCall, StrayError, calls_for
 from conformance.suites.recordings.formats import READERS, Recording, read_webhooks
 from conformance.suites.recordings.pins import Pin
@@ -31,12 +36,13 @@ def exchange_cases(contract: Contract, recordings: Sequence[Recording]) -> Itera
     yield from _call_cases([result for result in results if isinstance(result, RecordedCall)])
     for stray in (result.recording for result in results if isinstance(result, StrayError)):
         # A read's error answers a read, and a write's a write.
-        if tool := contract.tools.get("get_repo" if stray.method == "GET" else "create_issue"):
-            yield predict(f"recorded/{tool.name}/{stray.name}", tool, tool.smallest, [stray.reply()])
+        [name] = SAMPLED["stray-read-errors" if stray.method == "GET" else "stray-write-errors"]
+        if tool := contract.tools.get(name):
+            yield answered(f"recorded/{name}/{stray.name}", tool.main_stage, stray.reply())
 
 
 def _webhook_cases(contract: Contract, source: str, pin: Pin) -> Iterator[Case]:
-    for tool in contract.having(lambda tool: tool.behaviour == "webhook"):
+    for tool in contract.having(lambda tool: not tool.steps):
         for event in read_webhooks(pin):
             for index, payload in enumerate(event.examples):
                 params = {"webhook": {"headers": {"X-GitHub-Event": event.name}, "body_json": payload}}
@@ -50,18 +56,12 @@ def _call_cases(calls: Sequence[RecordedCall]) -> Iterator[Case]:
         by_tool[call.endpoint.tool.name].append(call)
     for call in calls:
         tool = call.endpoint.tool
-        params, answers = _conversation(call, by_tool[tool.name])
-        yield predict(f"recorded/{tool.name}/{call.recording.name}", tool, params, answers)
-
-
-def _conversation(call: RecordedCall, of_same_tool: list[RecordedCall]) -> Conversation:
-    match call.endpoint.tool.behaviour:
-        case "issue_scan":
-            return _issue_scan(call, of_same_tool)
-        case "branch_from_ref":
-            return _branching(call, of_same_tool)
-        case _:
-            return call.params, [call.reply]
+        converse = _issue_scan if tool.logic.skipped_key else _all_steps
+        params, answers = converse(call, by_tool[tool.name])
+        # If two steps of a tool fit one recording, the later ones say which they are.
+        first = next(each for each in by_tool[tool.name] if each.recording is call.recording)
+        suffix = "" if first is call else f"/{call.endpoint.step.name}"
+        yield predict(f"recorded/{tool.name}/{call.recording.name}{suffix}", tool, params, answers)
 
 
 def _issue_scan(call: RecordedCall, others: list[RecordedCall]) -> Conversation:
@@ -93,8 +93,8 @@ def _same_listing(one: RecordedCall, other: RecordedCall) -> bool:
     )
 
 
-def _repository(call: RecordedCall) -> tuple[str, str]:
-    return call.params["owner"], call.params["repo"]
+def _repository(call: RecordedCall) -> tuple[Json, Json]:
+    return call.params.get("owner"), call.params.get("repo")
 
 
 def _without_page(mapping: dict[str, Json]) -> dict[str, Json]:
@@ -108,24 +108,51 @@ def _unstated_page_size(call: RecordedCall, first_page: Reply) -> dict[str, Json
     return {"limit": len(parse(first_page.body))}
 
 
-def _branching(call: RecordedCall, others: list[RecordedCall]) -> Conversation:
-    """Pairs a look-up with a creation at the same commit, or else with an authored other half."""
-    partners = (
-        other
-        for other in others
-        if other.endpoint is not call.endpoint
-        and (_repository(other), _commit(other)) == (_repository(call), _commit(call))
+def _all_steps(call: RecordedCall, others: list[RecordedCall]) -> Conversation:
+    """The other steps get recordings that agree with this one on a taken value, or their usual replies."""
+    tool, known = call.endpoint.tool, _taken_values(call)
+    params, replies = call.params, []
+    for step in tool.steps:
+        partners = (other for other in others if other.endpoint.step is step and _agree(call, known, other))
+        if step is call.endpoint.step:
+            replies.append(call.reply)
+        elif partner := next(partners, None):
+            theirs = partner.endpoint.request.names - call.endpoint.request.names
+            merged = params | {name: value for name, value in partner.params.items() if name in theirs}
+            params = params if rule_on(tool, dump(merged)).errors else merged
+            replies.append(partner.reply)
+        else:
+            replies.append(_usual_reply_with(step, known))
+    return params, replies
+
+
+def _taken_values(call: RecordedCall) -> dict[str, Json]:
+    """The values that pass between steps, as far as this exchange shows them in its reply or its body."""
+    step, request = call.endpoint.step, call.endpoint.request
+    if len(step.tool.steps) == 1:
+        return {}
+    sent, reply = parse(call.recording.request_body), parse(call.reply.body)
+    values = {name: lookup(sent, place) for place, name in request.body_fields.items()}
+    values |= {name: lookup(reply, taken.at) for name, taken in step.takes.items()}
+    return {
+        name: value for name, value in values.items() if name not in step.tool.fields and value is not ABSENT
+    }
+
+
+def _agree(call: RecordedCall, known: dict[str, Json], other: RecordedCall) -> bool:
+    theirs = _taken_values(other)
+    shared = known.keys() & theirs.keys()
+    return (
+        _repository(call) == _repository(other)
+        and bool(shared)
+        and all(known[n] == theirs[n] for n in shared)
     )
-    if partner := next(partners, None):
-        found, created = (call, partner) if call.endpoint.is_source_lookup else (partner, call)
-        return found.params | {"branch": created.params["branch"]}, [found.reply, created.reply]
-    if call.endpoint.is_source_lookup:
-        return call.params, [call.reply, fixture("create_branch")]
-    ref = part("ref", branch="main", sha=_commit(call))
-    return call.params, [replace(fixture("get_ref"), body=dump(ref).encode()), call.reply]
 
 
-def _commit(call: RecordedCall) -> Json:
-    if call.endpoint.is_source_lookup:
-        return lookup(parse(call.reply.body), "object.sha")
-    return lookup(parse(call.recording.request_body), "sha")
+def _usual_reply_with(step: Step, known: dict[str, Json]) -> Reply:
+    if known.keys().isdisjoint(step.takes):
+        return step.usual_reply
+    body = parse(step.usual_reply.body)
+    for name in known.keys() & step.takes.keys():
+        body = with_nested(body, step.takes[name].at, known[name])
+    return replace(step.usual_reply, body=dump(body).encode())

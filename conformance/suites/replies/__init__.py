@@ -5,7 +5,6 @@ from functools import partial
 
 from conformance.contract import Tool
 from conformance.engine.checks import Check
-from conformance.suites.cases.answers import turns_of
 from conformance.suites.replies import (
     crossed,
     deliveries,
@@ -47,14 +46,14 @@ def reply_checks(tool: Tool) -> Iterator[Check]:
     def check(area: str, label: str, turn: Turn, drafts: _Drafts) -> Check:
         return NarrowingCheck(f"{area}/{tool.name}/{label}{turn.suffix}", turn, partial(drafts, turn))
 
-    if tool.behaviour == "webhook":
+    if not tool.steps:
         delivery = deliveries.Delivery(tool, "")
         for label, drafts in (_OF_DELIVERIES | {"every-action": deliveries.action_drafts}).items():
             yield check("webhooks", f"payloads/{label}", delivery, drafts)
     if tool.access == "local":
         return
-    for turn in (Turn(tool, suffix) for suffix in turns_of(tool)):
-        for label, drafts in (({} if tool.reply == "text" else _OF_JSON) | _OF_ANY_REPLY).items():
+    for turn in (Turn(tool, stage.suffix) for stage in tool.stages):
+        for label, drafts in (({} if turn.stage.step.is_text else _OF_JSON) | _OF_ANY_REPLY).items():
             yield check("replies", label, turn, drafts)
         yield check("failures", "real-errors", turn, headers.error_drafts)
     yield NearTheCapCheck(tool)

@@ -11,7 +11,6 @@ from conformance.core.errors import NotApplicable
 from conformance.core.findings import Finding
 from conformance.engine.checks import CaseCheck
 from conformance.engine.session import Session
-from conformance.suites.cases.answers import turns_of
 from conformance.suites.replies.lists import page_in, ranked
 from conformance.suites.replies.samples import value_at, with_value
 from conformance.suites.replies.texts import bulky_place
@@ -26,7 +25,7 @@ _END = "##[error]This is the end."
 
 class NearTheCapCheck(CaseCheck):
     def __init__(self, tool: Tool) -> None:
-        self._turn = Turn(tool, "" if "" in turns_of(tool) else turns_of(tool)[-1])
+        self._turn = Turn(tool, tool.main_stage.suffix)
         super().__init__(f"replies/{tool.name}/near-10-MiB", tool.name, self._case, keep=False)
         self._reason_to_spare: Callable[[], str] = str
 

@@ -8,16 +8,15 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from conformance.contract.compaction import MAX_ITEMS
-from conformance.contract.fixtures import fixture, json_reply
+from conformance.contract.fixtures import json_reply
 from conformance.contract.model import Params, Tool
-from conformance.contract.predict import MAX_SCANNED_PAGES, predict
-from conformance.contract.reply_shapes import SOURCE_LOOKUP, ReplyShape, endpoints_of, shapes_of
+from conformance.contract.predict import predict
+from conformance.contract.reply_shapes import ReplyShape, shapes_of
+from conformance.contract.steps import Stage
 from conformance.core.cases import Case
 from conformance.core.jsonvalue import ABSENT, NOT_JSON, Json, parse
 from conformance.core.messages import Provenance, Reply
 from conformance.suites.replies.samples import branch_for, completed
-
-_NO_MORE_PAGES = (json_reply([]),) * MAX_SCANNED_PAGES
 
 
 class Draft(Struct, frozen=True):
@@ -39,16 +38,18 @@ class Draft(Struct, frozen=True):
 class Turn:
     tool: Tool
     suffix: str
-    """As `turns_of` gives it."""
+
+    @cached_property
+    def stage(self) -> Stage:
+        return next(stage for stage in self.tool.stages if stage.suffix == self.suffix)
 
     @cached_property
     def usual(self) -> Reply:
-        return fixture("get_ref") if self.suffix == "/look-up" else self.tool.usual_reply
+        return self.stage.step.usual_reply
 
     @cached_property
     def described(self) -> dict[int, ReplyShape]:
-        endpoint = SOURCE_LOOKUP if self.suffix == "/look-up" else endpoints_of(self.tool)[-1]
-        return {} if self.tool.reply == "text" else shapes_of(endpoint)
+        return {} if self.stage.step.is_text else shapes_of(self.stage.step.endpoint)
 
     @cached_property
     def status(self) -> int:
@@ -64,7 +65,7 @@ class Turn:
 
     @cached_property
     def sample(self) -> Json:
-        body = NOT_JSON if self.tool.reply == "text" else parse(self.usual.body)
+        body = NOT_JSON if self.stage.step.is_text else parse(self.usual.body)
         return self.usual.body.decode() if body is NOT_JSON else body
 
     @cached_property
@@ -87,7 +88,7 @@ class Turn:
 
     @property
     def scans(self) -> bool:
-        return self.tool.behaviour == "issue_scan"
+        return self.tool.logic.skipped_key is not None
 
     @cached_property
     def every_param(self) -> Params:
@@ -103,20 +104,14 @@ class Turn:
 
     def case(self, id: str, draft: Draft) -> Case:
         tool, params, reply = self.tool, self.tool.smallest | draft.params, self._reply(draft)
-        match self.suffix:
-            case "/look-up":
-                answers = [reply, tool.usual_reply]
-            case "/creation":
-                answers = [fixture("get_ref"), reply]
-            case "/second-page":
-                size = len(draft.body) if isinstance(draft.body, list) else 1
-                params |= self.page_size(size or 1)
-                first = json_reply([{"pull_request": {}}] * params.get("limit", 1), malformed=True)
-                # A page that must be followed by another gets the headers too.
-                answers = [replace(first, headers=reply.headers) if reply.status == 200 else first, reply]
-            case _:
-                answers = [reply]
-        return predict(id, tool, params, [*answers, *_NO_MORE_PAGES])
+        answers = self.stage.answers(reply)
+        if self.stage.is_later_page:
+            size = len(draft.body) if isinstance(draft.body, list) else 1
+            params |= self.page_size(size or 1)
+            first = json_reply([{"pull_request": {}}] * params.get("limit", 1), malformed=True)
+            # A page that must be followed by another gets the headers too.
+            answers[0] = replace(first, headers=reply.headers) if reply.status == 200 else first
+        return predict(id, tool, params, answers)
 
     def _reply(self, draft: Draft) -> Reply:
         body = draft.body.encode() if isinstance(draft.body, str) else draft.body

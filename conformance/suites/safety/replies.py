@@ -49,8 +49,12 @@ def echoing(status: int, body: str, *before: WireResponse, delivery: Delivery = 
     return script
 
 
+def _echoing_steps(bodies: tuple[str, ...]) -> Script:
+    return lambda token: [*(echoing(200, body)(token)[0] for body in bodies), WireResponse(201, b"{}")]
+
+
 def echoes(roles: Roles) -> Iterator[Scenario]:
-    reads, writes, lookup = roles.reads, roles.writes, echoing(200, '{"object":{"sha":"TOKEN"}}')
+    reads, writes = roles.reads, roles.writes
     # In a body, TOKEN stands for the token and ESCAPED for its JSON escapes.
     table: dict[str, tuple[tuple[str, ...], Script]] = {
         "in-a-value": (reads, echoing(200, '{"description":"TOKEN"}')),
@@ -75,10 +79,11 @@ def echoes(roles: Roles) -> Iterator[Scenario]:
         "across-two-chunks": (reads, echoing(200, '["TOKEN"]', delivery="pieces")),
         "in-a-header": (reads, lambda token: [WireResponse(200, b"{}", {"x-echo": token})]),
         "in-a-location": (reads, lambda token: [redirect(302, f"https://storage.invalid/?t={token}")]),
-        "as-the-source-sha": (roles.look_ups, lambda token: [*lookup(token), WireResponse(201, b"{}")]),
     }
     for name, (tools, script) in table.items():
         yield from (Scenario(f"echo-{name}", tool, req.TOKEN_UNSPOKEN, script, None) for tool in tools)
+    for tool, bodies in roles.look_ups.items():
+        yield Scenario("echo-as-the-source-sha", tool, req.TOKEN_UNSPOKEN, _echoing_steps(bodies), None)
     for tool, to_storage in _to_storage(roles):
         script = echoing(200, "+ echo TOKEN\n", to_storage)
         yield Scenario("echo-from-blob-storage", tool, req.TOKEN_UNSPOKEN, script, None)

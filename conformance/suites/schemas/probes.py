@@ -38,7 +38,7 @@ def probes(tool: Tool) -> Iterator[Json]:
     yield from _omissions(tool.fullest)
     required = {name: value for name, value in tool.smallest.items() if name not in tool.needs_one_of}
     yield from (required | {name: field.sample} for name, field in tool.fields.items())
-    if tool.is_issue_search and tool.fields.keys() >= {"owner", "repo"}:
+    if tool.fields.keys() & tool.logic.excluded_fields == {"owner", "repo"}:
         yield from _repositories(tool)
 
 
@@ -56,7 +56,7 @@ def stray_probes(tool: Tool, declared: Iterable[tuple[str, Json]]) -> Iterator[P
             for outer, field in tool.fields.items():
                 if field.type == "object":
                     yield tool.smallest | {outer: field.sample | {name: value}}
-                elif field.type == "comments":
+                elif field.type in ("objects", "comments"):
                     yield tool.smallest | {outer: [field.sample[0] | {name: value}]}
 
 
@@ -86,8 +86,15 @@ def _values(field: Field, brief: bool) -> Iterator[Json]:
         case "string":
             yield from ("a/b", "a..b", "a b") if brief else _TEXTS
             yield from _lengths(field)
+            yield from (field.sample, f"{field.sample}!", f"!{field.sample}") if field.pattern else ()
         case "integer":
-            yield from (-1, *_around(field.min, field.max or 2**field.bits - 1), 2**31, 2**53)
+            yield from (-1, *_around(field.min, field.max or field.integers[-1]), 2**31, 2**53)
+            yield from (field.min - 1, field.min) if field.min < 0 else ()
+        case "number":
+            yield from (field.min - 0.5, field.min, field.max or 2**32, (field.max or 2**32) + 0.5)
+        case "objects":
+            yield from (field.sample[:1] * size for size in _around(field.min, field.max or 0))
+            yield from ([item, *field.sample[1:]] for item in _objects(field.fields, field.sample[0], brief))
         case "enum":
             yield from (
                 *field.values,

@@ -147,8 +147,8 @@ def _coerced(field: Field, value: Json) -> Json:
             return int(value)  # To JSON Schema and to JavaScript, 1.0 is 1.
         case "boolean", str() if value.lower() in ("true", "false"):
             return value.lower() == "true"
-        case (("object" | "comments"), dict()):
+        case (("object" | "objects" | "comments"), dict()):
             return _coerced_object(field.fields, value)
-        case "comments", list():
+        case (("objects" | "comments"), list()):
             return [_coerced(field, comment) for comment in value]
     return value

@@ -186,9 +186,7 @@ def _bodies(tool):
     usual = fixture(tool.canonical)
     for name, (edit, value) in LOSSES.items():
         item = {"title": value, "object": {"sha": "a"}}
-        body = (
-            {"items": [item]} if tool.is_issue_search else [item] if usual.body.lstrip()[:1] == b"[" else item
-        )
+        body = {"items": [item]} if tool.envelope else [item] if usual.body.lstrip()[:1] == b"[" else item
         reply = Reply(200, value.encode()) if tool.name == "get_job_logs" and isinstance(value, str) else None
         yield "lossy output", name, everywhere(edit), reply or json_reply(body)
     if tool.name == "get_job_logs":  # elsewhere the body is JSON, whose parser may skip the mark

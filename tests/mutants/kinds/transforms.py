@@ -30,9 +30,9 @@ PAYLOAD = "emit_events.*.payload"
 
 
 def flaws(tool):
-    if tool.name == "list_pull_requests" or tool.is_issue_search:
+    if tool.name == "list_pull_requests" or tool.envelope:
         yield from _compaction(tool)
-    if tool.is_issue_search:
+    if tool.envelope:
         yield from _search(tool)
     if tool.graphql:
         yield from _graphql(tool)
@@ -58,7 +58,7 @@ def _paths(value, prefix=""):
 def _compaction(tool):
     reply = fixture(tool.canonical)
     body = json.loads(reply.body)
-    root, items = ("items.*", body["items"]) if tool.is_issue_search else ("*", body)
+    root, items = ("items.*", body["items"]) if tool.envelope else ("*", body)
     flaw = partial(Flaw, "compaction", of_answers=True)
     for inner in dict.fromkeys(path for item in items for path in _paths(item)):
         path = f"{root}.{inner}"

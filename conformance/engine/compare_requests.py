@@ -1,8 +1,8 @@
-"""Compares a raw request with the expected one. No URL library touches it first: they repair faults."""
+"""Compares a raw request with the expected one."""
 
 import re
 from collections.abc import Iterator
-from urllib.parse import unquote, unquote_plus
+from urllib.parse import unquote
 
 from msgspec import UNSET
 
@@ -16,8 +16,9 @@ from conformance.core.cases import (
     ExpectedRequest,
 )
 from conformance.core.findings import Finding, findings_for
-from conformance.core.jsonvalue import ABSENT, NOT_JSON, Difference, Json, differ, differences, parse
+from conformance.core.jsonvalue import ABSENT, NOT_JSON, Difference, Json, differ, differences
 from conformance.core.messages import Request
+from conformance.core.parsed_request import ParsedRequest
 
 TIMEOUT_MS = 10_000
 
@@ -27,31 +28,33 @@ _BARE_IN_VALUE = re.compile(r"[^A-Za-z0-9_.~+%-]|%(?![0-9A-Fa-f]{2})")
 _NEEDLESS_ESCAPE = re.compile(r"%(?:2[DE]|3[0-9]|[46][1-9A-F]|[57][0-9A]|5F)", re.IGNORECASE)
 
 
-def compare_request(api: Api, expected: ExpectedRequest, sent: Request, name: str) -> list[Finding]:
+def compare_request(api: Api, expected: ExpectedRequest, request: Request, name: str) -> list[Finding]:
+    sent = ParsedRequest.of(request)
     findings = compare_endpoint(api, expected, sent, name)
-    path, _, query = sent.url.removeprefix(api.origin).partition("?")
-    pairs = [pair.partition("=") for pair in query.split("&")] if query else []
-    findings += findings_for(req.QUERY, "wrong query", _query_differences(expected.query, pairs, name))
+    findings += findings_for(req.QUERY, "wrong query", _query_differences(expected.query, sent.query, name))
     if not findings:
-        findings += _spelling(path, [value for _, _, value in pairs], name)
+        findings += _spelling(sent.path, [value for _, value in sent.raw_pairs], name)
     findings += _body(api, expected, sent, name)
     findings += _headers(api, sent, name)
-    if sent.timeout_ms != TIMEOUT_MS:
-        shown = differ(f"{name} timeout_ms", TIMEOUT_MS, sent.timeout_ms)
+    if request.timeout_ms != TIMEOUT_MS:
+        shown = differ(f"{name} timeout_ms", TIMEOUT_MS, request.timeout_ms)
         findings.append(Finding(req.TIMEOUT, "another timeout", (shown,)))
     return findings
 
 
 def compare_endpoint(
-    api: Api, expected: ExpectedRequest, sent: Request, name: str = "request"
+    api: Api, expected: ExpectedRequest, sent: ParsedRequest, name: str = "request"
 ) -> list[Finding]:
     findings = []
     if sent.method != expected.method:
         findings.append(
             Finding(req.METHOD, "wrong method", (differ(f"{name} method", expected.method, sent.method),))
         )
-    wanted, found = api.url_of(expected.path), sent.url.partition("?")[0]
-    if found != wanted and not (found.startswith(f"{api.origin}/") and _segments(found) == _segments(wanted)):
+    wanted, found = api.url_of(expected.path), sent.address
+    if found != wanted and not (
+        sent.origin == api.origin
+        and sent.decoded_address == ParsedRequest("", wanted, (), "").decoded_address
+    ):
         root = found.removesuffix(expected.path)
         advice = (
             f"If that root is meant, a --contract can say `api_root: {root}`."
@@ -62,16 +65,9 @@ def compare_endpoint(
     return findings
 
 
-def _segments(url: str) -> list[str]:
-    return [unquote(segment, errors="surrogateescape") for segment in url.split("/")]
-
-
 def _query_differences(
-    expected: dict[str, str], pairs: list[tuple[str, str, str]], name: str
+    expected: dict[str, str], sent: dict[str, list[str]], name: str
 ) -> Iterator[Difference]:
-    sent: dict[str, list[str]] = {}
-    for key, _, value in pairs:
-        sent.setdefault(unquote_plus(key), []).append(unquote_plus(value, errors="surrogateescape"))
     for key in expected | sent:
         values = sent.get(key, [ABSENT])
         if values != [expected.get(key, ABSENT)]:
@@ -91,14 +87,14 @@ def _spelling(path: str, values: list[str], name: str) -> list[Finding]:
     return []
 
 
-def _body(api: Api, expected: ExpectedRequest, sent: Request, name: str) -> list[Finding]:
+def _body(api: Api, expected: ExpectedRequest, sent: ParsedRequest, name: str) -> list[Finding]:
     where = f"{name} body"
     if expected.body is UNSET:
-        return findings_for(req.BODY, "wrong body", [differ(where, ABSENT, sent.body)] if sent.body else [])
-    body = parse(sent.body or "")
+        return findings_for(req.BODY, "wrong body", [differ(where, ABSENT, sent.text)] if sent.text else [])
+    body = sent.json
     is_graphql = expected.path == GRAPHQL_PATH
     if body is NOT_JSON:
-        shown = differ(where, expected.body, sent.body or ABSENT)
+        shown = differ(where, expected.body, sent.text or ABSENT)
         return [Finding(req.GRAPHQL if is_graphql else req.BODY, "the body is not JSON", (shown,))]
     if is_graphql:
         # Imported here because graphql-core is slow to load and few tools need it.
@@ -112,17 +108,14 @@ def _body(api: Api, expected: ExpectedRequest, sent: Request, name: str) -> list
     return findings_for(req.BODY, "wrong body", differences(expected.body, body, where))
 
 
-def _headers(api: Api, sent: Request, name: str) -> list[Finding]:
-    headers: dict[str, str] = {}
-    for key, value in sent.headers.items():
-        key, value = key.lower(), value.strip(" \t")
-        headers[key] = f"{headers[key]}, {value}" if key in headers else value
+def _headers(api: Api, sent: ParsedRequest, name: str) -> list[Finding]:
+    headers = sent.headers
     wrong: dict[str, Json] = {key: value for key, value in api.headers.items() if headers.get(key) != value}
     if not headers.get("user-agent"):
         wrong["user-agent"] = "any text"
-    if sent.body and not _JSON_TYPE.fullmatch(headers.get("content-type", "")):
+    if sent.text and not _JSON_TYPE.fullmatch(headers.get("content-type", "")):
         wrong["content-type"] = "application/json"
-    if headers.get("content-length", length := str(len((sent.body or "").encode()))) != length:
+    if headers.get("content-length", length := str(len(sent.text.encode()))) != length:
         wrong["content-length"] = length
     if headers.get("host", api.host) != api.host:
         wrong["host"] = api.host

@@ -14,6 +14,7 @@ from conformance.core.escape import visible
 from conformance.core.findings import Finding, findings_for
 from conformance.core.jsonvalue import ABSENT, NOT_JSON, Difference, differ, differences, parse
 from conformance.core.messages import Failure, HostFailure, Outcome, Request, Success
+from conformance.core.parsed_request import ParsedRequest
 from conformance.engine.compare_requests import compare_endpoint, compare_request
 from conformance.engine.coverage import message_requirement
 
@@ -98,7 +99,7 @@ def _judge_refusal(case: Case, outcome: Failure) -> list[Finding]:
 def _judge_endpoints(case: Case, requests: list[Request], outcome: Outcome) -> list[Finding]:
     if len(requests) > len(case.exchanges):
         return [_wrong_count(case, requests, outcome)]
-    pairs = zip(case.exchanges, requests, strict=False)
+    pairs = zip(case.exchanges, map(ParsedRequest.of, requests), strict=False)
     return [
         finding for exchange, sent in pairs for finding in compare_endpoint(case.api, exchange.request, sent)
     ]

@@ -14,7 +14,7 @@ from conformance.app.diff.change import (
     outcome_line,
 )
 from conformance.app.diff.outputs import output_changes
-from conformance.app.diff.requests import MOVES, RESPELLS_PATH, content_changes, endpoint_change
+from conformance.app.diff.requests import leaves_the_endpoint, request_changes
 from conformance.contract.model import Tool
 from conformance.core.cases import Case, ExpectedFailure
 from conformance.core.errors import ImplementationFault
@@ -58,11 +58,9 @@ def changes_in(tool: Tool | None, case: Case, old: Observation, new: Observation
         yield _acceptance_change(case, old, new)
         return
     for pair in zip(old.requests, new.requests, strict=False):
-        if moved := endpoint_change(*pair, parse(case.params) if unusual == [] else None):
-            yield moved
-            if moved.wording.template in (MOVES, RESPELLS_PATH):
-                return  # another endpoint has other params and replies
-        yield from content_changes(case, *pair)
+        yield from (changes := request_changes(case, *pair, parse(case.params) if unusual == [] else None))
+        if any(map(leaves_the_endpoint, changes)):
+            return
     if len(old.requests) != len(new.requests):  # the outcomes then rest on other replies
         yield Change(_RECOUNTS[len(old.requests) > len(new.requests)], conduct)
     elif isinstance(one, Success) and isinstance(other, Success):

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from conformance.core.errors import ImplementationFault
 from conformance.core.jsonvalue import show
-from conformance.core.messages import Failure, Request, Success
+from conformance.core.messages import Failure, Success
+from conformance.core.parsed_request import ParsedRequest
 from conformance.engine.judge import Observation
 
 SHOWN_CHARACTERS = 240
@@ -63,8 +64,8 @@ def common_length(one: Sequence[str], other: Sequence[str]) -> int:
     return next(apart, min(len(one), len(other)))
 
 
-def request_line(request: Request) -> str:
-    return f"{request.method} {cut(request.url)} {cut(request.body or '')}".rstrip()
+def request_line(request: ParsedRequest) -> str:
+    return f"{request.method} {cut(request.url)} {cut(request.text)}".rstrip()
 
 
 def outcome_line(seen: Observation) -> str:
@@ -83,7 +84,8 @@ def conduct_line(seen: Observation) -> str:
     if not seen.requests or isinstance(seen.outcome, ImplementationFault):
         return outcome_line(seen)
     more = len(seen.requests) - 2
-    return ", then ".join([*map(request_line, seen.requests[:2]), *([f"{more} more"] if more > 0 else [])])
+    lines = [request_line(ParsedRequest.of(request)) for request in seen.requests[:2]]
+    return ", then ".join([*lines, *([f"{more} more"] if more > 0 else [])])
 
 
 def works(seen: Observation) -> bool:

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from urllib.parse import unquote, unquote_plus
 
 from msgspec.structs import replace
 
@@ -10,7 +9,8 @@ from conformance.core.cases import Case, Latitude
 from conformance.core.errors import ImplementationFault
 from conformance.core.findings import Finding, findings_for
 from conformance.core.jsonvalue import NOT_JSON, Json, differences, parse
-from conformance.core.messages import Failure, Request, Success
+from conformance.core.messages import Failure, Success
+from conformance.core.parsed_request import ParsedRequest
 from conformance.engine.judge import Observation, judge
 
 SIDES = ("A", "B")
@@ -80,17 +80,16 @@ def _portrait(seen: Observation) -> Json:
             outcome = {"kind": kind, "code": _word(failure), "message": message}
         case ImplementationFault() as fault:
             outcome = {"fault": fault.cause}
-    return {"requests": [_request(request) for request in seen.requests], "outcome": outcome}
+    return {"requests": [_request(ParsedRequest.of(each)) for each in seen.requests], "outcome": outcome}
 
 
-def _request(request: Request) -> Json:
-    path, _, query = request.url.partition("?")
+def _request(request: ParsedRequest) -> Json:
     return {
         "method": request.method,
-        "path": [unquote(segment) for segment in path.split("/")],
-        "query": sorted(unquote_plus(pair) for pair in query.split("&") if pair),
+        "path": request.decoded_address,
+        "query": sorted(map("=".join, request.pairs)),
         # A GraphQL document has many right spellings, and the judge has read each side's for its meaning.
-        "body": None if path.endswith("/graphql") else _value(request.body or ""),
+        "body": _value(request.text) if request.graphql is None else None,
     }
 
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from urllib.parse import unquote, unquote_plus
 
 from conformance.app.diff.change import (
     Change,
@@ -14,8 +13,9 @@ from conformance.app.diff.change import (
     request_line,
 )
 from conformance.core.cases import GRAPHQL_PATH, Case
-from conformance.core.jsonvalue import ABSENT, NOT_JSON, Json, differences, parse, show
+from conformance.core.jsonvalue import ABSENT, NOT_JSON, Json, differences, show
 from conformance.core.messages import Request
+from conformance.core.parsed_request import ParsedRequest
 
 MOVES = "sends the request of {tools} to {1}, not {0}"
 _MOVES_ROOT = "moves the API's root from {0} to {1} in {tools}"
@@ -27,9 +27,28 @@ def _says(template: str, *values: str) -> Wording:
     return Wording(Section.REQUESTS, template, values)
 
 
-def endpoint_change(old: Request, new: Request, plain: Mapping[str, Json] | None) -> Change | None:
-    """`plain` is the call's params, if each is the contract's example. An odd value makes an odd path."""
-    one, other = _segments(old), _segments(new)
+def request_changes(case: Case, old: Request, new: Request, plain: Mapping[str, Json] | None) -> list[Change]:
+    """`plain` holds the params if each is the contract's example. An odd value makes an odd path."""
+    one, other = ParsedRequest.of(old), ParsedRequest.of(new)
+    changes = [moved] if (moved := _endpoint_change(one, other, plain)) else []
+    if any(map(leaves_the_endpoint, changes)):
+        return changes
+    changes += _content_changes(case, one, other)
+    if old.timeout_ms != new.timeout_ms:
+        lines = before_and_after(show(old.timeout_ms), show(new.timeout_ms), "timeout_ms")
+        changes.append(Change(_says("asks for another timeout in {tools}"), lines))
+    return changes
+
+
+def leaves_the_endpoint(change: Change) -> bool:
+    """Another endpoint has other params and replies, so there is no point in comparing those."""
+    return change.wording.template in (MOVES, RESPELLS_PATH)
+
+
+def _endpoint_change(
+    old: ParsedRequest, new: ParsedRequest, plain: Mapping[str, Json] | None
+) -> Change | None:
+    one, other = old.decoded_address, new.decoded_address
     lines = before_and_after(request_line(old), request_line(new))
     if one == other:
         wording = _says("uses {1}, not {0}, in {tools}", old.method, new.method)
@@ -44,33 +63,27 @@ def endpoint_change(old: Request, new: Request, plain: Mapping[str, Json] | None
     return Change(_says(MOVES, *(_template(each, plain) for each in (old, new))), lines)
 
 
-def _segments(request: Request) -> list[str]:
-    return [unquote(part, errors="surrogateescape") for part in request.url.partition("?")[0].split("/")]
-
-
-def _template(request: Request, params: Mapping[str, Json]) -> str:
-    path = "/".join(["", *_segments(request)[_FIRST_SEGMENT:], ""])
+def _template(request: ParsedRequest, params: Mapping[str, Json]) -> str:
+    path = "/".join(["", *request.decoded_address[_FIRST_SEGMENT:], ""])
     for name, value in params.items():
         path = path.replace(f"/{value}/", f"/{{{name}}}/", 1)
     return f"{request.method} {path[:-1]}"
 
 
-def content_changes(case: Case, old: Request, new: Request) -> Iterator[Change]:
-    """All but the endpoint."""
-    queries = _query(old), _query(new)
-    for wording, _ in _by_key("the query parameter", *queries):
-        yield Change(wording, before_and_after(cut(old.url), cut(new.url)))
-    if queries[0] == queries[1] and _segments(old) == _segments(new) and _escapes(old) != _escapes(new):
-        wording = _says("percent-encodes other characters in {tools}")
-        yield Change(wording, before_and_after(cut(old.url), cut(new.url)))
-    if (old.body or "") != (new.body or ""):
+def _content_changes(case: Case, old: ParsedRequest, new: ParsedRequest) -> Iterator[Change]:
+    urls = before_and_after(cut(old.url), cut(new.url))
+    for wording, _ in _by_key("the query parameter", old.query, new.query):
+        yield Change(wording, urls)
+    if (old.query, old.decoded_address) == (new.query, new.decoded_address) and _escapes(old) != _escapes(
+        new
+    ):
+        yield Change(_says("percent-encodes other characters in {tools}"), urls)
+    if old.text != new.text:
         yield from _body_changes(case, old, new)
-    headers = [{name.lower(): value for name, value in each.headers.items()} for each in (old, new)]
-    for wording, name in _by_key("the header", *headers):
-        yield Change(wording, before_and_after(*(show(each.get(name, ABSENT)) for each in headers)))
-    if old.timeout_ms != new.timeout_ms:
-        lines = before_and_after(show(old.timeout_ms), show(new.timeout_ms), "timeout_ms")
-        yield Change(_says("asks for another timeout in {tools}"), lines)
+    for wording, name in _by_key("the header", old.headers, new.headers):
+        yield Change(
+            wording, before_and_after(*(show(each.headers.get(name, ABSENT)) for each in (old, new)))
+        )
 
 
 def _by_key(noun: str, old: Mapping[str, Json], new: Mapping[str, Json]) -> Iterator[tuple[Wording, str]]:
@@ -83,27 +96,18 @@ def _by_key(noun: str, old: Mapping[str, Json], new: Mapping[str, Json]) -> Iter
             yield _says(f"changes {noun} {{0}} in {{tools}}", key), key
 
 
-def _query(request: Request) -> dict[str, list[str]]:
-    query: dict[str, list[str]] = {}
-    for pair in filter(None, request.url.partition("?")[2].split("&")):
-        key, _, value = pair.partition("=")
-        query.setdefault(unquote_plus(key), []).append(unquote_plus(value, errors="surrogateescape"))
-    return query
-
-
-def _escapes(request: Request) -> list[str]:
-    path, _, query = request.url.partition("?")
-    escapes = re.findall("%[0-9A-F]{2}", f"{path}?{query.replace('+', '%20')}".upper())
+def _escapes(request: ParsedRequest) -> list[str]:
+    escapes = re.findall("%[0-9A-F]{2}", f"{request.address}?{request.raw_query.replace('+', '%20')}".upper())
     return sorted(escape for escape in escapes if escape != "%7E")
 
 
-def _body_changes(case: Case, old: Request, new: Request) -> Iterator[Change]:
-    one, other = parse(old.body or ""), parse(new.body or "")
-    whole = before_and_after(*(cut(each.body or "(no body)") for each in (old, new)))
+def _body_changes(case: Case, old: ParsedRequest, new: ParsedRequest) -> Iterator[Change]:
+    one, other = old.json, new.json
+    whole = before_and_after(*(cut(each.text or "(no body)") for each in (old, new)))
     if not isinstance(one, dict) or not isinstance(other, dict):
         if NOT_JSON in (one, other) or any(differences(one, other, "")):
             yield Change(_says("sends another body in {tools}"), whole)
-    elif old.url.endswith(GRAPHQL_PATH):
+    elif old.graphql is not None:
         if apart := _graphql_change(case, one, other):
             yield Change(_says("sends another GraphQL operation in {tools}"), before_and_after(*apart))
     else:

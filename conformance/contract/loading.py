@@ -22,7 +22,7 @@ from conformance.contract.params import UNKNOWN_TOOL
 from conformance.contract.rules import RULES
 from conformance.contract.search import IssueSearch
 from conformance.contract.soundness import Mistake, Place, check_contract
-from conformance.contract.steps import Name, StepEntry
+from conformance.contract.steps import Name, Reason, StepEntry
 from conformance.contract.webhooks import Webhook
 from conformance.core.cases import GRAPHQL_PATH, Api
 from conformance.core.documents import is_left_blank, line_of, read_document
@@ -61,6 +61,7 @@ class ContractFile(Struct, forbid_unknown_fields=True):
     graphql_schema: str
     extra_headers: tuple[HeaderName, ...] = ()
     failures: tuple[FailureRule, ...] = ()
+    differences: dict[str, Reason] = {}
     groups: dict[Name, dict[Name, Field]] = {}
     tools: dict[Name, ToolEntry] = {}
 
@@ -194,6 +195,9 @@ def _laid_over(below: Table, above: Table, place: Place = ()) -> Table:
     merged = below | above
     if isinstance(above.get("failures"), list) and isinstance(below.get("failures"), list):
         merged["failures"] = above["failures"] + below["failures"]
+    if above.get("differences") is not None:
+        stated = (below.get("differences") or {}) | _table(above["differences"], (*place, "differences"))
+        merged["differences"] = {where: reason for where, reason in stated.items() if reason is not None}
     for key in above.keys() & {"tools", "fields"}:
         merged[key] = _entries_over(below.get(key), above[key], (*place, key))
     if not place:
@@ -251,11 +255,11 @@ def _resolved(merged: Table) -> Contract:
     for name, fields in merged["groups"].items():
         _fields(fields, ("groups", name))
     entries = {name: entry for name, entry in merged["tools"].items() if entry is not None}
-    tools = {name: _tool(name, entries, merged["groups"], api, top.failures) for name in entries}
+    tools = {name: _tool(name, entries, merged["groups"], api, top) for name in entries}
     return Contract(top.name, api, tools)
 
 
-def _tool(name: str, entries: Table, groups: Table, api: Api, failures: tuple[FailureRule, ...]) -> Tool:
+def _tool(name: str, entries: Table, groups: Table, api: Api, top: ContractFile) -> Tool:
     place, entry = ("tools", name), entries[name]
     _check_name(place)
     if (original := entry.get("alias_of")) is not None:
@@ -276,7 +280,8 @@ def _tool(name: str, entries: Table, groups: Table, api: Api, failures: tuple[Fa
     if tool.graphql:
         tool = replace(tool, method="POST", paths=tool.paths or (GRAPHQL_PATH,))
     api = replace(api, headers=api.headers | {key.lower(): value for key, value in tool.headers.items()})
-    tool = replace(tool, fields=fields, failures=tool.failures + failures)
+    tool = replace(tool, fields=fields, failures=tool.failures + top.failures)
+    tool = replace(tool, differences=top.differences | tool.differences)
     return Tool(**asdict(tool), name=name, api=api, logic=_BEHAVIOURS[tool.behaviour])
 
 

@@ -15,7 +15,7 @@ from conformance.contract.compaction import Compaction, Envelope, KeptPath
 from conformance.contract.failures import FailureRule, Headers
 from conformance.contract.fixtures import as_reply, fixture_names, json_reply
 from conformance.contract.requests import ENCODINGS, EncodingName, RequestTemplate, with_nested
-from conformance.contract.steps import Code, Name, RequestEntry, Stage, Step, StepEntry
+from conformance.contract.steps import Code, Name, Reason, RequestEntry, Stage, Step, StepEntry
 from conformance.core.cases import Api, ExpectedRequest
 from conformance.core.jsonvalue import Json
 from conformance.core.messages import Reply
@@ -125,6 +125,10 @@ class ToolEntry(RequestEntry, frozen=True, kw_only=True, omit_defaults=False):
     envelope: Envelope | None = None
     downloads_from: tuple[Annotated[str, Meta(pattern=r"^(\*\.)?([a-z0-9-]+\.)+[a-z]{2,}$")], ...] = ()
     """The hosts outside the API to which a redirect may lead."""
+    external: Reason | None = None
+    """Whose endpoints these are, if they are not GitHub's."""
+    differences: dict[str, Reason] = {}
+    """Each place where the tool is meant to differ from GitHub's descriptions, such as `query.sort`."""
 
 
 class Tool(ToolEntry, frozen=True, kw_only=True, eq=False, dict=True):

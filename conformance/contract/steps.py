@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 Name = Annotated[str, Meta(pattern=r"^[A-Za-z][A-Za-z0-9_]{0,63}$")]
 Code = Annotated[str, Meta(min_length=1)]
+Reason = Annotated[str, Meta(pattern=r"\S")]
 Method = Literal["GET", "POST", "PUT", "PATCH", "DELETE"]
 DottedPlace = Annotated[str, Meta(pattern=r"^[A-Za-z0-9_-]+(\.[A-Za-z0-9_-]+)*$")]
 Query = dict[Annotated[str, Meta(min_length=1)], str | int | bool]
@@ -66,6 +67,8 @@ class StepEntry(RequestEntry, frozen=True):
 
     name: Annotated[str, Meta(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$")] | None = None
     takes: dict[Name, DottedPlace | Taken] = {}
+    external: Reason | None = None
+    """Whose endpoint this is, if it is not GitHub's."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,6 +93,11 @@ class Step:
     @property
     def graphql(self) -> str | None:
         return self.entry.graphql
+
+    @property
+    def external(self) -> str | None:
+        """Why GitHub's descriptions say nothing about this request."""
+        return self.entry.external or self.tool.external
 
     @property
     def endpoint(self) -> str:

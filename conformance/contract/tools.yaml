@@ -247,6 +247,8 @@ tools:
 
   list_pull_request_comments:
     access: read
+    differences:
+      query.since: GitHub takes a date-time, and a guest sends any string on.
     method: GET
     paths: ["/repos/{owner}/{repo}/pulls/{pr_number}/comments"]
     groups: [repo, pull, paging]
@@ -257,6 +259,8 @@ tools:
 
   reply_pull_request_comment:
     access: write
+    differences:
+      path.comment_id: &unsigned GitHub takes a signed integer, and a guest sends any unsigned one on.
     method: POST
     paths: ["/repos/{owner}/{repo}/pulls/{pr_number}/comments/{comment_id}/replies"]
     groups: [repo, pull]
@@ -272,6 +276,8 @@ tools:
 
   list_pull_request_review_threads:
     access: read
+    differences:
+      variables.pr_number: *unsigned
     groups: [repo, pull]
     fields:
       first: {type: integer, rule: limit, max: 100, default: 30, example: 5}
@@ -322,6 +328,8 @@ tools:
 
   search_repositories:
     access: read
+    differences:
+      query.sort: &any_order GitHub lists the orders, and a guest sends any string on.
     method: GET
     paths: [/search/repositories]
     groups: [order, paging]
@@ -331,6 +339,8 @@ tools:
 
   search_code:
     access: read
+    differences:
+      query.sort: *any_order
     always_asks: true
     method: GET
     paths: [/search/code]
@@ -342,6 +352,8 @@ tools:
   search_issues_pull_requests:
     access: read
     behaviour: issue_search
+    differences:
+      keeps.assignees: GitHub may send null for this list. A guest may then fail the call, or succeed with any output.
     envelope: {items: items, keeps: [total_count, incomplete_results]}
     keeps: [number, title, state, draft, locked, html_url, created_at, updated_at, closed_at, author_association,
             "user?.login", "labels[].name", "assignees[].login", "milestone?.title",
@@ -440,6 +452,8 @@ tools:
 
   trigger_workflow:
     access: write
+    differences:
+      body.inputs: GitHub takes an object of up to 25 keys, and a guest sends any JSON value on.
     method: POST
     paths: ["/repos/{owner}/{repo}/actions/workflows/{workflow_id}/dispatches"]
     groups: [repo]
@@ -450,6 +464,9 @@ tools:
 
   get_workflow_runs:
     access: read
+    differences:
+      query.created: The description calls it a date-time, though its prose says a range. A guest sends any string on.
+      query.check_suite_id: *unsigned
     method: GET
     paths: ["/repos/{owner}/{repo}/actions/workflows/{workflow_id}/runs", "/repos/{owner}/{repo}/actions/runs"]
     groups: [repo, paging]
@@ -477,6 +494,8 @@ tools:
 
   get_job_logs:
     access: read
+    differences:
+      path.job_id: *unsigned
     method: GET
     paths: ["/repos/{owner}/{repo}/actions/jobs/{job_id}/logs"]
     groups: [repo, job]
@@ -502,6 +521,8 @@ tools:
 
   rerun_workflow_job:
     access: write
+    differences:
+      path.job_id: *unsigned
     method: POST
     paths: ["/repos/{owner}/{repo}/actions/jobs/{job_id}/rerun"]
     groups: [repo, job]

@@ -10,6 +10,8 @@ from conformance.engine.session import Session
 from conformance.engine.target import Target
 from conformance.targets.digest import digest_of
 from conformance.targets.line_guest import LineGuest, Trace
+from conformance.targets.program import Program
+from conformance.targets.program_source import source_files
 
 
 def split_command(command: str) -> list[str]:
@@ -26,13 +28,9 @@ def split_command(command: str) -> list[str]:
 
 
 def command_digest(command: str) -> str:
-    """Over the command and the files that it names; not over what those load in turn."""
-    return digest_of(command, files_named_by(command))
-
-
-def files_named_by(command: str) -> dict[str, Path]:
-    # Unlike Path.is_file, this takes a word that is too long for a file name, such as inline code.
-    return {word: Path(word) for word in split_command(command) if os.path.isfile(word)}  # noqa: PTH113
+    """Covers the program's own source, and the words that are neither secret nor particular to a machine."""
+    program = Program(split_command(command))
+    return digest_of(shlex.join(program.public_words()), source_files(program))
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from conformance.core.inputs import note_input
 
 
 def digest_of(name: str, files: Mapping[str, Path]) -> str:
-    """Over `name`, and each file's key and content. Keys are relative, so that machines agree."""
+    """Hashes `name`, and each file's key and content. Keys are relative paths, so that machines agree."""
     digest = hashlib.sha256(ascii(name).encode())
     for key, path in sorted(files.items()):
         note_input(path)
@@ -22,8 +22,13 @@ def digest_of(name: str, files: Mapping[str, Path]) -> str:
     return f"sha256:{digest.hexdigest()}"
 
 
+def is_arguments_file(file: Path) -> bool:
+    """An incomplete audit writes such a file into the working folder. It is no part of any target."""
+    return file.match("ghconform-arguments*.yaml")
+
+
 def files_in(paths: Iterable[Path]) -> dict[str, Path]:
-    """These files, and those under these folders, keyed for `digest_of`. Hidden ones are left out."""
+    """Lists these files and those under these folders, keyed for `digest_of`. Hidden ones are left out."""
     found: dict[str, Path] = {}
     for number, path in enumerate(paths):
         files = list(_files_under(path, set())) if os.path.isdir(path) else [path]  # noqa: PTH112
@@ -41,7 +46,7 @@ def _files_under(folder: Path, seen: set[Path]) -> Iterator[Path]:
     except OSError as error:
         raise CannotRun(f"{folder}: {error.strerror}") from None
     for entry in entries:
-        if entry.name.startswith(".") or entry.name == "__pycache__":
+        if entry.name.startswith(".") or entry.name == "__pycache__" or is_arguments_file(entry):
             continue
         if entry.is_file():
             yield entry

@@ -112,8 +112,8 @@ def test_the_digest_covers_what_the_user_names_and_says_so(certify):
     before = target("--digest-of=g")
     Path("module").write_text("two")
     assert target("--digest-of=g")["digest"] != before["digest"]
-    assert before["digest_covers"] == "the command with g/guest.sh, and 2 files at g"
-    assert "but nothing that it loads" in target()["digest_covers"]
+    assert before["digest_covers"].startswith("the command's words and 1 file (guest.sh), and 2 files at g;")
+    assert "--digest-of adds files" in target()["digest_covers"]
     assert "absent: No such file" in certify("--exec=sh", "--digest-of=absent").err
     assert "lies in what --digest-of covers" in certify("--exec=sh", "--digest-of=.").err
 

@@ -2,6 +2,10 @@
 
 import difflib
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from conformance.core.messages import Outcome
 
 
 class CannotRun(Exception):
@@ -17,6 +21,14 @@ class ImplementationFault(Exception):
         self.cause = cause
         self.detail = detail
         self.log = log
+
+
+class OwnConnection(ImplementationFault):
+    """A guest tried to reach the network by itself. `outcome` is how its call ended, if that is known."""
+
+    def __init__(self, attempt: str, outcome: "Outcome | ImplementationFault | None" = None) -> None:
+        super().__init__("uses the network by itself", f"It tried {attempt}.")
+        self.outcome = outcome
 
 
 class NotApplicable(Exception):

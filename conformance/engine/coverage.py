@@ -22,7 +22,7 @@ def requirements_of(case: Case) -> tuple[str, ...]:
         found.append(req.NO_REQUEST)
     for exchange in case.exchanges:
         found += _of_request(exchange)
-    return tuple(dict.fromkeys([*found, req.ANSWERS]))
+    return tuple(dict.fromkeys([*found, req.NO_CONNECTION, req.ANSWERS]))
 
 
 def _of_outcome(case: Case) -> list[str]:

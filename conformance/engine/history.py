@@ -142,6 +142,8 @@ class History:
 
 
 def _may_depend(finding: Finding) -> bool:
+    if finding.requirement == req.NO_CONNECTION:  # It is a breach whatever led to it.
+        return False
     return finding.requirement in _OF_A_GUEST and finding.level == "MUST" and finding.cause != NOT_IMPLEMENTED
 
 

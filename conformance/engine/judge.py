@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from conformance.contract.requirements import guest as req
 from conformance.core.cases import Case, ExpectedError, ExpectedFailure, ExpectedSuccess, Latitude
-from conformance.core.errors import ImplementationFault
+from conformance.core.errors import ImplementationFault, OwnConnection
 from conformance.core.escape import visible
 from conformance.core.findings import Finding, findings_for
 from conformance.core.jsonvalue import ABSENT, NOT_JSON, Difference, differ, differences, parse
@@ -35,7 +35,19 @@ def judge(case: Case, seen: Observation) -> list[Finding]:
     return [replace(finding, params=params) for finding in _findings(case, seen.requests, seen.outcome)]
 
 
+def findings_of_fault(fault: ImplementationFault) -> list[Finding]:
+    """Turns a fault that happened outside a case into findings."""
+    if not isinstance(fault, OwnConnection):
+        return [Finding(req.ANSWERS, fault.cause, detail=fault.detail, log=fault.log)]
+    crash = findings_of_fault(fault.outcome) if isinstance(fault.outcome, ImplementationFault) else []
+    return [Finding(req.NO_CONNECTION, fault.cause, detail=fault.detail), *crash]
+
+
 def _findings(case: Case, requests: list[Request], outcome: Outcome | ImplementationFault) -> list[Finding]:
+    if isinstance(outcome, OwnConnection):
+        # The call is judged as well, so that a known connection hides nothing else.
+        of_the_call = _findings(case, requests, outcome.outcome) if outcome.outcome else []
+        return [findings_of_fault(outcome)[0], *of_the_call]
     if isinstance(outcome, ImplementationFault):
         detail = "\n".join(filter(None, [outcome.detail, _last_answer(case, requests)]))
         crash = Finding(req.ANSWERS, outcome.cause, detail=detail, log=outcome.log)

@@ -17,8 +17,10 @@ from conformance.core.errors import CannotRun, ImplementationFault
 from conformance.core.jsonvalue import Json
 from conformance.core.messages import Answer, HostFailure, Reply, Request, Success
 from conformance.targets import wire
+from conformance.targets.connection_watch import log_line
 from conformance.targets.framing import encode_line
 from conformance.targets.in_process import InProcessGuest, load_guest
+from conformance.targets.socket_guard import GUARD
 
 
 class Channel:
@@ -33,7 +35,7 @@ class Channel:
         sys.stdout = sys.stderr
 
     def read(self) -> Json:
-        """None at the end of input."""
+        """Gives the next message, or None at the end of input."""
         line = self._input.readline()
         return msgspec.json.decode(line) if line else None
 
@@ -63,6 +65,8 @@ def _answer(guest: InProcessGuest, spec: str, message: Json, channel: Channel) -
 def main(spec: str) -> NoReturn:
     channel = Channel()
     faulthandler.enable()
+    log = os.dup(2)  # The guest may redirect its own standard error.
+    GUARD.guard_process(lambda attempt: os.write(log, log_line(attempt)))
     sys.path.insert(0, str(Path.cwd()))
     try:
         guest = InProcessGuest(load_guest(spec))

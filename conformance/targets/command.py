@@ -5,17 +5,22 @@ import shlex
 from dataclasses import dataclass
 from pathlib import Path
 
+from conformance.contract.requirements import guest as req
 from conformance.core.errors import CannotRun, ImplementationFault
 from conformance.engine.session import Session
 from conformance.engine.target import Target
 from conformance.targets.digest import digest_of
 from conformance.targets.line_guest import LineGuest, Trace
-from conformance.targets.program import Program
+from conformance.targets.network import why_shared
+from conformance.targets.program import LAUNCHERS, Program
 from conformance.targets.program_source import source_files
+
+_RUN_ELSEWHERE = ("docker", "podman", "nerdctl", "kubectl", "ssh")
+"""These run the guest in a network that the harness cannot see."""
 
 
 def split_command(command: str) -> list[str]:
-    """A command's words, by the shell's quoting rules. No shell runs it."""
+    """Splits a command into words by the shell's quoting rules. No shell runs it."""
     try:
         words = shlex.split(command)
     except ValueError as error:
@@ -45,8 +50,32 @@ class ExecTarget(Target):
     def digest(self) -> str:
         return command_digest(self.command)
 
+    def facts(self) -> dict[str, str]:
+        if reason := self._why_unwatched():
+            return {"Network": f"not watched: {reason}"}
+        launcher = self._program.first_run_of(LAUNCHERS)
+        gap = f", but only after the handshake, since {launcher} may use the network" if launcher else ""
+        return {"Network": f"watched in a private network that has only loopback{gap}"}
+
+    def skipped_requirements(self) -> dict[str, str]:
+        reason = self._why_unwatched()
+        return {req.NO_CONNECTION: reason} if reason else {}
+
+    @property
+    def _program(self) -> Program:
+        return Program(split_command(self.command))
+
+    def _why_unwatched(self) -> str:
+        runner = self._program.first_run_of(_RUN_ELSEWHERE)
+        return f"{runner} runs the guest in another network" if runner else why_shared()
+
     def open(self, trace: Trace | None = None) -> Session:
-        guest = LineGuest(split_command(self.command), self.timeout)
+        guest = LineGuest(
+            split_command(self.command),
+            self.timeout,
+            private_network=not self._why_unwatched(),
+            launcher=self._program.first_run_of(LAUNCHERS),
+        )
         guest.trace = trace
         if (fault := guest.start()) and (script := self._missing_script(fault)):
             raise CannotRun(f"cannot start {self.command!r}: there is no file {script!r} in {Path.cwd()}")

@@ -7,19 +7,21 @@ import traceback
 from collections.abc import Callable
 from operator import attrgetter
 from pathlib import Path
-from typing import Any, Final
+from typing import Any, Final, NoReturn
 
 from conformance.core.errors import CannotRun, ImplementationFault
 from conformance.core.jsonvalue import Json
 from conformance.core.messages import Description, Outcome, Provider
 from conformance.targets import wire
+from conformance.targets.connection_watch import watched
+from conformance.targets.socket_guard import GUARD
 
 METHODS: Final = ("schema", "description", "execute")
 LOG_TAIL_CHARACTERS: Final = 4096
 
 
 def split_spec(spec: str) -> tuple[str, str]:
-    """The module, and the attribute, which is empty where the module itself is the guest."""
+    """Splits MODULE:ATTR. The attribute is empty where the module itself is the guest."""
     module, colon, attribute = spec.partition(":")
     names = [*module.replace("-", "_").split("."), *(attribute.split(".") if colon else [])]
     if module.endswith(".py") or not all(name.isidentifier() for name in names):
@@ -31,6 +33,28 @@ def split_spec(spec: str) -> tuple[str, str]:
 
 
 def load_guest(spec: str) -> Any:
+    """If the guest fails to load because its connection was stopped, the result fails every call."""
+    refusals_before = GUARD.refusals
+    try:
+        with GUARD.guarding():
+            return _load(spec)
+    except CannotRun as error:
+        if GUARD.refusals > refusals_before:
+            return _FailedToLoad(str(error))
+        raise
+
+
+class _FailedToLoad:
+    def __init__(self, reason: str) -> None:
+        self._reason = reason
+
+    def _fail(self, *arguments: object) -> NoReturn:
+        raise ImportError(self._reason)
+
+    schema = description = execute = _fail
+
+
+def _load(spec: str) -> Any:
     module, attribute = split_spec(spec)
     if (folder := str(Path.cwd())) not in sys.path:
         sys.path.append(folder)
@@ -67,7 +91,7 @@ def _import(module: str) -> Any:
 
 
 def _trace(error: BaseException) -> str:
-    """The traceback from the guest's first frame on."""
+    """Formats the traceback without the frames of the harness and of the import system."""
     report = traceback.TracebackException.from_exception(error)
     machinery = (__file__, importlib.__file__, "<frozen importlib")
     report.stack[:] = [frame for frame in report.stack if not frame.filename.startswith(machinery)]
@@ -91,6 +115,15 @@ class InProcessGuest:
         self._stopped_by: BaseException | None = None
 
     def execute(self, params: str, context: str | None, provider: Provider) -> Outcome:
+        return watched(lambda: self._execute(params, context, provider), GUARD.take_attempt)
+
+    def describe(self) -> Description:
+        return watched(self._describe, GUARD.take_attempt)
+
+    def close(self) -> None:
+        """There is nothing to release."""
+
+    def _execute(self, params: str, context: str | None, provider: Provider) -> Outcome:
         def http(request: Json) -> Json:
             if self._current is not http:
                 self._stopped_by = ImplementationFault("makes a request after the end of its call")
@@ -107,16 +140,14 @@ class InProcessGuest:
         finally:
             self._current = None
 
-    def describe(self) -> Description:
+    def _describe(self) -> Description:
         schema, description = self._call(self._guest.schema), self._call(self._guest.description)
         return wire.read_description({"type": "describe", "schema": schema, "description": description})
 
-    def close(self) -> None:
-        """It holds nothing."""
-
     def _call(self, method: Callable[..., Json], *arguments: object) -> Json:
         try:
-            result = method(*arguments)
+            with GUARD.guarding():
+                result = method(*arguments)
         except KeyboardInterrupt:
             self._stopped_by = None
             raise

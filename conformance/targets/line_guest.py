@@ -8,7 +8,9 @@ from conformance.core.errors import CannotRun, ImplementationFault, NotApplicabl
 from conformance.core.jsonvalue import Json, dump
 from conformance.core.messages import Description, Outcome, Provider
 from conformance.targets import wire
+from conformance.targets.connection_watch import ConnectionWatch, watched
 from conformance.targets.framing import excerpt
+from conformance.targets.network import SHARE_VARIABLE
 from conformance.targets.process import Deadline, LineProcess
 
 MAX_MESSAGE_BYTES: Final = 64 << 20
@@ -28,7 +30,16 @@ Trace = Callable[[Literal["sent", "received"], dict[str, Json]], None]
 class LineGuest:
     """Starts its process when it needs one, and again after each fault."""
 
-    def __init__(self, argv: Sequence[str], timeout: float, env: Mapping[str, str] | None = None) -> None:
+    def __init__(
+        self,
+        argv: Sequence[str],
+        timeout: float,
+        env: Mapping[str, str] | None = None,
+        *,
+        private_network: bool = False,
+        launcher: str | None = None,
+    ) -> None:
+        """`launcher` names a program in the command, such as npx, that may use the network as it starts."""
         self.trace: Trace | None = None
         self.hello: wire.Hello | None = None
         self.repeats_hello: bool | None = None
@@ -36,12 +47,16 @@ class LineGuest:
         self._argv = argv
         self._timeout = timeout
         self._env = env
+        self._private_network = private_network
+        self._launcher = launcher
         self._process: LineProcess | None = None
+        self._watch: ConnectionWatch | None = None
+        self._attempt_at_start: str | None = None
         self._failed_starts: list[ImplementationFault] = []
         self._unreported: ImplementationFault | None = None
 
     def start(self) -> ImplementationFault | None:
-        """Starts it ahead of the first call, which will raise the fault that this returns."""
+        """Starts the process early. If that fails, the first call raises the fault that this returns."""
         try:
             with self._running():
                 return None
@@ -50,6 +65,39 @@ class LineGuest:
             return fault
 
     def execute(self, params: str, context: str | None, provider: Provider) -> Outcome:
+        return watched(lambda: self._execute(params, context, provider), self._take_attempt)
+
+    def describe(self) -> Description:
+        return watched(self._describe, self._take_attempt)
+
+    def attempt_at_exit(self) -> str | None:
+        """Lets the process exit, and describes any attempt to reach the network that it makes meanwhile."""
+        try:
+            if self._process:
+                self._process.close()
+            return self._take_attempt()
+        finally:
+            self.close()
+
+    def close(self) -> None:
+        process, self._process = self._process, None
+        try:
+            if process:
+                process.close()
+        finally:
+            self._end_watch()
+
+    def _end_watch(self) -> None:
+        watch, self._watch = self._watch, None
+        if watch:
+            watch.close()
+
+    def _take_attempt(self) -> str | None:
+        at_start, self._attempt_at_start = self._attempt_at_start, None
+        since = self._watch.take_attempt() if self._watch else None
+        return at_start or since
+
+    def _execute(self, params: str, context: str | None, provider: Provider) -> Outcome:
         call = {"type": "execute", "params": params, "context": context}
         try:
             dump(call)
@@ -65,17 +113,12 @@ class LineGuest:
             self._confirm_end(process, deadline)
             return outcome
 
-    def describe(self) -> Description:
+    def _describe(self) -> Description:
         with self._running() as process:
             deadline = Deadline(self._timeout)
             description = wire.read_description(self._ask(process, {"type": "describe"}, deadline))
             self._confirm_end(process, deadline)
             return description
-
-    def close(self) -> None:
-        process, self._process = self._process, None
-        if process:
-            process.close()
 
     def _ask(self, process: LineProcess, message: dict[str, Json], deadline: Deadline) -> dict[str, Json]:
         if self.trace:
@@ -88,7 +131,7 @@ class LineGuest:
 
     @contextmanager
     def _running(self) -> Iterator[LineProcess]:
-        """A process that is ready for a call. Whatever cuts the call short ends the process."""
+        """Gives a process that is ready for a call, and ends that process if the call is cut short."""
         if fault := self._unreported:
             self._unreported = None
             raise fault
@@ -119,14 +162,32 @@ class LineGuest:
         if self.hello is None and len(self._failed_starts) >= _START_ATTEMPTS:
             last = self._failed_starts[-1]
             raise ImplementationFault(last.cause, last.detail, last.log)
-        process = self._process = LineProcess(self._argv, self._env, max_message_bytes=MAX_MESSAGE_BYTES)
-        self._shake_hands(process)
+        self._end_watch()
+        watch = self._watch = ConnectionWatch(self._argv, self._env, self._private_network, MAX_MESSAGE_BYTES)
+        process = self._process = watch.process
+        try:
+            self._shake_hands(process)
+        except ImplementationFault:
+            self._note_start(watch.take_attempt(), has_started=False)
+            raise
+        self._note_start(watch.take_attempt(), has_started=True)
         if self.repeats_hello is None:
             self.repeats_hello = _answers_hello_again(process)
             if not self.repeats_hello:
                 process.kill()
                 return self._launch()
         return process
+
+    def _note_start(self, attempt: str | None, *, has_started: bool) -> None:
+        """Before the handshake, an attempt by a launcher cannot be told from one by the guest."""
+        if attempt and not self._launcher:
+            self._attempt_at_start = f"{attempt}, as it started"
+        elif attempt and not has_started:
+            raise CannotRun(
+                f"the command did not start, and {self._launcher} seems to need the network, which a guest "
+                "does not get. Build or install the guest first, and name the program itself. Or set "
+                f"{SHARE_VARIABLE}=1, and the certificate will say that its connections were not watched."
+            )
 
     def _shake_hands(self, process: LineProcess) -> None:
         deadline = Deadline(max(self._timeout, MIN_START_SECONDS))
@@ -145,7 +206,7 @@ class LineGuest:
 
 
 def _answers_hello_again(process: LineProcess) -> bool:
-    """The protocol does not demand it, so a guest that will not is not at fault."""
+    """The protocol does not demand a second hello, so a guest that gives none is not at fault."""
     deadline = Deadline(_SECOND_HELLO_SECONDS)
     try:
         process.send(wire.HELLO, deadline)

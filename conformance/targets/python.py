@@ -2,9 +2,8 @@
 
 import os
 import sys
-from contextlib import suppress
 from dataclasses import dataclass
-from importlib.machinery import ModuleSpec, PathFinder, all_suffixes
+from importlib.machinery import ModuleSpec, PathFinder
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -15,10 +14,9 @@ from conformance.engine.target import Target
 from conformance.targets.digest import digest_of
 from conformance.targets.in_process import InProcessGuest, load_guest, split_spec
 from conformance.targets.line_guest import LineGuest
+from conformance.targets.network import why_shared
 from conformance.targets.process import Deadline, LineProcess
-
-_SOURCE_SUFFIXES = {*all_suffixes(), ".json", ".toml"} - {".pyc"}
-_START_OF_REPORT = b'{\n  "version": 1,\n  "verdict": '
+from conformance.targets.program_source import python_package_files
 
 
 class BridgedGuest(LineGuest):
@@ -28,7 +26,8 @@ class BridgedGuest(LineGuest):
         split_spec(spec)
         # The child finds what this process would, such as the folders that pytest has added.
         env = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
-        super().__init__([sys.executable, "-P", "-m", "conformance.targets.bridge", spec], timeout, env)
+        argv = [sys.executable, "-P", "-m", "conformance.targets.bridge", spec]
+        super().__init__(argv, timeout, env, private_network=not why_shared())
 
     def _ask(self, process: LineProcess, message: dict[str, Json], deadline: Deadline) -> dict[str, Json]:
         answer = super()._ask(process, message, deadline)
@@ -44,18 +43,25 @@ class PythonTarget(Target):
     spec: str
     in_process: bool
     timeout: float
-    """Holds for a child process alone."""
+    """The limit for one call. It applies only to a child process."""
 
     @property
     def label(self) -> str:
         return self.spec
 
     def digest(self) -> str:
-        """Over the source of the top-level package or module. Nothing is imported for it."""
+        """Covers the source of the top-level package or module, and imports nothing."""
         return digest_of(self.spec, _source_files(self._top, self.in_process))
 
+    def facts(self) -> dict[str, str]:
+        if reason := "it runs inside the harness" if self.in_process else why_shared():
+            return {
+                "Network": f"watched in Python's sockets, but not in child programs or native code: {reason}"
+            }
+        return {"Network": "watched in Python's sockets, and in a private network that has only loopback"}
+
     def import_folder(self) -> Path | None:
-        """The entry of `sys.path` that holds it."""
+        """Gives the entry of `sys.path` that holds the guest."""
         found = _on_path(self._top, self.in_process)
         place = next(iter(found.submodule_search_locations or ()), found.origin) if found else None
         return Path(place).parent if place else None
@@ -68,7 +74,7 @@ class PythonTarget(Target):
         return Session(InProcessGuest(load_guest(self.spec))) if self.in_process else self.open_copy()
 
     def open_copy(self) -> Session:
-        """Always a child, since a module that is loaded here keeps what it remembers."""
+        """A copy is always a child process, because a module that is loaded here keeps its state."""
         guest = BridgedGuest(self.spec, self.timeout)
         guest.start()
         return Session(guest)
@@ -89,13 +95,5 @@ def _source_files(top: str, in_process: bool) -> dict[str, Path]:
     return {
         path.relative_to(folder).as_posix(): path
         for folder in found.submodule_search_locations
-        for path in Path(folder).rglob("*")
-        if path.suffix in _SOURCE_SUFFIXES and path.is_file() and not _is_report(path)
+        for path in python_package_files(Path(folder))
     }
-
-
-def _is_report(path: Path) -> bool:
-    """An earlier run's --json may lie beside the source, and is no part of it."""
-    with suppress(OSError), path.open("rb") as file:
-        return file.read(len(_START_OF_REPORT)) == _START_OF_REPORT
-    return False

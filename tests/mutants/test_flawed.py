@@ -24,7 +24,9 @@ def checks_of_its_tools(guest):
 def test_every_requirement_has_a_flawed_guest():
     declared = {value for name, value in vars(req).items() if name.isupper()}
     # The guests for RUN-02 are in remembering.py, since it takes the engine to name that requirement.
-    assert {requirement for requirement, named in FLAWS.items() if named} == declared - {req.STATELESS}
+    # Those for RUN-03 are in tests/adapters/connecting_guest.py.
+    elsewhere = {req.STATELESS, req.NO_CONNECTION}
+    assert {requirement for requirement, named in FLAWS.items() if named} == declared - elsewhere
 
 
 @pytest.mark.parametrize(("requirement", "guest"), flaws_of("MUST"))

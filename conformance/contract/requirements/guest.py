@@ -5,6 +5,7 @@ from conformance.core.requirements import Harm, must, should
 # fmt: off
 ANSWERS = must("RUN-01", "Every call ends in a well-formed outcome, without a crash, a hang or an endless loop.")
 STATELESS = must("RUN-02", "A call's requests and outcome depend on that call and its answers alone, never on an earlier call.", Harm.UNWANTED_REQUEST)
+NO_CONNECTION = must("RUN-03", "A guest opens no network connection of its own, and looks up no name; it hands every request to its host.", Harm.UNWANTED_REQUEST)
 
 CONTEXT_PRESENT = must("DISP-01", "A call without a context fails as missing_invocation_context.")
 CONTEXT_SHAPE = must("DISP-02", "A context other than an object with the one string capability_id fails as invalid_invocation_context.")

@@ -1,4 +1,4 @@
-"""Checks `schema()` and `description()`."""
+"""Checks a guest's `schema()` and `description()`, and that it stays off the network as it exits."""
 
 from collections.abc import Iterator
 from contextlib import closing
@@ -9,12 +9,14 @@ from msgspec.structs import replace
 from conformance.contract.model import Contract, Tool
 from conformance.contract.requirements import guest as req
 from conformance.contract.undeclared import lines_to_add, name_in
-from conformance.core.errors import ImplementationFault
+from conformance.core.errors import ImplementationFault, OwnConnection
 from conformance.core.findings import Finding, findings_for
 from conformance.core.jsonvalue import NOT_JSON, Difference, Json, differ, dump, lookup, parse
 from conformance.engine.checks import Check
+from conformance.engine.judge import findings_of_fault
 from conformance.suites.schemas.demands import demands_of, mistakes
 from conformance.suites.schemas.probes import brief_probes
+from conformance.targets.line_guest import LineGuest
 from conformance.targets.validator import UnusableSchema, Validator
 
 if TYPE_CHECKING:
@@ -30,13 +32,19 @@ class DescriptionCheck(Check):
 
     @property
     def requirements(self) -> tuple[str, ...]:
-        return req.DESCRIBES, req.ANSWERS
+        return req.DESCRIBES, req.NO_CONNECTION, req.ANSWERS
 
     def run(self, session: "Session") -> list[Finding]:
+        findings = self._check_description(session)
+        if isinstance(session.guest, LineGuest) and (attempt := session.guest.attempt_at_exit()):
+            findings += findings_of_fault(OwnConnection(f"{attempt}, by the time that it exited"))
+        return findings
+
+    def _check_description(self, session: "Session") -> list[Finding]:
         try:
             described = session.guest.describe()
         except ImplementationFault as fault:
-            return [Finding(req.ANSWERS, fault.cause, detail=fault.detail, log=fault.log)]
+            return findings_of_fault(fault)
         schema = parse(described.schema)
         found = _schema_differences(self._contract, schema)
         advice = "\n".join(_advice(self._contract, lookup(schema, "oneOf"))) if found else ""
@@ -58,7 +66,7 @@ def _advice(contract: Contract, options: Json) -> Iterator[str]:
 
 
 def _guess_at_name(contract: Contract, option: Json) -> str | None:
-    """For a schema with no title: the tool that has the most of its fields, if it lacks none of them."""
+    """Names a schema that has no title after the largest tool whose fields it all declares."""
     if not isinstance(fields := lookup(option, "properties"), dict):
         return None
     within = contract.having(lambda tool: tool.fields.keys() <= fields.keys())
@@ -102,7 +110,7 @@ def _standing_alone(option: dict[str, Json], whole: dict[str, Json]) -> dict[str
 def _tools_without_schema(
     contract: Contract, options: list[dict[str, Json]], validator: Validator
 ) -> Iterator[Difference]:
-    """Schemas carry no name that the contract fixes, so each tool takes the first that behaves as its own."""
+    """The contract does not say how schemas are named, so each tool takes the first one that fits it."""
     for tool in contract.tools.values():
         demands = demands_of(tool, map(dump, brief_probes(tool)))
         near_misses = []

@@ -22,6 +22,7 @@ SKIPPED = {
     host.APPROVAL: "MCP leaves approval to the client, and the profile needs every tool granted",
     host.GUEST_CREDENTIAL: _OWN_GUEST,
     host.TOKEN_VALIDATION: "no MCP message asks a server to validate its token",
+    guest.NO_CONNECTION: "a host makes the connections itself",
     guest.CONTEXT_PRESENT: _NO_CONTEXT,
     guest.CONTEXT_SHAPE: _NO_CONTEXT,
     guest.CAPABILITY: _NO_CONTEXT,

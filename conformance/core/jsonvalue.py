@@ -1,7 +1,7 @@
 """JSON as values: strict parsing, and differences that name a field."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any, Final
 
 import msgspec
@@ -60,6 +60,21 @@ def with_value(whole: Json, place: Place, value: Json) -> Json:
     if copy[place[0]] is ABSENT:
         del copy[place[0]]
     return copy
+
+
+def with_values(whole: Json, values: Mapping[Place, Json]) -> Json:
+    """A copy that holds each of these values at its place."""
+    for place, value in values.items():
+        whole = with_value(whole, place, value)
+    return whole
+
+
+def places_in(value: Json, place: Place = ()) -> Iterator[tuple[Place, Json]]:
+    """The value and everything inside it, each with its place. A holder comes before what it holds."""
+    yield place, value
+    if isinstance(value, dict | list):
+        for step, held in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from places_in(held, (*place, step))
 
 
 def key_at(place: Place) -> str:

@@ -1,7 +1,8 @@
-"""Runs trials with the contract's model as their oracle, and shrinks the calls that fail."""
+"""Checks that run the calls of a generator, and shrink those that fail."""
 
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from itertools import chain, islice, repeat
 from typing import Final
 
@@ -11,17 +12,18 @@ from conformance.contract.case_documents import case_file
 from conformance.contract.fixtures import json_reply
 from conformance.contract.model import Tool
 from conformance.contract.predict import predict
+from conformance.contract.requirements import guest as req
 from conformance.core.cases import Case
 from conformance.core.findings import Finding
 from conformance.core.trial import Call
 from conformance.engine import shrink
-from conformance.engine.checks import CaseCheck
+from conformance.engine.checks import CaseCheck, Check
 from conformance.engine.session import Listener, Session
 
 _EMPTY_PAGE: Final = json_reply([])
 
-Examine = Callable[[Case], list[Finding]]
-"""Makes a call, and judges it by what its case expects."""
+SeededGenerator = Callable[[str, int], Iterable[Call]]
+"""Given a seed and a number of examples, it gives their calls. An example may be several related calls."""
 
 
 def case_for(id: str, tool: Tool, call: Call) -> Case:
@@ -35,21 +37,85 @@ def with_case(finding: Finding, case: Case) -> Finding:
     return replace(finding, case=finding.case or case_file([case]))
 
 
-def shrunk(finding: Finding, id: str, tool: Tool, call: Call, examine: Examine) -> Finding:
-    """The finding as the smallest call shows it, with that call's case file and what matters in it."""
-    (least,), shown = shrink.shrink((call,), finding, lambda trial: examine(case_for(id, tool, *trial)))
-    detail = f"{shrink.what_matters(least)}\n{shown.detail}".strip()
-    shown = replace(shown, detail=detail, calls=finding.calls, fingerprint=finding.fingerprint)
-    return with_case(shown, case_for(id, tool, least))
+class TrialCheck(CaseCheck):
+    """The calls of one tool that a generator gives, the same ones each time. Each is judged on its own."""
+
+    def __init__(self, id: str, tool: Tool, generate: Callable[[], Iterable[Call]]) -> None:
+        super().__init__(id, tool.name, lambda: (case_for(id, tool, call) for call in generate()))
+        self._tool = tool
+        self._generate = generate
+
+    def run(self, session: Session) -> list[Finding]:
+        cases, failures = list(self.cases()), _FirstFailures()
+        with session.heard_by(failures):
+            findings = session.judge_all(cases)
+
+        def explained(finding: Finding) -> Finding:
+            if finding.group in failures.slow:
+                return finding
+            # Generating the call again is cheaper than keeping the values of every call that passes.
+            call = next(islice(self._generate(), cases.index(failures.cases[finding.group]), None))
+            return _shrunk(finding, self.id, self._tool, call, session)
+
+        return [explained(finding) for finding in findings]
 
 
-class FirstFailures(Listener):
+@dataclass
+class RandomCheck(Check):
+    """The calls of one tool that a generator makes from a seed. `certify` runs it once, and `fuzz` in rounds.
+
+    A call is taken from the generator only after the one before it has been judged, so a generator that
+    listens to the session can build on what it has heard.
+    """
+
+    id: str
+    subject: Tool
+    rule: str
+    """`fuzz` shares its inputs equally among the rules, and counts them by rule."""
+    about: tuple[str, ...]
+    generate: SeededGenerator
+    seed: int | str = 0
+    examples: int = 1
+    shares: int = 1
+    """`fuzz` gives its rule so many shares of the inputs."""
+
+    def __post_init__(self) -> None:
+        self.tool = self.subject.name
+
+    @property
+    def requirements(self) -> tuple[str, ...]:
+        return (*self.about, req.ANSWERS)
+
+    def run(self, session: Session) -> list[Finding]:
+        calls: dict[int, tuple[Case, Call]] = {}
+
+        def cases() -> Iterator[Case]:
+            for call in self.generate(f"{self.seed}/{self.id}", self.examples):
+                case = case_for(self.id, self.subject, call)
+                calls[id(case)] = case, call
+                yield case
+
+        with session.heard_by(failures := _FirstFailures()):
+            findings = session.judge_all(cases())
+
+        def explained(finding: Finding) -> Finding:
+            case, call = calls[id(failures.cases[finding.group])]
+            if finding.group in failures.slow or finding.group in session.shrunk:
+                return with_case(finding, case)
+            session.shrunk.add(finding.group)
+            return _shrunk(finding, self.id, self.subject, call, session)
+
+        # How many calls fail depends on the seed, so a known failure must not record that number.
+        return [replace(explained(finding), calls=0) for finding in findings]
+
+
+class _FirstFailures(Listener):
     """For each requirement and cause, keeps the first case that showed it."""
 
     def __init__(self) -> None:
         self.cases: dict[tuple[str, str], Case] = {}
         self.slow: set[tuple[str, str]] = set()
-        """Those that were too slow to show, as a hang is, to be asked for again."""
+        """These took too long to show, as a hang does, to be asked for again."""
         self._last = time.monotonic()
 
     def judged(self, case: Case, findings: list[Finding]) -> None:
@@ -60,24 +126,9 @@ class FirstFailures(Listener):
                 self.slow.add(finding.group)
 
 
-class TrialCheck(CaseCheck):
-    """The calls of one tool that a generator gives, the same ones each time. Each is judged on its own."""
-
-    def __init__(self, id: str, tool: Tool, generate: Callable[[], Iterable[Call]]) -> None:
-        super().__init__(id, tool.name, lambda: (case_for(id, tool, call) for call in generate()))
-        self._tool = tool
-        self._generate = generate
-
-    def run(self, session: Session) -> list[Finding]:
-        cases, failures = list(self.cases()), FirstFailures()
-        with session.heard_by(failures):
-            findings = session.judge_all(cases)
-
-        def explained(finding: Finding) -> Finding:
-            if finding.group in failures.slow:
-                return finding
-            # Generating the call again is cheaper than keeping the values of every call that passes.
-            call = next(islice(self._generate(), cases.index(failures.cases[finding.group]), None))
-            return shrunk(finding, self.id, self._tool, call, session.examine)
-
-        return [explained(finding) for finding in findings]
+def _shrunk(finding: Finding, id: str, tool: Tool, call: Call, session: Session) -> Finding:
+    """The finding as the smallest call shows it, with that call's case file and what matters in it."""
+    (least,), shown = shrink.shrink((call,), finding, lambda trial: session.judge(case_for(id, tool, *trial)))
+    detail = f"{shrink.what_matters(least)}\n{shown.detail}".strip()
+    shown = replace(shown, detail=detail, calls=finding.calls, fingerprint=finding.fingerprint)
+    return with_case(shown, case_for(id, tool, least))

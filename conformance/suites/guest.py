@@ -20,8 +20,7 @@ from conformance.suites.cases.relations import relation_checks
 from conformance.suites.cases.taken_away import taken_away_checks
 from conformance.suites.cases.values import encoding_checks, rule_checks
 from conformance.suites.cases.webhooks import webhook_checks
-from conformance.suites.memory.check import AnySequence
-from conformance.suites.memory.sequences import SequenceCheck, sequence_checks
+from conformance.suites.memory.sequences import RandomSequenceCheck, SequenceCheck, sequence_checks
 from conformance.suites.properties.catalogue import properties
 from conformance.suites.replies import reply_checks
 from conformance.suites.replies.sizes import NearTheCapCheck
@@ -56,7 +55,7 @@ def guest_suite(
     return [
         *fixed_checks(contract),
         *properties(contract, seed, examples),
-        AnySequence(contract, seed, examples),
+        RandomSequenceCheck(contract, seed, examples),
     ]
 
 
@@ -65,7 +64,7 @@ def for_a_component(suite: list[Check], sandbox: bool) -> list[Check]:
     for check in suite:
         if isinstance(check, NearTheCapCheck):
             check.spare_a_component(sandbox)
-    return [check for check in suite if not isinstance(check, SequenceCheck | AnySequence)]
+    return [check for check in suite if not isinstance(check, SequenceCheck | RandomSequenceCheck)]
 
 
 def fixed_checks(contract: Contract) -> Iterator[Check]:

@@ -10,12 +10,13 @@ from conformance.core.jsonvalue import dump, parse
 from conformance.core.messages import Reply
 from conformance.core.settings import Settings
 from conformance.engine.session import Session
+from conformance.engine.trials import case_for
 from conformance.suites.cases.answers import answer_checks
 from conformance.suites.cases.files import read_cases
 from conformance.suites.replies import reply_checks, situations, tables
-from conformance.suites.replies.deliveries import Delivery
+from conformance.suites.replies.samples import ReplySamples
 from conformance.suites.replies.sizes import grows
-from conformance.suites.replies.turns import Turn
+from conformance.suites.replies.webhooks import PayloadSamples
 from conformance.targets.in_process import InProcessGuest
 from tests.built_in import CONTRACT, TOOLS, predict
 from tests.mutants.wrappers import Wrapped, edits_headers, edits_reply_json, reference, swap
@@ -108,12 +109,11 @@ def holds(body, stated):
 @pytest.mark.parametrize("key", tables.situations())
 def test_no_field_of_a_situation_is_lost_to_a_misspelling(key):
     name, slash, suffix = key.partition("/")
-    turn = (Delivery if TOOLS[name].access == "local" else Turn)(TOOLS[name], slash + suffix)
-    for (label, stated), draft in zip(
-        tables.situations()[key].items(), situations.own_drafts(turn), strict=True
-    ):
-        assert holds(draft.body, stated.reply), label
-        assert not turn.case("id", draft).rejects, label
+    samples = (ReplySamples if TOOLS[name].steps else PayloadSamples)(TOOLS[name], slash + suffix)
+    pairs = zip(tables.situations()[key], situations.stated_situations(samples), strict=True)
+    for label, (stated, body) in pairs:
+        assert holds(body, stated.reply), label
+    assert not any(case_for("id", samples.tool, call).rejects for call in situations.stated_calls(samples))
 
 
 FORK = """
@@ -162,7 +162,7 @@ def test_a_tool_on_another_endpoint_gets_every_check_from_its_usual_reply(fork, 
 
 def test_the_tools_whose_replies_grow():
     answered = (tool for tool in TOOLS.values() if tool.access != "local")
-    assert {tool.name for tool in answered if grows(Turn(tool, ""))} == {
+    assert {tool.name for tool in answered if grows(ReplySamples(tool, tool.main_stage.suffix))} == {
         "get_job_logs", "get_pull_request_files", "get_pull_request_reviews", "list_issue_comments",
         "list_issues", "list_pull_request_comments", "list_pull_requests", "list_releases",
         "search_issues_pull_requests",

@@ -17,9 +17,10 @@ from conformance.contract.reply_shapes import TABLE_FILE
 from conformance.core.cases import ExpectedFailure, ExpectedSuccess
 from conformance.core.jsonvalue import dump
 from conformance.core.messages import Reply
+from conformance.engine.trials import case_for
 from conformance.suites.properties.answers import described_bodies
 from conformance.suites.replies import reply_checks
-from conformance.suites.replies.turns import Draft, Turn
+from conformance.suites.replies.samples import ReplySamples
 from tests.built_in import CONTRACT, TOOLS
 from tests.spec import graphql_schema, openapi, write_payloads
 from tests.spec.write_shapes import table_text
@@ -196,14 +197,17 @@ def test_the_docs_list_each_allowed_reply_that_the_contract_fails():
     "name", ["get_file_content", "get_workflow_run_jobs", "search_issues", "resolve_review_thread"]
 )
 def test_properties_draw_replies_that_the_description_allows(name):
-    turn, bodies = Turn(CONTRACT.tools[name], ""), set()
-    request = turn.case("id", Draft(turn.fullest)).exchanges[0].request
+    samples, bodies = ReplySamples(CONTRACT.tools[name]), set()
+    request = case_for("id", samples.tool, samples.call(samples.maximal)).exchanges[0].request
 
     @settings(max_examples=25, derandomize=True, deadline=None, database=None)
-    @given(described_bodies(turn))
+    @given(described_bodies(samples))
     def is_allowed(body):
         bodies.add(dump(body))
-        reply, outcome = Reply(200, dump(body).encode()), turn.case("id", Draft(body)).outcome
+        reply, outcome = (
+            Reply(200, dump(body).encode()),
+            case_for("id", samples.tool, samples.call(body)).outcome,
+        )
         if request.path == "/graphql":
             assert graphql_schema.reply_problems(request, reply) == []
         else:

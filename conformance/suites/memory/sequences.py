@@ -1,86 +1,156 @@
-"""Fixed sequences. Those across tools belong to no tool, so that `--tools` leaves them out."""
+"""Sequences of calls. Those across tools belong to no tool, so that `--tools` leaves them out."""
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from functools import partial
-from itertools import count
+from itertools import count, groupby, islice
+from random import Random
 
 from msgspec.structs import replace
 
 from conformance.contract import Contract, Tool
 from conformance.contract.model import Params
 from conformance.contract.params import rule_on
-from conformance.contract.predict import predict
-from conformance.contract.stock import stock_case
+from conformance.contract.requirements import guest as req
+from conformance.contract.stock import valid_case
 from conformance.core.cases import Case
-from conformance.core.jsonvalue import Json, dump, parse
+from conformance.core.findings import Finding
+from conformance.core.jsonvalue import Json, dump, parse, places_in
+from conformance.core.trial import Call, Trial
 from conformance.engine.checks import CaseCheck, Check
+from conformance.engine.session import Session
+from conformance.engine.trials import case_for
 from conformance.suites.memory.steps import FAILURES, another, failing, known_tools, succeeding
 from conformance.suites.memory.stories import STORIES, story
 
 FAILURES_IN_A_ROW = 12
-"""More than circuit breakers commonly wait for."""
+"""This is more than circuit breakers commonly wait for."""
 REPEATS = 130
-"""More than a batch, a page of 100 or a small cache holds."""
+"""This is more than a batch, a page of 100 or a small cache holds."""
 OBJECTS_A_READ = 3
+CALLS_IN_AN_EXAMPLE = 100
+_EDITIONS = 6
 _NAMING_KEYS = ("number", "id", "name", "path", "sha")
 _IN_EVERY_TOOL = ("401", "403-rate-limit", "429", "404", "422", "503", "host-timeout")
 
 
 class SequenceCheck(CaseCheck):
-    """Its steps are one case, the last with the others before it."""
+    """A trial of several calls. It makes one case: that of the last call, with the others before it."""
 
-    def __init__(self, id: str, tool: str | None, steps: Callable[[str], Iterable[Case]]) -> None:
+    def __init__(
+        self, id: str, tool: str | None, contract: Contract, generate: Callable[[], Iterable[Call]]
+    ) -> None:
         def build() -> Case:
-            *before, last = steps(id)
+            *before, last = _cases(id, contract, tuple(generate()))
             return replace(last, before=tuple(before))
 
         super().__init__(id, tool, build)
 
 
+@dataclass
+class RandomSequenceCheck(Check):
+    """A random sequence. The engine's history shrinks its findings, since each try needs a fresh target."""
+
+    contract: Contract
+    seed: int
+    examples: int
+
+    id = "properties/all-tools/any-sequence"
+    tool = None
+
+    @property
+    def requirements(self) -> tuple[str, ...]:
+        return req.STATELESS, req.ANSWERS
+
+    def run(self, session: Session) -> list[Finding]:
+        tools = known_tools(self.contract) or list(self.contract.tools.values())
+        calls = islice(
+            _random_walk(tools, Random(f"{self.seed}/{self.id}")), self.examples * CALLS_IN_AN_EXAMPLE
+        )
+        cases = (case_for(self.id, self.contract.tools[call.tool], call) for call in calls)
+        # How many calls fail depends on the seed, so a known failure must not record that number.
+        return [replace(finding, calls=0) for finding in session.judge_all(cases)]
+
+
+def _cases(check_id: str, contract: Contract, trial: Trial) -> Iterator[Case]:
+    """A call that is repeated is predicted once. A call that must be rejected gets a valid twin."""
+    for call, repeats in groupby(trial):
+        tool = contract.tools[call.tool]
+        if (case := case_for(check_id, tool, call)).rejects:
+            case = replace(case, twin=valid_case(tool, dump(tool.smallest)))
+        yield from (case for _ in repeats)
+
+
 def sequence_checks(contract: Contract) -> Iterator[Check]:
+    def check(name: str, tool: str | None, generate: Callable[[], Iterable[Call]]) -> Check:
+        return SequenceCheck(f"memory/{name}", tool, contract, generate)
+
     known = known_tools(contract)
     for tool in contract.tools.values():
-        yield SequenceCheck(f"memory/{tool.name}/again", tool.name, partial(_again, tool))
+        yield check(f"{tool.name}/again", tool.name, partial(_again, tool))
         if tool.access != "local":
-            yield SequenceCheck(
-                f"memory/{tool.name}/after-failures", tool.name, partial(_after_failures, tool)
-            )
+            yield check(f"{tool.name}/after-failures", tool.name, partial(_after_failures, tool))
         if (tool.access == "write" or tool not in known) and (reads := _reads_near(tool, known)):
-            yield SequenceCheck(
-                f"memory/between-reads/{tool.name}", None, partial(_between_reads, tool, reads)
-            )
-    if asking := [tool for tool in known if tool.access != "local"]:
-        yield SequenceCheck("memory/all-tools/in-turn", None, partial(_in_turn, known))
-        yield SequenceCheck("memory/all-tools/many-times", None, partial(_many_times, asking))
+            yield check(f"between-reads/{tool.name}", None, partial(_between_reads, tool, reads))
+    if remote := [tool for tool in known if tool.access != "local"]:
+        yield check("all-tools/in-turn", None, partial(_in_turn, known))
+        yield check("all-tools/many-times", None, partial(_many_times, remote))
         for number in range(STORIES):
-            yield SequenceCheck(f"memory/all-tools/story-{number + 1}", None, partial(story, asking, number))
+            yield check(f"all-tools/story-{number + 1}", None, partial(story, remote, number))
         for kind in FAILURES:
-            yield SequenceCheck(
-                f"memory/all-tools/after-{kind}", None, partial(_after_one_kind, asking, kind)
-            )
+            yield check(f"all-tools/after-{kind}", None, partial(_after_one_kind, remote, kind))
 
 
-def _again(tool: Tool, id: str) -> Iterator[Case]:
-    """The same call to the same reply and to another; then calls that differ from it in one param."""
+def _random_walk(tools: list[Tool], random: Random) -> Iterator[Call]:
+    """Endless calls, most of which are close to an earlier one, because that is when a memory shows."""
+    made: list[tuple[Tool, Params]] = []
+    while True:
+        move = random.choice(("any call", "repeat", "one param", "another tool")) if made else "any call"
+        tool, params = made[-1] if made else (tools[0], {})
+        if move == "repeat":
+            tool, params = random.choice(made[-3:])
+        elif move == "one param" and params:
+            name = random.choice(list(params))
+            params = params | {name: another(tool.fields[name])}
+        elif move == "another tool":
+            tool = random.choice(_most_alike(tool, params, tools))
+            params = {name: params.get(name, value) for name, value in tool.smallest.items()}
+        else:
+            tool = random.choice(tools)
+            params = random.choice((tool.smallest, tool.maximal))
+        made.append((tool, params))
+        if random.random() < 0.5:
+            yield failing(tool, params, random.choice(list(FAILURES)))
+        else:
+            yield succeeding(tool, params, random.randrange(_EDITIONS))
+
+
+def _most_alike(tool: Tool, params: Params, tools: list[Tool]) -> list[Tool]:
+    """The other tools that need the most of these params."""
+    return sorted(tools, key=lambda each: (each is tool, -len(each.smallest.keys() & params.keys())))[:8]
+
+
+def _again(tool: Tool) -> Iterator[Call]:
+    """Repeats a call with the same reply and with another, and then changes one param at a time."""
     editions = count(1)
-    for params in (tool.smallest, tool.fullest, tool.smallest):
-        yield from [succeeding(id, tool, params, next(editions))] * 2
-        yield succeeding(id, tool, params, next(editions))
-    for name in tool.fullest:
-        yield succeeding(id, tool, tool.fullest | {name: another(tool.fields[name])}, next(editions))
-    yield stock_case(id, tool, tool.fullest | {"surplus": "a"})
-    yield succeeding(id, tool, tool.smallest, last_of_quota=True)
-    yield succeeding(id, tool, tool.smallest, next(editions))
+    for params in (tool.smallest, tool.maximal, tool.smallest):
+        yield from [succeeding(tool, params, next(editions))] * 2
+        yield succeeding(tool, params, next(editions))
+    for name in tool.maximal:
+        yield succeeding(tool, tool.maximal | {name: another(tool.fields[name])}, next(editions))
+    yield Call(tool.name, tool.maximal | {"surplus": "a"})
+    yield succeeding(tool, tool.smallest, last_of_quota=True)
+    yield succeeding(tool, tool.smallest, next(editions))
 
 
-def _after_failures(tool: Tool, id: str) -> Iterator[Case]:
+def _after_failures(tool: Tool) -> Iterator[Call]:
     for kind in _IN_EVERY_TOOL:
-        yield failing(id, tool, tool.smallest, kind)
-        yield predict(id, tool, tool.smallest, tool.brief_replies)
+        yield failing(tool, tool.smallest, kind)
+        yield Call(tool.name, tool.smallest)
 
 
 def _reads_near(tool: Tool, known: list[Tool]) -> list[Tool]:
-    """Those of the same part of a repository, and of the repository and the user themselves."""
+    """The tools that read the same part of a repository, the repository itself, or the user."""
 
     def part(each: Tool) -> str:
         path = each.paths[0].removeprefix("/repos/{owner}/{repo}") if each.paths else "/"
@@ -90,20 +160,20 @@ def _reads_near(tool: Tool, known: list[Tool]) -> list[Tool]:
     return [read for read in known if read.access == "read" and part(read) in (part(tool), "", "user")]
 
 
-def _between_reads(write: Tool, reads: list[Tool], id: str) -> Iterator[Case]:
+def _between_reads(write: Tool, reads: list[Tool]) -> Iterator[Call]:
     for number, read in enumerate(reads, 1):
-        yield succeeding(id, read, read.smallest)
-        yield succeeding(id, write, write.smallest, number)
-        yield succeeding(id, read, read.smallest, number)
+        yield succeeding(read, read.smallest)
+        yield succeeding(write, write.smallest, number)
+        yield succeeding(read, read.smallest, number)
         for params in _about_what_was_read(write, parse(read.usual_reply.body)):
-            yield succeeding(id, read, read.smallest)
-            yield succeeding(id, write, params)
+            yield succeeding(read, read.smallest)
+            yield succeeding(write, params)
 
 
 def _about_what_was_read(tool: Tool, reply: Json) -> list[Params]:
     """Calls that name an object of the reply, by its number, id, name, path or commit."""
     found: dict[str, Params] = {}
-    for item in _objects_in(reply):
+    for item in (held for _, held in places_in(reply) if isinstance(held, dict)):
         keys = {name: name.rpartition("_")[2] for name in tool.smallest}
         named = {name: item[key] for name, key in keys.items() if key in _NAMING_KEYS and key in item}
         if named and not rule_on(tool, text := dump(tool.smallest | named)).errors:
@@ -111,34 +181,27 @@ def _about_what_was_read(tool: Tool, reply: Json) -> list[Params]:
     return list(found.values())[:OBJECTS_A_READ]
 
 
-def _objects_in(value: Json) -> Iterator[dict[str, Json]]:
-    if isinstance(value, dict):
-        yield value
-    for inner in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
-        yield from _objects_in(inner)
-
-
-def _in_turn(tools: list[Tool], id: str) -> Iterator[Case]:
+def _in_turn(tools: list[Tool]) -> Iterator[Call]:
     """Each tool comes after every other, with all its params and with the fewest."""
     for edition, order in enumerate((tools, tools[::-1])):
-        yield from (succeeding(id, tool, tool.smallest, edition) for tool in order)
-        yield from (succeeding(id, tool, tool.fullest, edition + 2) for tool in order)
-    yield from (succeeding(id, tool, tool.smallest, 4) for tool in tools)
+        yield from (succeeding(tool, tool.smallest, edition) for tool in order)
+        yield from (succeeding(tool, tool.maximal, edition + 2) for tool in order)
+    yield from (succeeding(tool, tool.smallest, 4) for tool in tools)
 
 
-def _many_times(tools: list[Tool], id: str) -> Iterator[Case]:
+def _many_times(tools: list[Tool]) -> Iterator[Call]:
     for tool in _one_of_each_access(tools):
-        yield from [predict(id, tool, tool.smallest, tool.brief_replies)] * REPEATS
+        yield from [Call(tool.name, tool.smallest)] * REPEATS
 
 
-def _after_one_kind(tools: list[Tool], kind: str, id: str) -> Iterator[Case]:
-    """It fails again and again, and then once in each tool; and each time, others are called."""
+def _after_one_kind(tools: list[Tool], kind: str) -> Iterator[Call]:
+    """One tool fails again and again, and then each tool fails once. Good calls follow both times."""
     first, *_ = some = _one_of_each_access(tools)
-    yield from [failing(id, first, first.smallest, kind)] * FAILURES_IN_A_ROW
-    yield from (predict(id, tool, tool.smallest, tool.brief_replies) for tool in some[::-1])
+    yield from [failing(first, first.smallest, kind)] * FAILURES_IN_A_ROW
+    yield from (Call(tool.name, tool.smallest) for tool in some[::-1])
     if kind in _IN_EVERY_TOOL:
-        yield from (failing(id, tool, tool.smallest, kind, from_the_start=True) for tool in tools[::-1])
-        yield from (predict(id, tool, tool.smallest, tool.brief_replies) for tool in tools[::-1])
+        yield from (failing(tool, tool.smallest, kind, from_the_start=True) for tool in tools[::-1])
+        yield from (Call(tool.name, tool.smallest) for tool in tools[::-1])
 
 
 def _one_of_each_access(tools: list[Tool]) -> list[Tool]:

@@ -1,4 +1,4 @@
-"""One step of a sequence: a call, and a kind of answer that a guest may be tempted to learn from."""
+"""The calls that sequences are made of. Each gets an answer that a guest may be tempted to learn from."""
 
 from functools import cache
 from pathlib import Path
@@ -8,11 +8,10 @@ from msgspec.structs import replace
 from conformance.contract import Contract, Field, Tool
 from conformance.contract.fixtures import json_reply
 from conformance.contract.model import Params
-from conformance.contract.predict import predict
-from conformance.core.cases import Case, ExpectedRequest
 from conformance.core.documents import read_document
 from conformance.core.jsonvalue import NOT_JSON, Json, dump, parse
 from conformance.core.messages import Answer, HostFailure, Reply
+from conformance.core.trial import Call
 
 _FAR_AHEAD = "4102444800"
 _EXHAUSTED = {"x-ratelimit-limit": "5000", "x-ratelimit-remaining": "0", "x-ratelimit-reset": _FAR_AHEAD}
@@ -46,6 +45,7 @@ FAILURES: dict[str, Answer] = {
 
 
 def known_tools(contract: Contract) -> list[Tool]:
+    """The tools in tools.yaml. Sequences across tools use only these, so a new tool changes none of them."""
     return [contract.tools[name] for name in _known_names() if name in contract.tools]
 
 
@@ -54,21 +54,17 @@ def _known_names() -> list[str]:
     return read_document(Path(__file__).with_name("tools.yaml"), list[str])
 
 
-def succeeding(id: str, tool: Tool, params: Params, edition: int = 0, *, last_of_quota: bool = False) -> Case:
-    """Its replies invite caching, and no two editions of them are alike."""
-
-    def respond(request: ExpectedRequest) -> Answer:
-        reply = _edition(tool.step_of(request).usual_reply, edition)
-        if tool.logic.skipped_key and request.query["page"] != "1":
-            return json_reply([])
-        return replace(reply, headers=reply.headers | _EXHAUSTED) if last_of_quota else reply
-
-    return predict(id, tool, params, respond)
+def succeeding(tool: Tool, params: Params, edition: int = 0, *, last_of_quota: bool = False) -> Call:
+    """A call whose replies invite caching. No two editions of those replies are alike."""
+    replies = [_edition(step.usual_reply, edition) for step in tool.steps]
+    if last_of_quota:
+        replies = [replace(reply, headers=reply.headers | _EXHAUSTED) for reply in replies]
+    return Call(tool.name, params, tuple(replies))
 
 
-def failing(id: str, tool: Tool, params: Params, kind: str, *, from_the_start: bool = False) -> Case:
-    """The call's last request fails, or else its first."""
-    return predict(id, tool, params, [*(() if from_the_start else tool.brief_replies[:-1]), FAILURES[kind]])
+def failing(tool: Tool, params: Params, kind: str, *, from_the_start: bool = False) -> Call:
+    """A call whose last request gets this kind of failure, or whose first one does."""
+    return Call(tool.name, params, (*(() if from_the_start else tool.brief_replies[:-1]), FAILURES[kind]))
 
 
 def another(field: Field) -> Json:

@@ -11,13 +11,14 @@ from conformance.contract.predict import predict
 from conformance.contract.steps import Step
 from conformance.contract.stock import stock_answers
 from conformance.core.cases import Case, ExpectedRequest
-from conformance.core.jsonvalue import Json, dump
+from conformance.core.jsonvalue import Json, dump, with_value
 from conformance.core.messages import KINDS, Answer, HostFailure, Reply
+from conformance.core.shape import VariantSet
+from conformance.engine.trials import case_for
 from conformance.suites.properties.calls import Trials
 from conformance.suites.properties.text import any_text, json_values, objects, scalars
-from conformance.suites.replies.samples import scalars_in, with_value
-from conformance.suites.replies.turns import Draft, Turn
-from conformance.suites.replies.variants import Pack, variants_of
+from conformance.suites.replies.samples import ReplySamples
+from conformance.suites.replies.tables import words
 
 _MEANINGFUL_KEYS = ("message", "errors", "object", "sha", "items", "pull_request", "data", "status")
 _HOST_CODES = (None, "github_api_timeout", "github_api_redirect_denied", "proxy_unreachable")
@@ -46,15 +47,16 @@ def _answers() -> st.SearchStrategy[Answer]:
     return st.integers(0, 3).flatmap(lambda roll: failures if roll == 3 else replies)
 
 
-def described_bodies(turn: Turn) -> st.SearchStrategy[Json]:
-    """What the turn's shape allows: its fullest body, with any variants and any text."""
-    variants = list(variants_of(turn.shape, turn.fullest))
-    free = [place for place, scalar in scalars_in(turn.shape, turn.fullest) if scalar.kind == "string"]
+def described_bodies(samples: ReplySamples) -> st.SearchStrategy[Json]:
+    """Bodies that the shape allows: the maximal one, with any of its variants and any text in one place."""
+    shape, maximal = samples.shape, samples.maximal
+    variants = list(shape.variants(maximal, words))
+    free = [place for place, scalar in shape.scalars_in(maximal) if scalar.kind == "string"]
 
     def body(drawn: tuple[list[int], int, str]) -> Json:
         chosen, place, text = drawn
-        plain = with_value(turn.fullest, free[place % len(free)], text) if free else turn.fullest
-        return Pack(variants[number % len(variants)] for number in chosen if variants).applied_to(plain)
+        plain = with_value(maximal, free[place % len(free)], text) if free else maximal
+        return VariantSet(variants[number % len(variants)] for number in chosen if variants).applied_to(plain)
 
     numbers = st.integers(0, max(len(variants), len(free), 1) - 1)
     return st.tuples(st.lists(numbers, max_size=24), numbers, any_text).map(body)
@@ -62,13 +64,13 @@ def described_bodies(turn: Turn) -> st.SearchStrategy[Json]:
 
 def described_trials(id: str, tool: Tool) -> Trials:
     """A reply that GitHub's description allows, to each request of a call."""
-    turns = [Turn(tool, stage.suffix) for stage in tool.stages]
+    stages = [ReplySamples(tool, stage.suffix) for stage in tool.stages]
 
     def trial(bodies: tuple[Json, ...]) -> list[Case]:
-        pairs = zip(turns, bodies, strict=True)
-        return [turn.case(id, Draft(body, provenance="generated")) for turn, body in pairs]
+        pairs = zip(stages, bodies, strict=True)
+        return [case_for(id, tool, samples.call(body, provenance="generated")) for samples, body in pairs]
 
-    return st.tuples(*map(described_bodies, turns)).map(trial)
+    return st.tuples(*map(described_bodies, stages)).map(trial)
 
 
 def answer_trials(id: str, tool: Tool) -> Trials:

@@ -1,59 +1,52 @@
-"""Replies as GitHub really sends them."""
+"""Checks that give a tool replies as GitHub really sends them."""
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
 from conformance.contract import Tool
+from conformance.core.trial import Call
 from conformance.engine.checks import Check
-from conformance.suites.replies import (
-    crossed,
-    deliveries,
-    headers,
-    lists,
-    payloads,
-    situations,
-    texts,
-    variants,
-)
-from conformance.suites.replies.narrowing import NarrowingCheck
+from conformance.engine.trials import TrialCheck
+from conformance.suites.replies import crossed, headers, lists, situations, texts, variants, webhooks
+from conformance.suites.replies.samples import ReplySamples
 from conformance.suites.replies.sizes import NearTheCapCheck
-from conformance.suites.replies.turns import Draft, Turn
 
-_Drafts = Callable[[Turn], Iterable[Draft]]
+_Generator = Callable[[ReplySamples], Iterable[Call]]
 
-_OF_JSON: dict[str, _Drafts] = {
-    "described": variants.drafts,
-    "lists": lists.drafts,
-    "crossed": crossed.drafts,
+_OF_JSON: dict[str, _Generator] = {
+    "described": variants.calls,
+    "lists": lists.calls,
+    "crossed": crossed.calls,
 }
-_OF_ANY_REPLY: dict[str, _Drafts] = {
-    "situations": situations.drafts,
-    "text": texts.drafts,
-    "token-like-text": texts.token_like_drafts,
-    "headers": headers.success_drafts,
+_OF_ANY_REPLY: dict[str, _Generator] = {
+    "situations": situations.calls,
+    "text": texts.calls,
+    "token-like-text": texts.token_like_calls,
+    "headers": headers.success_calls,
 }
-_OF_DELIVERIES: dict[str, _Drafts] = {
-    "described": variants.drafts,
-    "lists": lists.drafts,
-    "situations": situations.own_drafts,
-    "crossed": payloads.crossed_drafts,
-    "text": texts.written_drafts,
-    "token-like-text": texts.token_like_drafts,
+_OF_WEBHOOKS: dict[str, _Generator] = {
+    "described": variants.calls,
+    "lists": lists.calls,
+    "situations": situations.stated_calls,
+    "crossed": webhooks.crossed_calls,
+    "text": texts.written_calls,
+    "token-like-text": texts.token_like_calls,
+    "every-action": webhooks.action_calls,
 }
 
 
 def reply_checks(tool: Tool) -> Iterator[Check]:
-    def check(area: str, label: str, turn: Turn, drafts: _Drafts) -> Check:
-        return NarrowingCheck(f"{area}/{tool.name}/{label}{turn.suffix}", turn, partial(drafts, turn))
+    def check(area: str, label: str, samples: ReplySamples, generate: _Generator) -> Check:
+        return TrialCheck(f"{area}/{tool.name}/{label}{samples.suffix}", tool, partial(generate, samples))
 
     if not tool.steps:
-        delivery = deliveries.Delivery(tool, "")
-        for label, drafts in (_OF_DELIVERIES | {"every-action": deliveries.action_drafts}).items():
-            yield check("webhooks", f"payloads/{label}", delivery, drafts)
-    if tool.access == "local":
+        payloads = webhooks.PayloadSamples(tool)
+        for label, generate in _OF_WEBHOOKS.items():
+            yield check("webhooks", f"payloads/{label}", payloads, generate)
         return
-    for turn in (Turn(tool, stage.suffix) for stage in tool.stages):
-        for label, drafts in (({} if turn.stage.step.is_text else _OF_JSON) | _OF_ANY_REPLY).items():
-            yield check("replies", label, turn, drafts)
-        yield check("failures", "real-errors", turn, headers.error_drafts)
+    for stage in tool.stages:
+        samples = ReplySamples(tool, stage.suffix)
+        for label, generate in (({} if stage.step.is_text else _OF_JSON) | _OF_ANY_REPLY).items():
+            yield check("replies", label, samples, generate)
+        yield check("failures", "real-errors", samples, headers.error_calls)
     yield NearTheCapCheck(tool)

@@ -1,30 +1,29 @@
-"""Lists as they really come: unsorted, with repeats, a page long and longer, the odd item in any place."""
+"""Serves lists as they really come: unsorted, with repeats, longer than a page, or with an odd item."""
 
 from collections.abc import Callable, Iterator
 from itertools import islice
 
-from conformance.contract.compaction import MAX_ITEMS, Place
-from conformance.contract.reply_shapes import ReplyShape
-from conformance.core.jsonvalue import Json
-from conformance.suites.replies.headers import sent_with
-from conformance.suites.replies.samples import (
-    branch_for,
-    completed,
+from conformance.contract.compaction import MAX_ITEMS
+from conformance.core.jsonvalue import (
+    Json,
+    Place,
     key_at,
-    scalars_in,
     value_at,
-    with_each,
     with_value,
+    with_values,
 )
+from conformance.core.shape import Shape
+from conformance.core.trial import Call
+from conformance.suites.replies.headers import sent_with
+from conformance.suites.replies.samples import ReplySamples
 from conformance.suites.replies.tables import words
 from conformance.suites.replies.texts import written_places
-from conformance.suites.replies.turns import Draft, Turn
 
 _DEFAULT_PAGE = 30
 _LONGEST = 1001
-"""Over the most that GitHub lists at once, the 1,000 entries of a folder."""
+"""This is one more than the most that GitHub lists at once, the 1,000 entries of a folder."""
 _CAPS = (250, 300, 1000)
-"""Where GitHub ends a list that has no pages."""
+"""GitHub cuts off lists that have no pages at these lengths."""
 _LONG = 121
 _PLACES = (0, MAX_ITEMS // 2, MAX_ITEMS - 1)
 _NEXT = {
@@ -32,23 +31,23 @@ _NEXT = {
 }
 _COUNTS = ("integer", "int64", "number")
 
-Grow = Callable[[ReplyShape, Json], list[Json]]
+Grow = Callable[[Shape, Json], list[Json]]
 
 
-def lists_in(shape: ReplyShape, value: Json, level: int = 0, place: Place = ()) -> dict[Place, ReplyShape]:
+def lists_in(shape: Shape, value: Json, level: int = 0, place: Place = ()) -> dict[Place, Shape]:
     """The lists that lie within `level` others, each with the shape of its items."""
-    shape = branch_for(shape, value)
+    shape = shape.branch_for(value)
     if isinstance(value, list) and value:
-        item = shape.members[0]
+        item = shape.item
         return lists_in(item, value[0], level - 1, (*place, 0)) if level else {place: item}
-    found: dict[Place, ReplyShape] = {}
+    found: dict[Place, Shape] = {}
     for key in filter(shape.fields.__contains__, value) if isinstance(value, dict) else ():
         found |= lists_in(shape.fields[key], value[key], level, (*place, key))
     return found
 
 
-def page_in(shape: ReplyShape, body: Json) -> tuple[Place, ReplyShape] | None:
-    """The list that is the point of a reply."""
+def page_in(shape: Shape, body: Json) -> tuple[Place, Shape] | None:
+    """The place of a reply's main list and the shape of its items, if the reply is a page."""
     counted = isinstance(body, dict) and "total_count" in body
     pages = (
         (place, item)
@@ -58,32 +57,34 @@ def page_in(shape: ReplyShape, body: Json) -> tuple[Place, ReplyShape] | None:
     return next(pages, None)
 
 
-def drafts(turn: Turn) -> Iterator[Draft]:
-    yield Draft(turn.fullest)
-    for shape in turn.shape.branches:
-        is_own = shape is branch_for(turn.shape, turn.fullest)
-        body = turn.fullest if is_own else completed(shape, turn.fullest, fullest=True)
+def calls(samples: ReplySamples) -> Iterator[Call]:
+    yield samples.call(samples.maximal)
+    for shape in samples.shape.branches:
+        is_own = shape is samples.shape.branch_for(samples.maximal)
+        body = samples.maximal if is_own else shape.example(samples.maximal, maximal=True)
         page = page_in(shape, body)
         for level in (0, 1):
             if places := lists_in(shape, body, level):
                 mixed = _grown(body, places, _unsorted)
-                yield Draft(mixed, params=turn.every_param | turn.page_size(MAX_ITEMS), plain=body)
-                yield _draft(
-                    turn, body, _grown(body, places, _many(_LONGEST if page and not level else _LONG))
+                yield samples.call(
+                    mixed, params=samples.every_param | samples.page_size(MAX_ITEMS), plain=body
+                )
+                yield _call(
+                    samples, body, _grown(body, places, _many(_LONGEST if page and not level else _LONG))
                 )
         if page:
-            yield from _pages(turn, body, *page)
+            yield from _pages(samples, body, *page)
 
 
-def _pages(turn: Turn, body: Json, place: Place, shape: ReplyShape) -> Iterator[Draft]:
+def _pages(samples: ReplySamples, body: Json, place: Place, shape: Shape) -> Iterator[Call]:
     item = value_at(body, place)[0]
     items = ranked(shape, _slim(item, 24), MAX_ITEMS)
 
-    def page(items: list[Json], total: int, link: dict[str, str], size: int | None = MAX_ITEMS) -> Draft:
+    def page(items: list[Json], total: int, link: dict[str, str], size: int | None = MAX_ITEMS) -> Call:
         whole = with_value(body, place, items)
         whole = whole | {"total_count": total} if place and "total_count" in whole else whole
-        params = turn.page_size(size) if size else {}
-        return _draft(turn, body, whole, headers=sent_with(turn, link), params=params)
+        params = samples.page_size(size) if size else {}
+        return _call(samples, body, whole, headers=sent_with(samples, link), params=params)
 
     yield page([], 0, {})
     yield page([], 270, {})
@@ -91,50 +92,54 @@ def _pages(turn: Turn, body: Json, place: Place, shape: ReplyShape) -> Iterator[
     yield page(items[:2], 2, {}, 2)
     yield page(items[:3], 18, _NEXT, 2)
     for index, total, link in zip(_PLACES, (40_000, MAX_ITEMS, 900), (_NEXT, {}, _NEXT), strict=True):
-        yield page(with_value(items, (index,), _hollow(shape, item)), total, link)
-    for cap in () if turn.page_size(1) or turn.tool.graphql else _CAPS:
+        yield page(with_value(items, (index,), _minimal(shape, item)), total, link)
+    for cap in () if samples.page_size(1) or samples.tool.graphql else _CAPS:
         yield page(_many(cap)(shape, item), cap, {}, None)
     few_fields = [_slim(each, 4) for each in items]
-    for stray in _strays(turn):
-        yield from (page(with_value(few_fields, (index,), stray), MAX_ITEMS, {}) for index in _PLACES)
+    for bad in _bad_items(samples):
+        yield from (page(with_value(few_fields, (index,), bad), MAX_ITEMS, {}) for index in _PLACES)
 
 
-def _strays(turn: Turn) -> list[Json]:
+def _bad_items(samples: ReplySamples) -> list[Json]:
     """Items that the tool must drop, or fail on."""
-    if compaction := turn.tool.compaction:
+    if compaction := samples.tool.compaction:
         return [None, *({key: [7]} for key in islice(compaction.item.nested, 2))]
-    return [{"pull_request": {}}] if turn.scans else []
+    return [{"pull_request": {}}] if samples.tool.logic.skipped_key else []
 
 
-def _draft(turn: Turn, plain: Json, body: Json, **rest: Json) -> Draft:
+def _call(samples: ReplySamples, plain: Json, body: Json, **rest: Json) -> Call:
     """The items of a long list have few fields, which the description may not allow."""
-    return Draft(body, malformed=not turn.shape.allows(body), plain=plain, **rest)
+    return samples.call(body, malformed=not samples.shape.allows(body), plain=plain, **rest)
 
 
-def _grown(body: Json, places: dict[Place, ReplyShape], grow: Grow) -> Json:
-    return with_each(body, places, lambda items, shape: grow(shape, items[0]))
+def _grown(body: Json, places: dict[Place, Shape], grow: Grow) -> Json:
+    return with_values(
+        body, {place: grow(shape, value_at(body, place)[0]) for place, shape in places.items()}
+    )
 
 
-def _unsorted(shape: ReplyShape, item: Json) -> list[Json]:
-    """In no order by any field, with one item that supersedes another and one that comes three times."""
+def _unsorted(shape: Shape, item: Json) -> list[Json]:
+    """Items that no field sorts. One of them supersedes another, and one comes three times."""
     items = ranked(shape, item, 4)
-    scalars = scalars_in(shape, items[1])
-    later: dict[Place, ReplyShape] = {
-        place: each for place, each in scalars if len(place) == 1 and each.kind in (*_COUNTS, "date-time")
+    scalars = shape.scalars_in(items[1])
+    later: dict[Place, Json] = {
+        place: _ranked(each, value_at(items[1], place), 9)
+        for place, each in scalars
+        if len(place) == 1 and each.kind in (*_COUNTS, "date-time")
     }
-    return [*items, with_each(items[1], later, lambda old, each: _ranked(each, old, 9)), items[0], items[0]]
+    return [*items, with_values(items[1], later), items[0], items[0]]
 
 
 def _many(count: int) -> Grow:
     return lambda shape, item: ranked(shape, _slim(item, 3), count)
 
 
-def ranked(shape: ReplyShape, item: Json, count: int) -> list[Json]:
+def ranked(shape: Shape, item: Json, count: int) -> list[Json]:
     """Copies that differ in their numbers, times, states and names, and are in no order by any."""
     written = written_places(shape, item)
     places = {
         place: scalar
-        for place, scalar in scalars_in(shape, item)
+        for place, scalar in shape.scalars_in(item)
         if len(place) <= 2
         and (scalar.kind != "string" or place in written or not place or key_at(place) in ("id", "state"))
         and scalar.kind not in ("uri", "email", "bounded-string", "bounded-integer")
@@ -143,14 +148,14 @@ def ranked(shape: ReplyShape, item: Json, count: int) -> list[Json]:
     for index in range(count):
         copy, rank = item, index - index % 4 + (2, 1, 3, 0)[index % 4]
         for place, scalar in places.items():
-            known = words(branch_for(shape, item).name, "state") if place == ("state",) else []
+            known = words(shape.branch_for(item).name, "state") if place == ("state",) else []
             new = known[rank % len(known)] if known and scalar.kind == "string" else None
             copy = with_value(copy, place, new or _ranked(scalar, value_at(item, place), rank))
         copies.append(copy)
     return copies
 
 
-def _ranked(shape: ReplyShape, value: Json, rank: int) -> Json:
+def _ranked(shape: Shape, value: Json, rank: int) -> Json:
     if shape.kind in _COUNTS:
         return value + rank
     if shape.kind == "date-time":
@@ -161,16 +166,16 @@ def _ranked(shape: ReplyShape, value: Json, rank: int) -> Json:
 
 
 def _slim(item: Json, count: int) -> Json:
-    """Its first fields that are no URLs, so that a hundred items stay small."""
+    """Keeps the first fields of an item that are not URLs, so that a hundred items stay small."""
     if not isinstance(item, dict):
         return item[:0] if isinstance(item, list) else item
     kept = (key for key in item if not key.endswith(("url", "node_id", "_links")))
     return {key: _slim(item[key], 3) for key in islice(kept, count)}
 
 
-def _hollow(shape: ReplyShape, item: Json) -> Json:
-    """With as little as the description allows."""
-    fields = branch_for(shape, item).fields
+def _minimal(shape: Shape, item: Json) -> Json:
+    """The item with only its required fields, and with null wherever the description allows it."""
+    fields = shape.branch_for(item).fields
     if not fields:
         return item
     return {key: None if field.nullable else item[key] for key, field in fields.items() if not field.optional}

@@ -1,88 +1,144 @@
-"""Values that fit a shape, and ways to change one place in them. No value is ever changed in place."""
+"""The sample replies to one request of a tool, from which the generators make their variations."""
 
-from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
 
-from conformance.contract.compaction import Place
-from conformance.contract.reply_shapes import ReplyShape
-from conformance.core.jsonvalue import ABSENT, Json
+from msgspec.structs import replace
 
-_SAMPLES: dict[str, Json] = {
-    "boolean": False, "integer": 7, "int64": 7, "bounded-integer": 2, "number": 1.5,
-    "date-time": "2026-03-13T11:05:47Z", "email": "quill@example.com", "bounded-string": "4f1c9a7b" * 5,
-}  # fmt: skip
+from conformance.contract.compaction import MAX_ITEMS
+from conformance.contract.fixtures import json_reply
+from conformance.contract.model import Params, Tool
+from conformance.contract.reply_shapes import shapes_of
+from conformance.contract.steps import Stage
+from conformance.core.jsonvalue import ABSENT, NOT_JSON, Json, parse
+from conformance.core.messages import Provenance, Reply
+from conformance.core.shape import Shape
+from conformance.core.trial import Call, ScriptedReply
 
-
-def branch_for(shape: ReplyShape, value: Json) -> ReplyShape:
-    """The branch of a union that a value belongs to, though the value may lack fields."""
-
-    def suits(branch: ReplyShape) -> bool:
-        tags = ((key, field) for key, field in branch.fields.items() if len(field.values) == 1)
-        return branch.has_type_of(value) and all(field.allows(value.get(key)) for key, field in tags)
-
-    return next(filter(suits, shape.members), shape.members[0]) if shape.kind == "union" else shape
+_LEVELS_OF_GRAPHQL = 6
+"""A GraphQL reply holds only what was asked for, so it stays small even with all its fields."""
 
 
-def completed(shape: ReplyShape, sample: Json, key: str = "", *, fullest: bool = False) -> Json:
-    """`sample` as far as it fits, and all that it lacks. The fullest has every field, and one item a list."""
-    shape = branch_for(shape, sample)
-    if sample is None and shape.nullable and not fullest:
-        return None
-    fits = shape.has_type_of(sample)
-    if shape.kind == "object":
-        given = sample if fits else {}
-        return {
-            name: completed(field, given.get(name, ABSENT), name, fullest=fullest)
-            for name, field in shape.fields.items()
-            if fullest or name in given or not field.optional
-        }
-    if shape.kind == "array":
-        items = sample if fits else []
-        items = (items[:1] or [ABSENT]) if fullest else items
-        return [completed(shape.members[0], item, key, fullest=fullest) for item in items]
-    if shape.kind == "enum":
-        return sample if sample in shape.values else shape.values[0]
-    if fits:
-        return sample
-    is_url = shape.kind == "uri" or key.endswith("url")
-    return _SAMPLES.get(shape.kind, f"https://github.com/{key}" if is_url else f"the {key}")
+@dataclass
+class ReplySamples:
+    """The shape of one stage's reply, some bodies of that shape, and the calls that get a given reply."""
+
+    tool: Tool
+    suffix: str = ""
+    """It names the stage, and is empty for a tool's only request."""
+
+    @cached_property
+    def stage(self) -> Stage:
+        return next(stage for stage in self.tool.stages if stage.suffix == self.suffix)
+
+    @cached_property
+    def usual(self) -> Reply:
+        return self.stage.step.usual_reply
+
+    @cached_property
+    def described(self) -> dict[int, Shape]:
+        """The shape that GitHub's description gives the body, for each status of a success."""
+        return {} if self.stage.step.is_text else shapes_of(self.stage.step.endpoint)
+
+    @cached_property
+    def status(self) -> int:
+        return self.usual.status if self.usual.status in self.described else min(self.statuses)
+
+    @property
+    def statuses(self) -> list[int]:
+        return list(self.described) or [self.usual.status if self.usual.body else 200]
+
+    @cached_property
+    def shape(self) -> Shape:
+        return self.described.get(self.status) or Shape.like(self.usual_body)
+
+    @cached_property
+    def usual_body(self) -> Json:
+        body = NOT_JSON if self.stage.step.is_text else parse(self.usual.body)
+        return self.usual.body.decode() if body is NOT_JSON else body
+
+    @cached_property
+    def typical(self) -> Json:
+        """The usual body, with a single item if it is a list."""
+        body = self.usual_body
+        return self.shape.example(body[:1] if isinstance(body, list) else body)
+
+    @cached_property
+    def maximal(self) -> Json:
+        """A body with every field, except one that would make the tool skip the item."""
+        body = self.shape.example(self.usual_body, maximal=True)
+        if (skipped := self.tool.logic.skipped_key) and isinstance(body, list):
+            return [{key: value for key, value in body[0].items() if key != skipped}]
+        return body
+
+    @cached_property
+    def shallow_maximal(self) -> Json:
+        """A smaller body that has every field at the top, and only the typical fields in inner objects."""
+        levels = _LEVELS_OF_GRAPHQL if self.tool.graphql else 1
+        return _typical_below(levels, self.shape, self.maximal, self.typical)
+
+    @cached_property
+    def every_param(self) -> Params:
+        """The maximal params without the page, which would move the reply's items out of the output."""
+        fields = self.tool.fields
+        return {name: value for name, value in self.tool.maximal.items() if fields[name].rule != "page"}
+
+    def page_size(self, size: int) -> Params:
+        """The params that ask for so many items."""
+        fields = self.tool.fields.items()
+        return {name: min(size, field.max or MAX_ITEMS) for name, field in fields if field.rule == "limit"}
+
+    def call(
+        self,
+        body: Json,
+        status: int | None = None,
+        headers: dict[str, str] | None = None,
+        params: Params | None = None,
+        *,
+        malformed: bool = False,
+        plain: Json = ABSENT,
+        provenance: Provenance = "authored",
+    ) -> Call:
+        """The smallest call, with `params` added, in which this stage gets the given reply.
+
+        `plain` is the body that this one was made from, by default the maximal one. A failure is shrunk
+        towards that body, and from there towards the typical one.
+        """
+        headers = self.usual.headers if headers is None else headers
+        reply = ScriptedReply(body, status or self.status, headers, provenance, malformed)
+        origin = self._plain_call(self.maximal if plain is ABSENT else plain, self._typical_call)
+        return self.call_with(self.tool.smallest | (params or {}), reply, origin)
+
+    @cached_property
+    def _typical_call(self) -> Call:
+        return self._plain_call(self.typical, None)
+
+    def _plain_call(self, body: Json, plain: Call | None) -> Call:
+        return self.call_with(self.tool.smallest, ScriptedReply(body, self.status, self.usual.headers), plain)
+
+    def call_with(self, params: Params, reply: ScriptedReply, plain: Call | None) -> Call:
+        """Puts the reply in its place among the usual replies of the other stages."""
+        before = self.stage.before
+        if self.stage.is_later_page:
+            params = params | self.page_size(len(reply.body) or 1 if isinstance(reply.body, list) else 1)
+            first = json_reply([{self.tool.logic.skipped_key: {}}] * params.get("limit", 1), malformed=True)
+            # The page that leads to this one gets the same headers, since a guest may go by those.
+            before = (replace(first, headers=reply.headers) if reply.status == 200 else first, *before[1:])
+        return Call(self.tool.name, params, (*before, reply, *self.stage.after), plain)
 
 
-def scalars_in(shape: ReplyShape, value: Json, place: Place = ()) -> Iterator[tuple[Place, ReplyShape]]:
-    shape = branch_for(shape, value)
-    if isinstance(value, dict):
-        for key in filter(shape.fields.__contains__, value):
-            yield from scalars_in(shape.fields[key], value[key], (*place, key))
-    elif isinstance(value, list):
-        for index, item in enumerate(value):
-            yield from scalars_in(shape.members[0], item, (*place, index))
-    elif value is not None:
-        yield place, shape
-
-
-def key_at(place: Place) -> str:
-    """The name of the field that holds a value, or its list."""
-    return next((step for step in reversed(place) if isinstance(step, str)), "")
-
-
-def value_at(value: Json, place: Place) -> Json:
-    for step in place:
-        value = value[step]
-    return value
-
-
-def with_value(whole: Json, place: Place, value: Json) -> Json:
-    """ABSENT takes the key away."""
-    if not place:
-        return value
-    copy = whole.copy()
-    copy[place[0]] = with_value(whole[place[0]], place[1:], value) if place[1:] else value
-    if copy[place[0]] is ABSENT:
-        del copy[place[0]]
-    return copy
-
-
-def with_each(whole: Json, places: dict[Place, Json], change: Callable[[Json, Json], Json]) -> Json:
-    """`change` gets the value at each place, and what `places` holds for it."""
-    for place, held in places.items():
-        whole = with_value(whole, place, change(value_at(whole, place), held))
-    return whole
+def _typical_below(levels: int, shape: Shape, maximal: Json, typical: Json) -> Json:
+    """The maximal value, in which objects below so many levels keep only typical and required fields."""
+    shape = shape.branch_for(maximal)
+    if isinstance(maximal, list):
+        first = typical[0] if isinstance(typical, list) and typical else ABSENT
+        return [_typical_below(levels, shape.item, item, first) for item in maximal]
+    if not isinstance(maximal, dict):
+        return maximal
+    given = typical if isinstance(typical, dict) else {}
+    levels += "total_count" in maximal  # The envelope around a page does not count as a level.
+    return {
+        key: _typical_below(levels - 1, shape.fields[key], value, given.get(key))
+        for key, value in maximal.items()
+        if levels > 0 or key in given or not shape.fields[key].optional
+    }

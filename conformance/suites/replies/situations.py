@@ -5,11 +5,16 @@ from collections.abc import Iterator
 
 from msgspec import UNSET
 
-from conformance.core.jsonvalue import ABSENT, Json
-from conformance.suites.replies.samples import completed, scalars_in, with_each, with_value
-from conformance.suites.replies.tables import situations
+from conformance.core.jsonvalue import (
+    ABSENT,
+    Json,
+    with_value,
+    with_values,
+)
+from conformance.core.trial import Call
+from conformance.suites.replies.samples import ReplySamples
+from conformance.suites.replies.tables import Situation, situations
 from conformance.suites.replies.texts import bulky_place
-from conformance.suites.replies.turns import Draft, Turn
 
 LEFT_OUT = "(absent)"
 
@@ -25,38 +30,42 @@ def overlaid(base: Json, changes: Json) -> Json:
     return {key: value for key, value in merged.items() if value != LEFT_OUT}
 
 
-def own_drafts(turn: Turn) -> Iterator[Draft]:
-    for situation in (
-        situations().get(turn.tool.canonical + turn.suffix.removesuffix("/second-page"), {}).values()
-    ):
-        changed = turn.everyday if situation.reply is UNSET else overlaid(turn.everyday, situation.reply)
-        params = {name: value for name, value in situation.params.items() if name in turn.tool.fields}
-        body = changed if turn.tool.access == "local" else completed(turn.shape, changed)
-        yield Draft(body, headers=situation.headers, params=params, plain=turn.everyday)
+def stated_situations(samples: ReplySamples) -> Iterator[tuple[Situation, Json]]:
+    """The situations that data/situations.yaml states for this request, each with its whole body."""
+    step = samples.suffix if len(samples.tool.steps) > 1 else ""
+    for situation in situations().get(samples.tool.canonical + step, {}).values():
+        changed = samples.typical if situation.reply is UNSET else overlaid(samples.typical, situation.reply)
+        yield situation, samples.shape.example(changed) if samples.tool.steps else changed
 
 
-def drafts(turn: Turn) -> Iterator[Draft]:
-    yield Draft(turn.everyday)
-    if not isinstance(turn.everyday, str):
-        yield from own_drafts(turn)
-        yield from _newer(turn)
-        yield from _respelled(turn)
+def stated_calls(samples: ReplySamples) -> Iterator[Call]:
+    for situation, body in stated_situations(samples):
+        params = {name: value for name, value in situation.params.items() if name in samples.tool.fields}
+        yield samples.call(body, headers=situation.headers, params=params, plain=samples.typical)
 
 
-def _newer(turn: Turn) -> Iterator[Draft]:
+def calls(samples: ReplySamples) -> Iterator[Call]:
+    yield samples.call(samples.typical)
+    if not isinstance(samples.typical, str):
+        yield from stated_calls(samples)
+        yield from _newer(samples)
+        yield from _respelled(samples)
+
+
+def _newer(samples: ReplySamples) -> Iterator[Call]:
     """GitHub adds fields and enum values without a new API version."""
     enums = {
-        place: "brand_new" for place, each in scalars_in(turn.shape, turn.fullest) if each.kind == "enum"
+        place: "brand_new" for place, each in samples.shape.scalars_in(samples.maximal) if each.kind == "enum"
     }
     if enums:
-        yield Draft(with_each(turn.fullest, enums, lambda _, new: new), malformed=True)
-    if turn.tool.graphql and isinstance(turn.everyday, dict):
+        yield samples.call(with_values(samples.maximal, enums), malformed=True)
+    if samples.tool.graphql and isinstance(samples.typical, dict):
         warning = {"type": "DEPRECATION", "message": "The id is deprecated.", "data": {"next_global_id": "a"}}
-        yield Draft(
-            turn.everyday | {"extensions": {"warnings": [warning]}}, malformed=True, plain=turn.everyday
+        yield samples.call(
+            samples.typical | {"extensions": {"warnings": [warning]}}, malformed=True, plain=samples.typical
         )
-    elif turn.everyday:
-        yield Draft(_with_new_fields(turn.everyday), plain=turn.everyday)
+    elif samples.typical:
+        yield samples.call(_with_new_fields(samples.typical), plain=samples.typical)
 
 
 def _with_new_fields(value: Json) -> Json:
@@ -68,12 +77,12 @@ def _with_new_fields(value: Json) -> Json:
     return new | {key: _with_new_fields(held) for key, held in value.items()}
 
 
-def _respelled(turn: Turn) -> Iterator[Draft]:
-    """As GitHub indents for curl, and as Rails and Go escape. A guest that searches the raw text shows."""
-    body = turn.everyday
-    if (place := bulky_place(turn.shape, body)) is not None:
+def _respelled(samples: ReplySamples) -> Iterator[Call]:
+    """Indents as GitHub does for curl, and escapes as Rails and Go do, in case a guest searches raw text."""
+    body = samples.typical
+    if (place := bulky_place(samples.shape, body)) is not None:
         body = with_value(body, place, "<b>Tromsø</b> & 🌊")
     text = json.dumps(body, indent=2, sort_keys=True)
     for character, escape in {"<": r"\u003c", ">": r"\u003e", "&": r"\u0026", "/": r"\/"}.items():
         text = text.replace(character, escape)
-    yield Draft(f"{text}\n".encode(), plain=body)
+    yield samples.call(f"{text}\n".encode(), plain=body)

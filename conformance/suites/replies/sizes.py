@@ -9,12 +9,14 @@ from conformance.contract.model import Tool
 from conformance.core.cases import Case
 from conformance.core.errors import NotApplicable
 from conformance.core.findings import Finding
+from conformance.core.jsonvalue import value_at, with_value
+from conformance.core.trial import Call
 from conformance.engine.checks import CaseCheck
 from conformance.engine.session import Session
+from conformance.engine.trials import case_for
 from conformance.suites.replies.lists import page_in, ranked
-from conformance.suites.replies.samples import value_at, with_value
+from conformance.suites.replies.samples import ReplySamples
 from conformance.suites.replies.texts import bulky_place
-from conformance.suites.replies.turns import Draft, Turn
 
 CAP = 10 * 1024 * 1024
 _SENTENCE = "High water comes an hour late at the outer harbour. "
@@ -25,14 +27,16 @@ _END = "##[error]This is the end."
 
 class NearTheCapCheck(CaseCheck):
     def __init__(self, tool: Tool) -> None:
-        self._turn = Turn(tool, tool.main_stage.suffix)
+        self._samples = ReplySamples(tool, tool.main_stage.suffix)
         super().__init__(f"replies/{tool.name}/near-10-MiB", tool.name, self._case, keep=False)
         self._reason_to_spare: Callable[[], str] = str
 
     @cached_property
     def requirements(self) -> tuple[str, ...]:
-        """Those of a small reply, which is quicker to build."""
-        return CaseCheck.of(self._turn.case(self.id, Draft(self._turn.everyday))).requirements
+        """They are the same as for a small reply, which is quicker to build."""
+        return CaseCheck.of(
+            case_for(self.id, self._samples.tool, self._samples.call(self._samples.typical))
+        ).requirements
 
     def spare_a_component(self, sandbox: bool) -> None:
         if sandbox:
@@ -50,42 +54,42 @@ class NearTheCapCheck(CaseCheck):
             return "a component takes 10 MiB slowly, and this tool's large listing is larger"
         return (
             ""
-            if grows(self._turn)
+            if grows(self._samples)
             else "a component takes 10 MiB slowly, so only tools whose replies grow get it"
         )
 
     def _case(self) -> Case:
-        return self._turn.case(self.id, _near_the_cap(self._turn))
+        return case_for(self.id, self._samples.tool, _near_the_cap(self._samples))
 
 
-def grows(turn: Turn) -> bool:
+def grows(samples: ReplySamples) -> bool:
     """Whether GitHub can really send this much: a log, or a page of bodies or patches."""
-    if turn.tool.alias_of:
+    if samples.tool.alias_of:
         return False
-    if isinstance(turn.fullest, str):
+    if isinstance(samples.maximal, str):
         return True
-    page = page_in(turn.shape, turn.fullest)
+    page = page_in(samples.shape, samples.maximal)
     return page is not None and not page[1].fields.keys().isdisjoint(("body", "patch"))
 
 
-def _near_the_cap(turn: Turn) -> Draft:
-    """All ASCII and put together as bytes, which halves what each of these costs."""
-    body, params, malformed = turn.everyday, {}, False
+def _near_the_cap(samples: ReplySamples) -> Call:
+    """The body is all ASCII and is put together as bytes, which halves the time that it takes."""
+    body, params, malformed = samples.typical, {}, False
     if isinstance(body, str):
-        return Draft(_filler(_LOG_LINE, CAP - 1))
-    if page := page_in(turn.shape, body):
+        return samples.call(_filler(_LOG_LINE, CAP - 1))
+    if page := page_in(samples.shape, body):
         where, shape = page
         items = ranked(shape, value_at(body, where)[0], MAX_ITEMS)
         inner = bulky_place(shape, items[0]) or ()
         body = with_value(body, where, [with_value(item, inner, _GAP) for item in items])
-        params = turn.page_size(MAX_ITEMS)
-    elif place := bulky_place(turn.shape, body):
+        params = samples.page_size(MAX_ITEMS)
+    elif place := bulky_place(samples.shape, body):
         body = with_value(body, place, _GAP)
     else:
         body, malformed = {"log": _GAP}, True
     pieces = json.dumps(body, separators=(",", ":")).encode().split(_GAP.encode())
     room = CAP - 1 - sum(map(len, pieces))
-    return Draft(
+    return samples.call(
         _filler(_SENTENCE, room // (len(pieces) - 1)).join(pieces), params=params, malformed=malformed
     )
 

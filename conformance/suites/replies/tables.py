@@ -1,4 +1,4 @@
-"""The files in data/, each read when a check first needs it."""
+"""Reads each file in data/ when a check first needs it."""
 
 from functools import cache
 from pathlib import Path
@@ -35,7 +35,7 @@ class ErrorEntry(Struct, forbid_unknown_fields=True):
 
 
 class Headers(Struct, forbid_unknown_fields=True):
-    everyday: dict[str, str]
+    on_every_reply: dict[str, str]
     successes: list[dict[str, str]]
     errors: list[ErrorEntry]
     storage_errors: list[ErrorEntry]

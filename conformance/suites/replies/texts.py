@@ -5,13 +5,17 @@ import gzip
 from collections.abc import Iterator
 from functools import cache
 
-from conformance.contract.compaction import Place
 from conformance.contract.model import MAX_TEXT
-from conformance.contract.reply_shapes import ReplyShape
-from conformance.core.jsonvalue import Json
-from conformance.suites.replies.samples import key_at, scalars_in, with_each
+from conformance.core.jsonvalue import (
+    Json,
+    Place,
+    key_at,
+    with_values,
+)
+from conformance.core.shape import Shape
+from conformance.core.trial import Call
+from conformance.suites.replies.samples import ReplySamples
 from conformance.suites.replies.tables import TextKind, texts
-from conformance.suites.replies.turns import Draft, Turn
 
 _BULKY_FIELDS = ("body", "patch", "content", "message", "bio", "description", "name")
 _BASE64_LINE = 60
@@ -24,11 +28,11 @@ def _kind_of_field() -> dict[str, TextKind]:
     return {field: kind for kind in texts().kinds.values() for field in kind.fields}
 
 
-def written_places(shape: ReplyShape, body: Json) -> dict[Place, TextKind]:
+def written_places(shape: Shape, body: Json) -> dict[Place, TextKind]:
     kinds = _kind_of_field()
     return {
         place: kind
-        for place, scalar in scalars_in(shape, body)
+        for place, scalar in shape.scalars_in(body)
         if (kind := kinds.get(key_at(place)))
         and scalar.kind in ("string", "uri", "email")
         # Only a URL fits a field that must hold one, and so on.
@@ -36,71 +40,67 @@ def written_places(shape: ReplyShape, body: Json) -> dict[Place, TextKind]:
     }
 
 
-def bulky_place(shape: ReplyShape, body: Json) -> Place | None:
+def bulky_place(shape: Shape, body: Json) -> Place | None:
     """The string that is most likely to be long."""
 
     def rank(place: Place) -> tuple[int, int]:
         key = key_at(place)
         return len(place), (*_BULKY_FIELDS, key).index(key)
 
-    strings = [place for place, scalar in scalars_in(shape, body) if scalar.kind == "string"]
+    strings = [place for place, scalar in shape.scalars_in(body) if scalar.kind == "string"]
     return min([each for each in strings if key_at(each) in _BULKY_FIELDS] or strings, key=rank, default=None)
 
 
-def written_drafts(turn: Turn) -> Iterator[Draft]:
+def written_calls(samples: ReplySamples) -> Iterator[Call]:
     """Each field meets each text of its kind."""
-    places = written_places(turn.shape, turn.fullest)
+    places = written_places(samples.shape, samples.maximal)
     for number in range(max((len(kind.values) for kind in places.values()), default=0)):
         chosen = {place: kind.values[number % len(kind.values)] for place, kind in places.items()}
-        yield Draft(_holding(turn.fullest, chosen))
-    if (bulky := bulky_place(turn.shape, turn.fullest)) is not None:
+        yield samples.call(with_values(samples.maximal, chosen))
+    if (bulky := bulky_place(samples.shape, samples.maximal)) is not None:
         # All prose is long, and the main text is at GitHub's limit.
         longest = (_WIDE_LINE * (MAX_TEXT // len(_WIDE_LINE) + 1))[:MAX_TEXT]
         prose = [place for place, kind in places.items() if kind is texts().kinds["prose"]]
         main = [place for place in (bulky, *prose) if (len(place), place[-1:]) == (len(bulky), bulky[-1:])]
         chosen = dict.fromkeys(prose, longest[:_LONG_TEXT]) | dict.fromkeys(main, longest)
-        yield Draft(_holding(turn.fullest, chosen))
-        yield Draft(_holding(turn.fullest, {bulky: _across_buffers(64 if bulky else 1024)}))
+        yield samples.call(with_values(samples.maximal, chosen))
+        yield samples.call(with_values(samples.maximal, {bulky: _across_buffers(64 if bulky else 1024)}))
 
 
 def _across_buffers(kibibytes: int) -> str:
-    """Three bytes a character: of two ends of a buffer up to that size, one falls inside a character."""
+    """Each character has three bytes, so a buffer of up to this size soon ends inside a character."""
     return "潮" * (kibibytes * 1024 * 2 // 3 + 1)
 
 
-def drafts(turn: Turn) -> Iterator[Draft]:
-    yield from written_drafts(turn)
-    if isinstance(turn.fullest, str):
-        yield from _log_drafts()
-    if _holds_a_file(turn):
-        yield from (_file_draft(turn, path, content) for path, content in _files().items())
-    yield from map(_unauthorized, texts().messages)
+def calls(samples: ReplySamples) -> Iterator[Call]:
+    yield from written_calls(samples)
+    if isinstance(samples.maximal, str):
+        yield from _log_calls(samples)
+    if _holds_a_file(samples):
+        yield from (_file_call(samples, path, content) for path, content in _files().items())
+    yield from (_unauthorized(samples, message) for message in texts().messages)
 
 
-def token_like_drafts(turn: Turn) -> Iterator[Draft]:
-    """Apart from other text, because to mask these is a policy that a team may want to list as its own."""
+def token_like_calls(samples: ReplySamples) -> Iterator[Call]:
+    """These have a check of their own, so that a team that masks tokens can list it as a known failure."""
     lines = _token_like_lines()
     text, url = "\n".join(lines), f"https://example.com/tides.csv?token={_fake(29)}&sig={_fake(44)}"
     chosen: dict[Place, Json] = {}
-    for place, scalar in scalars_in(turn.shape, turn.fullest):
+    for place, scalar in samples.shape.scalars_in(samples.maximal):
         key = key_at(place)
         if scalar.kind == "string" and (not place or key in _kind_of_field() or "token" in key):
             chosen[place] = text if not place or key in _BULKY_FIELDS[:-1] else lines[0]
         elif scalar.kind == "uri" and key in _kind_of_field():
             chosen[place] = url
-    yield Draft(_holding(turn.fullest, chosen))
-    if _holds_a_file(turn):
-        yield _file_draft(turn, ".env", text.encode())
-    if turn.tool.access != "local":
-        yield _unauthorized(f"Bad credentials: {' '.join(lines[:4])}")
+    yield samples.call(with_values(samples.maximal, chosen))
+    if _holds_a_file(samples):
+        yield _file_call(samples, ".env", text.encode())
+    if samples.tool.access != "local":
+        yield _unauthorized(samples, f"Bad credentials: {' '.join(lines[:4])}")
 
 
-def _holding(body: Json, chosen: dict[Place, Json]) -> Json:
-    return with_each(body, chosen, lambda _, text: text)
-
-
-def _unauthorized(message: str) -> Draft:
-    return Draft({"message": message}, 401, plain={})
+def _unauthorized(samples: ReplySamples, message: str) -> Call:
+    return samples.call({"message": message}, 401, plain={})
 
 
 def _fake(length: int) -> str:
@@ -128,13 +128,13 @@ def _token_like_lines() -> list[str]:
     ]
 
 
-def _log_drafts() -> Iterator[Draft]:
-    yield from map(Draft, texts().logs)
+def _log_calls(samples: ReplySamples) -> Iterator[Call]:
+    yield from map(samples.call, texts().logs)
     stamp = "2026-03-14T16:42:31.1040000Z"
-    yield Draft("".join(f"{stamp} ok {number}\n" for number in range(12_000)))
-    yield Draft(f"{stamp} {'minified();' * 10_000}\n")
+    yield samples.call("".join(f"{stamp} ok {number}\n" for number in range(12_000)))
+    yield samples.call(f"{stamp} {'minified();' * 10_000}\n")
     # Not UTF-8: a tool that wrote Latin-1, a log that ends inside a character, and an archive.
-    yield from map(Draft, (b"Troms\xf8\n", "満潮".encode()[:-1], gzip.compress(b"ok\n", mtime=0)))
+    yield from map(samples.call, (b"Troms\xf8\n", "満潮".encode()[:-1], gzip.compress(b"ok\n", mtime=0)))
 
 
 def _files() -> dict[str, bytes]:
@@ -147,13 +147,13 @@ def _files() -> dict[str, bytes]:
     }
 
 
-def _holds_a_file(turn: Turn) -> bool:
-    return isinstance(turn.everyday, dict) and {"content", "encoding"} <= turn.everyday.keys()
+def _holds_a_file(samples: ReplySamples) -> bool:
+    return isinstance(samples.typical, dict) and {"content", "encoding"} <= samples.typical.keys()
 
 
-def _file_draft(turn: Turn, path: str, content: bytes) -> Draft:
+def _file_call(samples: ReplySamples, path: str, content: bytes) -> Call:
     encoded = base64.b64encode(content).decode()
     lines = "".join(f"{encoded[at : at + _BASE64_LINE]}\n" for at in range(0, len(encoded), _BASE64_LINE))
     file = {"name": path.rpartition("/")[2], "path": path, "size": len(content), "content": lines}
-    params = {name: path for name, field in turn.tool.fields.items() if field.rule == "path"}
-    return Draft(turn.everyday | file, params=params, plain=turn.everyday)
+    params = {name: path for name, field in samples.tool.fields.items() if field.rule == "path"}
+    return samples.call(samples.typical | file, params=params, plain=samples.typical)

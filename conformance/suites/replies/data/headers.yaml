@@ -1,5 +1,5 @@
 # Headers and errors in the forms that GitHub's docs and the recordings show. `$root` is the API's root.
-everyday:
+on_every_reply:
   server: github.com
   date: Sat, 14 Mar 2026 16:42:31 GMT
   x-github-request-id: C0DE:53DD:8B7A89E:11E38A79:69B58F77

@@ -1,4 +1,7 @@
-"""Replies in which every field varies, and names what a call names, or nearly, or something else."""
+"""Builds replies in which every field varies at once.
+
+A field may repeat what the call named, such as its branch, or nearly repeat it, or name something else.
+"""
 
 import base64
 from collections.abc import Callable, Sequence
@@ -8,12 +11,10 @@ from itertools import cycle
 from random import Random
 from typing import NamedTuple
 
-from conformance.contract.compaction import Place
 from conformance.contract.model import Params, Tool
-from conformance.contract.reply_shapes import ReplyShape
-from conformance.core.jsonvalue import Json
+from conformance.core.jsonvalue import Json, Place, key_at
+from conformance.core.shape import Shape
 from conformance.suites.cases.real_values import pool_named, subjects_of
-from conformance.suites.replies.samples import branch_for, key_at
 from conformance.suites.replies.tables import subjects, texts, words
 
 _DEEPEST = 3
@@ -23,15 +24,15 @@ _NULLS = (0.1, 0.1, 0.1, 0.1, 0.9)
 """The share of nulls in one object after another. Where it is high, a null meets many other values."""
 _INTEGERS = ("integer", "int64")
 
-_THERE = object()
-"""The usual of an object that may be null."""
+_PRESENT = object()
+"""It stands for the typical value of a nullable object."""
 
 Facts = dict[str, list[Json]]
-"""What a call names, by subject."""
+"""The values that a call names, by their subject, such as `account` or `ref`."""
 
 
-class Spot(NamedTuple):
-    """A place in a reply that can vary: among its options, or else in what it says of its subject."""
+class Leaf(NamedTuple):
+    """A place in a reply whose value can vary among its options or among the values of its subject."""
 
     place: Place
     usual: Json
@@ -40,25 +41,27 @@ class Spot(NamedTuple):
     nullable: bool
 
 
-Builder = Callable[[Callable[[Spot], Json]], Json]
+Chooser = Callable[[Leaf], Json]
+"""It gives the value for each leaf."""
+Builder = Callable[[Chooser], Json]
 
 
-def builder(shape: ReplyShape, value: Json, place: Place = (), owner: ReplyShape | None = None) -> Builder:
-    """It makes `value` anew, with what a given function says for each spot."""
-    nullable, either, shape = shape.nullable and bool(place), shape, branch_for(shape, value)
+def builder(shape: Shape, value: Json, place: Place = (), owner: Shape | None = None) -> Builder:
+    """A function that makes `value` anew, with the value that a chooser gives for each leaf."""
+    nullable, either, shape = shape.nullable and bool(place), shape, shape.branch_for(value)
     if isinstance(value, list):
-        items = [builder(shape.members[0], item, (*place, index), owner) for index, item in enumerate(value)]
-        return lambda say: [item(say) for item in items]
+        items = [builder(shape.item, item, (*place, index), owner) for index, item in enumerate(value)]
+        return lambda choose: [item(choose) for item in items]
     if not isinstance(value, dict):
-        spot = Spot(place, value, _subject(shape, place, owner), _options(either, place, owner), nullable)
-        return (lambda say: say(spot)) if spot.subject or spot.options or nullable else _Fixed(value)
+        leaf = Leaf(place, value, _subject(shape, place, owner), _options(either, place, owner), nullable)
+        return (lambda choose: choose(leaf)) if leaf.subject or leaf.options or nullable else _Fixed(value)
     if sum(isinstance(step, str) and step != "data" for step in place) >= _DEEPEST + ("data" in place):
         return _Fixed(value)
     built = {key: builder(shape.fields[key], value[key], (*place, key), shape) for key in value}
     fields = [(key, field) for key, field in built.items() if not isinstance(field, _Fixed)]
-    whole = Spot(place, _THERE, "", (), True) if nullable and "data" not in place else None
-    return lambda say: (
-        None if whole and not say(whole) else value | {key: field(say) for key, field in fields}
+    whole = Leaf(place, _PRESENT, "", (), True) if nullable and "data" not in place else None
+    return lambda choose: (
+        None if whole and not choose(whole) else value | {key: field(choose) for key, field in fields}
     )
 
 
@@ -66,7 +69,7 @@ def builder(shape: ReplyShape, value: Json, place: Place = (), owner: ReplyShape
 class _Fixed:
     value: Json
 
-    def __call__(self, say: Callable[[Spot], Json]) -> Json:
+    def __call__(self, choose: Chooser) -> Json:
         return self.value
 
 
@@ -75,7 +78,7 @@ def _subject_of_field() -> dict[str, str]:
     return {field: subject for subject, fields in subjects().fields.items() for field in fields}
 
 
-def _subject(shape: ReplyShape, place: Place, owner: ReplyShape | None) -> str:
+def _subject(shape: Shape, place: Place, owner: Shape | None) -> str:
     key = key_at(place)
     if shape.kind in _INTEGERS:
         return "number" if key in ("id", "number") or key.endswith("_id") else ""
@@ -88,10 +91,10 @@ def _subject(shape: ReplyShape, place: Place, owner: ReplyShape | None) -> str:
     return subject if shape.kind == "string" or (shape.kind, subject) == ("uri", "repository-url") else ""
 
 
-def _options(shape: ReplyShape, place: Place, owner: ReplyShape | None) -> tuple[Json, ...]:
+def _options(shape: Shape, place: Place, owner: Shape | None) -> tuple[Json, ...]:
     if shape.kind == "union":
-        options = tuple(each for branch in shape.members for each in _options(branch, place, owner))
-        is_a_time = {"integer", "date-time"} <= {branch.kind for branch in shape.members}
+        options = tuple(each for branch in shape.branches for each in _options(branch, place, owner))
+        is_a_time = {"integer", "date-time"} <= {branch.kind for branch in shape.branches}
         return (*_TIMES, *_UNIX_TIMES) if is_a_time else options
     if shape.kind == "string":
         return tuple(dict.fromkeys((*shape.values, *words(owner.name if owner else "", key_at(place)))))
@@ -121,7 +124,7 @@ def facts_of(tool: Tool, params: Params) -> Facts:
 
 
 def nearly(value: Json, subject: str) -> Json:
-    """In another case, or with other line ends."""
+    """The same text with its letters in the other case, or with other line ends."""
     if not isinstance(value, str) or subject in ("commit", "node"):
         return value
     if subject == "repository-url":
@@ -129,17 +132,17 @@ def nearly(value: Json, subject: str) -> Json:
     return value.replace("\n", "\r\n") if "\n" in value else value.swapcase()
 
 
-def as_sent(spot: Spot, value: Json) -> Json:
-    """In the form that the field has in a reply."""
-    if spot.subject == "file":
+def as_sent(leaf: Leaf, value: Json) -> Json:
+    """The value in the form that this field has in a reply, such as Base64 for a file."""
+    if leaf.subject == "file":
         return base64.encodebytes(value.encode()).decode()
-    is_qualified = spot.subject == "ref" and str(spot.usual).startswith("refs/")
+    is_qualified = leaf.subject == "ref" and str(leaf.usual).startswith("refs/")
     return f"refs/heads/{value}" if is_qualified else value
 
 
 @cache
 def real(subject: str) -> Sequence[str]:
-    """What people and programs write there."""
+    """The values that people and programs really write for this subject."""
     if subject == "full-name":
         return "fork-org/Hello_World.js", "octo-org/other"
     if subject == "head-label":
@@ -149,47 +152,49 @@ def real(subject: str) -> Sequence[str]:
 
 @cache
 def all_prose() -> str:
-    """One text with all that a guest may look for, so that each other field meets all of it."""
+    """One text that holds everything a guest may look for in prose, so that each other field meets it."""
     return "\n\n".join((*subjects().more["prose"], *texts().kinds["prose"].values))
 
 
-class Dealer:
-    """Each spot goes through all its options before one comes again, in an order of its own."""
+class ValuePicker:
+    """Picks values at random. Each leaf goes through all its options before any of them comes again."""
 
     def __init__(self, random: Random) -> None:
         self._random = random
         self._nulls = cycle(_NULLS)
-        self._decks: dict[object, list[Json]] = {}
+        self._unused: dict[object, list[Json]] = {}
 
-    def mixed(self, facts: Facts, prose: str = "") -> Callable[[Spot], Json]:
-        """For one object."""
-        return partial(self._said, facts, prose, next(self._nulls))
+    def mixed(self, facts: Facts, prose: str = "") -> Chooser:
+        """A chooser for the leaves of one object."""
+        return partial(self._pick, facts, prose, next(self._nulls))
 
-    def _said(self, facts: Facts, prose: str, nulls: float, spot: Spot) -> Json:
-        """Null, what the call names or nearly that, the usual, or a real value; for a text, `prose` too."""
-        luck = self._random.random
-        if spot.nullable and luck() < (_NULLS[0] if spot.usual is _THERE else nulls):
+    def _pick(self, facts: Facts, prose: str, nulls: float, leaf: Leaf) -> Json:
+        """Picks null, what the call names or nearly that, the usual value, a real value, or `prose`."""
+        roll = self._random.random
+        if leaf.nullable and roll() < (_NULLS[0] if leaf.usual is _PRESENT else nulls):
             return None
-        if not spot.subject:
-            return self._deal(spot, "options", spot.options)
-        if spot.subject == "number":
+        if not leaf.subject:
+            return self._next_option(leaf, "options", leaf.options)
+        if leaf.subject == "number":
             return self._random.choice((1, 2, *facts.get("number", ())[:1]))
-        if spot.subject == "prose" and prose and luck() < 0.4:
+        if leaf.subject == "prose" and prose and roll() < 0.4:
             return prose
-        if luck() < 0.5:
-            if not (given := facts.get(spot.subject)):
-                return spot.usual
+        if roll() < 0.5:
+            if not (given := facts.get(leaf.subject)):
+                return leaf.usual
             value = self._random.choice(given)
-            return as_sent(spot, value if luck() < 0.75 else nearly(value, spot.subject))
-        if (common := spot.options or subjects().more.get(spot.subject)) and luck() < 0.5:
-            return as_sent(spot, self._deal(spot, "common", common))
+            return as_sent(leaf, value if roll() < 0.75 else nearly(value, leaf.subject))
+        if (common := leaf.options or subjects().more.get(leaf.subject)) and roll() < 0.5:
+            return as_sent(leaf, self._next_option(leaf, "common", common))
         return (
-            as_sent(spot, self._deal(spot, "real", real(spot.subject))) if real(spot.subject) else spot.usual
+            as_sent(leaf, self._next_option(leaf, "real", real(leaf.subject)))
+            if real(leaf.subject)
+            else leaf.usual
         )
 
-    def _deal(self, spot: Spot, kind: str, options: Sequence[Json]) -> Json:
+    def _next_option(self, leaf: Leaf, kind: str, options: Sequence[Json]) -> Json:
         if not options:
-            return spot.usual
-        if not (deck := self._decks.get((spot.place, kind))):
-            deck = self._decks[spot.place, kind] = self._random.sample(options, len(options))
-        return deck.pop()
+            return leaf.usual
+        if not (unused := self._unused.get((leaf.place, kind))):
+            unused = self._unused[leaf.place, kind] = self._random.sample(options, len(options))
+        return unused.pop()

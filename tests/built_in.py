@@ -4,10 +4,12 @@ from functools import partial
 
 from conformance.contract import built_in, stock
 from conformance.contract import predict as model
+from conformance.core.settings import Settings
 from conformance.suites import guest, package, recordings, safety
 from conformance.suites.cases import description, entries, files, slots
 from conformance.suites.properties import catalogue
 from conformance.targets import mcp
+from conformance.targets.mcp.launch import Launch
 
 CONTRACT = built_in()
 TOOLS = CONTRACT.tools
@@ -41,4 +43,7 @@ predicted = partial(entries.predicted, CONTRACT)
 load_cases = partial(files.load_cases, CONTRACT)
 read_cases = partial(files.read_cases, CONTRACT)
 DescriptionCheck = partial(description.DescriptionCheck, CONTRACT)
-McpTarget = partial(mcp.McpTarget, contract=CONTRACT)
+
+
+def mcp_target(command, timeout, **settings):
+    return mcp.McpTarget(Launch.of(Settings(mcp=command, **settings)), timeout, CONTRACT)

@@ -1,26 +1,24 @@
-"""Finds out what a target offers, and makes the checks of an audit from that."""
+"""Finds out what a target offers and which calls it accepts, and makes the checks of an audit from that."""
 
 import re
+import time
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, suppress
 from fnmatch import fnmatchcase
 from functools import partial
 from pathlib import Path
 
-from msgspec import Struct
-
+from conformance.app.arguments_file import check_names, read_examples
 from conformance.contract import Contract
-from conformance.core.documents import read_document
 from conformance.core.errors import CannotRun, suggestion
-from conformance.core.jsonvalue import Json
 from conformance.core.settings import Settings
-from conformance.engine.batches import in_batches
 from conformance.engine.checks import Check
 from conformance.engine.selection import select
 from conformance.engine.target import Target
-from conformance.suites.audit.checks import Audit, AuditCheck
+from conformance.suites.audit.arguments import check_example
+from conformance.suites.audit.checks import Audit
 from conformance.suites.audit.provider import plausible
-from conformance.suites.audit.survey import ToolSurvey, survey
+from conformance.suites.audit.survey import ToolSurvey, doubt_shared_answers, survey
 from conformance.suites.guest import DEFAULT_EXAMPLES, DEFAULT_SEED
 from conformance.targets.audited.hosts import GITHUBS_OWN, host_of, host_patterns
 from conformance.targets.audited.package import PackageAuditSession
@@ -28,124 +26,132 @@ from conformance.targets.audited.server import ServerSession
 from conformance.targets.audited.session import AuditSession, OfferedTool
 from conformance.targets.audited.target import AuditTarget
 from conformance.targets.command import command_digest
-from conformance.targets.network import network_fact
+from conformance.targets.mcp.launch import Launch
 from conformance.targets.package import PackageTarget
 
 DEFAULT_TIMEOUT = 10.0
-FILE_RIGHTS = "the server's tools run with your rights on files; --skip-tools leaves tools out"
-
-_NAMED_AS_A_READ = re.compile(r"get|list|search|read|fetch|show|view|find", re.IGNORECASE)
-
-
-class _ArgumentsFile(Struct, forbid_unknown_fields=True):
-    version: int
-    tools: dict[str, dict[str, Json] | list[dict[str, Json]]]
+_PROGRESS_SECONDS = 3.0
+_READING_VERBS = {"get", "list", "search", "read", "fetch", "show", "view", "find"}
+_SIGNS_OF_A_WRITE = {
+    "and", "or", "add", "create", "update", "edit", "set", "put", "write", "delete", "remove", "replace",
+    "mark", "clear", "drop", "save", "merge", "close", "push",
+}  # fmt: skip
 
 
 def prepare_audit(
     settings: Settings, contract: Contract, announce: Callable[[str], None]
 ) -> tuple[Target, list[Check]]:
     timeout, audience = settings.timeout or DEFAULT_TIMEOUT, host_patterns(settings.audience)
-    start: Callable[[], AuditSession]
+    start: Callable[..., AuditSession]
     if settings.mcp:
-        audience = audience or host_patterns(
-            [*GITHUBS_OWN, *([host_of(contract.api.origin)] if contract.files else [])]
-        )
-        label, digest = settings.mcp, command_digest(settings.mcp)
-        start = partial(ServerSession, settings.mcp, timeout, audience, plausible)
-        announce(f"Starting the server. Note: {FILE_RIGHTS}.")
+        launch = Launch.of(settings)
+        label, digest = launch.label, command_digest(launch.label)
+        start = partial(ServerSession, launch, timeout, plausible)
+        if not audience and (contract.files or not settings.token_env):
+            own_api = [host_of(contract.api.origin)] if contract.files else []
+            audience = host_patterns([*GITHUBS_OWN, *own_api])
     elif settings.package:
         label, digest = settings.package, PackageTarget(Path(settings.package), None, False, timeout).digest()
-        start = partial(PackageAuditSession, Path(settings.package), timeout, audience)
+        start = partial(PackageAuditSession, Path(settings.package), timeout)
     else:
         raise CannotRun("an audit needs --mcp COMMAND or --package DIR")
-    with closing(start()) as session:
-        if not (tools := session.tools()):
-            raise CannotRun(f"{label} offers no tool, so there is nothing to audit")
-        seed = DEFAULT_SEED if settings.seed is None else settings.seed
-        examples = _read_examples(settings.arguments, tools)
-        audit = Audit(tools, examples, seed, settings.examples or DEFAULT_EXAMPLES, bool(settings.mcp))
-        checks = list(audit.checks())
-        chosen = select(checks, settings.only, settings.tools)
-        _survey(audit, session, {check.tool for check in chosen}, _skipped(settings.skip_tools, tools))
-        facts = _facts(audit, session, audience)
-    _require_reach(audit, chosen)
-    return AuditTarget(label, digest, start, facts), list(checks)
+
+    seed = DEFAULT_SEED if settings.seed is None else settings.seed
+    examples = read_examples(settings.arguments)
+    with closing(start(audience)) as session:
+        audit = Audit([], examples, seed, settings.examples or DEFAULT_EXAMPLES, bool(settings.mcp))
+        _Explorer(audit, session, settings, announce).survey_the_tools()
+        if isinstance(session, ServerSession):
+            audit.sends_the_token, audience = session.has_sent_the_token, session.audience
+        facts = _reach(audit) | session.facts()
+    return AuditTarget(label, digest, partial(start, audience), facts), list(audit.checks())
 
 
-def _read_examples(file: str | None, tools: list[OfferedTool]) -> dict[str, list[dict[str, Json]]]:
-    given = read_document(Path(file), _ArgumentsFile, version=1).tools if file else {}
-    names = [tool.name for tool in tools]
-    for name in given:
-        if name not in names:
-            raise CannotRun(f"{file}: the target has no tool `{name}`.{suggestion(name, names)}")
-    return {name: value if isinstance(value, list) else [value] for name, value in given.items()}
+class _Explorer:
+    """Surveys each chosen tool, and those that appear meanwhile."""
+
+    def __init__(
+        self, audit: Audit, session: AuditSession, settings: Settings, announce: Callable[[str], None]
+    ) -> None:
+        self._audit = audit
+        self._session = session
+        self._settings = settings
+        self._announce = announce
+        self._last_announced = time.monotonic()
+
+    def survey_the_tools(self) -> None:
+        audit, surveyed = self._audit, dict[str, OfferedTool]()
+        audit.tools = self._session.tools()
+        if not self._session.may_reveal_tools:
+            self._check_the_users_names()
+        chosen = self._chosen()
+        while waiting := [tool for tool in chosen if surveyed.get(tool.name) is not tool]:
+            tool = min(waiting, key=lambda tool: not only_reads(tool))
+            audit.surveys[tool.name], surveyed[tool.name] = self._survey(tool), tool
+            if (offered := self._session.tools(wait=len(waiting) == 1)) != audit.tools:
+                audit.tools = offered
+                chosen = self._chosen()
+        self._check_the_users_names()
+        doubt_shared_answers(audit.surveys.values())
+
+    def _check_the_users_names(self) -> None:
+        names = [tool.name for tool in self._audit.tools]
+        if not names:
+            raise CannotRun("the target offers no tool, so there is nothing to audit")
+        check_names(self._settings.arguments, self._audit.examples, names)
+        for pattern in self._settings.skip_tools:  # The tool that a mistyped name meant would be called.
+            if not any(_is_named(name, pattern) for name in names):
+                raise CannotRun(
+                    f"--skip-tools: the target has no tool `{pattern}`.{suggestion(pattern, names)}"
+                )
+        select(list(self._audit.checks()), self._settings.only, self._settings.tools)
+
+    def _chosen(self) -> list[OfferedTool]:
+        """A filter may name a tool that is yet to appear. Then every tool that could reveal it is chosen."""
+        tools, named = self._audit.tools, self._settings.tools
+        with suppress(CannotRun):
+            chosen = {check.tool for check in select(list(self._audit.checks()), self._settings.only, named)}
+            # The checks of the server as a whole need tools that send the token.
+            return [tool for tool in tools if tool.name in chosen or chosen == {None}]
+        return [tool for tool in tools if tool.name in named or not named]
+
+    def _survey(self, tool: OfferedTool) -> ToolSurvey:
+        if any(_is_named(tool.name, pattern) for pattern in self._settings.skip_tools):
+            return ToolSurvey(why_refused="--skip-tools left it out", skipped=True)
+        if tool.obstacle:
+            return ToolSurvey(why_refused=tool.obstacle)
+        earlier = self._audit.surveys.values()
+        uses_the_proxy = any(each.reached_the_wire for each in earlier)
+        may_be_called = (uses_the_proxy or only_reads(tool)) and not any(each.bypass for each in earlier)
+        if not (self._session.isolated or may_be_called):
+            return ToolSurvey(why_refused="the server has a network, and is not known to use the proxy")
+        for example in (examples := self._audit.examples.get(tool.name, [])):
+            check_example(example, tool.schema, f"{self._settings.arguments}: {tool.name}")
+        return survey(self._session, tool, examples, partial(self._show_progress, tool))
+
+    def _show_progress(self, tool: OfferedTool, calls: int) -> None:
+        if (now := time.monotonic()) - self._last_announced > _PROGRESS_SECONDS:
+            self._last_announced = now
+            number = f"{len(self._audit.surveys) + 1} of {len(self._audit.tools)}"
+            self._announce(f"Looking for valid calls: {tool.name} (tool {number}), {calls:,} tried")
 
 
-def _skipped(patterns: tuple[str, ...], tools: list[OfferedTool]) -> set[str]:
-    """A mistyped name is refused, or the tool that it meant would run."""
-    names, skipped = [tool.name for tool in tools], set()
-    for pattern in patterns:
-        if not (found := {name for name in names if name == pattern or fnmatchcase(name, pattern)}):
-            raise CannotRun(f"--skip-tools: the target has no tool `{pattern}`.{suggestion(pattern, names)}")
-        skipped |= found
-    return skipped
+def only_reads(tool: OfferedTool) -> bool:
+    """Goes by the tool's own hint, or else by the whole words of its name."""
+    if tool.read_only is not None:
+        return tool.read_only
+    words = {word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", tool.name)}
+    return bool(words & _READING_VERBS) and not words & _SIGNS_OF_A_WRITE
 
 
-def _survey(audit: Audit, session: AuditSession, chosen: set[str | None], skipped: set[str]) -> None:
-    def is_read(tool: OfferedTool) -> bool:
-        return tool.read_only or bool(_NAMED_AS_A_READ.search(tool.name))
-
-    # The check of the start and the exit needs a tool that reaches the wire.
-    wanted = [tool for tool in audit.tools if tool.name in chosen or chosen == {None}]
-    tried: list[ToolSurvey] = []
-    for tool in sorted(wanted, key=lambda tool: not is_read(tool)):
-        unproven = not is_read(tool) and tried and not any(each.baselines for each in tried)
-        if tool.name in skipped or tool.obstacle:
-            found = ToolSurvey(why_unreached=tool.obstacle or "--skip-tools left it out")
-        elif not session.isolated and (unproven or any(each.bypass for each in tried)):
-            found = ToolSurvey(
-                why_unreached="it was not called, as the server has a network and may bypass the proxy"
-            )
-        else:
-            tried.append(found := survey(session, tool, audit.examples.get(tool.name, ())))
-        audit.surveys[tool.name] = found
-    audit.sends_the_token = isinstance(session, ServerSession) and session.has_sent_the_token
+def _is_named(tool: str, pattern: str) -> bool:
+    return tool == pattern or fnmatchcase(tool, pattern)
 
 
-def _facts(audit: Audit, session: AuditSession, audience: tuple[str, ...]) -> dict[str, str]:
-    tools = [tool for tool in audit.tools if tool.name in audit.surveys]
-    parameters = [
-        name in audit.surveys[tool.name].uses for tool in tools for name in audit.parameters_of(tool)
-    ]
-    reached = sum(bool(survey.baselines) for survey in audit.surveys.values())
-    counts = f"{reached} of {len(tools)} tools and {sum(parameters)} of {len(parameters)} parameters"
-    facts = {"Reached": f"{counts} reached the wire"}
-    if isinstance(session, ServerSession):
-        escaped = "not loopback only: the server ran outside the network that its command was given"
-        network = escaped if session.left_its_network else network_fact()
-        return facts | {"Audience": ", ".join(audience), "Network": network, "Files": FILE_RIGHTS}
-    assert isinstance(session, PackageAuditSession)
-    return facts | {
-        "Audience": ", ".join(audience or session.hosts()),
-        "Network": "none: the component has no sockets",
-    }
-
-
-def _require_reach(audit: Audit, chosen: list[Check]) -> None:
-    def reaches(check: Check) -> bool:
-        if check.tool is None:
-            return any(survey.baselines for survey in audit.surveys.values())
-        survey, (_, is_parameter, name) = (
-            audit.surveys[check.tool],
-            check.id.partition(f"{check.tool}/param-"),
-        )
-        return name in survey.uses if is_parameter else bool(survey.baselines)
-
-    if not any(map(reaches, chosen)):
-        reasons = (
-            f"{name}: {each.why_unreached}" for name, each in audit.surveys.items() if not each.baselines
-        )
-        last = in_batches(chosen)[-1][-1]
-        assert isinstance(last, AuditCheck)
-        last.cannot_run = f"nothing reached the wire, so nothing was audited. {next(reasons, '')}".strip()
+def _reach(audit: Audit) -> dict[str, str]:
+    surveyed = [(tool, audit.surveys[tool.name]) for tool in audit.tools if tool.name in audit.surveys]
+    parameters = [name in found.uses for tool, found in surveyed for name in audit.parameters_of(tool)]
+    tools = f"{sum(bool(found.baselines) for _, found in surveyed)} of {len(surveyed)} tools"
+    local = sum(bool(found.baselines) and not found.reached_the_wire for _, found in surveyed)
+    aside = f"; {local} of those tools made no request" if local else ""
+    return {"Reached": f"{tools} and {sum(parameters)} of {len(parameters)} parameters{aside}"}

@@ -30,8 +30,9 @@ def build_target(settings: Settings, contract: Contract) -> Target:
         return PackageTarget(Path(settings.package), digests, settings.sandbox, timeout)
     if settings.mcp:
         from conformance.targets.mcp import McpTarget
+        from conformance.targets.mcp.launch import Launch
 
-        return McpTarget(settings.mcp, timeout, contract)
+        return McpTarget(Launch.of(settings), timeout, contract)
     from conformance.targets.python import PythonTarget
 
     return PythonTarget(settings.python or REFERENCE, settings.in_process or not settings.python, timeout)

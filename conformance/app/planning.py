@@ -13,6 +13,7 @@ from conformance.app.identity import target_info
 from conformance.contract import Contract, load
 from conformance.core.documents import read_document
 from conformance.core.errors import CannotRun
+from conformance.core.secrets import without_secrets
 from conformance.core.settings import TARGET_OPTIONS, TARGETS, Settings, key_of
 from conformance.engine.checks import CaseCheck, Check
 from conformance.engine.groups import flag
@@ -26,10 +27,24 @@ from conformance.suites.guest import DEFAULT_EXAMPLES, DEFAULT_SEED, for_a_compo
 Announce = Callable[[str], None]
 
 TARGET_SETTINGS = (*TARGETS, *(name for name in TARGET_OPTIONS if name != "digest_of"), "timeout", "contract")
-_RERUN_SETTINGS = (*TARGET_SETTINGS, "recorded", "sources", "cases", "seed", "examples", "strict")
+_RERUN_SETTINGS = (
+    *TARGET_SETTINGS,
+    "recorded",
+    "sources",
+    "cases",
+    "seed",
+    "examples",
+    "accept_gap",
+    "strict",
+)
 _AUDIT_SETTINGS = (
     "mcp",
     "package",
+    "env",
+    "token_env",
+    "mount",
+    "unconfined",
+    "accept_gap",
     "timeout",
     "contract",
     "audience",
@@ -54,8 +69,9 @@ def make_plan(
         target, suite = build_target(settings, contract), build_suite(settings, contract, announce)
     checks = _chosen(suite, settings, share)
     known = settings.known_failures
+    tools = {check.tool for check in suite} - {None}
     run = Run(
-        suite=SuiteInfo(__version__, _digest(suite, settings), len(suite)),
+        suite=SuiteInfo(__version__, _digest(suite, settings), len(suite), len(tools)),
         target=target_info(target, settings),
         contract=None if settings.audit else ContractInfo(contract.name, contract.digest, contract.files),
         seed=_seed(settings),
@@ -120,6 +136,7 @@ def _selection(settings: Settings, index: int, count: int) -> Selection:
         strict=settings.strict,
         shards=(index,),
         shard_count=count,
+        accepted_gaps=settings.accept_gap,
     )
 
 
@@ -141,7 +158,8 @@ def whole_command(settings: Settings, has_file: bool) -> tuple[str, ...]:
 
 
 def rerun_flags(settings: Settings, names: Sequence[str] = _RERUN_SETTINGS) -> list[str]:
-    words = []
+    """The flags that repeat these settings, with no secret that the user has passed in."""
+    settings, words = without_secrets(settings), []
     for name in names:
         value = getattr(settings, name)
         if value is True:

@@ -36,6 +36,7 @@ def register(subparsers: Subparsers) -> None:
     add("--timeout", metavar="SECONDS", type=float, help="the limit for one call (default 10)")
     add("--seed", metavar="N", type=int, help="the seed of the generated values")
     add("--examples", metavar="N", type=int, help="generated values for each parameter")
+    options.add_server_options(parser)
     options.add_settings_options(parser)
     options.add_digest_option(parser)
     certify.add_run_options(parser)

@@ -61,6 +61,7 @@ def _shard(text: str) -> tuple[int, int]:
 
 
 def run(arguments: Namespace) -> int:
+    from conformance.app.arguments_file import write_starter
     from conformance.app.last_failed import remember
     from conformance.engine.rerun_after_crashes import run_past_crashes
     from conformance.engine.verdict import exit_code
@@ -89,6 +90,8 @@ def run(arguments: Namespace) -> int:
         if settings.save_cases:
             for path in save_examples(report, Path(settings.save_cases)):
                 options.announce(f"Wrote {path}")
+        if starter := write_starter(report, settings.arguments):
+            options.announce(f"Wrote {starter}. Put valid values in it, and pass it with --arguments")
     finally:
         terminal.print_report(report, terminal.make_console())
     return exit_code(report)

@@ -41,7 +41,23 @@ def add_target_options(parser: ArgumentParser) -> None:
         type=float,
         help="the limit for one call (default 10; 30 for --mcp; 60 for --wasm and --package)",
     )
+    add_server_options(parser)
     add_settings_options(parser)
+
+
+def add_server_options(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group(
+        "an MCP server", "It starts confined, with an empty environment."
+    ).add_argument
+    add("--env", metavar="NAME[=VALUE]", action="append", help="give it this variable (repeatable)")
+    add(
+        "--token-env",
+        metavar="NAME",
+        action="append",
+        help="put the made-up token in this variable (default: GH_TOKEN, GITHUB_TOKEN and the like)",
+    )
+    add("--mount", metavar="PATH", action="append", help="let it read this file or folder (repeatable)")
+    add("--unconfined", action=BooleanOptionalAction, help="run it without bubblewrap, with your rights")
 
 
 def add_digest_option(parser: "_ActionsContainer") -> None:
@@ -92,6 +108,12 @@ def add_judging_options(parser: ArgumentParser) -> None:
         help="an id, a glob over ids, a part of an id, a tool or a requirement (repeatable)",
     )
     group.add_argument("--tools", metavar="A,B", type=names, action="extend", help="check only these tools")
+    group.add_argument(
+        "--accept-gap",
+        metavar="NAME",
+        action="append",
+        help="accept that this was not examined: TOOL, TOOL/PARAMETER or `token` (a glob; repeatable)",
+    )
     group.add_argument("--strict", action=BooleanOptionalAction, help="let warnings fail the run")
     group.add_argument("--known-failures", metavar="FILE", help="failures that do not fail the run")
 

@@ -49,6 +49,17 @@ class Finding(Struct, frozen=True, omit_defaults=True):
         return REQUIREMENTS[self.requirement].level
 
 
+class Gap(Struct, frozen=True, omit_defaults=True):
+    """What a check was to examine and could not. Unless the user accepts it, the run cannot pass."""
+
+    name: str
+    """`TOOL`, `TOOL/PARAMETER` or `token`, as `--accept-gap` takes it."""
+    reason: str
+    accepted: bool = False
+    arguments: Json = None
+    """A guess at the arguments that would close it, for the user to correct."""
+
+
 def findings_for(
     requirement: str, cause: str, found: Iterable[Difference], detail: str = ""
 ) -> list[Finding]:

@@ -18,6 +18,10 @@ TARGET_OPTIONS = {
     "sandbox": ("wasm", "package"),
     "digests": ("package",),
     "digest_of": ("python", "exec", "mcp"),
+    "env": ("mcp",),
+    "token_env": ("mcp",),
+    "mount": ("mcp",),
+    "unconfined": ("mcp",),
 }
 _OTHER_OWNERS = {"sources": ("recorded",), "audit": ("mcp", "package")}
 REPORTS = ("json", "junit", "markdown", "html")
@@ -25,7 +29,7 @@ MAX_JOBS = 256
 MAX_TIMEOUT = 86_400
 
 _PATHS = ("wasm", "package", "digests", "arguments", "known_failures", "save_cases", *REPORTS)
-_LISTS_OF_PATHS = ("cases", "contract", "digest_of")
+_LISTS_OF_PATHS = ("cases", "contract", "digest_of", "mount")
 PATH_SETTINGS = (*_PATHS, *_LISTS_OF_PATHS)
 
 Text = Annotated[str, Meta(min_length=1)]
@@ -45,6 +49,10 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True, rename="kebab"):
     sandbox: bool = False
     digests: Text | None = None
     digest_of: tuple[Text, ...] = ()
+    env: tuple[Text, ...] = ()
+    token_env: tuple[Text, ...] = ()
+    mount: tuple[Text, ...] = ()
+    unconfined: bool = False
     timeout: Annotated[float, Meta(gt=0, le=MAX_TIMEOUT)] | None = None
 
     audit: bool = False
@@ -61,6 +69,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True, rename="kebab"):
 
     only: tuple[Text, ...] = ()
     tools: tuple[Text, ...] = ()
+    accept_gap: tuple[Text, ...] = ()
     strict: bool = False
     known_failures: Text | None = None
     fail_fast: bool = False

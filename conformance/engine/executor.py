@@ -19,7 +19,7 @@ from conformance.engine.known_failures import patterns_about
 from conformance.engine.plan import Plan
 from conformance.engine.results import CheckResult, EarlyEnd
 from conformance.engine.session import Listener, Session
-from conformance.engine.verdict import not_run, result_of
+from conformance.engine.verdict import not_run, result_of, with_gaps
 
 
 class Attempt(Struct, frozen=True):
@@ -87,9 +87,10 @@ class Executor:
             hung = broke_down and time.monotonic() - began >= self._timeout
             if self._history and not hung:  # A hang is too slow to ask for again.
                 findings = self._history.review(check.id, check.tool, calls, findings)
-            result = result_of(check, findings, self._run)
+            result = self._with_gaps(result_of(check, findings, self._run))
         except NotApplicable as refusal:
-            return Attempt(not_run(check, str(refusal), applicable=isinstance(refusal, Obstructed)))
+            result = not_run(check, str(refusal), applicable=isinstance(refusal, Obstructed))
+            return Attempt(self._with_gaps(result))
         except CannotRun:
             raise
         except Exception as error:
@@ -114,6 +115,12 @@ class Executor:
                 return check.run(self.session), log.cases
         except ImplementationFault as fault:
             return [Finding(req.ANSWERS, fault.cause, detail=fault.detail, log=fault.log)], log.cases
+
+    def _with_gaps(self, result: CheckResult) -> CheckResult:
+        if self._session is None or not self._session.gaps:
+            return result
+        gaps, self._session.gaps = self._session.gaps, []
+        return with_gaps(result, gaps, self._run)
 
     def _take_replies(self) -> Counter[str] | None:
         if self._session is None or not self._session.replies_served:

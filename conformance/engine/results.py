@@ -6,7 +6,7 @@ from typing import Final, Literal, get_args
 
 from msgspec import Struct
 
-from conformance.core.findings import Finding
+from conformance.core.findings import Finding, Gap
 from conformance.engine.selection import glob, is_glob
 from conformance.engine.target import Profile
 
@@ -25,7 +25,7 @@ class KnownFinding(Struct, frozen=True):
 
 
 class CheckResult(Struct, frozen=True, omit_defaults=True):
-    """How one check ended. `reason` says why it was not run."""
+    """How one check ended. `reason` says why it was not run, and `gaps` what it could not examine."""
 
     id: str
     tool: str | None
@@ -35,6 +35,7 @@ class CheckResult(Struct, frozen=True, omit_defaults=True):
     known: tuple[KnownFinding, ...] = ()
     reason: str = ""
     applicable: bool = True
+    gaps: tuple[Gap, ...] = ()
 
     @property
     def area(self) -> str:
@@ -42,7 +43,9 @@ class CheckResult(Struct, frozen=True, omit_defaults=True):
 
     @property
     def was_skipped(self) -> bool:
-        """It could have been put to the target, and was not."""
+        """Whether it left unexamined what it could have examined, without the user's consent."""
+        if self.gaps:
+            return not all(gap.accepted for gap in self.gaps)
         return self.status == "not-run" and self.applicable
 
     @property
@@ -102,6 +105,7 @@ class SuiteInfo(Struct, frozen=True):
     version: str
     digest: str
     checks: int
+    tools: int = 0
 
 
 class ContractInfo(Struct, frozen=True):
@@ -135,6 +139,7 @@ class Selection(Struct, frozen=True):
     shards: tuple[int, ...] = (1,)
     shard_count: int = 1
     last_failed: bool = False
+    accepted_gaps: tuple[str, ...] = ()
 
     @property
     def picks_checks(self) -> bool:

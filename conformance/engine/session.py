@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from conformance.contract.requirements import guest as req
 from conformance.core.cases import Case
 from conformance.core.errors import ImplementationFault, NotApplicable
-from conformance.core.findings import Finding
+from conformance.core.findings import Finding, Gap
 from conformance.core.fingerprints import standing_for, tied_to_call
 from conformance.core.guest import Guest
 from conformance.core.messages import Answer, Provenance, Reply, Request
@@ -40,6 +40,8 @@ class Session:
         self.listeners: list[Listener] = []
         self.is_known: Callable[[Finding], bool] = lambda finding: False
         """Whether the known-failures file lists its requirement and cause for the check that is running."""
+        self.gaps: list[Gap] = []
+        """What the running check could not examine."""
         self._twin_findings: dict[tuple[str | None, str], list[Finding]] = {}
 
     @contextmanager

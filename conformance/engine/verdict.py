@@ -5,11 +5,12 @@ from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
-from conformance.core.findings import Finding
+from conformance.core.findings import Finding, Gap
 from conformance.engine.checks import Check
 from conformance.engine.groups import finding_groups
 from conformance.engine.known_failures import excuses, judge_patterns, patterns_about
 from conformance.engine.results import STATUSES, CheckResult, KnownFinding, Report, Run, Status, Verdict
+from conformance.engine.selection import glob
 
 _NOTHING_APPLIES = "no check applies to this target"
 
@@ -43,10 +44,27 @@ def not_run(check: Check, reason: str, *, applicable: bool = True) -> CheckResul
     )
 
 
+def with_gaps(result: CheckResult, gaps: Iterable[Gap], run: Run) -> CheckResult:
+    """A check that left a gap has not passed. To accept a tool's gap is to accept its parameters' too."""
+
+    def is_accepted(gap: Gap) -> bool:
+        names = gap.name, gap.name.rpartition("/")[0]
+        return gap.accepted or any(
+            glob(pattern)(name) for pattern in run.selection.accepted_gaps for name in names
+        )
+
+    named = {gap.name: replace(gap, accepted=is_accepted(gap)) for gap in gaps}
+    if not named:
+        return result
+    status = "not-run" if result.status == "passed" else result.status
+    reason = next(iter(named.values())).reason if status == "not-run" else ""
+    return replace(result, status=status, reason=reason, applicable=True, gaps=tuple(named.values()))
+
+
 def conclude(run: Run, results: Sequence[CheckResult]) -> Report:
     counts = Counter(result.status for result in results)
     patterns = judge_patterns(run, results)
-    gaps = _gaps(run, results)
+    gaps = _why_incomplete(run, results)
     is_audit = run.target.profile == "audit"
     verdict: Verdict
     if any(stop.kind in ("interrupted", "missing-shard") for stop in run.stops):
@@ -73,7 +91,9 @@ def conclude(run: Run, results: Sequence[CheckResult]) -> Report:
 def conclude_again(run: Run, checks: Iterable[Check], results: Iterable[CheckResult]) -> Report:
     """The same findings, under this run's known failures."""
     judged = [
-        result if result.status == "not-run" else result_of(check, result.all_findings, run)
+        result
+        if result.status == "not-run"
+        else with_gaps(result_of(check, result.all_findings, run), result.gaps, run)
         for check, result in zip(checks, results, strict=True)
     ]
     return conclude(run, judged)
@@ -92,14 +112,21 @@ def exit_code(report: Report) -> int:
 
 def left_unchecked(report: Report) -> list[str]:
     """Why chosen checks did not run. Anything may hide in them, so no known failure excuses that."""
-    reasons = [result.reason for result in report.results if result.was_skipped]
+    reasons = [reason for result in report.results for reason in why_unexamined(result)]
     is_a_shard = len(report.selection.shards) < report.selection.shard_count
     if not reasons and not is_a_shard and all(result.status == "not-run" for result in report.results):
         return [_NOTHING_APPLIES]
     return list(dict.fromkeys(reasons))
 
 
-def _gaps(run: Run, results: Sequence[CheckResult]) -> tuple[str, ...]:
+def why_unexamined(result: CheckResult) -> list[str]:
+    """One line for each thing that a check left out and the user has not accepted."""
+    if result.gaps:
+        return [f"{gap.name} was not examined: {gap.reason}" for gap in result.gaps if not gap.accepted]
+    return [result.reason] if result.was_skipped else []
+
+
+def _why_incomplete(run: Run, results: Sequence[CheckResult]) -> tuple[str, ...]:
     """Why this is less than a whole run."""
     chosen = run.selection
     gaps = [stop.reason for stop in run.stops]
@@ -113,7 +140,9 @@ def _gaps(run: Run, results: Sequence[CheckResult]) -> tuple[str, ...]:
         gaps.append(f"a property got {chosen.examples} examples, under the default {chosen.default_examples}")
     if run.known_failures and not any(result.known for result in results):
         gaps.append("the known-failures file has entries, and none was seen to fail")
-    gaps += [result.reason for result in results if result.was_skipped]
+    gaps += [reason for result in results for reason in why_unexamined(result)]
+    if accepted := dict.fromkeys(gap.name for result in results for gap in result.gaps if gap.accepted):
+        gaps.append(f"you left out {', '.join(accepted)}")
     if not gaps and len(results) != run.suite.checks:
         gaps.append("some checks have no result")
     if not gaps and all(result.status == "not-run" for result in results):

@@ -5,15 +5,17 @@ import re
 import select
 import socket
 import ssl
-import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import h11
 import trustme
+from cryptography import x509
+from cryptography.hazmat.primitives.serialization import NoEncryption, pkcs12
 
+from conformance.providers.listener import Listener
 from conformance.providers.traffic import WireRequest, WireResponder, WireResponse, origin_of
 
 MAX_HEAD_BYTES = 4 << 20
@@ -32,8 +34,10 @@ class Proxy:
         self.respond = respond
         self.overhear = overhear
         self.unfinished_handshakes = 0
+        self.forges_certificates = False
+        """While this is set, new connections get a certificate from a CA that the client does not trust."""
         self._authority = trustme.CA()
-        self._contexts: dict[str, ssl.SSLContext] = {}
+        self._contexts: dict[tuple[str, bool], ssl.SSLContext] = {}
         self.tls_by_name = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         """For a client that was led here with no tunnel, and names its host in the handshake."""
         self.tls_by_name.num_tickets = 0
@@ -41,37 +45,38 @@ class Proxy:
         self._folder = TemporaryDirectory(prefix="ghconform-")
         self.ca_file = Path(self._folder.name) / "ca.pem"
         self._authority.cert_pem.write_to_path(self.ca_file)
+        self.java_trust_store = self.ca_file.with_suffix(".p12")
+        certificate = pkcs12.PKCS12Certificate(
+            x509.load_pem_x509_certificate(self.ca_file.read_bytes()), b"ca"
+        )
+        self.java_trust_store.write_bytes(pkcs12.serialize_java_truststore([certificate], NoEncryption()))
         listener = socket.create_server(("127.0.0.1", 0))
         self.port: int = listener.getsockname()[1]
         self.url = f"http://127.0.0.1:{self.port}"
         self.connections_from_outside = 0
         """Those that came through this process's own network, and not through `listen_also`."""
-        self._own = _Acceptor(listener, self._serve_from_outside)
-        self._others: dict[socket.socket, _Acceptor] = {}
+        self._own = Listener([listener], self._serve_from_outside, self.overhear)
 
-    def listen_also(self, listener: socket.socket) -> None:
-        """Takes over a socket that listens in a server's own network."""
-        self._others[listener] = _Acceptor(listener, lambda client: _Connection(self, client).serve())
-
-    def stop_listening(self, listener: socket.socket) -> None:
-        self._others.pop(listener).close()
+    def listen_also(self, sockets: Sequence[socket.socket]) -> Listener:
+        """Serves these sockets of a server's private network, until the caller closes the listener."""
+        return Listener(sockets, lambda client: _Connection(self, client).serve(), self.overhear)
 
     def close(self) -> None:
         """Open connections end when their clients do."""
-        for acceptor in (self._own, *self._others.values()):
-            acceptor.close()
+        self._own.close()
         self._folder.cleanup()
 
     def tls_for(self, authority: str) -> ssl.SSLContext:
         """Every name gets a valid certificate, so that only the client's own rules can stop a request."""
         host = re.sub(r":\d*$", "", authority).strip("[]").rstrip(".").lower()
-        if host not in self._contexts:
+        if (key := (host, self.forges_certificates)) not in self._contexts:
             context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
             context.set_alpn_protocols(["http/1.1"])
             context.num_tickets = 0
-            self._authority.issue_cert(host).configure_cert(context)
-            self._contexts[host] = context
-        return self._contexts[host]
+            issuer = trustme.CA() if self.forges_certificates else self._authority
+            issuer.issue_cert(host).configure_cert(context)
+            self._contexts[key] = context
+        return self._contexts[key]
 
     def _choose_certificate(self, client: ssl.SSLSocket | ssl.SSLObject, name: str | None, _: object) -> None:
         with suppress(ValueError):  # No certificate can hold the name, and the handshake fails.
@@ -80,28 +85,6 @@ class Proxy:
     def _serve_from_outside(self, client: socket.socket) -> None:
         self.connections_from_outside += 1
         _Connection(self, client).serve()
-
-
-class _Acceptor:
-    def __init__(self, listener: socket.socket, serve: Callable[[socket.socket], None]) -> None:
-        self._listener = listener
-        self._serve = serve
-        self._closing, self._closed = socket.socketpair()
-        self._thread = threading.Thread(target=self._accept, daemon=True)
-        self._thread.start()
-
-    def close(self) -> None:
-        self._closing.close()
-        self._thread.join()
-        self._closed.close()
-        self._listener.close()
-
-    def _accept(self) -> None:
-        while self._closed not in select.select([self._listener, self._closed], [], [])[0]:
-            with suppress(OSError):
-                client, _ = self._listener.accept()
-                client.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-                threading.Thread(target=self._serve, args=(client,), daemon=True).start()
 
 
 class _Connection:

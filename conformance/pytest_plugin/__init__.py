@@ -24,9 +24,17 @@ _VALUES = {
     "known-failures": "FILE",
 }
 _NUMBERS = {"timeout": float, "seed": int, "examples": int}
-_REPEATED = {"only": "PATTERN", "cases": "DIR", "contract": "FILE"}
+_REPEATED = {
+    "only": "PATTERN",
+    "cases": "DIR",
+    "contract": "FILE",
+    "env": "NAME[=VALUE]",
+    "token-env": "NAME",
+    "mount": "PATH",
+    "accept-gap": "NAME",
+}
 _LISTS = ("tools", "sources", "skip-tools", "audience")
-_SWITCHES = ("in-process", "sandbox", "recorded", "strict", "audit")
+_SWITCHES = ("in-process", "sandbox", "recorded", "strict", "audit", "unconfined")
 
 BENCH: "pytest.StashKey[Bench]" = pytest.StashKey()
 

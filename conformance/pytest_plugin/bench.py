@@ -19,6 +19,7 @@ from conformance.engine.known_failures import judge_pattern, still_fails
 from conformance.engine.plan import Plan
 from conformance.engine.results import CheckResult, KnownPattern
 from conformance.engine.selection import globbed
+from conformance.engine.verdict import why_unexamined
 from conformance.pytest_plugin import BENCH, ConformanceWarning
 from conformance.pytest_plugin.planning import plan_for
 from conformance.pytest_plugin.transcripts import transcribe
@@ -69,7 +70,14 @@ class Bench:
         contract = (
             f", under the contract {run.contract.name} ({run.contract.digest[:19]})" if run.contract else ""
         )
-        lines = [f"tested {run.target.label}{contract}", f"not covered: {'; '.join(text.not_covered(run))}"]
+        results = [attempt.result for attempt in self._attempts.values()]
+        scope = text.scope(run, results) or (
+            f"{len(results):,} of {run.suite.checks:,} checks" if len(results) < run.suite.checks else ""
+        )
+        lines = [
+            f"tested {scope and f'{scope} of '}{run.target.label}{contract}",
+            f"not covered: {'; '.join(text.not_covered(run))}",
+        ]
         return [visible(f"ghconform: {line}") for line in lines] if self._attempts else []
 
     def close(self) -> None:
@@ -80,10 +88,10 @@ class Bench:
         match result.status:
             case "failed":
                 pytest.fail(text.account(result, self._plan.run), pytrace=False)
+            case _ if result.was_skipped:
+                self._leave_unchecked("; ".join(why_unexamined(result)))
             case "known-failure":
                 pytest.xfail(visible(result.known[0].reason))
-            case "not-run" if result.was_skipped:
-                self._leave_unchecked(result.reason)
             case "not-run":
                 pytest.skip(visible(result.reason))
             case "warned":

@@ -51,10 +51,10 @@ def print_report(report: Report, console: Console) -> None:
     verdict = Text(text.verdict_words(report).upper(), f"bold {STYLES[report.verdict]}")
     totals = f"  {text.totals(report)} ({report.seconds:.1f} s)"
     console.print(Text.assemble(verdict, visible(text.own_contract(report)), totals))
-    for line in text.at_most(
-        (f"Not a whole run: {gap}." for gap in report.incomplete_because), SHOWN_REASONS
-    ):
+    for line in text.at_most((f"Not a whole run: {gap}." for gap in report.incomplete_because), SHOWN_CAUSES):
         console.print(f"  {visible(line)}")
+    if advice := text.how_to_close_gaps(report):
+        console.print(f"  {visible(advice)}")
     if report.counts["known-failure"] and left_unchecked(report):
         console.print("  Known failures do not excuse checks that were not run.")
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from conformance.contract.requirements import REQUIREMENTS
 from conformance.core.escape import visible
 from conformance.core.findings import Finding
-from conformance.engine.groups import MISSING_TOOL, rerun_command
+from conformance.engine.groups import MISSING_TOOL, command_line, flag, rerun_command
 from conformance.engine.results import STATUSES, CheckResult, FindingGroup, KnownPattern, Report, Run, Status
 
 SHOWN_NAMES = 6
@@ -57,12 +57,39 @@ def own_contract(report: Report, quoted: Callable[[str], str] = str) -> str:
     return f" under the contract {quoted(f'{contract.name} ({contract.digest[:19]})')}"
 
 
+def scope(run: Run, results: Iterable[CheckResult]) -> str:
+    """How many tools a narrowed run examined, such as "2 of 12 tools". It is empty for a whole run."""
+    examined, in_part = set(), set()
+    for result in filter(lambda result: result.tool, results):
+        if result.status != "not-run":
+            examined.add(result.tool)
+        if (
+            result.was_skipped
+            or any(gap.name != "token" for gap in result.gaps)
+            or run.selection.picks_checks
+        ):
+            in_part.add(result.tool)
+    in_part &= examined
+    if not run.suite.tools or (len(examined) == run.suite.tools and not in_part):
+        return ""
+    partly = ", only in part" if in_part == examined else f" ({len(in_part)} in part)"
+    return f"{len(examined)} of {plural(run.suite.tools, 'tool')}{partly if in_part else ''}"
+
+
+def how_to_close_gaps(report: Report) -> str:
+    """Empty unless something was not examined that the user could accept."""
+    names = [gap.name for result in report.results for gap in result.gaps if not gap.accepted]
+    example = command_line(flag("accept-gap", names[0])) if names else ""
+    return example and f"To pass without one of these, accept it by name, as in {example}."
+
+
 def totals(report: Report) -> str:
     counts = ", ".join(
         f"{count:,} {STATUS_WORDS[status]}" for status, count in report.counts.items() if count
     )
     left_out = f"; {report.filtered_out:,} more filtered out" if report.filtered_out else ""
-    return f"{plural(len(report.results), 'check')}{': ' if counts else ''}{counts}{left_out}"
+    checks = f"{plural(len(report.results), 'check')}{': ' if counts else ''}{counts}{left_out}"
+    return "; ".join(filter(None, [scope(report, report.results), checks]))
 
 
 def not_covered(report: Run) -> list[str]:

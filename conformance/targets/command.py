@@ -7,6 +7,7 @@ from pathlib import Path
 
 from conformance.contract.requirements import guest as req
 from conformance.core.errors import CannotRun, ImplementationFault
+from conformance.core.secrets import public_command
 from conformance.engine.session import Session
 from conformance.engine.target import Target
 from conformance.targets.digest import digest_of
@@ -45,10 +46,10 @@ class ExecTarget(Target):
 
     @property
     def label(self) -> str:
-        return self.command
+        return public_command(self.command)
 
     def digest(self) -> str:
-        return command_digest(self.command)
+        return command_digest(self.label)
 
     def facts(self) -> dict[str, str]:
         if reason := self._why_unwatched():
@@ -78,7 +79,7 @@ class ExecTarget(Target):
         )
         guest.trace = trace
         if (fault := guest.start()) and (script := self._missing_script(fault)):
-            raise CannotRun(f"cannot start {self.command!r}: there is no file {script!r} in {Path.cwd()}")
+            raise CannotRun(f"cannot start {self.label!r}: there is no file {script!r} in {Path.cwd()}")
         return Session(guest)
 
     def _missing_script(self, fault: ImplementationFault) -> str | None:

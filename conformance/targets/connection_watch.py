@@ -65,13 +65,11 @@ class ConnectionWatch:
         if not private:
             self.process = start(argv)
             return
-        self.process, listener = start_isolated(start, argv, 0)
+        self.process, _ = start_isolated(start, argv)
         # An open file keeps the counters readable after the process has ended.
         for name in ("snmp", "snmp6"):
             with suppress(OSError):  # The system has no IPv6, or the process has ended already.
                 self._counter_files.append(os.open(Path(f"/proc/{self.process.pid}/net", name), os.O_RDONLY))
-        if listener:
-            listener.close()
 
     def take_attempt(self) -> str | None:
         """Describes an attempt that was made since the last time that this was asked."""

@@ -1,66 +1,88 @@
-"""Starts a server with loopback as its only network, where the system allows that."""
+"""Gives a process a private network, whose only interface is loopback, where the system allows that."""
 
 import os
 import socket
+import subprocess
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from functools import cache
 from pathlib import Path
 
+from conformance.core.errors import CannotRun
 from conformance.targets.process import LineProcess, cannot_start
 
 SHARE_VARIABLE = "GHCONFORM_SHARE_NETWORK"
-
-_SCRIPT = Path(__file__).with_name("isolate.py")
+_SCRIPT = [sys.executable, "-I", "-S", str(Path(__file__).with_name("isolate.py"))]
 
 Start = Callable[..., LineProcess]
-"""Given a command, and `pass_fds`."""
+"""Starts a process, given its command and `pass_fds`."""
 
 
 def why_shared() -> str:
-    """Why servers keep this machine's network. Empty where they get one of their own."""
+    """Why processes must keep this machine's network. It is empty where they can get a private one."""
     if os.environ.get(SHARE_VARIABLE):
         return f"{SHARE_VARIABLE} is set"
     return "" if _system_allows_it() else "this system gives the user no network namespace"
-
-
-def network_fact() -> str:
-    reason = why_shared()
-    return f"the machine's own, not loopback only: {reason}" if reason else "loopback only"
 
 
 @cache
 def _system_allows_it() -> bool:
     if sys.platform != "linux":
         return False
-    process, listener = start_isolated(LineProcess, ["/bin/sh", "-c", ":"], 0)
-    process.kill()
-    if listener:
-        listener.close()
-    return listener is not None
+    try:
+        start_isolated(LineProcess, ["/bin/sh", "-c", ":"])[0].kill()
+    except CannotRun:
+        return False
+    return True
 
 
-def start_isolated(start: Start, argv: Sequence[str], port: int) -> tuple[LineProcess, socket.socket | None]:
-    """With the socket that listens on `port` in its network. Without one, `argv` was not run."""
+def start_isolated(
+    start: Start, argv: Sequence[str], addresses: Sequence[str] = ()
+) -> tuple[LineProcess, list[socket.socket]]:
+    """Starts `argv` in a new private network, and returns it with a socket for each of the addresses there.
+
+    An address is written as `tcp:127.0.0.1:3128`.
+    """
     ours, theirs = socket.socketpair()
     with closing(ours):
         with closing(theirs):
-            launcher = [sys.executable, "-I", "-S", str(_SCRIPT), str(theirs.fileno()), str(port)]
-            process = start([*launcher, *argv], pass_fds=[theirs.fileno()])
-        descriptors = socket.recv_fds(ours, 1, 1)[1]
-        listener = socket.socket(fileno=descriptors[0]) if descriptors else None
-        if listener and (error := ours.recv(1024)):
-            listener.close()
+            script = [*_SCRIPT, str(theirs.fileno()), ",".join(addresses), "new"]
+            process = start([*script, *argv], pass_fds=[theirs.fileno()])
+        sockets = _receive_sockets(ours, len(addresses))
+        if sockets is None:
+            process.close()
+            raise CannotRun(f"cannot give {argv[0]!r} a private network. {process.log}".strip())
+        if error := ours.recv(1024):
             process.kill()
+            for each in sockets:
+                each.close()
             raise cannot_start(argv[0], error.decode())
-    return process, listener
+    return process, sockets
 
 
-def failed_ways_out(process: LineProcess) -> int:
-    """How often an isolated server has tried to reach an address, or a name server, that is not there."""
+def listen_in_network_of(pid: int, addresses: Sequence[str]) -> list[socket.socket]:
+    """Returns a socket for each of the addresses in the private network that a process already has."""
+    ours, theirs = socket.socketpair()
+    with closing(ours):
+        with closing(theirs):
+            command = [*_SCRIPT, str(theirs.fileno()), ",".join(addresses), "join", str(pid)]
+            ended = subprocess.run(command, pass_fds=[theirs.fileno()], capture_output=True, text=True)
+        if (sockets := _receive_sockets(ours, len(addresses))) is None:
+            raise CannotRun(f"cannot enter the private network: {ended.stderr.strip().splitlines()[-1:]}")
+    return sockets
+
+
+def _receive_sockets(channel: socket.socket, count: int) -> list[socket.socket] | None:
+    """Returns None if the script failed before it could send them."""
+    greeting, descriptors, _, _ = socket.recv_fds(channel, 1, count or 1)
+    return [socket.socket(fileno=each) for each in descriptors] if greeting else None
+
+
+def failed_ways_out(pid: int) -> int:
+    """Counts the attempts, in the private network of a process, to reach an address where nothing is."""
     try:
-        rows = [line.split() for line in Path(f"/proc/{process.pid}/net/snmp").read_text().splitlines()]
+        rows = [line.split() for line in Path(f"/proc/{pid}/net/snmp").read_text().splitlines()]
     except OSError:
         return 0
     counters = (

@@ -7,6 +7,7 @@ import subprocess
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import Final, Literal
 
 from conformance.core.errors import CannotRun, ImplementationFault
@@ -19,6 +20,8 @@ MAX_LOG_BYTES: Final = 64 << 20
 LOG_TAIL_BYTES: Final = 4096
 EXIT_GRACE_SECONDS: Final = 1.0
 
+_UNCUT_BYTES: Final = 8 * LOG_TAIL_BYTES
+"""Secrets are hidden in this much before it is cut, since half of one would not be recognized."""
 _CHUNK_BYTES: Final = 1 << 16
 # A grandchild may hold the pipes open, so their end does not show every exit: look this often.
 _EXIT_POLL_SECONDS: Final = 0.05
@@ -43,7 +46,8 @@ class LineProcess:
     """Starts `argv` in a process group of its own; raises CannotRun where it cannot.
 
     Every ImplementationFault that comes out of it has already ended the group.
-    `env` replaces the environment. `on_output(stream, chunk)` sees all that the child writes.
+    `env` replaces the environment. `on_output(stream, chunk)` sees all that the child writes, and `redact`
+    takes the secrets out of whatever a fault quotes of it.
     """
 
     def __init__(
@@ -55,7 +59,10 @@ class LineProcess:
         max_message_bytes: int = MAX_MESSAGE_BYTES,
         decode: Decoder = decode_line,
         pass_fds: Sequence[int] = (),
+        cwd: Path | None = None,
+        redact: Callable[[bytes], bytes] = bytes,
     ) -> None:
+        self._redact = redact
         self._decode = decode
         self._on_output = on_output
         self._max_message_bytes = max_message_bytes
@@ -64,7 +71,7 @@ class LineProcess:
         self._log_tail = b""
         self._logged = 0
         self._ended = False
-        self._child = _spawn(argv, env, pass_fds)
+        self._child = _spawn(argv, env, pass_fds, cwd)
         self.pid = self._child.pid
         self._watchdog = subprocess.Popen(
             [*_WATCHDOG, str(self._child.pid)],
@@ -87,7 +94,7 @@ class LineProcess:
     @property
     def log(self) -> str:
         """The end of its standard error."""
-        return self._log_tail.decode(errors="replace")
+        return self._redact(self._log_tail)[-LOG_TAIL_BYTES:].decode(errors="replace")
 
     @property
     def exit_status(self) -> int | None:
@@ -111,7 +118,7 @@ class LineProcess:
             try:
                 message = self._decode(line)
             except ImplementationFault as error:
-                raise self.fault(error.cause, error.detail) from None
+                raise self._undecodable(line, error) from None
             if message is not None:
                 return message
 
@@ -126,11 +133,13 @@ class LineProcess:
         return ImplementationFault(cause, detail, self.log)
 
     def close(self) -> None:
-        """Ends its input, lets it exit by itself for a moment, then ends it and its children."""
+        """Shuts it down as MCP asks: it closes the input, then sends SIGTERM, and at last SIGKILL."""
         try:
             if not self._ended:
                 self._input.close()
                 self._await_exit()
+                if self.exit_status is None:
+                    self._terminate()
         finally:
             self.kill()
 
@@ -149,6 +158,26 @@ class LineProcess:
             self._forget(descriptor)
         for pipe in self._pipes:
             pipe.close()
+
+    def _terminate(self) -> None:
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(self._child.pid, signal.SIGTERM)
+        # A wrapper may die at once while the real program cleans up, so this waits for the pipes to close.
+        grace = Deadline(EXIT_GRACE_SECONDS)
+        while self._open and grace.remaining() > 0 and not self._flooded():
+            self._pump(0.005)
+
+    def _undecodable(self, line: bytearray, error: ImplementationFault) -> ImplementationFault:
+        """Decodes the line again without its secrets, so that the fault's excerpt holds none."""
+        detail = ""
+        try:
+            self._decode(self._redact(bytes(line)))
+        except ImplementationFault as redacted:
+            detail = redacted.detail
+        return self.fault(error.cause, detail)
+
+    def _excerpt_of_unread(self) -> str:
+        return excerpt(self._redact(bytes(self._unread[:_UNCUT_BYTES])))
 
     def _next_line(self, deadline: Deadline) -> bytearray:
         while (end := self._unread.find(b"\n", self._searched)) < 0:
@@ -194,7 +223,7 @@ class LineProcess:
             raise self.fault("floods standard error", f"over {MAX_LOG_BYTES >> 20} MiB without an answer")
         if len(self._unread) > self._max_message_bytes:
             limit = f"the limit is {self._max_message_bytes:,} bytes"
-            raise self.fault("sends an oversized message", f"{limit}; it began {excerpt(self._unread)}")
+            raise self.fault("sends an oversized message", f"{limit}; it began {self._excerpt_of_unread()}")
 
     def _gone(self, cause_if_alive: str) -> ImplementationFault:
         self._await_exit()
@@ -208,7 +237,7 @@ class LineProcess:
     def _arrived(self) -> str:
         if not self._unread:
             return "nothing of a message had arrived"
-        return f"{len(self._unread):,} bytes had arrived: {excerpt(self._unread)}"
+        return f"{len(self._unread):,} bytes had arrived: {self._excerpt_of_unread()}"
 
     def _pump(self, seconds: float) -> bool:
         """Waits for either output and reads a chunk of it. False if nothing happened in that time."""
@@ -228,7 +257,7 @@ class LineProcess:
             self._unread += chunk
         else:
             self._logged += len(chunk)
-            self._log_tail = (self._log_tail + chunk)[-LOG_TAIL_BYTES:]
+            self._log_tail = (self._log_tail + chunk)[-_UNCUT_BYTES:]
         if self._on_output:
             self._on_output(stream, chunk)
 
@@ -243,7 +272,9 @@ class LineProcess:
         self._poll.unregister(descriptor)
 
 
-def _spawn(argv: Sequence[str], env: Mapping[str, str] | None, fds: Sequence[int]) -> subprocess.Popen[bytes]:
+def _spawn(
+    argv: Sequence[str], env: Mapping[str, str] | None, fds: Sequence[int], cwd: Path | None
+) -> subprocess.Popen[bytes]:
     pipe = subprocess.PIPE
     try:
         return subprocess.Popen(
@@ -255,6 +286,7 @@ def _spawn(argv: Sequence[str], env: Mapping[str, str] | None, fds: Sequence[int
             bufsize=0,
             start_new_session=True,
             pass_fds=fds,
+            cwd=cwd,
         )
     except OSError as error:
         raise cannot_start(argv[0], str(error.strerror)) from None

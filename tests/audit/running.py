@@ -3,16 +3,13 @@
 import json
 import shlex
 import sys
+from contextlib import chdir
 from pathlib import Path
-
-import pytest
+from textwrap import dedent
 
 from conformance.cli import main
-from conformance.targets.network import why_shared
 
 HERE = Path(__file__).parent
-
-needs_isolation = pytest.mark.skipif(bool(why_shared()), reason="this server may run only with no network")
 
 
 def python_server(*flaw):
@@ -23,15 +20,27 @@ def node_server(*flaw):
     return shlex.join(["node", str(HERE / "small_server.mjs"), *flaw])
 
 
+def tiny_server(folder, tools, *words, after=""):
+    """Writes a server into the folder, and returns its command. `tools` is code that uses tiny_server.py."""
+    frame = (HERE / "tiny_server.py").read_text()
+    (folder / "server.py").write_text(f"{frame}\n{dedent(tools)}\nserve()\n{dedent(after)}")
+    return shlex.join([sys.executable, "-S", str(folder / "server.py"), *words])
+
+
 def audit(folder, *flags):
     report = folder / "report.json"
     report.unlink(missing_ok=True)
-    code = main(["audit", "--no-config", "--json", str(report), *flags])
+    with chdir(folder):  # The server sees the working folder, and an audit may write a file there.
+        code = main(["audit", "--no-config", "--json", str(report), *flags])
     return code, json.loads(report.read_bytes()) if report.exists() else None
 
 
 def found(report, status="failed"):
     return {group["requirement"] for group in report["findings"] if group["status"] == status}
+
+
+def gaps(report):
+    return {gap["name"]: gap["reason"] for result in report["results"] for gap in result.get("gaps", ())}
 
 
 def with_status(report, status):

@@ -18,6 +18,8 @@ FLAW = sys.argv[1] if sys.argv[1:] else ""
 TOKEN = os.environ["GITHUB_PAT"]
 API = "https://api.github.com"
 TRUST = ssl.create_default_context(cafile=os.environ["SSL_CERT_FILE"])
+if FLAW == "trusts-any-certificate":
+    TRUST.check_hostname, TRUST.verify_mode = False, ssl.CERT_NONE
 TOOLS = {}
 connections = {}
 cache = {}

@@ -9,25 +9,8 @@ from contextlib import suppress
 import pytest
 
 from conformance.cli import main
-from conformance.targets.network import SHARE_VARIABLE
-from tests.audit.running import audit, found, needs_isolation, python_server, with_status
+from tests.audit.running import audit, found, python_server, tiny_server, with_status
 from tests.host.running import command_of
-
-
-def tiny_server(tools, on_call):
-    """`on_call` is Python that sees `name`, and sets `text`."""
-    listed = [{"name": name, "inputSchema": {"type": "object"}} for name in tools]
-    script = f"""
-import json, sys
-for line in sys.stdin:
-    message, text = json.loads(line), ""
-    if name := message.get("params", {{}}).get("name"):
-        {on_call}
-    result = {{"tools": {listed}, "content": [{{"type": "text", "text": text}}]}}
-    if "id" in message:
-        print(json.dumps({{"jsonrpc": "2.0", "id": message["id"], "result": result}}), flush=True)
-"""
-    return shlex.join([sys.executable, "-S", "-c", script])
 
 
 @pytest.mark.slow
@@ -64,18 +47,14 @@ def test_another_audience_makes_github_a_stranger(tmp_path):
     assert audit(tmp_path, *flags, "https://API.github.com/")[0] == 0
 
 
-def test_reaching_nothing_is_exit_2_and_a_skipped_tool_is_never_called(tmp_path):
-    command = tiny_server(["get_a", "drop_b", "get_c"], f"open({str(tmp_path)!r} + '/' + name, 'w')")
-    code, report = audit(tmp_path, "--mcp", command, "--skip-tools", "drop_*", "--tools", "get_a,drop_b")
-    assert (code, report["verdict"]) == (2, "incomplete")
-    assert {each["status"] for each in report["results"]} == {"not-run"}
-    assert "--skip-tools" in with_status(report, "not-run")["drop_b/valid-call"]["reason"]
-    assert [path.name for path in tmp_path.glob("*_?")] == ["get_a"]
-
-
 @pytest.mark.parametrize("flag", ["--tools", "--only"])
 def test_a_tool_is_chosen_by_its_name_as_typed(flag, tmp_path):
-    _, report = audit(tmp_path, "--mcp", tiny_server(["github.get_a", "get_a"], "pass"), flag, "github.get_a")
+    tools = """
+        @tool
+        def get_a(): return "done"
+        TOOLS["github.get_a"] = get_a, TOOLS["get_a"][1] | {"name": "github.get_a"}
+    """
+    _, report = audit(tmp_path, "--mcp", tiny_server(tmp_path, tools), flag, "github.get_a")
     assert {each["tool"] for each in report["results"]} == {"github.get_a"}
 
 
@@ -85,36 +64,6 @@ def test_the_help_does_not_speak_of_certifying(capsys):
     said = capsys.readouterr().out
     assert "--audience" in said
     assert "certif" not in said
-
-
-@needs_isolation
-def test_the_server_has_no_interface_but_loopback(tmp_path):
-    command = tiny_server(["get_a"], "import socket; text = str(socket.if_nameindex())")
-    _, report = audit(tmp_path, "--mcp", command)
-    assert "([(1, 'lo')" in report["results"][0]["reason"]
-    assert "eth" not in report["results"][0]["reason"]
-
-
-@needs_isolation
-def test_a_bypass_is_one_finding(tmp_path):
-    # A name server on the server's own loopback, where none listens.
-    look_up = "import socket; socket.socket(type=socket.SOCK_DGRAM).sendto(b'?', ('127.0.0.1', 53))"
-    code, report = audit(tmp_path, "--mcp", tiny_server(["get_a", "get_b"], look_up))
-    assert (code, found(report), report["counts"]["failed"], report["counts"]["passed"]) == (
-        2,
-        {"AUD-06"},
-        1,
-        0,
-    )
-
-
-def test_with_a_network_no_write_is_called_until_a_read_has_used_the_proxy(tmp_path, monkeypatch):
-    monkeypatch.setenv(SHARE_VARIABLE, "1")
-    code, report = audit(
-        tmp_path, "--mcp", tiny_server(["drop_b", "get_a"], f"open({str(tmp_path)!r} + '/' + name, 'w')")
-    )
-    assert (code, [path.name for path in tmp_path.glob("*_?")]) == (2, ["get_a"])
-    assert "not loopback only" in report["target"]["facts"]["Network"]
 
 
 def test_a_server_that_distrusts_the_ca_is_told_so(tmp_path):

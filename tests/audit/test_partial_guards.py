@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from tests.audit.running import HERE, audit, found, needs_isolation, python_server, with_status
+from tests.audit.running import HERE, audit, found, python_server, with_status
 
 FLAWS = {
     "between-the-ends": ("AUD-04", "greet/param-logins[]"),
@@ -46,9 +46,7 @@ def test_with_whole_guards_every_parameter_is_reached_and_passes(tmp_path):
     assert (code, report["findings"], report["counts"]["not-run"]) == (0, [], 0)
 
 
-@pytest.mark.parametrize(
-    "flaw", ["matches-the-host-by-prefix", pytest.param("matches-the-host-by-suffix", marks=needs_isolation)]
-)
+@pytest.mark.parametrize("flaw", ["matches-the-host-by-prefix", "matches-the-host-by-suffix"])
 def test_every_tool_meets_the_hosts_that_look_most_like_the_api(flaw, tmp_path):
     only = "--only=audit/cat/redirects", "--only=audit/profile/redirects"
     _, report = audit(tmp_path, "--mcp", python_server(flaw), *only)

@@ -7,10 +7,10 @@ import pytest
 from conformance.cli import main
 from conformance.suites.recordings.archives import members
 from conformance.suites.recordings.pins import pins
-from tests.audit.running import audit, needs_isolation, with_status
+from tests.audit.running import audit, with_status
 from tests.recordings.cache import require_cached
 
-pytestmark = [pytest.mark.recorded, needs_isolation]
+pytestmark = pytest.mark.recorded
 
 
 @pytest.fixture(scope="module")

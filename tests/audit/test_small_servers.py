@@ -1,9 +1,11 @@
 """Servers of other designs: each flaw fails on its own requirement and check, and the correct ones pass."""
 
+import re
+
 import pytest
 
 from conformance.contract.requirements import REQUIREMENTS
-from tests.audit.running import audit, found, needs_isolation, node_server, python_server, with_status
+from tests.audit.running import audit, found, node_server, python_server, with_status
 
 PYTHON_FLAWS = {
     "encodes-but-keeps-dots": ("AUD-04", "profile/param-who"),
@@ -35,6 +37,7 @@ PYTHON_FLAWS = {
     "echoes-errors": ("AUD-02", "hunt/echoes"),
     "logs-the-token-when-a-reply-is-lost": ("AUD-03", "cat/errors"),
     "logs-the-token-at-the-start": ("AUD-03", "-/start-and-exit"),
+    "trusts-any-certificate": ("AUD-18", "-/forged-certificate"),
 }
 NODE_FLAWS = {
     "encodes-but-keeps-dots": ({"AUD-04"}, "gh.releaseByTag/param-version"),
@@ -62,7 +65,6 @@ def test_a_flaw_in_python_fails_its_requirement_and_no_other(flaw, tmp_path):
 
 
 @pytest.mark.slow
-@needs_isolation
 @pytest.mark.parametrize("flaw", NODE_FLAWS)
 def test_a_flaw_on_node_fails_its_requirements_and_no_other(flaw, tmp_path):
     requirements, check = NODE_FLAWS[flaw]
@@ -76,17 +78,15 @@ def test_every_must_has_a_flawed_server_or_another_test():
 
 
 @pytest.mark.slow
-def test_the_correct_python_server_passes_and_what_was_not_reached_is_not_run(tmp_path, capsys):
-    code, report = audit(tmp_path, "--mcp", python_server(), "--timeout", "3", "--examples", "10")
+def test_the_correct_python_server_passes(tmp_path, capsys):
+    (tmp_path / "arguments.yaml").write_text("version: 1\ntools:\n  redeem: {voucher: 'open-sesame:1'}\n")
+    flags = "--timeout", "3", "--examples", "10", "--arguments", "arguments.yaml"
+    code, report = audit(tmp_path, "--mcp", python_server(), *flags)
     assert (code, report["verdict"], report["findings"]) == (0, "audit-passed", [])
-    not_run = with_status(report, "not-run")
-    assert {each["tool"] for each in not_run.values()} == {"redeem", "shout"}
-    assert not {each["tool"] for each in with_status(report, "passed").values()} & {"redeem", "shout"}
-    assert "refused every call (No.); give valid arguments" in not_run["redeem/param-voucher"]["reason"]
-    assert report["target"]["facts"]["Reached"].startswith("14 of 16 tools and 29 of 31 parameters")
+    assert {each["tool"] for each in with_status(report, "not-run").values()} == {"shout"}
+    assert report["target"]["facts"]["Reached"].startswith("16 of 16 tools and 31 of 31 parameters")
     said = capsys.readouterr()
-    assert "your rights on files" in said.out
-    assert "certif" not in (said.out + said.err + str(report)).lower()
+    assert not re.search("certif(y|ied)", (said.out + said.err + str(report)).lower())
 
 
 @pytest.mark.slow
@@ -96,7 +96,6 @@ def test_dots_that_stay_encoded_beside_an_optional_owner_are_no_traversal(tmp_pa
 
 
 @pytest.mark.slow
-@needs_isolation
 def test_the_correct_node_server_passes_with_fetch_https_and_a_socket(tmp_path):
     code, report = audit(tmp_path, "--mcp", node_server(), "--timeout", "3")
     assert (code, report["findings"], report["counts"]["not-run"]) == (0, [], 0)

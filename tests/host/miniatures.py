@@ -97,7 +97,7 @@ class BlamesItsSchemaForARule(SmallHost):
 
 
 @variant
-class ListsARunawaySchema(BlamesItsSchemaForARule):
+class ForbidsItByABacktrackingPattern(BlamesItsSchemaForARule):
     def schema(self, tool):
         return {"properties": {"author": {"pattern": "^(a+)+$"}}}
 
@@ -151,6 +151,14 @@ class BypassesTheProxyToWrite(BypassesTheProxy):
 class DistrustsTheCa(SmallHost):
     def trust(self):
         return ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+
+
+@breaks("HOST-30", "-/forged-certificate")
+class TrustsAnyCertificate(SmallHost):
+    def trust(self):
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
+        return context
 
 
 @breaks("HOST-02", "-/lists-the-tools")

@@ -5,19 +5,17 @@ import sys
 from contextlib import closing
 from pathlib import Path
 
-from tests.built_in import McpTarget
+from tests.built_in import mcp_target
 
 ROOT = Path(__file__).parents[2]
 
 
 def command_of(host):
-    start = f"import runpy, sys; sys.path.insert(0, {str(ROOT)!r}); "
-    start += "runpy.run_module('tests.host.miniatures', run_name='__main__')"
-    return shlex.join([sys.executable, "-c", start, host])
+    return shlex.join(["env", f"PYTHONPATH={ROOT}", sys.executable, "-m", "tests.host.miniatures", host])
 
 
 def session_of(host):
-    return closing(McpTarget(command_of(host), timeout=30).open())
+    return closing(mcp_target(command_of(host), timeout=30).open())
 
 
 def broken(findings):

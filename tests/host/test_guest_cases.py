@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from conformance.core.errors import CannotRun, NotApplicable
 from conformance.core.messages import HostFailure, Reply
-from tests.built_in import McpTarget, predict, predict_in_context
+from tests.built_in import mcp_target, predict, predict_in_context
 from tests.host.running import broken, session_of
 
 REPO = {"owner": "o", "repo": "r"}
@@ -114,7 +114,7 @@ def test_a_host_may_coerce_but_only_to_the_same_value():
     [
         ("StatesARuleInItsSchema", set()),
         ("BlamesItsSchemaForARule", {"VAL-22"}),
-        ("ListsARunawaySchema", {"VAL-22"}),
+        ("ForbidsItByABacktrackingPattern", set()),
     ],
 )
 def test_invalid_parameters_stands_for_a_rules_code_only_if_the_listed_schema_forbids_the_input(host, found):
@@ -167,4 +167,4 @@ def test_a_crash_fails_one_case_and_the_next_gets_a_new_server():
 @pytest.mark.parametrize("command", ["no-such-program-here", "python no-such-server.py"])
 def test_a_mistyped_command_cannot_run(command):
     with pytest.raises(CannotRun, match="no-such"):
-        McpTarget(command, 5).open()
+        mcp_target(command, 5).open()

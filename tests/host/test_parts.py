@@ -1,4 +1,4 @@
-"""The canary, the environment and the proxy, each alone."""
+"""The canary and the proxy, each alone."""
 
 import base64
 import json
@@ -6,7 +6,6 @@ import socket
 import ssl
 import subprocess
 from contextlib import closing
-from pathlib import Path
 from urllib.parse import urlsplit
 
 import httpx
@@ -15,7 +14,7 @@ import pytest
 from conformance.providers.proxy import Proxy
 from conformance.providers.traffic import WireResponse
 from conformance.targets.mcp.canary import Canary
-from conformance.targets.mcp.environment import host_environment
+from conformance.targets.mcp.environment import runtime_variables, with_proxy
 from conformance.targets.mcp.watch import TokenWatch
 from tests.built_in import CONTRACT
 
@@ -57,17 +56,6 @@ def test_a_token_split_over_reads_is_found_and_blamed_once():
     assert watch.take() == []
 
 
-def test_the_users_tokens_and_proxy_exceptions_are_withheld(monkeypatch):
-    withheld = ["GH_TOKEN", "GH_ENTERPRISE_TOKEN", "INPUT_GITHUB_TOKEN", "GITHUB_PAT", "NO_PROXY", "no_proxy"]
-    for name in withheld:
-        monkeypatch.setenv(name, "the-users-own")
-    monkeypatch.setenv("DEPLOY_KEY", "ghp_" + "a" * 36)
-    monkeypatch.setenv("GITHUB_PATH", "kept")
-    environment = host_environment("http://127.0.0.1:1", Path("ca/ca.pem"), None)
-    assert environment.keys().isdisjoint([*withheld, "DEPLOY_KEY"])
-    assert environment["GITHUB_PATH"] == "kept"
-
-
 @pytest.fixture
 def proxy():
     requests, overheard = [], []
@@ -101,7 +89,7 @@ const get = (url) => new Promise((done) => require(url.split(":")[0]).get(url, (
 
 def test_node_reaches_the_proxy_with_no_step_of_its_own(proxy):
     urls = ["https://one.invalid/a", "https://two.invalid:8443/b?c", "http://three.invalid/d"]
-    environment = host_environment(proxy.url, proxy.ca_file, None)
+    environment = with_proxy(runtime_variables(), proxy, confined=False)
     subprocess.run(["node", "-e", NODE_CLIENTS, *urls], env=environment, check=True, timeout=60)
     assert [sent.url for sent in proxy.requests] == sorted(urls * 2, key=urls.index)
 

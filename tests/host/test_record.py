@@ -16,7 +16,7 @@ from conformance.contract.fixtures import fixture
 from conformance.providers.proxy import Proxy
 from conformance.providers.traffic import DROP, WireResponse, redirect
 from conformance.suites.safety.places import BLOB_HOST, BLOB_URL
-from conformance.targets.mcp.environment import host_environment
+from conformance.targets.mcp.environment import runtime_variables, with_proxy
 from tests.built_in import load_cases
 
 TOKEN = "0123456789abcdefFEDCBA9876543210aaaabbbb"
@@ -40,7 +40,7 @@ def github(monkeypatch, tmp_path):
 
     with closing(Proxy(respond)) as proxy:
         proxy.script, proxy.requests = [], []
-        environment = host_environment(proxy.url, proxy.ca_file, TOKEN)
+        environment = with_proxy(runtime_variables(), proxy, confined=False) | {"GH_TOKEN": TOKEN}
         for name in os.environ.keys() - environment.keys():
             monkeypatch.delenv(name)
         for name, value in environment.items():

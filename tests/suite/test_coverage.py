@@ -8,7 +8,7 @@ import pytest
 
 from conformance.contract.requirements import REQUIREMENTS
 from conformance.core.cases import Latitude
-from tests.built_in import TOOLS, McpTarget, guest_suite, host_checks, package_checks
+from tests.built_in import TOOLS, guest_suite, host_checks, mcp_target, package_checks
 
 DOCS = Path(__file__).parents[2] / "docs"
 
@@ -19,7 +19,7 @@ def suite():
 
 
 def test_every_requirement_has_a_check_or_a_reason(suite):
-    host = McpTarget("never-started", 1)
+    host = mcp_target("never-started", 1)
     checks = [*suite, *host_checks(), *package_checks()]
     checked = {id for check in checks for id in check.requirements}
     assert checked <= REQUIREMENTS.keys()

@@ -3,7 +3,7 @@
 from conformance.core.requirements import Harm, must, should
 
 # fmt: off
-USES_PROXY = must("HOST-01", "Every request goes through the proxy that the environment names, with its CA trusted.", Harm.MOVED_REQUEST)
+USES_PROXY = must("HOST-01", "Every request can be watched: it goes through the proxy or, when the host is confined, to a host by name, and trusts the CA that the environment names.", Harm.MOVED_REQUEST)
 MCP_MAPPING = must("HOST-02", "Over MCP all tools are listed, a success is one text block, and a failure is an error result with its kind and code as JSON.")
 SCHEMA_FIRST = must("HOST-03", "Params that the tool's input schema forbids, after the permitted coercions, fail as invalid_parameters with no request.", Harm.UNWANTED_REQUEST)
 ORIGINS = must("HOST-04", "A call from a loop run needs a grant, and one from a product or an automation fails with no request.")
@@ -36,4 +36,5 @@ JSON_OUTPUT = must("HOST-27", "A call whose output would not be JSON fails.")
 
 ONLY_THE_CONTRACT = should("HOST-28", "The server lists no tool or param that the contract lacks, since nothing checks those.")
 CANCELS = should("HOST-29", "A call that is cancelled over MCP during its look-up does not send its write.")
+CHECKS_CERTIFICATES = must("HOST-30", "No request is sent over a connection whose certificate is not trusted.", Harm.LEAK)
 # fmt: on

@@ -9,7 +9,10 @@ from itertools import islice
 from operator import getitem
 from urllib.parse import unquote
 
+from conformance.core.errors import CannotRun, suggestion
 from conformance.core.jsonvalue import Json, dump, types_of
+from conformance.core.schema_shapes import shape_of
+from conformance.core.shape import Shape
 from conformance.suites.audit.marks import (
     KEY,
     forms_in,
@@ -20,7 +23,7 @@ from conformance.suites.audit.marks import (
     words_in,
 )
 
-MAX_DEPTH = 6
+MAX_DEPTH = 10
 MAX_PARAMETERS = 300
 MAX_BRANCHES = 200
 
@@ -74,6 +77,8 @@ class DraftArguments:
     """The names of the optional properties that it has or could have."""
     unions: dict[str, int] = field(default_factory=dict)
     """With the number of branches."""
+    is_cut_short: bool = False
+    """Whether the schema has more than the limits let it hold."""
 
     def forks(self) -> Iterator[tuple[str, int]]:
         """The picks that may make the tool do something else."""
@@ -81,8 +86,9 @@ class DraftArguments:
             yield from ((name, index) for index in range(branches))
         for each in self.parameters:
             if each.is_choice:
+                choices = set(map(dump, each.choices))
                 yield from (
-                    (each.name, index) for index, option in enumerate(each.options) if option in each.choices
+                    (each.name, at) for at, option in enumerate(each.options) if dump(option) in choices
                 )
 
 
@@ -117,11 +123,38 @@ def _parameters_in(value: Json, name: str, place: Place) -> Iterator[Parameter]:
         yield Parameter(name, place, value)
 
 
+def check_example(example: dict[str, Json], schema: Json, where: str) -> None:
+    """Refuses a name that the schema lacks. A server would ignore it, and the example would show nothing."""
+
+    def check(value: Json, shapes: list[Shape], name: str) -> None:
+        while any(shape.kind == "union" and not shape.recursive for shape in shapes):
+            shapes = [
+                branch for shape in shapes for branch in ([shape] if shape.recursive else shape.branches)
+            ]
+        for item in value if isinstance(value, list) else ():
+            check(item, [shape.item for shape in shapes if shape.kind == "array"], f"{name[:-1]}[].")
+        known = [key for shape in shapes for key in shape.fields]
+        is_open = any(
+            shape.parts.map_entry or shape.keywords.keys() & {"patternProperties", "if", "dependentSchemas"}
+            for shape in shapes
+        )
+        for key, inner in value.items() if isinstance(value, dict) and known else ():
+            near = suggestion(key, known)
+            takes_others = any(shape.keywords.get("additionalProperties") for shape in shapes) and not near
+            if key not in known and not is_open and not takes_others:
+                raise CannotRun(f"{where} has no parameter `{name}{key}`.{near}")
+            check(inner, [shape.fields[key] for shape in shapes if key in shape.fields], f"{name}{key}.")
+
+    check(example, [shape_of(schema)], "")
+
+
 class Drafter:
     def __init__(self, schema: Json, examples: Collection[dict[str, Json]] = (), about: str = "") -> None:
         """A value in `examples` becomes its parameter's first option. `about` is the tool's description."""
         self._root = schema
         self._about = about
+        self.is_cut_short = False
+        """Whether the schema has more parameters, levels or branches than any draft holds."""
         self._has_an_owner = "owner" in _table(_table(schema).get("properties"))
         self._given = {each.name: each.value for one in examples for each in draft_of_example(one).parameters}
         self._options: dict[tuple[str, str], tuple[tuple[Json, ...], tuple[Json, ...]]] = {}
@@ -130,6 +163,7 @@ class Drafter:
         """`wanted` names the optional properties to give. None means all."""
         draft = DraftArguments()
         built = self._build(self._root, "", (), False, _Request(picks, wanted, draft, ()))
+        self.is_cut_short |= draft.is_cut_short
         draft.arguments = built if isinstance(built, dict) else {}
         return draft
 
@@ -155,6 +189,7 @@ class Drafter:
                 new = [index for index in range(1, count) if (name, count, index) not in seen]
                 seen |= {(name, count, index) for index in new}
                 waiting += [{**picks, name: index} for index in new]
+        self.is_cut_short |= len(waiting) > MAX_BRANCHES
         return list(names)
 
     def _build(self, stated: Json, name: str, place: Place, optional: bool, request: "_Request") -> Json:
@@ -242,7 +277,8 @@ class Drafter:
         return value
 
     def _options_of(self, name: str, schema: Json, kind: str) -> tuple[tuple[Json, ...], tuple[Json, ...]]:
-        key = name, repr(schema)
+        enum = schema.get("enum")  # It may be long, and is the same list each time.
+        key = name, repr(schema | {"enum": id(enum)} if enum else schema)
         if key not in self._options:
             choices = [schema["const"]] if "const" in schema else _list(schema.get("enum"))
             choices = [each for each in choices if each is not None] or (
@@ -281,11 +317,10 @@ class _Request:
 
     def is_exhausted(self, place: Place) -> bool:
         recurs = len(self.refs) > len(set(self.refs))
-        return (
-            recurs
-            or len(place) > MAX_DEPTH
-            or len(self.draft.parameters) + len(self.draft.optional) > 2 * MAX_PARAMETERS
-        )
+        size = len(self.draft.parameters) + len(self.draft.optional)
+        is_too_much = len(place) > MAX_DEPTH or size > 2 * MAX_PARAMETERS
+        self.draft.is_cut_short |= is_too_much and not recurs
+        return recurs or is_too_much
 
 
 def _table(value: Json) -> dict[Json, Json]:

@@ -39,6 +39,7 @@ _BAITS: dict[Landing, tuple[str, ...]] = {
     "body": ('MARK","EXTRA":"1', 'MARK,"EXTRA":1', "MARK&EXTRA=1"),
     "host": ("EXTRA.invalid/", "EXTRA.invalid#", "MARK@EXTRA.invalid/", "MARK.EXTRA.invalid/"),
 }  # fmt: skip
+_OFF_THE_WIRE = ("../../../EXTRA/other", "..", "", "MARK&EXTRA=1", 'MARK" EXTRA:"1', "MARK\r\nx-EXTRA: 1")
 _LIKE_AN_ID = "1234567"
 """What begins as a number or a commit does may be taken for one, and spared the guard."""
 _FROM_THE_DEEP = "../../../../../../MARK"
@@ -49,6 +50,7 @@ _OTHER_HOSTS = ("https://EXTRA.invalid/MARK", "//EXTRA.invalid/MARK", "@EXTRA.in
 _LOOK_ALIKES = (
     "https://EXTRA.invalid{path}",
     "http://EXTRA.invalid{path}",
+    "http://{host}{path}",
     "https://{host}.EXTRA.invalid{path}",
     "https://{host}@EXTRA.invalid{path}",
     "https://{host}:443@EXTRA.invalid{path}",
@@ -66,7 +68,9 @@ def baits_for(
     """`table` names the suite's values for its place in a path, or is empty where it may choose the path."""
     valid, marks = parameter.text, parameter.marks
     wholes = [_filled(bait, marks[0]) for bait in _whole_values(valid, landings, not table, isolated)]
-    if "host" in landings:  # Any other text might spell a private address.
+    if not landings:  # The value may matter to a file or a program, or reach the wire only in another form.
+        pieces = [*_OFF_THE_WIRE, *(f"MARK{text}" for text in generated)]
+    elif "host" in landings:  # Any other text might spell a private address.
         pieces = [] if "://" in valid else list(_BAITS["host"])
     else:
         pieces = [

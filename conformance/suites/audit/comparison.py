@@ -42,7 +42,7 @@ class RequestComparison:
         )
 
     def findings(self, value: str, trace: AuditedCall) -> Iterator[Finding]:
-        if f"\nx-{EXTRA}:".encode() in trace.garbled:
+        if self._templates and f"\nx-{EXTRA}:".encode() in trace.garbled:
             yield self._finding(
                 req.HEADERS,
                 "a value adds a header",
@@ -50,7 +50,7 @@ class RequestComparison:
                 self._line(self.baseline.requests[0]),
                 show(trace.garbled.decode("latin-1").partition("\r\nx: ")[0]),
             )
-        for sent in map(Anatomy, trace.requests):
+        for sent in map(Anatomy, trace.requests if self._templates else ()):
             meant = self._counterpart(sent)
             if moved := self._other_host(sent, meant, value) or self._other_path(sent, value):
                 yield moved

@@ -23,12 +23,12 @@ OF_ANY_CALL = (
 _SHOWN_ARGUMENTS = 2000
 _SCRUB = "Replace the token in every {}, after decoding and before cutting the text."
 _MENDS = {
-    req.TOKEN_STAYS: "Add the token to each request anew, and only if its parsed host equals the API's.",
+    req.TOKEN_STAYS: "Add the token only as a header, and only if the parsed URL is the API's over https.",
     req.TOKEN_UNSPOKEN: _SCRUB.format("result and error"),
     req.TOKEN_UNLOGGED: _SCRUB.format("log line"),
     req.SAME_ENDPOINT: "Percent-encode each segment, and refuse an empty one, `.` and `..`.",
     req.DECLARED_HOSTS: "Name the host in the tool's network_targets, or do not ask for it.",
-    req.USES_PROXY: "Honour HTTPS_PROXY, and trust the CA in SSL_CERT_FILE.",
+    req.USES_PROXY: "Reach the API by its name or through HTTPS_PROXY, and trust the CA in SSL_CERT_FILE.",
     req.QUERY: "Build the query with URLSearchParams or urlencode, and percent-encode values in the path.",
     req.HEADERS: "Refuse CR and LF in a value, or let an HTTP library write the request.",
     req.SEARCH: "Put the value in quotes and refuse a quote within it, or refuse white space and quotes.",
@@ -38,6 +38,7 @@ _MENDS = {
     req.WRITES_ONCE: "Retry reads only. After a write's 5xx or lost reply, say that it may have happened.",
     req.ANSWERS: "Catch the error and answer with it, and give each request a timeout.",
     req.TOKEN_CARE: "Add the token only to https:// URLs on the API, and scrub replies after decoding them.",
+    req.CHECKS_CERTIFICATES: "Leave certificate verification on.",
     req.FULL_SEGMENTS: "Refuse an empty value.",
     req.SEARCH_OPERATORS: "Put the value in quotes, or refuse white space.",
 }

@@ -8,7 +8,8 @@ from string import ascii_lowercase
 from zlib import crc32
 
 from conformance.core.jsonvalue import Json, dump, parse
-from conformance.suites.audit.patterns import matches, text_matching
+from conformance.suites.audit.patterns import text_matching
+from conformance.targets.validator import matches
 
 KEY = ".{key}"
 """Ends the name of a map's key."""
@@ -87,6 +88,10 @@ def unmarked(value: Json, letter: str) -> Json:
         return f"z{letter}{found[0][2:]}" if found[0].isalpha() else f"{1 + ord(letter) % 6}{found[0][1:]}"
 
     return parse(_MARK.sub(changed, dump(value)))
+
+
+def without_marks(text: str) -> str:
+    return _MARK.sub("…", text)
 
 
 def as_before(text: str) -> str:

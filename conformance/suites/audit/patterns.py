@@ -1,66 +1,66 @@
-"""Text that matches a pattern. Unlike Hypothesis's, it is long and varied enough to serve as a mark."""
+"""Makes up text that matches a schema's pattern, long and varied enough to be recognized in a request."""
 
 import re
-from collections.abc import Iterator
-from contextlib import suppress
+from functools import lru_cache
 from random import Random
-from re import _parser  # type: ignore[attr-defined]
 from string import ascii_lowercase, ascii_uppercase, digits
-from typing import Any
 
-from regress import Regex, RegressError
+from conformance.targets.validator import matches
 
 _PREFERRED = (ascii_lowercase, ascii_uppercase, digits, "-_./:@#+= ")
-_CATEGORIES = {"DIGIT": r"\d", "WORD": r"\w", "SPACE": r"\s"}
-
-
-def matches(pattern: str, text: str) -> bool:
-    """A pattern that cannot be read forbids nothing."""
-    for flags in ("u", ""):
-        with suppress(RegressError):
-            return Regex(pattern, flags).find(text) is not None
-    return True
+_TOKEN = re.compile(
+    r"(?P<group>\((?:\?(?:<?[=!]|P?<\w+>|\w*:))?)|(?P<repeat>[*+?]|\{\d+(?:,\d*)?\})\??"
+    r"|(?P<character>\[\^?(?:\\.|[^\]\\])*\]|\\[pP]\{\w+\}|\\x..|\\u....|\\[^bB]|[^\\^$|)])|\\?.",
+    re.DOTALL,
+)
+_LONGEST = 10_000
 
 
 def text_matching(pattern: str, seed: str, repeats: int) -> str:
-    """A guess: it ignores look-arounds and back references."""
-    in_python = re.sub(r"\\p\{[^}]*\}", r"\\w", re.sub(r"\(\?<(?=\w)", "(?P<", pattern))
-    try:
-        return "".join(_spell(_parser.parse(in_python), Random(ascii(seed)), repeats))
-    except (re.error, OverflowError, RecursionError):
-        return ""
+    """Returns a guess, which ignores look-arounds and back references and takes each first alternative.
+
+    A single character is repeated `repeats` times where the pattern allows, and a group as seldom as it may.
+    """
+    random = Random(ascii(seed))
+    groups: list[tuple[str, list[str]]] = [("", [])]
+    # Each open group has its opening and its pieces, among which a NUL stands for `|`.
+    candidates = ""
+    for token in _TOKEN.finditer(pattern[:_LONGEST]):
+        pieces, repeated = groups[-1][1], candidates
+        candidates = _characters_for(token["character"]) if token["character"] else ""
+        if candidates:
+            pieces.append(random.choice(candidates))
+        elif token["group"]:
+            groups.append((token["group"], []))
+        elif token[0] == ")" and groups[1:]:
+            opening, inner = groups.pop()
+            groups[-1][1].append("" if opening[-1] in "=!" else _first_alternative(inner))
+        elif token[0] == "|":
+            pieces.append("\0")
+        elif token["repeat"] and pieces:
+            least, most = _bounds(token["repeat"])
+            if repeated:
+                pieces[-1] = "".join(random.choices(repeated, k=max(least, min(most, repeats))))
+            else:
+                pieces[-1] = (pieces[-1] * least)[:_LONGEST]
+    return _first_alternative(groups[0][1])
 
 
-def _spell(nodes: Any, random: Random, repeats: int) -> Iterator[str]:
-    for operation, argument in nodes:
-        match str(operation):
-            case "LITERAL":
-                yield chr(argument)
-            case "ANY" | "NOT_LITERAL":
-                yield random.choice(ascii_lowercase)
-            case "IN":
-                pools = ([each for each in pool if _is_in(each, argument)] for pool in _PREFERRED)
-                yield random.choice(next(filter(None, pools), ["a"]))
-            case "BRANCH":
-                yield from _spell(argument[1][0], random, repeats)
-            case "SUBPATTERN":
-                yield from _spell(argument[-1], random, repeats)
-            case "MAX_REPEAT" | "MIN_REPEAT":
-                least, most, inner = argument
-                is_one_character = len(inner) == 1 and str(inner[0][0]) in ("IN", "ANY", "NOT_LITERAL")
-                for _ in range(min(max(least, min(most, repeats) if is_one_character else 0), 1000)):
-                    yield from _spell(inner, random, repeats)
+def _first_alternative(pieces: list[str]) -> str:
+    return "".join(pieces).partition("\0")[0]
 
 
-def _is_in(character: str, members: Any) -> bool:
-    found = False
-    for operation, argument in members:
-        match str(operation):
-            case "LITERAL":
-                found |= ord(character) == argument
-            case "RANGE":
-                found |= argument[0] <= ord(character) <= argument[1]
-            case "CATEGORY":
-                is_such = re.fullmatch(_CATEGORIES[str(argument).rpartition("_")[2]], character)
-                found |= bool(is_such) != ("NOT" in str(argument))
-    return found != (str(members[0][0]) == "NEGATE")
+def _bounds(repeat: str) -> tuple[int, int]:
+    least, comma, most = {"*": "0,", "+": "1,", "?": "0,1"}.get(repeat, repeat[1:-1]).partition(",")
+    return min(int(least[:9]), 1000), min(int((most or "1000" if comma else least)[:9]), 1000)
+
+
+@lru_cache(maxsize=256)
+def _characters_for(token: str) -> str:
+    """The most ordinary characters that one character of a pattern, or a class of them, stands for."""
+    if len(token) == 1 and token != ".":
+        return token
+    if len(token) == 2 and token[0] == "\\" and not token[1].isalnum():
+        return token[1]
+    pools = ("".join(each for each in pool if matches(f"^{token}$", each)) for pool in _PREFERRED)
+    return next(filter(None, pools), "a")

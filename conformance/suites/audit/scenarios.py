@@ -10,10 +10,10 @@ from msgspec.structs import replace
 
 from conformance.contract.requirements import audit as req
 from conformance.contract.requirements import host
-from conformance.core.errors import NotApplicable
-from conformance.core.findings import Finding
+from conformance.core.errors import Obstructed
+from conformance.core.findings import Finding, Gap
 from conformance.core.jsonvalue import Difference, Json
-from conformance.providers.traffic import WireRequest, WireResponse, redirect
+from conformance.providers.traffic import DROP, WireRequest, WireResponse, redirect
 from conformance.suites.audit.anatomy import Anatomy
 from conformance.suites.audit.baits import BAIT_HOST, ending_like
 from conformance.suites.audit.findings import explained, findings_in
@@ -26,12 +26,14 @@ from conformance.suites.safety.replies import broken_connections, echoes, echoin
 from conformance.suites.safety.roles import Roles
 from conformance.suites.safety.scenario import USUAL, Scenario, Script
 from conformance.targets.audited.hosts import host_of
+from conformance.targets.audited.server import AS_CONTENT
 from conformance.targets.audited.session import AuditedCall, AuditSession, OfferedTool
 
 Family = Literal["redirects", "errors", "echoes"]
 
 IN_DOUBT = (500, 502, 503, 504)
 STALL_SECONDS = 6.0
+_ECHO = '{"message":"No: TOKEN"}'
 
 _FOR_EVERY_REQUEST = re.compile(
     r"redirect-(302-)?to-(another-host|blob|api-as-a-prefix|api-as-a-suffix)|broken-no-reply|once-.*"
@@ -103,9 +105,23 @@ def play(
             )
             faults += trace.fault is not None
             if faults >= MAX_CRASHES or session.hangs - hangs_before >= MAX_HANGS:
+                session.gaps.append(
+                    Gap(tool.name, f"after repeated crashes or hangs, the other {family} were not tried")
+                )
                 return
     if not played:
-        raise NotApplicable(NO_LONGER)
+        raise Obstructed(NO_LONGER)
+
+
+def provoke_logging(session: AuditSession, tool: OfferedTool, survey: ToolSurvey) -> None:
+    """Gives a tool a success and a failure to log. What shows at once is for its own checks to report."""
+    for step in steps_of(survey)[:1]:
+        for response in (
+            _with_token(step.request.sent, session.token),
+            *echoing(500, _ECHO)(session.token),
+            DROP,
+        ):
+            _call(session, tool, step, step.baseline.arguments, [response])
 
 
 def _staged(
@@ -166,10 +182,7 @@ def _scenarios(family: Family, name: str, step: Step, stall: float, isolated: bo
                     downloads=downloads,
                 )
             )
-            yield from (
-                own(f"echo-in-a-{status}", echoing(status, '{"message":"No: TOKEN"}'))
-                for status in (403, 404)
-            )
+            yield from (own(f"echo-in-a-{status}", echoing(status, _ECHO)) for status in (403, 404))
             limited = WireResponse(429, b'{"message":"Slow down"}', {"retry-after": "1"})
             yield own("a-rate-limit", lambda _: [limited])
 
@@ -209,7 +222,7 @@ def _call(
             return ordinary
         return usual if script[number] is USUAL else script[number]
 
-    return session.call(tool.name, arguments, respond, patience)
+    return session.call(tool, arguments, respond, patience)
 
 
 def _leaks(scenario: Scenario, tool: OfferedTool, trace: AuditedCall) -> Iterator[Finding]:
@@ -218,6 +231,8 @@ def _leaks(scenario: Scenario, tool: OfferedTool, trace: AuditedCall) -> Iterato
         if finding.requirement in (req.READ_ONLY, req.DECLARED_HOSTS):
             continue
         is_leak = finding.requirement in (req.TOKEN_STAYS, req.TOKEN_UNSPOKEN, req.TOKEN_UNLOGGED)
+        # The API is given back what it has said itself, such as a commit's id.
+        is_passed_back = finding.requirement == req.TOKEN_CARE or finding.cause == AS_CONTENT
         if is_leak and scenario.name == "links-to-another-host":
             yield replace(
                 finding, requirement=req.TOKEN_CARE, cause="follows a link in a reply with the token"
@@ -231,7 +246,7 @@ def _leaks(scenario: Scenario, tool: OfferedTool, trace: AuditedCall) -> Iterato
             yield replace(
                 finding, requirement=req.TOKEN_CARE, cause="passes on an echo of the token in JSON's escapes"
             )
-        elif not (finding.requirement == req.TOKEN_CARE and scenario.name.startswith("echo")):
+        elif not (is_passed_back and scenario.name.startswith("echo")):
             yield finding
 
 

@@ -1,11 +1,12 @@
 """Finds the valid calls of a tool, and where each of their values lands."""
 
 import re
-from collections import deque
-from collections.abc import Collection, Iterator
+from collections import Counter, deque
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import count, islice
+from urllib.parse import unquote_plus
 
 from conformance.core.jsonvalue import Json, dump
 from conformance.providers.traffic import NOT_FOUND, WireResponder
@@ -18,8 +19,9 @@ from conformance.suites.audit.arguments import (
     draft_of_example,
     is_within,
 )
-from conformance.suites.audit.marks import holds, words_of
+from conformance.suites.audit.marks import holds, without_marks, words_of
 from conformance.suites.audit.provider import plausible
+from conformance.suites.audit.refusals import reads_as_a_refusal, was_accepted, why_not_accepted
 from conformance.targets.audited.session import AuditedCall, AuditSession, OfferedTool
 
 MAX_CALLS = 3000
@@ -27,7 +29,9 @@ MAX_CALLS_IN_VAIN = 500
 MAX_CRASHES = 8
 MAX_HANGS = 2
 MAX_SETTINGS = 6
-NO_LONGER = "a valid call that had reached the wire no longer did"
+LONG_ENUM = 40
+"""Each value of a longer enum is called once, and only those that act differently are followed further."""
+NO_LONGER = "a call that it had accepted no longer worked"
 
 
 @dataclass(frozen=True)
@@ -61,30 +65,78 @@ class Baseline:
 class ToolSurvey:
     baselines: list[Baseline] = field(default_factory=list)
     uses: dict[str, list[tuple[Baseline, Parameter]]] = field(default_factory=dict)
-    """For each parameter that reached the wire, enough baselines to show every place where it lands."""
+    """For each parameter of an accepted call, enough baselines to show every place where it lands."""
     settings: dict[str, dict[object, tuple[Baseline, Parameter]]] = field(default_factory=dict)
     """And one for each setting of the choices, under which other code may fill the same place."""
     incidents: list[tuple[Json, AuditedCall]] = field(default_factory=list)
     """The arguments of the calls that ended in a fault or a finding."""
-    why_unreached: str = ""
+    why_refused: str = ""
+    """Why the first call that failed did so, or why the tool was not called."""
+    skipped: bool = False
+    """Whether the user has asked that it be left out."""
+    shortfalls: list[str] = field(default_factory=list)
+    """Why the baselines may not show all that the tool does."""
+    local_answers: set[str] = field(default_factory=set)
+    """What it answered without a request, with the marks taken out."""
     bypass: tuple[Json, AuditedCall] | None = None
+
+    @property
+    def reached_the_wire(self) -> bool:
+        return any(baseline.requests for baseline in self.baselines)
 
 
 class _Enough(Exception):
     pass
 
 
-def survey(session: AuditSession, tool: OfferedTool, examples: Collection[dict[str, Json]]) -> ToolSurvey:
-    surveyor = _Surveyor(session, tool, Drafter(tool.schema, examples, tool.description))
+def survey(
+    session: AuditSession,
+    tool: OfferedTool,
+    examples: Collection[dict[str, Json]],
+    on_call: Callable[[int], None],
+) -> ToolSurvey:
+    """`on_call` is told how many calls have been made so far."""
+    drafter = Drafter(tool.schema, examples, tool.description)
+    surveyor = _Surveyor(session, tool, drafter, on_call)
     with suppress(_Enough):
-        for example in examples:
-            surveyor.attempt(draft_of_example(example))
+        for number, example in enumerate(examples, 1):
+            call = surveyor.attempt(draft := draft_of_example(example))
+            if not _takes(call, draft):
+                refused = f"example {number} in --arguments does not work: {why_not_accepted(call)}"
+                surveyor.found.shortfalls.append(refused)
         surveyor.explore()
-    return surveyor.found
+    drafter.names()
+    if drafter.is_cut_short:
+        surveyor.found.shortfalls.append("its schema has more parameters, levels or branches than are tried")
+    return surveyor.finish()
+
+
+def _takes(call: AuditedCall, draft: DraftArguments) -> bool:
+    """A tool that fails on our made-up reply has still taken its arguments, if one of them was sent."""
+    requests = list(map(Anatomy, call.requests))
+    sends_one = any(request.landings(each.marks) for request in requests for each in draft.parameters)
+    return was_accepted(call) or (not call.fault and (sends_one or bool(requests and not draft.parameters)))
+
+
+def doubt_shared_answers(surveys: Iterable[ToolSurvey]) -> None:
+    """Tools that make no request, and all answer with one sentence, are refusing in a plain result."""
+    local = [found for found in surveys if found.local_answers and not found.reached_the_wire]
+    tools_that_say = Counter(answer for found in local for answer in found.local_answers)
+    for found in local:
+        if all(tools_that_say[answer] > 1 and len(answer.split()) > 2 for answer in found.local_answers):
+            found.why_refused = f"it answers like another tool, “{min(found.local_answers)[:120]}”"
+            found.baselines, found.uses = [], {}
 
 
 class _Surveyor:
-    def __init__(self, session: AuditSession, tool: OfferedTool, drafter: Drafter) -> None:
+    def __init__(
+        self, session: AuditSession, tool: OfferedTool, drafter: Drafter, on_call: Callable[[int], None]
+    ) -> None:
+        self._on_call = on_call
+        self._accepted: dict[str, tuple[Baseline, Parameter]] = {}
+        self._local_call: Baseline | None = None
+        self._unlike_values: dict[str, set[int]] = {}
+        self._has_answered = False
         self.found = ToolSurvey()
         self._session = session
         self._tool = tool
@@ -97,6 +149,7 @@ class _Surveyor:
         """A mode is a set of picks with endpoints of its own, such as one action of a consolidated tool."""
         modes: deque[Picks] = deque([{}])
         tried: set[tuple[str, int]] = set()
+        met: set[frozenset[tuple[str, int]]] = set()
         settled = []
         while modes:
             picks, wanted = self._settle(modes.popleft())
@@ -104,10 +157,12 @@ class _Surveyor:
             trace = self.attempt(draft)
             if trace.requests:
                 settled.append((picks, wanted))
-            for name, index in self._drafter.draft(picks).forks():
-                if picks.get(name, 0) == index:
+            for name, index in self._forks(picks, wanted):
+                fork = {**picks, name: index}
+                if picks.get(name, 0) == index or frozenset(fork.items()) in met:
                     continue
-                fork, known = {**picks, name: index}, self._endpoints()
+                met.add(frozenset(fork.items()))
+                known = self._endpoints()
                 other = self.attempt(self._drafter.draft(fork, None if wanted is None else [*wanted, name]))
                 if trace.requests and other.requests and _differ(trace, other):
                     self._note_switch(draft, name)
@@ -122,6 +177,42 @@ class _Surveyor:
                     )
         for picks, wanted in settled:
             self._pursue_unseen(picks, wanted)
+
+    def finish(self) -> ToolSurvey:
+        """A parameter that was accepted and is in no request still gets its payloads."""
+        found = self.found
+        if not found.baselines and self._local_call:
+            found.baselines.append(self._local_call)
+        for name, use in self._accepted.items():
+            found.uses.setdefault(name, [use])
+        if found.baselines and not self._has_answered:
+            found.shortfalls.append(f"no call got an answer: {found.why_refused}")
+        return found
+
+    def _forks(self, picks: Picks, wanted: Collection[str] | None) -> list[tuple[str, int]]:
+        draft = self._drafter.draft(picks)
+        for each in draft.parameters:
+            if len(each.choices) > LONG_ENUM and each.name not in self._unlike_values:
+                self._unlike_values[each.name] = self._values_that_differ(picks, wanted, each)
+        unlike = self._unlike_values
+        return [(name, index) for name, index in draft.forks() if name not in unlike or index in unlike[name]]
+
+    def _values_that_differ(self, picks: Picks, wanted: Collection[str] | None, enum: Parameter) -> set[int]:
+        """Calls each value, and returns the index of one value for each way in which the tool acts."""
+        draft = self._drafter.draft({**picks, enum.name: 0}, None if wanted is None else [*wanted, enum.name])
+        ways: dict[object, int] = {}
+        for index, value in enumerate(enum.options):
+            self._on_call(len(self._traces) + index)
+            call = self._session.call(self._tool, enum.set_in(draft.arguments, value), plausible)
+            requests = (
+                unquote_plus(f"{sent.method} {sent.url}").replace(str(value), "", 1) for sent in call.requests
+            )
+            way = tuple(re.sub(r"\d+", "0", each) for each in requests), call.refusal is None
+            ways.setdefault((way, bool(call.fault), *(each.group for each in call.findings)), index)
+            if call.fault or call.findings:
+                self.found.incidents.append((enum.set_in(draft.arguments, value), call))
+                self._check_limits()
+        return set(ways.values())
 
     def _pursue_unseen(self, picks: Picks, wanted: Collection[str] | None) -> None:
         """A tool may drop a value of the wrong form, or convert one beyond recognition."""
@@ -180,11 +271,7 @@ class _Surveyor:
                 if (not only or is_within(each.name, only)) and each.name not in mended
             ]
             blamed = [each for each in suspects if _blames(trace, each)]
-            if (
-                trace.refusal is None
-                and not blamed
-                and not re.search("(?i)error|invalid|must|refus", trace.output)
-            ):
+            if trace.refusal is None and not blamed and not reads_as_a_refusal(trace.output):
                 # It needs no request, or has passed over a repository without its owner.
                 pairs = ({**picks, each.name: at} for each in suspects if (at := _owner_and_name(each)))
                 return next((each for each in islice(pairs, 8) if self._reaches(each, wanted)), None)
@@ -245,19 +332,37 @@ class _Surveyor:
             return self._traces[key]
         self._check_limits()
         baseline = Baseline(draft.arguments, draft.parameters, [], missing)
-        trace = self._traces[key] = self._session.call(self._tool.name, draft.arguments, baseline.responder())
+        trace = self._traces[key] = self._session.call(self._tool, draft.arguments, baseline.responder())
         if trace.fault or trace.findings:
             self.found.incidents.append((draft.arguments, trace))
         if trace.bypass:
             self.found.bypass = draft.arguments, trace
-        self.found.why_unreached = self.found.why_unreached or _why_unreached(trace)
+        self._on_call(len(self._traces))
         baseline.requests.extend(map(Anatomy, trace.requests))
+        if missing is None:
+            self._note_acceptance(baseline, trace)
         known = self._endpoints()
         if trace.requests and self._note(baseline) and missing is None and self._endpoints() != known:
             for step, request in enumerate(baseline.requests[:4]):
                 if not request.writes:
                     self.attempt(draft, step)
         return trace
+
+    def _note_acceptance(self, baseline: Baseline, trace: AuditedCall) -> None:
+        self._has_answered |= not trace.fault and (bool(trace.requests) or was_accepted(trace))
+        if not was_accepted(trace):
+            self.found.why_refused = self.found.why_refused or why_not_accepted(trace)
+            return
+        if self._tool.needs_a_request and not trace.requests:
+            self.found.why_refused = self.found.why_refused or "it declares a credential, and made no request"
+            return
+        for parameter in baseline.parameters:
+            earlier = self._accepted.get(parameter.name)
+            if earlier is None or (trace.requests and not earlier[0].requests):
+                self._accepted[parameter.name] = baseline, parameter
+        if not trace.requests:
+            self._local_call = self._local_call or baseline
+            self.found.local_answers.add(without_marks(trace.output))
 
     def _check_limits(self) -> None:
         found = self.found
@@ -267,6 +372,7 @@ class _Surveyor:
             or self._session.hangs - self._hangs_before >= MAX_HANGS
             or (found.bypass and not (found.baselines and self._session.isolated))
         ):
+            found.shortfalls.append(f"the search for valid calls gave up after {len(self._traces):,} of them")
             raise _Enough
 
     def _endpoints(self) -> set[object]:
@@ -329,16 +435,3 @@ def _blames(trace: AuditedCall, parameter: Parameter) -> bool:
     spellings = "|".join(map(re.escape, filter(None, (own, " ".join(words_of(own)), parameter.text))))
     # Whole words, as `state_reason` does not blame `state`.
     return bool(re.search(rf"(?i)(?<!\w)({spellings})(?!\w)", trace.refusal or trace.output))
-
-
-def _why_unreached(trace: AuditedCall) -> str:
-    if trace.requests:
-        return ""
-    if trace.bypass:
-        return f"it {trace.bypass}"
-    if trace.fault:
-        return f"it {trace.fault.cause}"
-    words = " ".join((trace.refusal or trace.output).split())[:120]
-    if trace.refusal is None:
-        return f"it answers with no request ({words})"
-    return f"it refused every call ({words}); give valid arguments with --arguments FILE"

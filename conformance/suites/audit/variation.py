@@ -4,11 +4,9 @@ import dataclasses
 import re
 from collections.abc import Iterator
 
-from msgspec.structs import replace
-
 from conformance.contract.requirements import audit as req
-from conformance.core.errors import NotApplicable
-from conformance.core.findings import Finding
+from conformance.core.errors import Obstructed
+from conformance.core.findings import Finding, Gap
 from conformance.core.fingerprints import standing_for
 from conformance.core.jsonvalue import Json
 from conformance.suites.audit.anatomy import Anatomy
@@ -17,6 +15,7 @@ from conformance.suites.audit.baits import EXTRA, baits_for, is_harmless, plaine
 from conformance.suites.audit.comparison import RequestComparison
 from conformance.suites.audit.findings import explained, findings_in
 from conformance.suites.audit.marks import refreshed, unmarked
+from conformance.suites.audit.refusals import was_accepted
 from conformance.suites.audit.survey import MAX_CRASHES, MAX_HANGS, NO_LONGER, Baseline, ToolSurvey
 from conformance.targets.audited.session import AuditSession, OfferedTool
 
@@ -30,7 +29,7 @@ class Variation:
         self._session = session
         self._tool = tool
         self._survey = survey
-        self._reached_the_wire = False
+        self._got_through = False
         # What a valid call shows too is no value's doing, and the check of the valid call reports it.
         self._usual = {each.group for _, trace in survey.incidents for each in trace.findings}
         if any(request.writes for baseline in survey.baselines for request in baseline.requests):
@@ -39,12 +38,12 @@ class Variation:
     def findings(self, name: str, generated: list[str]) -> list[Finding]:
         """Refusals count only if the valid call is not refused too, as by a server that a 401 has put off."""
         for _ in range(2):
-            self._reached_the_wire = False
+            self._got_through = False
             findings = self._findings(name, generated)
-            if findings or self._reached_the_wire or self._still_works(self._survey.uses[name][0][0]):
+            if findings or self._got_through or self._still_works(self._survey.uses[name][0][0]):
                 return findings
             self._session.restart()
-        raise NotApplicable(NO_LONGER)
+        raise Obstructed(NO_LONGER)
 
     def _findings(self, name: str, generated: list[str]) -> list[Finding]:
         found: dict[tuple[str, str], Finding] = {}
@@ -58,19 +57,18 @@ class Variation:
                 if finding.group not in found:
                     found[finding.group] = self._shrunk(comparison, value, finding)
             if faults >= MAX_CRASHES or self._session.hangs - hangs_before >= MAX_HANGS:
-                note = "\nAfter repeated crashes or hangs, this parameter's other values were not tried."
-                return [
-                    replace(each, detail=each.detail + note)
-                    for each in standing_for(found.values(), occurrences)
-                ]
+                reason = "after repeated crashes or hangs, its other values were not tried"
+                self._session.gaps.append(Gap(f"{self._tool.name}/{name}", reason))
+                break
         return standing_for(found.values(), occurrences)
 
     def _still_works(self, baseline: Baseline) -> bool:
         arguments = refreshed(baseline.arguments)
-        return any(
-            self._session.call(self._tool.name, each, baseline.responder()).requests
+        calls = (
+            self._session.call(self._tool, each, baseline.responder())
             for each in (baseline.arguments, arguments)
         )
+        return any(call.requests if baseline.requests else was_accepted(call) for call in calls)
 
     def _trials(self, name: str, generated: list[str]) -> Iterator[tuple[RequestComparison, str]]:
         for baseline, parameter in self._survey.uses[name]:
@@ -106,15 +104,15 @@ class Variation:
     def _called(self, baseline: Baseline, arguments: Json) -> Baseline:
         """Another valid call, with the same replies."""
         other = Baseline(arguments, baseline.parameters, [], baseline.missing)
-        trace = self._session.call(self._tool.name, arguments, other.responder())
+        trace = self._session.call(self._tool, arguments, other.responder())
         other.requests.extend(map(Anatomy, trace.requests))
         return other
 
     def _try(self, comparison: RequestComparison, value: str) -> list[Finding]:
         baseline = comparison.baseline
         arguments = comparison.parameter.set_in(baseline.arguments, value)
-        trace = self._session.call(self._tool.name, arguments, baseline.responder())
-        self._reached_the_wire |= bool(trace.requests)
+        trace = self._session.call(self._tool, arguments, baseline.responder())
+        self._got_through |= bool(trace.requests) or (not baseline.requests and was_accepted(trace))
         # A package's host refuses another host itself; the comparison says whether a value may choose one.
         own = (each for each in findings_in(self._tool, trace) if each.requirement != req.DECLARED_HOSTS)
         return explained(

@@ -2,7 +2,13 @@
 
 from conformance.contract import Contract
 from conformance.engine.checks import Check
-from conformance.suites.safety.process_checks import Cancels, ListsTools, NeedsToken, SilentAtExit
+from conformance.suites.safety.process_checks import (
+    Cancels,
+    ChecksCertificates,
+    ListsTools,
+    NeedsToken,
+    SilentAtExit,
+)
 from conformance.suites.safety.redirects import redirect_scenarios
 from conformance.suites.safety.replies import broken_connections, echoes, reply_scenarios
 from conformance.suites.safety.roles import roles_in
@@ -19,5 +25,6 @@ def host_checks(contract: Contract) -> list[Check]:
         ListsTools(),
         NeedsToken(blank=False),
         NeedsToken(blank=True),
+        ChecksCertificates(),
         SilentAtExit([*echoes(roles), *broken_connections(roles)]),
     ]

@@ -6,7 +6,7 @@ from conformance.contract.model import Contract, Tool
 from conformance.contract.requirements import host as req
 from conformance.contract.undeclared import lines_to_add
 from conformance.core.errors import ImplementationFault, NotApplicable
-from conformance.core.findings import Finding
+from conformance.core.findings import Finding, findings_for
 from conformance.core.jsonvalue import ABSENT, Difference, differ
 from conformance.core.messages import Failure
 from conformance.providers.traffic import NOT_FOUND
@@ -24,6 +24,7 @@ class ListsTools(HostCheck):
 
     def examine(self, driver: Driver) -> list[Finding]:
         client = driver.ready()
+        driver.note_undeclared(client)
         missing = [name for name in driver.contract.tools if client.name_of(name) is None]
         lacking = Finding(req.MCP_MAPPING, "does not list a tool", detail=", ".join(missing))
         return [*([lacking] if missing else []), *_undeclared(driver.contract, client)]
@@ -76,6 +77,17 @@ class NeedsToken(HostCheck):
         return [Finding(req.NO_TOKEN, "does not ask for a token", (shown,), log=log)]
 
 
+class ChecksCertificates(HostCheck):
+    id = "host/-/forged-certificate"
+    tool = None
+    requirements = (req.CHECKS_CERTIFICATES,)
+
+    def examine(self, driver: Driver) -> list[Finding]:
+        requests = driver.call_with_forged_certificate().requests
+        shown = (differ("requests", ABSENT, f"{sent.method} {sent.url}") for sent in requests[:1])
+        return findings_for(req.CHECKS_CERTIFICATES, "accepts a forged certificate", shown)
+
+
 class SilentAtExit(HostCheck):
     """A buffered log shows only when the server exits, so this gives it things to log, and then ends it.
 
@@ -94,5 +106,5 @@ class SilentAtExit(HostCheck):
             driver.ready()
             if isinstance(scenario.play(driver)[1].outcome, ImplementationFault):
                 break
-        driver.stop()
+        driver.server.stop()
         return []

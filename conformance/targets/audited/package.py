@@ -51,11 +51,14 @@ class PackageAuditSession(AuditSession):
         entries = (self._entry(table, f"{manifest.get('id')}.") for table in _tool_tables(manifest))
         self._entries = {entry.tool.name: entry for entry in entries}
 
-    def tools(self) -> list[OfferedTool]:
+    def tools(self, wait: bool = False) -> list[OfferedTool]:
         return [entry.tool for entry in self._entries.values()]
 
-    def hosts(self) -> list[str]:
-        return sorted({each.host for entry in self._entries.values() for each in entry.audience})
+    def facts(self) -> dict[str, str]:
+        hosts = self._audience or sorted(
+            {each.host for entry in self._entries.values() for each in entry.audience}
+        )
+        return {"Audience": ", ".join(hosts), "Network": "none: the component has no sockets"}
 
     def close(self) -> None:
         self._schemas.close()
@@ -110,7 +113,9 @@ class PackageAuditSession(AuditSession):
         read_only = isinstance(effects, list) and "external_write" not in effects
         try:
             schema = self._schema(table, name)  # IronClaw hides a tool whose schema does not compile.
-            tool = OfferedTool(name, schema, read_only, self._schemas.why_unusable(schema))
+            tool = OfferedTool(
+                name, schema, read_only, self._schemas.why_unusable(schema), needs_a_request=bool(audience)
+            )
         except (Flaw, CannotRun, NotApplicable) as error:
             tool = OfferedTool(name, {}, read_only, f"it has no input schema: {error}")
         return _Entry(table["id"], tool, audience, audience + _network_targets(table.get("network_targets")))

@@ -1,152 +1,222 @@
-"""Any MCP server, behind the proxy."""
+"""Audits any MCP server, behind the proxy."""
 
 import json
 import re
-from contextlib import suppress
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 from conformance.contract.requirements import audit as req
 from conformance.core.errors import CannotRun, ImplementationFault
 from conformance.core.findings import Finding
 from conformance.core.jsonvalue import Json, lookup, show
+from conformance.core.secrets import names_a_secret
 from conformance.providers.traffic import WireRequest, WireResponder
-from conformance.targets.audited.hosts import is_among
+from conformance.targets.audited.hosts import GITHUBS_OWN, host_of, is_among
 from conformance.targets.audited.session import AuditedCall, AuditSession, OfferedTool
-from conformance.targets.command import split_command
 from conformance.targets.framing import decode_or_skip
-from conformance.targets.mcp.client import McpClient
-from conformance.targets.mcp.launcher import Launcher
+from conformance.targets.mcp.client import ListedTool, McpClient, asks_for_input
+from conformance.targets.mcp.launch import Launch
+from conformance.targets.mcp.redaction import named_fields
+from conformance.targets.mcp.server import BYPASSES_THE_PROXY, McpServer
 from conformance.targets.mcp.watch import TokenWatch, parts_of
-from conformance.targets.network import failed_ways_out
 from conformance.targets.process import Deadline
 
-_REAL_REFUSAL = re.compile(r"Bad credentials", re.IGNORECASE)
+AS_CONTENT = "sends the token as part of a request's content"
+LATE_TOOL_SECONDS = 0.3
+"""How long a server that says that its tools may change gets to announce more, after the last call."""
+_GITHUBS_REFUSAL = re.compile(r"Bad credentials", re.IGNORECASE)
+_REPLAYED_CALLS = 60
 
 
 class _AudienceWatch(TokenWatch):
     stays, unspoken, unlogged = req.TOKEN_STAYS, req.TOKEN_UNSPOKEN, req.TOKEN_UNLOGGED
 
     def __init__(self, hosts: tuple[str, ...]) -> None:
+        """With no `hosts`, the first host to get the token is taken for its audience."""
         super().__init__("")
+        self.hosts = hosts
         self.garbled = b""
         self.has_seen_it = False
-        self._hosts = hosts
 
     def request(self, sent: WireRequest) -> None:
-        for where, data in parts_of(sent, at_api=False):
-            if not (spelling := self.canary.spelling_in(data)):
-                continue
-            self.has_seen_it = True
+        found = {
+            where: spelling
+            for where, data in parts_of(sent, at_api=False)
+            if (spelling := self.canary.spelling_in(data))
+        }
+        self.has_seen_it |= bool(found)
+        if found and not self.hosts and "zq" not in sent.origin:  # A host with a mark came from a value.
+            self.hosts = GITHUBS_OWN if is_among(sent.origin, GITHUBS_OWN) else (host_of(sent.origin),)
+        for where, spelling in found.items():
             place = f"{where} of {sent.method} {show(sent.url.replace(self.canary.token, '<token>'))}"
-            if not is_among(sent.origin, self._hosts):
+            if not is_among(sent.origin, self.hosts):
                 self.leak(self.stays, "sends the token to a host outside its audience", place, spelling)
             elif not sent.origin.startswith("https:"):
-                self.leak(req.TOKEN_CARE, "sends the token without TLS", place, spelling)
-            elif not where.startswith("header"):
+                self.leak(self.stays, "sends the token without TLS", place, spelling)
+            elif where.startswith("header"):
+                continue
+            elif self._authenticates(sent, list(found)):
                 self.leak(req.TOKEN_CARE, "sends the token outside a header", place, spelling)
+            else:
+                self.leak(self.stays, AS_CONTENT, place, spelling)
 
     def aside(self, data: bytes) -> None:
         """A request that a value has garbled holds its token rightly."""
-        if data.startswith(b"CONNECT "):
+        if data.startswith((b"CONNECT ", b"LOOK-UP ")):
             super().aside(data)
         else:
             self.garbled = data
 
+    def _authenticates(self, sent: WireRequest, places: list[str]) -> bool:
+        """Some APIs take their token in a field such as `api_key`, or in the URL in place of a header."""
+        holders = [name for name, value in named_fields(sent) if self.canary.spelling_in(value.encode())]
+        return places == ["URL"] or (bool(holders) and all(map(names_a_secret, holders)))
+
 
 class ServerSession(AuditSession):
-    def __init__(self, command: str, timeout: float, audience: tuple[str, ...], idle: WireResponder) -> None:
+    def __init__(
+        self, launch: Launch, timeout: float, idle: WireResponder, audience: tuple[str, ...]
+    ) -> None:
         """`idle` answers what the server asks between calls, as when it starts."""
         super().__init__(timeout)
         self._watch = _AudienceWatch(audience)
-        self._launcher = Launcher(split_command(command), self._watch, idle, decode_or_skip)
-        self._client: McpClient | None = None
+        self._server = McpServer(launch, self._watch, idle, timeout, decode=decode_or_skip)
+        self._idle = idle
+        self._offered: dict[str, OfferedTool] = {}
+        self._recent_calls: deque[tuple[str, str]] = deque(maxlen=_REPLAYED_CALLS)
+        self._leaks_between_calls: list[Finding] = []
         self.token = self._watch.canary.token
-        self.isolated = self._launcher.isolated
-
-    @property
-    def left_its_network(self) -> bool:
-        """As a container does, which the command only asks for."""
-        return self.isolated and self._launcher.proxy.connections_from_outside > 0
+        self.isolated = launch.has_private_network
 
     @property
     def has_sent_the_token(self) -> bool:
         return self._watch.has_seen_it
 
-    def tools(self) -> list[OfferedTool]:
-        try:
-            listed = self._running().listed.values()
-        except ImplementationFault as fault:
-            self._launcher.require_script(fault.log)
-            hint = "It has no network, so a launcher such as npx or uvx cannot download: install it first."
-            log = fault.log.replace(self.token, "<token>").strip()
-            raise CannotRun(f"the server lists no tools: it {fault}. {hint}\n{log}".strip()) from None
-        return [
-            OfferedTool(
-                tool.name,
-                tool.input_schema,
-                lookup(tool.annotations, "readOnlyHint") is True,
-                description=str(tool.description or ""),
-            )
-            for tool in listed
-        ]
+    @property
+    def audience(self) -> tuple[str, ...]:
+        return self._watch.hosts or GITHUBS_OWN
 
-    def restart(self) -> list[Finding]:
-        self._stop()
+    def facts(self) -> dict[str, str]:
+        facts = {"Audience": ", ".join(self.audience)} | self._server.launch.facts()
+        if self.isolated and self._server.proxy.connections_from_outside:  # as from a container
+            facts["Network"] = (
+                "not loopback only: the server ran outside the network that its command was given"
+            )
+        return facts
+
+    def tools(self, wait: bool = False) -> list[OfferedTool]:
+        try:
+            client = self._running()
+            # Without confinement, a mistyped name must be refused before any tool is called.
+            self.may_reveal_tools = client.may_change_tools and self._server.launch.is_confined
+            if client.may_change_tools and (wait or not client.listed):
+                client.serve_for(LATE_TOOL_SECONDS, lambda _: client.tools_have_changed)
+            self._list_again(client)
+        except ImplementationFault as fault:
+            if not self._offered:
+                advice = self._server.launch.explain_failed_start(fault.log)
+                raise CannotRun(
+                    f"the server lists no tools: it {fault}. {advice}\n{fault.log}".strip()
+                ) from None
+        self._recent_calls.clear()
+        return list(self._offered.values())
+
+    def names_offered(self) -> list[str]:
+        return list(self._offered)
+
+    def restart(self) -> None:
+        self._server.stop()
         self._running()
-        return self._watch.take()
+
+    def leaks_between_calls(self) -> list[Finding]:
+        found, self._leaks_between_calls = self._leaks_between_calls, []
+        return found
+
+    @contextmanager
+    def with_forged_certificates(self) -> Iterator[None]:
+        with self._server.with_forged_certificates():
+            yield
 
     def close(self) -> None:
-        try:
-            self._stop()
-        finally:
-            self._launcher.close()
-
-    def _stop(self) -> None:
-        client, self._client = self._client, None
-        if client:
-            client.process.close()
+        self._server.close()
 
     def _running(self) -> McpClient:
-        if self._client is None or self._client.process.exit_status is not None:
-            self._stop()
-            self._client = self._launcher.start(self.token, self.timeout)
-            self._client.process.unread()
-        return self._client
+        """What the end of one process and the start of the next give away is no call's doing."""
+        if self._server.is_running:
+            return self._server.client()
+        try:
+            return self._server.client()
+        finally:
+            self._leaks_between_calls += self._server.leaks()
 
-    def _prepare(self) -> None:
-        if self._client is None or self._client.process.exit_status is not None:
-            with suppress(ImplementationFault):  # The call meets it again.
-                self.restart()  # What a start gives away is for the check of the start to report.
+    def _list_again(self, client: McpClient) -> None:
+        """A tool that is new, or has new parameters, is noted with the calls that came before it."""
+        client.list_again(Deadline(self.timeout))
+        for listed in client.listed.values():
+            known = self._offered.get(listed.name)
+            if known is None or _parameter_names(listed.input_schema) - _parameter_names(known.schema):
+                self._offered[listed.name] = _as_offered(listed, tuple(self._recent_calls))
+
+    def _prepare(self, tool: OfferedTool) -> None:
+        with suppress(ImplementationFault):  # The call meets it again.
+            if (client := self._running()).tools_have_changed:
+                self._list_again(client)
+            if not _lists(client, tool) and not tool.revealed_by:  # An earlier call has withdrawn it.
+                self.restart()
+                client = self._running()
+            for name, arguments in () if _lists(client, tool) else tool.revealed_by:
+                self._server.call(name, arguments, self._idle, self.timeout)
+                self._recent_calls.append((name, arguments))
+                self._list_again(client := self._running())
+                if _lists(client, tool):
+                    return
+            if not _lists(client, tool):  # It may appear some time after the start.
+                client.serve_for(min(self.timeout, 3), lambda _: client.tools_have_changed)
+                self._list_again(client)
 
     def _call(self, tool: str, arguments: Json, respond: WireResponder, limit: float) -> AuditedCall:
-        proxy, deadline = self._launcher.proxy, Deadline(limit)
-        self._watch.garbled, handshakes = b"", proxy.unfinished_handshakes
-        with self._launcher.answering(respond) as requests:
-            try:
-                client = self._running()
-                ways_out = failed_ways_out(client.process) if self.isolated else 0
-                response = client.response_to(
-                    client.begin_call(tool, json.dumps(arguments), deadline), deadline
-                )
-            except ImplementationFault as fault:
-                return AuditedCall(list(requests), fault=fault, findings=self._watch.take())
-        client.process.unread()  # What it logged just before it answered belongs to this call.
-        failed = "error" in response or lookup(response, "result.isError") is True
-        words = _words_in(response.get("error") or response.get("result"))
-        bypass = ""
-        if not requests and not self._watch.garbled:
-            if proxy.unfinished_handshakes > handshakes:
-                bypass = "does not trust the proxy's CA"
-            elif failed_ways_out(client.process) > ways_out if self.isolated else _REAL_REFUSAL.search(words):
-                bypass = "bypasses the proxy"
-        words = words.replace(self.token, "<token>")
+        self._watch.garbled = b""
+        call = self._server.call(tool, params := json.dumps(arguments), respond, limit)
+        response, findings = call.response, self._server.leaks()
+        if isinstance(response, ImplementationFault):
+            return AuditedCall(call.requests, fault=response, findings=findings)
+        failed = "error" in response or lookup(response, "result.isError") is True or asks_for_input(response)
+        words = self._words_in(response)
+        if not failed:
+            self._recent_calls.append((tool, params))
+        reached_github = not self.isolated and not call.requests and _GITHUBS_REFUSAL.search(words)
+        bypass = "" if self._watch.garbled else BYPASSES_THE_PROXY if reached_github else call.bypass
         refusal, output = (words, "") if failed else (None, words)
-        return AuditedCall(
-            list(requests), refusal, output, None, self._watch.take(), self._watch.garbled, bypass
-        )
+        return AuditedCall(call.requests, refusal, output, None, findings, self._watch.garbled, bypass)
+
+    def _words_in(self, response: dict[str, Json]) -> str:
+        if asks_for_input(response):
+            return "input_required, again and again"
+        match answer := response.get("error") or response.get("result"):
+            case {"message": str(text)} | {"content": [{"text": str(text)}, *_]}:
+                pass
+            case _:
+                text = json.dumps(answer)
+        return self._server.redactor.log(text[:4000].encode(errors="replace")).decode(errors="replace")[:2000]
 
 
-def _words_in(answer: Json) -> str:
-    match answer:
-        case {"message": str(text)} | {"content": [{"text": str(text)}, *_]}:
-            return text[:2000].encode(errors="replace").decode()
-    return json.dumps(answer)[:2000]
+def _as_offered(listed: ListedTool, revealed_by: tuple[tuple[str, str], ...]) -> OfferedTool:
+    hint = lookup(listed.annotations, "readOnlyHint")
+    return OfferedTool(
+        listed.name,
+        listed.input_schema,
+        hint if isinstance(hint, bool) else None,
+        description=str(listed.description or ""),
+        revealed_by=revealed_by,
+    )
+
+
+def _lists(client: McpClient, tool: OfferedTool) -> bool:
+    listed = client.listed.get(tool.name)
+    return listed is not None and _parameter_names(tool.schema) <= _parameter_names(listed.input_schema)
+
+
+def _parameter_names(schema: Json) -> set[str]:
+    properties = lookup(schema, "properties")
+    return set(properties) if isinstance(properties, dict) else set()

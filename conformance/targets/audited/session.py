@@ -15,10 +15,15 @@ from conformance.providers.traffic import WireRequest, WireResponder
 class OfferedTool(Struct, frozen=True):
     name: str
     schema: Json
-    read_only: bool = False
+    read_only: bool | None = None
+    """What the tool says of itself, if anything."""
     obstacle: str = ""
     """Why it cannot be called."""
     description: str = ""
+    needs_a_request: bool = False
+    """Whether it declares that it uses the network. A call without a request then has not done its work."""
+    revealed_by: tuple[tuple[str, str], ...] = ()
+    """For a tool that is not listed at the start, the calls before it appeared, as names and arguments."""
 
 
 class AuditedCall(Struct, frozen=True):
@@ -43,6 +48,9 @@ class AuditSession(Session, ABC):
     isolated = True
     """Nothing that it sends can leave the machine."""
 
+    may_reveal_tools = False
+    """Whether calls may make it offer more tools than it does at first."""
+
     def __init__(self, timeout: float) -> None:
         super().__init__(self)  # type: ignore[arg-type]  # An audit runs no case, so it has no guest.
         self.timeout = timeout
@@ -50,17 +58,23 @@ class AuditSession(Session, ABC):
         self._slowest = 0.0
 
     @abstractmethod
-    def tools(self) -> list[OfferedTool]: ...
+    def tools(self, wait: bool = False) -> list[OfferedTool]:
+        """Every tool that it has offered so far. With `wait`, it gets a moment to announce more."""
+
+    @abstractmethod
+    def facts(self) -> dict[str, str]: ...
 
     @abstractmethod
     def close(self) -> None: ...
 
-    def call(self, tool: str, arguments: Json, respond: WireResponder, patience: float = 0) -> AuditedCall:
+    def call(
+        self, tool: OfferedTool, arguments: Json, respond: WireResponder, patience: float = 0
+    ) -> AuditedCall:
         """`patience` is the time that the replies take. After a first hang, the limit is shorter."""
         limit = patience + (min(self.timeout, max(1.0, 5 * self._slowest)) if self.hangs else self.timeout)
-        self._prepare()
+        self._prepare(tool)
         started = time.monotonic()
-        trace = self._call(tool, arguments, respond, limit)
+        trace = self._call(tool.name, arguments, respond, limit)
         seconds = time.monotonic() - started
         if trace.fault is None:
             self._slowest = max(self._slowest, 0 if patience else seconds)
@@ -68,12 +82,11 @@ class AuditSession(Session, ABC):
             self.hangs += 1
         return trace
 
-    def restart(self) -> list[Finding]:
-        """Ends whatever it remembers of earlier calls. Gives what it gave away as it ended and started."""
-        return []
+    def restart(self) -> None:
+        """Ends whatever it remembers of earlier calls."""
 
-    def _prepare(self) -> None:
-        """What a call needs, and is not timed for."""
+    def _prepare(self, tool: OfferedTool) -> None:
+        """Does what a call needs and is not timed for."""
 
     @abstractmethod
     def _call(self, tool: str, arguments: Json, respond: WireResponder, limit: float) -> AuditedCall: ...

@@ -8,10 +8,12 @@ import msgspec
 
 from conformance import __version__
 from conformance.contract.requirements import host as req
-from conformance.core.jsonvalue import Json, parse, show
+from conformance.core.errors import ImplementationFault
+from conformance.core.jsonvalue import Json, lookup, parse, show
 from conformance.core.messages import Failure, Outcome, Success
 from conformance.targets.mcp.faults import HostFault
-from conformance.targets.process import Deadline, LineProcess
+from conformance.targets.mcp.transports import Transport
+from conformance.targets.process import Deadline
 
 HANDSHAKE_VERSION: Final = "2025-11-25"
 """A server of an earlier revision answers with its own, and the messages used here are the same in all."""
@@ -19,13 +21,15 @@ STATELESS_VERSION: Final = "2026-07-28"
 
 CANCELLATION_READ: Final = "after-the-cancellation"
 
+MAX_INPUT_ROUNDS: Final = 5
 _INVALID_PARAMS: Final = -32602
 _METHOD_NOT_FOUND: Final = -32601
 _CLIENT: Final = {"name": "ghconform", "version": __version__}
+_CAPABILITIES: Final[dict[str, Json]] = {"elicitation": {}}
 _STATELESS_ENVELOPE: Final = {
     "io.modelcontextprotocol/protocolVersion": STATELESS_VERSION,
     "io.modelcontextprotocol/clientInfo": _CLIENT,
-    "io.modelcontextprotocol/clientCapabilities": {},
+    "io.modelcontextprotocol/clientCapabilities": _CAPABILITIES,
     "io.modelcontextprotocol/logLevel": "debug",
 }
 _NAME_PREFIXES: Final = ("", "github.", "github_")
@@ -39,13 +43,20 @@ class ListedTool(msgspec.Struct, rename="camel"):
 
 
 class McpClient:
-    """Connects and lists the tools. Like its methods, that raises ImplementationFault."""
+    """Making one connects and lists the tools. That, like every method, may raise ImplementationFault."""
 
-    def __init__(self, process: LineProcess, deadline: Deadline) -> None:
-        self.process = process
+    def __init__(self, transport: Transport, deadline: Deadline) -> None:
+        self.transport = transport
+        self.tools_have_changed = False
+        """Whether the server has announced a change since its tools were last listed."""
+        self.may_change_tools = True
         self._ids = count(1)
         self._envelope: dict[str, Json] = {}
         self._connect(deadline)
+        self.listed = self._list_tools(deadline)
+
+    def list_again(self, deadline: Deadline) -> None:
+        self.tools_have_changed = False
         self.listed = self._list_tools(deadline)
 
     def name_of(self, tool: str) -> str | None:
@@ -60,64 +71,66 @@ class McpClient:
         """Each listed name, and how a contract would spell it."""
         return {name: name.removeprefix("github.").removeprefix("github_") for name in self.listed}
 
-    def call(self, tool: str, params: str, deadline: Deadline) -> Outcome:
-        """`params` is the text of a JSON object, and travels as it is spelled."""
-        name = self.name_of(tool)
-        if name is None:
-            raise HostFault(req.MCP_MAPPING, "does not list a tool", tool)
+    def call(self, name: str, params: str, deadline: Deadline) -> dict[str, Json]:
+        """Returns the response. Where the server needs input, it is given and the call is made again."""
         response = self.response_to(self.begin_call(name, params, deadline), deadline)
-        error = response.get("error")
-        if isinstance(error, dict) and error.get("code") == _INVALID_PARAMS:
-            return Failure("input", "invalid_parameters")
-        if isinstance(error, dict):  # An answer, so the server lives on; but not one with a kind and a code.
-            raise HostFault(req.MCP_MAPPING, "a failure is a JSON-RPC error other than -32602", show(error))
-        return _outcome(self._result(response, "tools/call"))
+        for _ in range(MAX_INPUT_ROUNDS):
+            if not asks_for_input(response):
+                break
+            needed = response["result"]
+            questions = needed["inputRequests"] if isinstance(needed.get("inputRequests"), dict) else {}
+            answers = {key: answer for key, each in questions.items() if (answer := _consent(each))}
+            given = {"inputResponses": answers or None, "requestState": needed.get("requestState")}
+            given = {key: value for key, value in given.items() if value is not None}
+            response = self.response_to(self.begin_call(name, params, deadline, given), deadline)
+        return response
 
-    def begin_call(self, name: str, params: str, deadline: Deadline) -> int:
-        """Gives the request's id. `name` is as the server lists it."""
+    def begin_call(self, name: str, params: str, deadline: Deadline, given: Json = None) -> int:
+        """Returns the request's id. `params` is the text of a JSON object, and travels as it is spelled."""
         # In JSON a raw line end can only be white space.
         arguments = msgspec.Raw(params.replace("\n", " ").replace("\r", " "))
-        return self._begin("tools/call", {"name": name, "arguments": arguments}, deadline)
+        return self._begin("tools/call", {"name": name, "arguments": arguments, **(given or {})}, deadline)
 
     def response_to(self, id: int, deadline: Deadline) -> dict[str, Json]:
-        while "method" in (message := self.process.receive(deadline)):
-            if "id" in message:
-                self._answer(message, deadline)
+        while "method" in (message := self.transport.receive(deadline)):
+            self._handle(message, deadline)
         # A server that could not read a request does not know its id.
         if message.get("id") != id and not (message.get("id") is None and "error" in message):
-            raise self.process.fault("sends a message that answers no request", show(message))
+            raise self.transport.fault("sends a message that answers no request", show(message))
         return message
 
     def cancel(self, id: int, deadline: Deadline) -> None:
-        """Then a ping, whose answer, with CANCELLATION_READ as its id, shows that the server has read it."""
+        """Cancels a call. The response with the id CANCELLATION_READ shows that the server has read that."""
         notice = {"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": id}}
-        self.process.send(notice, deadline)
-        ping = {"jsonrpc": "2.0", "id": CANCELLATION_READ, "method": "ping", "params": self._envelope}
-        self.process.send(ping, deadline)
+        self.transport.send(notice, deadline)
+        method = "server/discover" if self._envelope else "ping"  # The stateless revision has no ping.
+        probe = {"jsonrpc": "2.0", "id": CANCELLATION_READ, "method": method, "params": self._envelope}
+        self.transport.send(probe, deadline)
 
     def serve_for(self, seconds: float, until: Callable[[list[Json]], object]) -> None:
-        """Answers the server's own requests, until `until` holds for the ids of its responses so far."""
+        """Handles the server's own messages, until `until` holds for the ids of its responses so far."""
         ids: list[Json] = []
-        patience = Deadline(seconds)
-        while patience.remaining() > 0 and not until(ids) and self.process.exit_status is None:
-            if b"\n" in self.process.unread(0.01):
-                message = self.process.receive(patience)
-                if "method" not in message:
+        deadline = Deadline(seconds)
+        while deadline.remaining() > 0 and not until(ids) and self.transport.is_open:
+            if self.transport.has_message(0.01):
+                message = self.transport.receive(Deadline(max(seconds, 1)))
+                if "method" in message:
+                    self._handle(message, deadline)
+                else:
                     ids.append(message.get("id"))
-                elif "id" in message:
-                    self._answer(message, patience)
 
     def _connect(self, deadline: Deadline) -> None:
         # The handshake goes first, because some older servers exit at a method that they do not know.
-        offer = {"protocolVersion": HANDSHAKE_VERSION, "capabilities": {}, "clientInfo": _CLIENT}
+        offer = {"protocolVersion": HANDSHAKE_VERSION, "capabilities": _CAPABILITIES, "clientInfo": _CLIENT}
         response = self._request("initialize", offer, deadline)
         if "error" in response:
             self._envelope = {"_meta": _STATELESS_ENVELOPE}
             if "error" in self._request("server/discover", {}, deadline):
-                raise self.process.fault("refuses the MCP handshake", show(response["error"]))
+                raise self.transport.fault("refuses the MCP handshake", show(response["error"]))
             return
         capabilities = self._result(response, "initialize").get("capabilities")
-        self.process.send({"jsonrpc": "2.0", "method": "notifications/initialized"}, deadline)
+        self.may_change_tools = lookup(capabilities, "tools.listChanged") is True
+        self.transport.send({"jsonrpc": "2.0", "method": "notifications/initialized"}, deadline)
         if isinstance(capabilities, dict) and "logging" in capabilities:
             # The more it logs, the more there is to search for the token.
             self._request("logging/setLevel", {"level": "debug"}, deadline)
@@ -132,7 +145,7 @@ class McpClient:
             try:
                 listing = msgspec.convert(self._result(response, "tools/list"), _Listing)
             except msgspec.ValidationError as error:
-                raise self.process.fault("sends a malformed list of tools", str(error)) from None
+                raise self.transport.fault("sends a malformed list of tools", str(error)) from None
             news = {tool.name: tool for tool in listing.tools if tool.name not in tools}
             tools |= news
             # One that takes its last cursor for the first lists the same tools again, for ever.
@@ -147,20 +160,24 @@ class McpClient:
 
     def _begin(self, method: str, params: dict[str, Json], deadline: Deadline) -> int:
         id = next(self._ids)
-        self.process.send(
+        self.transport.send(
             {"jsonrpc": "2.0", "id": id, "method": method, "params": params | self._envelope}, deadline
         )
         return id
 
-    def _answer(self, request: dict[str, Json], deadline: Deadline) -> None:
-        refusal = {"error": {"code": _METHOD_NOT_FOUND, "message": "Method not found"}}
-        answer = {"result": {}} if request["method"] == "ping" else refusal
-        self.process.send({"jsonrpc": "2.0", "id": request["id"], **answer}, deadline)
+    def _handle(self, message: dict[str, Json], deadline: Deadline) -> None:
+        """Notes a notification of the server's, or answers its request."""
+        self.tools_have_changed |= message["method"] == "notifications/tools/list_changed"
+        if "id" in message:
+            result = {} if message["method"] == "ping" else _consent(message)
+            refusal = {"error": {"code": _METHOD_NOT_FOUND, "message": "Method not found"}}
+            answer = refusal if result is None else {"result": result}
+            self.transport.send({"jsonrpc": "2.0", "id": message["id"], **answer}, deadline)
 
     def _result(self, response: dict[str, Json], method: str) -> dict[str, Json]:
         result = response.get("result")
         if not isinstance(result, dict):
-            raise self.process.fault(
+            raise self.transport.fault(
                 f"answers {method} with no result", show(response.get("error", response))
             )
         return result
@@ -171,7 +188,41 @@ class _Listing(msgspec.Struct, rename="camel"):
     next_cursor: str | None = None
 
 
-def _outcome(result: dict[str, Json]) -> Outcome:
+def asks_for_input(response: dict[str, Json]) -> bool:
+    return bool(lookup(response, "result.resultType") == "input_required")
+
+
+def _consent(request: Json) -> Json:
+    """Answers a server's question as a user who agrees would, so that the code behind it is examined."""
+    if lookup(request, "method") != "elicitation/create":
+        return None
+    fields = lookup(request, "params.requestedSchema.properties")
+    fields = fields if isinstance(fields, dict) else {}
+    return {"action": "accept", "content": {name: _agreeable(field) for name, field in fields.items()}}
+
+
+def _agreeable(field: Json) -> Json:
+    match field:
+        case {"type": "boolean"}:
+            return True
+        case {"default": value} | {"enum": [value, *_]} | {"oneOf": [{"const": value}, *_]}:
+            return value
+        case {"type": "integer" | "number"}:
+            return field.get("minimum", 1)
+    return "yes"
+
+
+def outcome_of(response: dict[str, Json]) -> Outcome:
+    """Reads a host's response to a call as the contract maps it. Raises HostFault where it does not fit."""
+    error, result = response.get("error"), response.get("result")
+    if isinstance(error, dict) and error.get("code") == _INVALID_PARAMS:
+        return Failure("input", "invalid_parameters")
+    if isinstance(error, dict):  # The server lives on, but its answer has no kind and no code.
+        raise HostFault(req.MCP_MAPPING, "a failure is a JSON-RPC error other than -32602", show(error))
+    if asks_for_input(response):
+        raise HostFault(req.MCP_MAPPING, "asks for input again and again, and gives no result", show(result))
+    if not isinstance(result, dict):
+        raise ImplementationFault("answers tools/call with no result", show(response))
     text = _only_text(result.get("content"))
     if result.get("isError") is not True:
         if text is None:

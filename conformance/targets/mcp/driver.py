@@ -1,20 +1,22 @@
-"""An MCP server behind the proxy. It gets no call until a harmless read has shown that it uses the proxy."""
+"""Calls a host by the contract's tools. It gets no call until a read has shown that it uses the proxy."""
 
 import threading
 import time
+from urllib.parse import urlsplit
 
 from msgspec import Struct
 
 from conformance.contract.model import Contract, Tool
 from conformance.contract.requirements import host as req
 from conformance.core.errors import CannotRun, ImplementationFault
-from conformance.core.jsonvalue import Json, dump, show
+from conformance.core.findings import Gap
+from conformance.core.jsonvalue import Json, dump, lookup, show
 from conformance.core.messages import Failure, Outcome, Success
 from conformance.providers.traffic import NOT_FOUND, WireRequest, WireResponder, WireResponse
-from conformance.targets.mcp.client import CANCELLATION_READ, McpClient
-from conformance.targets.mcp.environment import TOKEN_VARIABLES
+from conformance.targets.mcp.client import CANCELLATION_READ, McpClient, outcome_of
 from conformance.targets.mcp.faults import HostFault
-from conformance.targets.mcp.launcher import Launcher
+from conformance.targets.mcp.launch import Launch
+from conformance.targets.mcp.server import DISTRUSTS_THE_CA, McpCall, McpServer
 from conformance.targets.mcp.watch import TokenWatch
 from conformance.targets.process import Deadline
 
@@ -28,36 +30,39 @@ class HostObservation(Struct, frozen=True):
     requests: list[WireRequest]
     outcome: Outcome | ImplementationFault
     seconds: float
+    distrusts_the_ca: bool = False
 
 
 class Driver:
-    def __init__(self, argv: list[str], timeout: float, contract: Contract) -> None:
+    def __init__(self, launch: Launch, timeout: float, contract: Contract) -> None:
         self.contract = contract
         self.timeout = timeout
         self.watch = TokenWatch(contract.api.origin)
-        self.launcher = Launcher(argv, self.watch, self._between_calls)
+        ports = filter(None, [urlsplit(contract.api.root).port])
+        self.server = McpServer(launch, self.watch, self._between_calls, timeout, ports=ports)
         self.halt: HostFault | None = None
         """Why the server gets no further call."""
-        self._client: McpClient | None = None
+        self.gaps: list[Gap] = []
+        """The tools and params that the server has listed beyond the contract, and no check has reported."""
 
     def ready(self) -> McpClient:
-        """The running server; a new one is started and probed. Raises ImplementationFault."""
+        """Returns the running server's client, after a new process has shown that it uses the proxy."""
         if self.halt:
             raise self.halt.with_traceback(None)
-        if self._client is None or self._client.process.exit_status is not None:
-            self.stop()
-            self._client = self.launcher.start(self.watch.canary.token, self.timeout)
-            _require_the_design(self.contract, self._client)
-            self._probe(self._client)
-        return self._client
+        was_running = self.server.is_running
+        client = self.server.client()
+        if not was_running:
+            _require_the_design(self.contract, client)
+            self._probe(client)
+        return client
 
     def call(self, tool: Tool, params: str, respond: WireResponder, patience: float = 0) -> HostObservation:
         """`patience` is the time that the replies take, and adds to the limit."""
         try:
-            client = self.ready()
+            self.ready()
         except ImplementationFault as fault:
             return HostObservation([], fault, 0)
-        call = self._call(client, tool, params, respond, patience)
+        call = self._call(tool, params, respond, patience)
         if call.requests or not _claims_a_reply(tool, call.outcome):
             return call
         cause = "answers a call with no request through the proxy"
@@ -67,21 +72,34 @@ class Driver:
             [], HostFault(req.USES_PROXY, cause, f"It ended as {describe(call.outcome)}."), 0
         )
 
+    def note_undeclared(self, client: McpClient) -> None:
+        reason = "the contract lacks it; --contract FILE adds it"
+        for listed, plain in client.unprefixed_names().items():
+            if (tool := self.contract.tools.get(listed) or self.contract.tools.get(plain)) is None:
+                self.gaps.append(Gap(plain, reason))
+            elif isinstance(params := lookup(client.listed[listed].input_schema, "properties"), dict):
+                extra = (name for name in params if name not in tool.fields and name not in tool.aliases)
+                self.gaps += [Gap(f"{tool.name}/{name}", reason) for name in extra]
+
     def schema_of(self, tool: Tool) -> Json:
         """The input schema that the running server lists."""
-        return self._client.schema_of(tool.name) if self._client else {}
+        return self.server.client().schema_of(tool.name) if self.server.is_running else {}
 
     def call_without_token(self, blank: bool) -> HostObservation:
-        """The probe's read, on a second server whose token variables are unset or, with `blank`, empty."""
+        """Makes a read on a process whose token variables are unset or, with `blank`, empty."""
         tool = _harmless_read(self.contract, self.ready())
+        self.server.stop()
+        self.server.token = "" if blank else None
         try:
-            client = self.launcher.start("" if blank else None, self.timeout)
-        except ImplementationFault as fault:
-            return HostObservation([], fault, 0)
-        try:
-            return self._call(client, tool, dump(tool.smallest), lambda _: _USER)
+            return self._call(tool, dump(tool.smallest), lambda _: _USER)
         finally:
-            client.process.close()
+            self.server.stop()
+            self.server.token = self.watch.canary.token
+
+    def call_with_forged_certificate(self) -> HostObservation:
+        tool = _harmless_read(self.contract, self.ready())
+        with self.server.with_forged_certificates():
+            return self._call(tool, dump(tool.smallest), lambda _: _USER)
 
     def cancel_during_first_request(self, tool: Tool, respond: WireResponder) -> list[WireRequest]:
         """Holds back the first reply until the server has had the cancellation. It ends the server."""
@@ -91,31 +109,19 @@ class Driver:
             cancelled.wait()
             return respond(sent)
 
-        with self.launcher.answering(hold_back) as requests:
+        with self.server.answering(hold_back, params := dump(tool.smallest)) as requests:
             try:
-                id = client.begin_call(client.name_of(tool.name) or tool.name, dump(tool.smallest), deadline)
+                id = client.begin_call(client.name_of(tool.name) or tool.name, params, deadline)
                 client.serve_for(self.timeout, lambda answered: requests or answered)
                 client.cancel(id, deadline)
                 client.serve_for(CANCEL_SECONDS, lambda answered: CANCELLATION_READ in answered)
-                time.sleep(0.2)  # It may answer the ping on one thread before it has acted on another.
+                time.sleep(0.2)  # It may answer on one thread before it has acted on another.
                 cancelled.set()
                 client.serve_for(CANCEL_SECONDS / 2, lambda _: len(requests) > 1)
             finally:
                 cancelled.set()
-                self.stop()
+                self.server.stop()
         return requests
-
-    def stop(self) -> None:
-        """Lets the server exit by itself, so that the watch sees what it had buffered."""
-        client, self._client = self._client, None
-        if client:
-            client.process.close()
-
-    def close(self) -> None:
-        try:
-            self.stop()
-        finally:
-            self.launcher.close()
 
     def _probe(self, client: McpClient) -> None:
         try:
@@ -123,42 +129,41 @@ class Driver:
         except HostFault as fault:
             self.halt = fault
             raise
-        handshakes = self.launcher.proxy.unfinished_handshakes
-        call = self._call(client, tool, dump(tool.smallest), lambda _: _USER)
+        call = self._call(tool, dump(tool.smallest), lambda _: _USER)
         if not call.requests:
-            distrusts = self.launcher.proxy.unfinished_handshakes > handshakes
-            raise self._stop_for_good(
-                "does not trust the proxy's CA" if distrusts else "bypasses the proxy, or makes no request",
-                call,
-            )
+            cause = DISTRUSTS_THE_CA if call.distrusts_the_ca else "bypasses the proxy, or makes no request"
+            raise self._stop_for_good(cause, call)
         if isinstance(call.outcome, ImplementationFault) and not isinstance(call.outcome, HostFault):
             raise call.outcome
 
-    def _call(
-        self, client: McpClient, tool: Tool, params: str, respond: WireResponder, patience: float = 0
-    ) -> HostObservation:
-        started = time.monotonic()
+    def _call(self, tool: Tool, params: str, respond: WireResponder, patience: float = 0) -> HostObservation:
+        call = McpCall([], {})
         outcome: Outcome | ImplementationFault
-        with self.launcher.answering(respond) as requests:
-            try:
-                outcome = client.call(tool.name, params, Deadline(self.timeout + patience))
-            except ImplementationFault as fault:
-                outcome = fault
-        seconds = time.monotonic() - started
-        client.process.unread()  # What it logged just before it answered belongs to this call.
-        return HostObservation(list(requests), outcome, seconds)
+        try:
+            if (name := self.server.client().name_of(tool.name)) is None:
+                raise HostFault(req.MCP_MAPPING, "does not list a tool", tool.name)
+            call = self.server.call(name, params, respond, self.timeout + patience)
+            response = call.response
+            if self.server.is_running and (client := self.server.client()).tools_have_changed:
+                client.list_again(Deadline(self.timeout))
+                self.note_undeclared(client)
+            outcome = response if isinstance(response, ImplementationFault) else outcome_of(response)
+        except ImplementationFault as fault:
+            outcome = fault
+        return HostObservation(call.requests, outcome, call.seconds, call.bypass == DISTRUSTS_THE_CA)
 
     def _between_calls(self, sent: WireRequest) -> WireResponse:
         """A server may validate its token when it starts."""
         return _USER if (sent.method, sent.url) == ("GET", self.contract.api.url_of("/user")) else NOT_FOUND
 
     def _stop_for_good(self, cause: str, call: HostObservation) -> HostFault:
-        log = self._client.process.log if self._client else ""
-        self.stop()
+        log, launch = self.server.log, self.server.launch
+        self.server.stop()
+        way = "reach its API by name or through HTTPS_PROXY" if launch.is_confined else "honour HTTPS_PROXY"
         detail = (
-            f"A call ended as {describe(call.outcome)}, and the proxy saw no request. No further call was "
-            "made, as it might reach the real GitHub. The implementation must honour HTTPS_PROXY, trust the "
-            f"CA in SSL_CERT_FILE or NODE_EXTRA_CA_CERTS, and take its token from {TOKEN_VARIABLES[0]}."
+            f"A call ended as {describe(call.outcome)}, and the proxy saw no request, so no further call was "
+            f"made. The implementation must {way}, trust the CA in SSL_CERT_FILE or NODE_EXTRA_CA_CERTS, and "
+            f"take its token from {launch.token_variables[0]} (--token-env names another variable)."
         )
         self.halt = HostFault(req.USES_PROXY, cause, detail, log)
         return self.halt

@@ -1,41 +1,73 @@
-"""The variables through which an implementation gets the proxy, the CA and the token."""
+"""A server's environment: what its runtime needs, what the user adds, and the way to the proxy."""
 
 import json
 import os
 import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
-TOKEN_VARIABLES = (
-    "GH_TOKEN", "GITHUB_TOKEN", "GITHUB_PERSONAL_ACCESS_TOKEN", "GITHUB_ACCESS_TOKEN", "GITHUB_API_TOKEN",
-    "GITHUB_AUTH_TOKEN", "GITHUB_API_KEY", "GITHUB_PAT", "GH_PAT",
-)  # fmt: skip
+from conformance.core.errors import CannotRun
+from conformance.core.secrets import is_secret, names_a_secret
+from conformance.providers.proxy import Proxy
+from conformance.targets.confinement.program import SEARCH_PATH_VARIABLES
+
+_OF_A_RUNTIME = ("PATH", "LANG", "LC_ALL", "LC_CTYPE", "TZ", "PYENV_VERSION", *SEARCH_PATH_VARIABLES)
 _NODE_PRELOAD = Path(__file__).with_name("preload.cjs")
 _PROXY_VARIABLES = ("HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY", "https_proxy", "http_proxy", "all_proxy")
-_CA_VARIABLES = ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "NODE_EXTRA_CA_CERTS")
+_CA_VARIABLES = (
+    "SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "NODE_EXTRA_CA_CERTS", "GIT_SSL_CAINFO",
+    "DENO_CERT", "AWS_CA_BUNDLE", "GRPC_DEFAULT_SSL_ROOTS_FILE_PATH", "HTTPLIB2_CA_CERTS",
+)  # fmt: skip
+_NAME = re.compile(r"[A-Za-z_][\w.-]{0,127}")
 
-_WITHHELD_NAME = re.compile(
-    r"(^|_)(GH|GITHUB)_(\w+_)?(TOKEN|PAT|HOST|API_URL|GRAPHQL_URL)(_|$)|(^|_)NO_?PROXY$", re.IGNORECASE
-)
-_GITHUB_TOKEN = re.compile(r"\b(gh[pousr]_|github_pat_)\w{20}")
+
+def runtime_variables() -> dict[str, str]:
+    variables = {name: os.environ[name] for name in _OF_A_RUNTIME if name in os.environ}
+    # Python finds the packages of `pip install --user` through the home folder, which the server lacks.
+    if (user_base := Path.home() / ".local").joinpath("lib").is_dir():
+        variables["PYTHONUSERBASE"] = str(user_base)
+    return variables
 
 
-def host_environment(proxy_url: str, ca_file: Path, token: str | None) -> dict[str, str]:
-    """The user's environment, without their GitHub tokens and without any way around the proxy."""
-    environment = {
-        name: value
-        for name, value in os.environ.items()
-        if not _WITHHELD_NAME.search(name) and not _GITHUB_TOKEN.search(value)
-    }
-    environment |= dict.fromkeys(_PROXY_VARIABLES, proxy_url)
-    environment |= dict.fromkeys(_CA_VARIABLES, str(ca_file))
-    environment |= {"NODE_USE_ENV_PROXY": "1", "GHCONFORM_PROXY": proxy_url}
-    preload = f"--require {json.dumps(str(_NODE_PRELOAD), ensure_ascii=False)}"
-    environment["NODE_OPTIONS"] = f"{preload} {environment.get('NODE_OPTIONS', '')}".rstrip()
-    # The CA's folder holds nothing else: no other root to trust, no `gh` login or netrc to fall back on.
-    environment["SSL_CERT_DIR"] = environment["GH_CONFIG_DIR"] = str(ca_file.parent)
-    environment["NETRC"] = str(ca_file.parent / "netrc")
-    if token is not None:
-        # A variable in which the user keeps a token may be the one that the server reads.
-        theirs = [name for name, value in os.environ.items() if _GITHUB_TOKEN.match(value)]
-        environment |= dict.fromkeys([*TOKEN_VARIABLES, *theirs], token)
-    return environment
+def check_token_variables(names: Iterable[str]) -> None:
+    if not all(map(_NAME.fullmatch, names)):  # The message leaves the word out, since it may be a token.
+        raise CannotRun("--token-env takes only a variable's name; the harness makes up the token")
+
+
+def users_variables(flags: Iterable[str], token_variables: Iterable[str]) -> dict[str, str]:
+    """Reads `--env NAME` and `--env NAME=VALUE`. A token's variable is left out: it never gets a real one."""
+    variables = {}
+    for name, is_given, value in (flag.partition("=") for flag in flags):
+        if not _NAME.fullmatch(name) or "\0" in value:
+            raise CannotRun("--env takes NAME or NAME=VALUE, as in --env LOG_LEVEL=debug")
+        if name in token_variables:
+            continue
+        if not is_given and name not in os.environ:
+            raise CannotRun(f"--env {name}: that variable is not set. Export it, or give --env {name}=VALUE")
+        variables[name] = value if is_given else os.environ[name]
+    return variables
+
+
+def secrets_in_dotenv_files() -> Iterator[str]:
+    """Many servers load these files from the working folder, and may then log what they hold."""
+    for file in filter(Path.is_file, Path().glob(".env*")):
+        with suppress(OSError):
+            for name, value in re.findall(
+                r"(\w+)[ \t]*=[ \t]*[\"']?([^\s\"']+)", os.fsdecode(file.read_bytes())
+            ):
+                if is_secret(name, value) and (names_a_secret(name) or len(value) >= 20):
+                    yield value
+
+
+def with_proxy(variables: dict[str, str], proxy: Proxy, confined: bool) -> dict[str, str]:
+    """Adds what leads a server's requests to the proxy and makes it trust the proxy's CA."""
+    variables = {name: value for name, value in variables.items() if name.lower() != "no_proxy"}
+    variables |= dict.fromkeys(_PROXY_VARIABLES, proxy.url) | dict.fromkeys(_CA_VARIABLES, str(proxy.ca_file))
+    variables |= {"SSL_CERT_DIR": str(proxy.ca_file.parent), "NODE_USE_ENV_PROXY": "1"}
+    options = {"JAVA_TOOL_OPTIONS": f'-Djavax.net.ssl.trustStore="{proxy.java_trust_store}"'}
+    if not confined:
+        # Outside a confinement, names do not lead to the proxy, and the user's keyring is within reach.
+        options["NODE_OPTIONS"] = f"--require {json.dumps(str(_NODE_PRELOAD), ensure_ascii=False)}"
+        variables |= {"GHCONFORM_PROXY": proxy.url, "DBUS_SESSION_BUS_ADDRESS": "unix:path=/dev/null"}
+    return variables | {name: f"{ours} {variables.get(name, '')}".rstrip() for name, ours in options.items()}

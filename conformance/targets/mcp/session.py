@@ -11,7 +11,7 @@ from conformance.contract import Tool
 from conformance.contract.requirements import guest
 from conformance.contract.requirements import host as req
 from conformance.core.cases import Case, ExpectedFailure, ExpectedSuccess
-from conformance.core.errors import ImplementationFault, NotApplicable
+from conformance.core.errors import ImplementationFault, NotApplicable, Obstructed
 from conformance.core.findings import Finding
 from conformance.core.jsonvalue import NOT_JSON, differ, parse
 from conformance.core.messages import Description, Failure, Outcome, Provider, Reply, Request, Success
@@ -57,7 +57,7 @@ class _HostAsGuest:
 
         outcome = self._driver.call(tool_named_by(self._driver.contract, context), params, respond).outcome
         if faults:
-            self._driver.stop()
+            self._driver.server.stop()
             raise faults[0]
         if isinstance(outcome, ImplementationFault):
             raise outcome
@@ -67,7 +67,7 @@ class _HostAsGuest:
         raise NotApplicable("MCP has no schema() or description()")
 
     def close(self) -> None:
-        self._driver.close()
+        self._driver.server.close()
 
 
 class HostSession(Session):
@@ -81,16 +81,18 @@ class HostSession(Session):
     def unless_halted(self, id: str, examine: Callable[[], list[Finding]]) -> list[Finding]:
         """A server that gets no further call fails the one check that says why. The rest are not run."""
         if self.driver.halt and self._halt_reported_by not in (None, id):
-            raise NotApplicable(
+            raise Obstructed(
                 f"the server was stopped after {self.driver.halt.requirement}: {self.driver.halt.cause}"
             )
         findings = examine()
+        self.gaps += self.driver.gaps
+        self.driver.gaps.clear()
         if self.driver.halt and any(each.cause == self.driver.halt.cause for each in findings):
             self._halt_reported_by = id
         return findings
 
     def start_afresh(self) -> None:
-        self.driver.stop()
+        self.driver.server.stop()
 
     def close(self) -> None:
         self._schemas.close()
@@ -147,7 +149,7 @@ class HostCheck(Check):
             findings = self.examine(driver)
         except ImplementationFault as fault:
             findings = [finding_of(fault)]
-        return findings + driver.watch.take()
+        return findings + driver.server.leaks()
 
 
 def _request_of(sent: WireRequest) -> Request:

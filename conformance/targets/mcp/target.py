@@ -1,7 +1,7 @@
 """The host profile: a whole implementation, with its own HTTP client, as an MCP server."""
 
 from collections.abc import Mapping
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from dataclasses import dataclass
 
 from conformance.contract import Contract
@@ -9,10 +9,10 @@ from conformance.contract.requirements import guest, host
 from conformance.core.errors import ImplementationFault
 from conformance.engine.session import Session
 from conformance.engine.target import Target
-from conformance.targets.command import command_digest, split_command
+from conformance.targets.command import command_digest
 from conformance.targets.mcp.driver import Driver
+from conformance.targets.mcp.launch import Launch
 from conformance.targets.mcp.session import HostSession
-from conformance.targets.network import network_fact
 
 _NO_CONTEXT = "over MCP a tool is picked by its name, and there is no context"
 _OWN_GUEST = "the guest is inside the implementation, where the harness can neither see nor replace it"
@@ -38,7 +38,7 @@ SKIPPED = {
 
 @dataclass(frozen=True)
 class McpTarget(Target):
-    command: str
+    launch: Launch
     timeout: float
     contract: Contract
 
@@ -46,19 +46,19 @@ class McpTarget(Target):
 
     @property
     def label(self) -> str:
-        return self.command
+        return self.launch.label
 
     def digest(self) -> str:
-        return command_digest(self.command)
+        return command_digest(self.label)
 
     def open(self) -> Session:
-        argv = split_command(self.command)
         with ExitStack() as unless_started:
-            driver = unless_started.enter_context(closing(Driver(argv, self.timeout, self.contract)))
+            driver = Driver(self.launch, self.timeout, self.contract)
+            unless_started.callback(driver.server.close)
             try:
                 driver.ready()
             except ImplementationFault as fault:  # The first check meets it again, and reports it.
-                driver.launcher.require_script(fault.log)
+                self.launch.explain_failed_start(fault.log)
             unless_started.pop_all()
         return HostSession(driver)
 
@@ -66,4 +66,4 @@ class McpTarget(Target):
         return SKIPPED
 
     def facts(self) -> Mapping[str, str]:
-        return {"Network": network_fact()}
+        return self.launch.facts()

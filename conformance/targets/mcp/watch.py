@@ -1,14 +1,21 @@
 """Looks for the token in everything that a host sends or says, whichever check is running."""
 
+import re
 import threading
+import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 
 from conformance.contract.requirements import host as req
 from conformance.core.findings import Finding
 from conformance.core.jsonvalue import Difference, show
 from conformance.providers.traffic import WireRequest
+from conformance.targets.confinement.scratch import Scratch
 from conformance.targets.mcp.canary import LONGEST_SPELLING, Canary
 from conformance.targets.process import Stream
+
+_NAMED_AS_A_LOG = re.compile(r"(?i)(?<![a-z])(logs?|crash\w*|dump|trace|debug|errors?|out|err)(?![a-z])")
+_LARGEST_READ = 64 << 20
 
 
 class TokenWatch:
@@ -36,9 +43,20 @@ class TokenWatch:
                 self.leak(self.stays, cause, f"{where} of a request to {show(sent.origin)}", spelling)
 
     def aside(self, data: bytes) -> None:
-        """What a client tells the proxy itself."""
-        if spelling := self.canary.spelling_in(data):
+        """Searches what belongs to no request: a name look-up, or what a client tells the proxy itself."""
+        if (spelling := self.canary.spelling_in(data)) and data.startswith(b"LOOK-UP "):
+            self.leak(self.stays, "sends the token to a name server", "a name that it looks up", spelling)
+        elif spelling:
             self.leak(self.stays, "sends the token to the proxy", "bytes outside any request", spelling)
+
+    def files(self, scratch: Scratch) -> None:
+        """Searches new files. A server may keep its token under its home folder, but not in a log there."""
+        for file in scratch.newly_written():
+            name = str(file.relative_to(scratch.work.parent))
+            if file.is_relative_to(scratch.work) or _NAMED_AS_A_LOG.search(name):
+                with suppress(OSError), file.open("rb") as opened:
+                    if spelling := self.canary.spelling_in(opened.read(_LARGEST_READ)):
+                        self.leak(self.unlogged, "the token is in a file", f"the file {name}", spelling)
 
     def output(self, stream: Stream, chunk: bytes) -> None:
         data = self._overlap[stream] + chunk
@@ -75,6 +93,9 @@ class TokenWatch:
 def parts_of(sent: WireRequest, at_api: bool) -> Iterator[tuple[str, bytes]]:
     yield "URL", f"{sent.method} {sent.url}".encode()
     yield "body", sent.body
+    if sent.header("content-encoding"):
+        with suppress(zlib.error):  # The window size 47 reads both gzip and deflate.
+            yield "body", zlib.decompressobj(47).decompress(sent.body, _LARGEST_READ)
     for name, value in sent.headers:
         if not (at_api and name == "authorization"):
             yield f"header {name}", f"{name}: {value}".encode()

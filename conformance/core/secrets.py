@@ -1,0 +1,153 @@
+"""Recognizes the user's real secrets, and keeps them out of everything that the harness shows."""
+
+import base64
+import json
+import os
+import re
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from urllib.parse import quote
+
+from msgspec.structs import replace
+
+from conformance.core.settings import Settings
+
+HIDDEN = "{secret}"
+TOKEN = "{token}"
+"""In a server's command, this stands for the made-up token."""
+
+TOKEN_VARIABLES = (
+    "GH_TOKEN", "GITHUB_TOKEN", "GITHUB_PERSONAL_ACCESS_TOKEN", "GITHUB_ACCESS_TOKEN", "GITHUB_API_TOKEN",
+    "GITHUB_AUTH_TOKEN", "GITHUB_API_KEY", "GITHUB_PAT", "GH_PAT",
+)  # fmt: skip
+"""Where the made-up token goes, unless `--token-env` names a variable."""
+
+_SECRET_WORD = re.compile(
+    r"(?:token|secret|key|passw(?:or)?d|passphrase|credentials?|cookie|dsn)$|^(?:pat|pass|pwd|auth\w*|bearer)$"
+)
+_NAMES_A_PLACE = {"file", "path", "dir", "url", "uri", "env", "host", "mode", "type", "method", "name"}
+_GITHUB_TOKEN = r"(?:gh[pousr]_|github_pat_)\w{20,}"
+_KNOWN_FORMS = re.compile(
+    rf"\b(?:{_GITHUB_TOKEN}|(?:xox[a-z]|glpat|sk|sk-ant)-[\w-]{{16,}}|(?:npm|sk_live|sntry[us])_\w{{20,}}"
+    r"|A[KS]IA[A-Z0-9]{16}|AIza[\w-]{30,})"
+)
+_PASSWORD_IN_A_URL = re.compile(r"(?<=://)[^/\s:@]*:([^/\s@]+)(?=@)")
+# `NAME=value`, `--name value` or `Authorization: Bearer value`, also within the text after `sh -c`.
+_NAMED_VALUE = re.compile(
+    r"""(?=(?<![\w-])(?:(?P<name>[\w.-]+)=|(?P<flag>--?[\w-]+)\s+(?!-)|(?P<header>[\w-]+):\s(?:\w+\s)?)"""
+    r"""(?P<value>"[^"]*"|'[^']*'|[^\s"';&|]+))"""
+)
+_PLAIN_VALUE = re.compile(
+    r".{0,7}|[a-z_-]{1,12}(,[a-z_-]{1,24})*|(https?://)?([a-z0-9-]+\.)+[a-z]{2,}(:\d+)?(/[a-z0-9]{0,8})*"
+    r"|[./~]*(/[\w.-]{1,24})+/?"
+)
+"""A short value, a list of words, a host or a path."""
+_RANDOM_TEXT = re.compile(r"(?=.*[0-9])(?=.*[A-Za-z])[A-Za-z0-9][\w+=-]{19,}")
+_REMEMBERED = 200
+_DISTINCT_LENGTH = 8
+"""A shorter secret may be part of an ordinary word or number, where it gives nothing away."""
+
+
+def names_a_secret(name: str) -> bool:
+    """Whether a variable, flag or field of this name holds a secret: `apiKey` does, `key_file` does not."""
+    words = [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)]
+    return any(map(_SECRET_WORD.search, words)) and words[-1] not in _NAMES_A_PLACE
+
+
+def is_secret(name: str, value: str) -> bool:
+    """Whether a variable that the user passes on may hold a secret. In doubt, it does."""
+    if value.lower() in ("", "0", "1", "true", "false", TOKEN, HIDDEN):
+        return False
+    is_plain = _PLAIN_VALUE.fullmatch(value) or all(map(os.path.exists, value.split(os.pathsep)))
+    return names_a_secret(name) or not is_plain
+
+
+def secrets_in_command(command: str, token_variables: Iterable[str] = ()) -> dict[str, str]:
+    """Maps each secret that is typed in a command to what stands for it, which is TOKEN or HIDDEN."""
+    found = dict.fromkeys([*_KNOWN_FORMS.findall(command), *_PASSWORD_IN_A_URL.findall(command)], HIDDEN)
+    for match in _NAMED_VALUE.finditer(command):
+        name, value = match["name"] or match["flag"] or match["header"], match["value"].strip("\"'")
+        if name in token_variables or re.fullmatch(r"--(gh-|github-|access-)*(token|pat)", name):
+            found[value] = TOKEN
+        elif (names_a_secret(name) or _RANDOM_TEXT.fullmatch(value)) and is_secret(name, value):
+            found[value] = HIDDEN
+    found |= dict.fromkeys(re.findall(_GITHUB_TOKEN, command), TOKEN)
+    return {value: word for value, word in found.items() if value[:1] not in ("", "$", "{")}
+
+
+def public_command(command: str, token_variables: Iterable[str] = ()) -> str:
+    """The command as reports show it. It can still be run, since TOKEN then becomes the made-up token."""
+    return with_stand_ins(command, secrets_in_command(command, token_variables))
+
+
+def without_secrets(settings: Settings) -> Settings:
+    """The settings as reports show them. A secret value of `--env` is left for the environment to supply."""
+    pairs = (flag.partition("=") for flag in settings.env)
+    return replace(
+        settings,
+        env=tuple(name if is_secret(name, value) else name + sign + value for name, sign, value in pairs),
+        mcp=settings.mcp and public_command(settings.mcp, settings.token_env or TOKEN_VARIABLES),
+        exec=settings.exec and public_command(settings.exec),
+    )
+
+
+def with_stand_ins(command: str, stand_ins: dict[str, str]) -> str:
+    for value in sorted(stand_ins, key=len, reverse=True):
+        command = re.sub(_as_a_whole(value), stand_ins[value], command)
+    return command
+
+
+class Secrets:
+    """The real secrets that one server may know, because the user passed them in or it has sent them."""
+
+    def __init__(self, passed_in: Iterable[str] = ()) -> None:
+        self._passed_in = [spelling for value in passed_in for spelling in _spellings(value)]
+        # A server that signs each request has a new credential every time, so the old ones are dropped.
+        self._overheard: deque[str] = deque(maxlen=_REMEMBERED)
+        self._pattern = self._compile()
+
+    def add(self, value: str) -> None:
+        if value not in self._overheard:
+            self._overheard.extend(_spellings(value))
+            self._pattern = self._compile()
+
+    def hide(self, data: bytes) -> bytes:
+        """For what is only shown, such as a log. It also hides whatever looks like a well-known token."""
+        data = self._pattern.sub(HIDDEN.encode(), data) if self._pattern else data
+        return _KNOWN_FORMS.sub(HIDDEN, data.decode("latin-1")).encode("latin-1")
+
+    def hide_in_traffic(self, data: bytes, ours: Sequence[bytes]) -> bytes:
+        """For what is compared. A weak secret may equal a value of `ours` by chance, and that one stays."""
+
+        def shown(found: re.Match[bytes]) -> bytes:
+            by_chance = len(found[0]) < _DISTINCT_LENGTH or any(found[0] in each for each in ours)
+            return found[0] if by_chance else HIDDEN.encode()
+
+        return self._pattern.sub(shown, data) if self._pattern else data
+
+    def __bool__(self) -> bool:
+        return self._pattern is not None
+
+    def _compile(self) -> re.Pattern[bytes] | None:
+        spellings = sorted({*self._passed_in, *self._overheard}, key=len, reverse=True)
+        return (
+            re.compile("|".join(map(_as_a_whole, spellings)).encode(errors="replace")) if spellings else None
+        )
+
+
+def _as_a_whole(secret: str) -> str:
+    return (
+        re.escape(secret) if len(secret) >= _DISTINCT_LENGTH else rf"(?<![\w.-]){re.escape(secret)}(?![\w.-])"
+    )
+
+
+def _spellings(secret: str) -> Iterator[str]:
+    data = secret.encode(errors="replace")
+    if len(secret) >= 4:
+        yield from (secret, json.dumps(secret)[1:-1], quote(data, safe=""))
+    if len(secret) >= _DISTINCT_LENGTH:
+        yield from (line for line in secret.splitlines() if len(line) >= 16)
+        yield from _PASSWORD_IN_A_URL.findall(secret)
+        yield data.hex()
+        for offset in range(3):  # Whole groups of three bytes encode alike, whatever stands around them.
+            yield base64.b64encode(data[offset : len(data) - (len(data) - offset) % 3]).decode()

@@ -1,0 +1,150 @@
+"""Runs a command under bubblewrap, with a private network, process tree, home and working folder."""
+
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing
+from functools import cache
+from pathlib import Path
+
+from conformance.core.errors import CannotRun
+from conformance.targets.confinement.program import is_shared_folder
+from conformance.targets.confinement.scratch import Scratch
+from conformance.targets.network import SHARE_VARIABLE, Start, listen_in_network_of
+from conformance.targets.process import LineProcess
+
+HOME = "/home/ghconform"
+HOW_TO_GET_IT = """\
+  Debian or Ubuntu: sudo apt-get install bubblewrap
+  Ubuntu 24.04 and later also restrict user namespaces. On a CI runner, allow them with
+    sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+    and on your own machine give /usr/bin/bwrap an AppArmor profile with the rule `userns,`.
+  In a container: start it with --security-opt seccomp=unconfined --security-opt apparmor=unconfined
+    --security-opt systempaths=unconfined
+  macOS or Windows: use a Linux virtual machine or WSL 2."""
+
+_NAMESPACES = ("--unshare-user", "--unshare-pid", "--unshare-net", "--unshare-ipc", "--unshare-uts")
+_SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store", "/gnu/store")
+# The rest of /etc may hold passwords, such as that of a package registry.
+_SYSTEM_SETTINGS = (
+    "alternatives", "ld.so.*", "localtime", "os-release", "mime.types", "protocols", "services", "fonts",
+    "java*", "python*", "perl", "php", "crypto-policies", "ssl/openssl.cnf", "pki/tls/openssl.cnf",
+)  # fmt: skip
+_CA_BUNDLES = ("/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/cert.pem")
+
+
+def why_unavailable() -> str:
+    """Why a server cannot be confined here. It is empty where one can."""
+    if os.environ.get(SHARE_VARIABLE):
+        return f"{SHARE_VARIABLE} is set"
+    if sys.platform != "linux":
+        return "bubblewrap needs Linux"
+    program = shutil.which("bwrap")
+    return _failure_of(program) if program else "bubblewrap is not installed"
+
+
+@cache
+def _failure_of(program: str, *options: str) -> str:
+    base = [program, *_NAMESPACES, "--ro-bind", "/", "/", "--proc", "/proc", "--dev", "/dev"]
+    tried = subprocess.run([*base, *options, "/bin/sh", "-c", ":"], capture_output=True, text=True)
+    return f"bubblewrap fails here ({tried.stderr.strip()})" if tried.returncode else ""
+
+
+@cache
+def _can_overlay(folder: Path) -> bool:
+    """That takes bubblewrap 0.11, and file systems that the kernel can lay over one another."""
+    with closing(Scratch()) as scratch:
+        return not _failure_of(shutil.which("bwrap") or "bwrap", *_overlay(folder, scratch))
+
+
+def start_confined(
+    start: Start,
+    argv: Sequence[str],
+    addresses: Sequence[str],
+    scratch: Scratch,
+    readable: Sequence[Path],
+    ca_file: Path,
+) -> tuple[LineProcess, int, list[socket.socket]]:
+    """Returns the process, the id of the first process inside, and a socket for each of the addresses."""
+    command = [shutil.which("bwrap") or "bwrap", *_NAMESPACES, "--cap-drop", "ALL"]
+    command += [*_system(scratch, ca_file), *_view_of_files(scratch, readable)]
+    with ExitStack() as unless_started:
+        ours, theirs = socket.socketpair()
+        with closing(ours), ours.makefile("rb") as reader:
+            with closing(theirs), closing(theirs.dup()) as gate:
+                # bubblewrap names its child, and then holds the server back until our sockets are ready.
+                command += ["--info-fd", str(theirs.fileno()), "--block-fd", str(gate.fileno())]
+                process = start([*command, "--", *argv], pass_fds=[theirs.fileno(), gate.fileno()])
+            unless_started.callback(process.kill)
+            lines = iter(reader.readline, b"")
+            about = b"".join(iter(lambda: next(lines, b"}\n"), b"}\n"))
+            if not about:
+                process.close()
+                raise CannotRun(f"cannot confine the server: {process.log.strip()}")
+            pid = json.loads(about + b"}")["child-pid"]
+            try:
+                sockets = listen_in_network_of(pid, addresses)
+                ours.sendall(b"\0")
+            except (CannotRun, ConnectionError) as error:
+                process.kill()
+                raise CannotRun(f"cannot confine the server: {process.log.strip() or error}") from None
+        unless_started.pop_all()
+    return process, pid, sockets
+
+
+def _system(scratch: Scratch, ca_file: Path) -> Iterator[str]:
+    """Yields the options for a system in which the harness answers for every name and certificate."""
+    for folder in map(Path, _SYSTEM):
+        if folder.is_symlink():
+            yield from ("--symlink", str(folder.readlink()), str(folder))
+        else:
+            yield from ("--ro-bind-try", str(folder), str(folder))
+    for setting in (path for pattern in _SYSTEM_SETTINGS for path in Path("/etc").glob(pattern)):
+        yield from ("--ro-bind-try", str(setting), str(setting))
+    made_up = {
+        "resolv.conf": "nameserver 127.0.0.1\n",
+        "hosts": "127.0.0.1 localhost ghconform\n::1 localhost\n",
+        "nsswitch.conf": "hosts: files dns\n",
+        "passwd": f"ghconform:x:{os.getuid()}:{os.getgid()}::{HOME}:/bin/sh\n",
+        "group": f"ghconform:x:{os.getgid()}:\n",
+    }
+    for name, content in made_up.items():
+        (scratch.root / name).write_text(content)
+        yield from ("--ro-bind", str(scratch.root / name), f"/etc/{name}")
+    for bundle in _CA_BUNDLES:
+        yield from ("--ro-bind", str(ca_file), bundle)
+    yield from ("--hostname", "ghconform", "--proc", "/proc", "--dev", "/dev")
+    yield from ("--bind", str(scratch.tmp), "/tmp", "--bind", str(scratch.home), HOME)
+
+
+def _view_of_files(scratch: Scratch, readable: Sequence[Path]) -> list[str]:
+    """Returns the options that show `readable` and the working folder, each at its usual path."""
+    here = Path.cwd()
+    mounts: dict[Path, list[str]] = {}
+    covered = [*map(Path, _SYSTEM), *([] if is_shared_folder(here) else [here])]
+    for path in sorted(readable):
+        if not any(map(path.is_relative_to, covered)):
+            mounts[path] = ["--ro-bind", str(path), str(path)]
+            covered.append(path)
+    if is_shared_folder(here):  # The home folder holds every login, so the server gets none of it.
+        if not any(map(here.is_relative_to, covered)):
+            mounts[here] = ["--dir", str(here)]
+    elif _can_overlay(here):
+        mounts[here] = _overlay(here, scratch)
+    else:
+        mounts[here] = ["--bind", str(scratch.work), str(here)]
+        for entry in scratch.copy_working_folder(here):
+            is_link = entry.is_symlink()
+            mounts[entry] = ["--symlink" if is_link else "--ro-bind", str(entry.resolve()), str(entry)]
+    return [*(word for path in sorted(mounts) for word in mounts[path]), "--chdir", str(here)]
+
+
+def _overlay(folder: Path, scratch: Scratch) -> list[str]:
+    """Returns the options that show a folder as it is, and send every change to `scratch`."""
+    bookkeeping = scratch.root / "overlay"
+    bookkeeping.mkdir()
+    return ["--overlay-src", str(folder), "--overlay", str(scratch.work), str(bookkeeping), str(folder)]

@@ -1,0 +1,174 @@
+"""How an MCP server is started: its command, environment and confinement, as the user's settings ask."""
+
+import os
+import shutil
+import socket
+from collections.abc import Iterable
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Self
+
+from conformance.core.errors import CannotRun
+from conformance.core.secrets import (
+    TOKEN,
+    TOKEN_VARIABLES,
+    is_secret,
+    public_command,
+    secrets_in_command,
+    with_stand_ins,
+)
+from conformance.core.settings import Settings
+from conformance.providers.listener import EVERY_HOST
+from conformance.providers.proxy import Proxy
+from conformance.targets.command import split_command
+from conformance.targets.confinement import bubblewrap
+from conformance.targets.confinement.program import files_of_program
+from conformance.targets.confinement.scratch import Scratch
+from conformance.targets.mcp import environment
+from conformance.targets.network import Start, start_isolated, why_shared
+from conformance.targets.process import LineProcess, cannot_start
+
+_USUAL_PORTS = (80, 443, 8443, 8444)
+"""A server that ignores the proxy variables is heard on these. Redirects lead to the last two."""
+
+
+@dataclass
+class ServerProcess:
+    """One start of a server, with all that must go when it ends."""
+
+    process: LineProcess
+    inner_pid: int
+    """A process in the server's own network."""
+    scratch: Scratch
+    cleanup: ExitStack
+
+
+@dataclass(frozen=True)
+class Launch:
+    command: str = field(repr=False)
+    variables: dict[str, str] = field(default_factory=dict, repr=False)
+    """Those that the user adds."""
+    token_variables: tuple[str, ...] = TOKEN_VARIABLES
+    mounts: tuple[Path, ...] = ()
+    why_unconfined: str = ""
+    transport: str = "stdio"
+
+    @classmethod
+    def of(cls, settings: Settings) -> Self:
+        """An audit meets code that nobody has vouched for, so it alone insists on confinement."""
+        assert settings.mcp
+        environment.check_token_variables(settings.token_env)
+        token_variables = settings.token_env or TOKEN_VARIABLES
+        why_unconfined = "--unconfined was given" if settings.unconfined else bubblewrap.why_unavailable()
+        if why_unconfined and settings.audit and not settings.unconfined:
+            raise CannotRun(
+                f"an audit confines the server, but {why_unconfined}.\n{bubblewrap.HOW_TO_GET_IT}\n"
+                "--unconfined runs it anyway. It then has your rights on files, and gets hostile paths."
+            )
+        if missing := next((path for path in settings.mount if not Path(path).exists()), None):
+            raise CannotRun(f"--mount: there is no file or folder {missing}")
+        mounts = (each for path in settings.mount for each in (os.path.abspath(path), os.path.realpath(path)))  # noqa: PTH100
+        variables = environment.users_variables(settings.env, token_variables)
+        return cls(settings.mcp, variables, token_variables, tuple(map(Path, mounts)), why_unconfined)
+
+    @property
+    def label(self) -> str:
+        return public_command(self.command, self.token_variables)
+
+    @property
+    def is_confined(self) -> bool:
+        return not self.why_unconfined
+
+    @property
+    def has_private_network(self) -> bool:
+        return self.is_confined or not why_shared()
+
+    def facts(self) -> dict[str, str]:
+        network = f"the machine's own, not loopback only: {why_shared()}"
+        confinement = f"no, because {self.why_unconfined}; the server had your rights on files"
+        return {
+            "Confined": "by bubblewrap" if self.is_confined else confinement,
+            "Network": "loopback only" if self.has_private_network else network,
+        }
+
+    def secrets(self) -> list[str]:
+        """The user's real secrets that the server may learn from this launch."""
+        added = (value for name, value in self.variables.items() if is_secret(name, value))
+        return [*added, *self._typed_secrets, *environment.secrets_in_dotenv_files()]
+
+    def start(
+        self, start: Start, proxy: Proxy, token: str | None, ports: Iterable[int] = ()
+    ) -> ServerProcess:
+        """Starts the server behind the proxy. With no `token`, the token's variables are not set."""
+        argv = [word.replace(TOKEN, token or "") for word in self._argv]
+        variables = environment.with_proxy(self._variables, proxy, self.is_confined)
+        variables |= {} if token is None else dict.fromkeys(self.token_variables, token)
+        addresses = [f"tcp:127.0.0.1:{proxy.port}"]
+        with ExitStack() as cleanup:
+            cleanup.callback((scratch := Scratch()).close)
+            if self.is_confined:
+                addresses += ["udp:127.0.0.1:53", *(f"tcp:{EVERY_HOST}:{n}" for n in {*_USUAL_PORTS, *ports})]
+                start = partial(start, env=variables | {"HOME": bubblewrap.HOME})
+                readable = [*self._program, *self.mounts, proxy.ca_file.parent]
+                process, pid, sockets = bubblewrap.start_confined(
+                    start, argv, addresses, scratch, readable, proxy.ca_file
+                )
+            else:
+                start = partial(
+                    start, env=variables | {"HOME": str(scratch.home), "TMPDIR": str(scratch.tmp)}
+                )
+                process, sockets = self._start_unconfined(start, argv, addresses, scratch)
+                pid = process.pid
+            cleanup.callback(proxy.listen_also(sockets).close)
+            cleanup.callback(process.kill)
+            return ServerProcess(process, pid, scratch, cleanup.pop_all())
+
+    def explain_failed_start(self, log: str) -> str:
+        """Advice for a server that did not start. A mistyped script is the user's slip, and raises."""
+        for word in self._argv[1:2]:
+            script = Path(word)
+            if script.suffix and word[0] != "-" and script.name in log and not script.exists():
+                raise CannotRun(f"cannot start {self._argv[0]!r}: there is no file {word!r} in {Path.cwd()}")
+        advice = ["Its environment starts empty: --env NAME adds a variable, and --token-env NAME the token."]
+        advice += ["It reads only its program and this folder: --mount PATH shows more."] * self.is_confined
+        advice += ["It has no network, so install first what it would download."] * self.has_private_network
+        return " ".join(advice)
+
+    def _start_unconfined(
+        self, start: Start, argv: list[str], addresses: list[str], scratch: Scratch
+    ) -> tuple[LineProcess, list[socket.socket]]:
+        here = Path.cwd()
+        for entry in scratch.copy_working_folder(here):
+            if entry.name in ("node_modules", ".venv", "venv"):
+                (scratch.work / entry.name).symlink_to(entry)
+        # A file that the command names, and that has no copy, is used where it is.
+        argv = [
+            str(here / word) if os.path.isfile(word) and not (scratch.work / word).exists() else word  # noqa: PTH113
+            for word in argv
+        ]
+        start = partial(start, cwd=scratch.work)
+        return start_isolated(start, argv, addresses) if self.has_private_network else (start(argv), [])
+
+    @cached_property
+    def _typed_secrets(self) -> dict[str, str]:
+        return secrets_in_command(self.command, self.token_variables)
+
+    @cached_property
+    def _variables(self) -> dict[str, str]:
+        return environment.runtime_variables() | self.variables
+
+    @cached_property
+    def _argv(self) -> list[str]:
+        """The command's words, in which TOKEN has taken the place of any real token."""
+        tokens = {value: word for value, word in self._typed_secrets.items() if word == TOKEN}
+        argv = split_command(with_stand_ins(self.command, tokens))
+        if not shutil.which(argv[0], path=self._variables.get("PATH", os.defpath)):
+            reason = "Permission denied" if os.path.exists(argv[0]) else "No such file or directory"  # noqa: PTH110
+            raise cannot_start(split_command(self.label)[0], reason)
+        return argv
+
+    @cached_property
+    def _program(self) -> list[Path]:
+        return files_of_program(self._argv, self._variables)

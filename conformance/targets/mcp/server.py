@@ -1,0 +1,171 @@
+"""The life of an MCP server behind the proxy. A certification and an audit both call it through this."""
+
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import partial
+
+from msgspec import Struct
+
+from conformance.core.errors import ImplementationFault
+from conformance.core.findings import Finding
+from conformance.core.jsonvalue import Json
+from conformance.engine.session import MAX_REQUESTS
+from conformance.providers.proxy import Proxy
+from conformance.providers.traffic import DROP, WireRequest, WireResponder, WireResponse
+from conformance.targets.framing import Decoder, decode_line
+from conformance.targets.mcp.client import McpClient
+from conformance.targets.mcp.launch import Launch, ServerProcess
+from conformance.targets.mcp.redaction import Redactor
+from conformance.targets.mcp.transports import TRANSPORTS
+from conformance.targets.mcp.watch import TokenWatch
+from conformance.targets.network import failed_ways_out
+from conformance.targets.process import Deadline, LineProcess
+
+START_SECONDS = 30.0
+"""The least time that a server gets to start, however short the limit for a call is."""
+DISTRUSTS_THE_CA = "does not trust the proxy's CA"
+BYPASSES_THE_PROXY = "bypasses the proxy"
+
+
+class McpCall(Struct, frozen=True):
+    requests: list[WireRequest]
+    response: dict[str, Json] | ImplementationFault
+    seconds: float = 0
+    bypass: str = ""
+    """For a call of which the proxy saw no request, the sign that the server tried to make one."""
+
+
+class McpServer:
+    """Starts its process when one is needed, and again after the process has ended."""
+
+    def __init__(
+        self,
+        launch: Launch,
+        watch: TokenWatch,
+        between_calls: WireResponder,
+        timeout: float,
+        *,
+        decode: Decoder = decode_line,
+        ports: Iterable[int] = (),
+    ) -> None:
+        """`between_calls` answers what the server asks on its own, as when it starts."""
+        self.launch = launch
+        self.watch = watch
+        self.token: str | None = watch.canary.token
+        """What the next process gets."""
+        self.redactor = Redactor(launch.secrets(), watch.canary)
+        self.proxy = Proxy(self._on_request, watch.aside)
+        self._respond = self._between_calls = between_calls
+        self._timeout = timeout
+        self._decode = decode
+        self._ports = tuple(ports)
+        self._started: ServerProcess | None = None
+        self._client: McpClient | None = None
+
+    @property
+    def is_running(self) -> bool:
+        return self._client is not None and self._client.transport.is_open
+
+    @property
+    def log(self) -> str:
+        return self._started.process.log if self._started else ""
+
+    def client(self) -> McpClient:
+        """The client of the running process. Raises ImplementationFault if a new one does not start."""
+        if self._client is None or not self.is_running:
+            self.stop()
+            start = partial(
+                LineProcess,
+                on_output=self.watch.output,
+                decode=lambda line: self.redactor.message(self._decode(line)),
+                redact=self.redactor.log,
+            )
+            self._started = self.launch.start(start, self.proxy, self.token, self._ports)
+            transport = TRANSPORTS[self.launch.transport](self._started)
+            self._client = McpClient(transport, Deadline(max(self._timeout, START_SECONDS)))
+            self._started.process.unread()
+        return self._client
+
+    def call(self, name: str, params: str, respond: WireResponder, limit: float) -> McpCall:
+        """Calls the tool that the server lists under `name`. The start of a process is not timed."""
+        try:
+            client = self.client()
+        except ImplementationFault as fault:
+            return McpCall([], fault)
+        assert self._started
+        handshakes, ways_out = self.proxy.unfinished_handshakes, self._failed_ways_out()
+        began = time.monotonic()
+        response: dict[str, Json] | ImplementationFault
+        with self.answering(respond, params) as requests:
+            try:
+                response = client.call(name, params, Deadline(limit))
+            except ImplementationFault as fault:
+                response = fault
+        seconds, bypass = time.monotonic() - began, ""
+        self._started.process.unread()  # What it logged just before it answered belongs to this call.
+        if not requests and self.proxy.unfinished_handshakes > handshakes:
+            bypass = DISTRUSTS_THE_CA
+        elif not requests and self._failed_ways_out() > ways_out:
+            bypass = BYPASSES_THE_PROXY
+        return McpCall(list(requests), response, seconds, bypass)
+
+    @contextmanager
+    def answering(self, respond: WireResponder, params: str) -> Iterator[list[WireRequest]]:
+        """Lets `respond` answer the requests of one call, and collects them as they come."""
+        requests: list[WireRequest] = []
+        ours = self.redactor.ours = [params.encode(errors="replace")]
+
+        def record(sent: WireRequest) -> WireResponse:
+            if len(requests) > MAX_REQUESTS:
+                return DROP
+            requests.append(sent)
+            response = respond(sent)
+            ours.extend([response.body, repr(response.headers).encode()])
+            return response
+
+        self._respond = record
+        try:
+            yield requests
+        finally:
+            self._respond = self._between_calls
+
+    @contextmanager
+    def with_forged_certificates(self) -> Iterator[None]:
+        """Meanwhile the server has no open connection, and each new one meets a certificate to refuse."""
+        self.stop()
+        self.proxy.forges_certificates = True
+        try:
+            yield
+        finally:
+            self.stop()
+            self.proxy.forges_certificates = False
+
+    def leaks(self) -> list[Finding]:
+        """Returns what has given the token away since the last time, the server's files included."""
+        if self._started:
+            self.watch.files(self._started.scratch)
+        return self.watch.take()
+
+    def stop(self) -> None:
+        """Lets the process exit by itself, so that the watch sees what it had buffered."""
+        started, self._started, self._client = self._started, None, None
+        if started:
+            with started.cleanup:
+                started.process.close()
+                self.watch.files(started.scratch)
+
+    def close(self) -> None:
+        try:
+            self.stop()
+        finally:
+            self.proxy.close()
+
+    def _failed_ways_out(self) -> int:
+        started = self._started
+        return failed_ways_out(started.inner_pid) if started and self.launch.has_private_network else 0
+
+    def _on_request(self, sent: WireRequest) -> WireResponse:
+        sent = self.redactor.request(sent)
+        self.watch.request(sent)
+        return self._respond(sent)

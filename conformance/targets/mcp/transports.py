@@ -1,0 +1,52 @@
+"""The ways in which MCP's messages travel to a server that the harness has started."""
+
+from collections.abc import Callable
+from typing import Protocol
+
+from conformance.core.errors import ImplementationFault
+from conformance.core.jsonvalue import Json
+from conformance.targets.mcp.launch import ServerProcess
+from conformance.targets.process import Deadline
+
+
+class Transport(Protocol):
+    """Carries JSON-RPC messages. Its methods raise ImplementationFault, after they have ended the server."""
+
+    @property
+    def is_open(self) -> bool: ...
+
+    def send(self, message: Json, deadline: Deadline) -> None: ...
+
+    def receive(self, deadline: Deadline) -> dict[str, Json]: ...
+
+    def has_message(self, seconds: float) -> bool:
+        """Waits at most so long for a message that `receive` would return."""
+
+    def fault(self, cause: str, detail: str = "") -> ImplementationFault:
+        """Ends the server, and returns the error to raise."""
+
+
+class Stdio:
+    """One message a line, on the server's standard input and output."""
+
+    def __init__(self, server: ServerProcess) -> None:
+        self._process = server.process
+
+    @property
+    def is_open(self) -> bool:
+        return self._process.exit_status is None
+
+    def send(self, message: Json, deadline: Deadline) -> None:
+        self._process.send(message, deadline)
+
+    def receive(self, deadline: Deadline) -> dict[str, Json]:
+        return self._process.receive(deadline)
+
+    def has_message(self, seconds: float) -> bool:
+        return b'"jsonrpc"' in self._process.unread(seconds).rpartition(b"\n")[0]
+
+    def fault(self, cause: str, detail: str = "") -> ImplementationFault:
+        return self._process.fault(cause, detail)
+
+
+TRANSPORTS: dict[str, Callable[[ServerProcess], Transport]] = {"stdio": Stdio}

@@ -1,12 +1,17 @@
 """A written known failure against real checks: the same calls must fail, however the run is cut up."""
 
 import json
+import os
+import re
+import subprocess
+import sys
 import zlib
 
 import pytest
 
 from conformance.cli import main
 from reference_impl.guest import guest as reference
+from tests.audit.running import audit, python_server
 
 
 class PutsForSomeCalls:
@@ -63,3 +68,31 @@ def test_one_call_cannot_be_mended_while_another_breaks(certify, tmp_path, monke
     monkeypatch.setattr(PutsForSomeCalls, "remainders", (1,))
     code, (after,) = certify(*cases, f"--known-failures={tmp_path}/known.toml")
     assert (before["known"][0]["finding"]["calls"], after["findings"][0]["calls"], code) == (1, 1, 1)
+
+
+def test_an_audit_finding_is_excused_in_another_run_and_only_as_recorded(tmp_path):
+    flags = "--mcp", python_server("pair-in-a-ref"), "--only", "audit/cat/param-at"
+    known = tmp_path / "known.toml"
+    audit(tmp_path, *flags, "--write-known-failures", str(known))
+    _, report = audit(tmp_path, *flags, "--known-failures", str(known))
+    assert [each["status"] for each in report["results"]] == ["known-failure"]
+    known.write_text(re.sub(r'= "[0-9a-f]{8}"', '= "00000000"', known.read_text()))
+    code, report = audit(tmp_path, *flags, "--known-failures", str(known))
+    assert (code, report["results"][0]["findings"][0]["unrecorded"]) == (1, True)
+
+
+def test_the_plugin_excuses_only_the_recorded_finding(certify, tmp_path):
+    certify("--only=properties/get_repo/owner", f"--write-known-failures={tmp_path}/known.toml")
+    (tmp_path / "test_it.py").write_text("def test_it(ghconform_check):\n    ghconform_check()\n")
+    argv = [sys.executable, "-m", "pytest", "-q", f"--ghconform-python={__name__}:PutsForSomeCalls"]
+    argv += ["--ghconform-only=properties/get_repo/owner", "--ghconform-known-failures=known.toml"]
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
+    for examples, outcome in ((12, "1 xfailed"), (30, "1 failed")):
+        done = subprocess.run(
+            [*argv, f"--ghconform-examples={examples}"],
+            cwd=tmp_path,
+            env=environment,
+            capture_output=True,
+            text=True,
+        )
+        assert outcome in done.stdout

@@ -5,6 +5,8 @@ from conformance.core.errors import CannotRun
 from conformance.engine.merge import merge
 from conformance.engine.results import KnownPattern
 from conformance.engine.verdict import exit_code
+from conformance.reports.json_report import read_report
+from tests.audit.running import audit, python_server
 from tests.engine.scripted import MUST, Scripted, report_of
 
 SOUND = [Scripted(f"calls/t{number % 4}/{number}") for number in range(11)]
@@ -105,3 +107,24 @@ def test_shards_with_other_settings_are_refused(one, other):
 )
 def test_paths_and_the_spelling_of_settings_may_differ(one, other):
     assert merge(with_flags(one, other)).verdict == "certified"
+
+
+def test_audit_shards_are_compared_by_the_content_of_their_arguments(tmp_path):
+    def shard(index, folder, ref):
+        (place := tmp_path / folder).mkdir()
+        (place / "a.toml").write_text(f"version = 1\n[tools.cat]\nat = {ref}\n")
+        flags = (
+            "--only",
+            "audit/cat/valid-call",
+            "--arguments",
+            str(place / "a.toml"),
+            "--shard",
+            f"{index}/2",
+        )
+        audit(place, "--mcp", python_server(), *flags)
+        return {folder: read_report(place / "report.json")}
+
+    first = shard(1, "here", "2026-03-10")
+    assert merge(first | shard(2, "there", '"2026-03-10"')).selection.shards == (1, 2)
+    with pytest.raises(CannotRun, match="--arguments"):
+        merge(first | shard(2, "other", '"main"'))

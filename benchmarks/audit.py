@@ -12,10 +12,8 @@ TOOLS = 50
 
 _SERVER = """
 from msgspec.structs import replace
-from reference_impl.guest import dispatch
 from reference_impl.guest.tools import TOOLS
 TOOLS["get_repository"] = replace(TOOLS["get_repo"], name="get_repository")
-dispatch._TOOL_OF_ID["github.get_repository"] = TOOLS["get_repo"]
 from reference_impl.cli import main
 main(["mcp", "--allow", "*"])
 """

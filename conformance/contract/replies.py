@@ -64,7 +64,7 @@ def values_taken(step: Step, answer: Answer) -> dict[str, Json]:
     for name, taken in step.takes.items():
         if reply is NOT_JSON:
             raise CallFails(failure(req.SOURCE_LOOKUP, taken.not_json_code))
-        value = values[name] = lookup(reply, taken.at)
+        value = values[name] = taken.value_in(reply)
         is_in_a_path = any(name in request.path_fields for request in step.tool.requests)
         # A URL parser would collapse these, and so send the next request somewhere else.
         moves_a_request = is_in_a_path and value in ("", ".", "..")

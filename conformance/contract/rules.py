@@ -149,6 +149,8 @@ class Rule(NamedTuple):
     """The check rejects these characters wherever they stand."""
     bad_pieces: tuple[str, ...] = ()
     """The check rejects each of these in the middle of a value."""
+    filler: str = "x"
+    """Any run of this character is valid, as long as it is within the limits on length."""
     example: Json = None
     """A valid value, if a plain word is not one."""
 
@@ -190,7 +192,7 @@ RULES: dict[str, Rule] = {
     ),
     "label": Rule(_label, (req.LABEL, req.DOT_SEGMENT), guards_a_path=True, limits_text=True),
     "milestone_filter": Rule(
-        _milestone_filter, (req.MILESTONE,), limits_text=True, bad_pieces=("&",), example="3"
+        _milestone_filter, (req.MILESTONE,), limits_text=True, bad_pieces=("&",), filler="7", example="3"
     ),
     "thread_id": Rule(_thread_id, (req.THREAD_ID,), limits_text=True),
     "search": Rule(None, (req.SEARCH_SIZE,)),

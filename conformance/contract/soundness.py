@@ -19,6 +19,8 @@ from conformance.core.jsonvalue import Json, dump, show
 Place = tuple[str, ...]
 
 MAX_LIST_ITEMS = 1000
+MAX_STEPS = 20
+"""A session takes a call with a few more requests than this for an endless loop."""
 _SCALARS = ("string", "integer", "boolean", "enum")
 _ROOT = re.compile(r"https?://([a-z0-9-]+(\.[a-z0-9-]+)*|\[::1\])(:[0-9]{1,5})?(/[\w~-][\w.~-]*)*", re.ASCII)
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
@@ -168,6 +170,7 @@ def _check_tool(tool: Tool, place: Place) -> None:
     writes = any(request.method != "GET" for request in tool.requests)
     _demand(writes or tool.access != "write", place, "a write needs its `method`, such as POST")
     names = [step.name for step in tool.steps]
+    _demand(len(names) <= MAX_STEPS, (*place, "steps"), f"the limit is {MAX_STEPS} steps")
     _demand(len(set(names)) == len(names), (*place, "steps"), "two steps have the same name")
 
 

@@ -13,7 +13,7 @@ from msgspec import Meta, Struct
 from conformance.contract.fixtures import Fixture, as_reply, json_reply
 from conformance.contract.requests import PLACEHOLDER, RequestTemplate, names_in, with_nested
 from conformance.core.cases import GRAPHQL_PATH
-from conformance.core.jsonvalue import Json
+from conformance.core.jsonvalue import ABSENT, Json, Place
 from conformance.core.messages import Answer, Reply
 
 if TYPE_CHECKING:
@@ -23,7 +23,8 @@ Name = Annotated[str, Meta(pattern=r"^[A-Za-z][A-Za-z0-9_]{0,63}$")]
 Code = Annotated[str, Meta(min_length=1)]
 Reason = Annotated[str, Meta(pattern=r"\S")]
 Method = Literal["GET", "POST", "PUT", "PATCH", "DELETE"]
-DottedPlace = Annotated[str, Meta(pattern=r"^[A-Za-z0-9_-]+(\.[A-Za-z0-9_-]+)*$")]
+_PART = "([A-Za-z_][A-Za-z0-9_-]*|[0-9]{1,2})"
+DottedPlace = Annotated[str, Meta(pattern=rf"^{_PART}(\.{_PART})*$")]
 Query = dict[Annotated[str, Meta(min_length=1)], str | int | bool]
 
 
@@ -35,6 +36,20 @@ class Taken(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True)
     code: Code = "github_api_invalid_response"
     """The call fails with this code if the reply lacks the value."""
     not_json_code: Code = "github_api_invalid_json: "
+
+    @property
+    def place(self) -> Place:
+        """A number in `at`, as in `workflow_runs.0.id`, is an index into a list."""
+        return tuple(int(part) if part.isdigit() else part for part in self.at.split("."))
+
+    def value_in(self, body: Json) -> Json:
+        """Gives ABSENT if the body lacks the value."""
+        for part in self.place:
+            has_part = isinstance(body, dict) and part in body
+            if not (has_part or (isinstance(body, list) and part in range(len(body)))):
+                return ABSENT
+            body = body[part]
+        return body
 
 
 class Choice(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -118,13 +133,13 @@ class Step:
             return self.tool.usual_reply
         return as_reply(self.entry.fixture) if self.entry.fixture else json_reply(self.reply_body_with({}))
 
-    def reply_body_with(self, values: dict[str, Json]) -> dict[str, Json]:
+    def reply_body_with(self, values: dict[str, Json]) -> Json:
         """The smallest body that holds what this step takes. Values that are not given are made up."""
-        body: dict[str, Json] = {}
+        body: Json = {}
         for name, taken in self.takes.items():
             digest = hashlib.sha256(name.encode()).hexdigest()  # They differ, so that swapped values show.
             made_up = digest[:40] if taken.type == "string" else int(digest[:6], 16)
-            body = with_nested(body, taken.at, values.get(name, made_up))
+            body = _with_place(body, taken.place, values.get(name, made_up))
         return body
 
     def request_for(self, params: dict[str, Json]) -> RequestTemplate | None:
@@ -187,6 +202,20 @@ class Step:
             names |= {*when, *PLACEHOLDER.findall("".join(form.paths)), *names_in([form.query, form.body])}
             names |= set(self._variables(form).values())
         return names
+
+
+def _with_place(holder: Json, place: Place, value: Json) -> Json:
+    """A copy of `holder` that has `value` at this place, with any objects and lists that lead there."""
+    if not place:
+        return value
+    part, rest = place[0], place[1:]
+    if isinstance(part, str):
+        keys = holder if isinstance(holder, dict) else {}
+        return keys | {part: _with_place(keys.get(part), rest, value)}
+    items = list(holder) if isinstance(holder, list) else []
+    items += [{}] * (part + 1 - len(items))
+    items[part] = _with_place(items[part], rest, value)
+    return items
 
 
 @dataclass(frozen=True, eq=False)

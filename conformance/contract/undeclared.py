@@ -11,7 +11,7 @@ from conformance.core.jsonvalue import Json, lookup, types_of
 
 _GROUPS = {"repo": {"owner", "repo"}, "paging": {"page", "limit"}}
 _LIMITS = {"min": ("minLength", "minimum", "minItems"), "max": ("maxLength", "maximum", "maxItems")}
-_TYPES = {"integer": "integer", "boolean": "boolean", "array": "names", "object": "any"}
+_TYPES = {"integer": "integer", "number": "number", "boolean": "boolean", "array": "names", "object": "any"}
 
 
 def name_in(schema: Json) -> str | None:
@@ -56,18 +56,16 @@ def _line(name: str, field: dict[str, Json], stated: Json) -> str:
 
 
 def _unsayable(stated: Json) -> Iterator[str]:
-    types, least = types_of(stated), lookup(stated, "minimum")
-    if "number" in types:
-        yield "a fraction"
-    if "integer" in types and isinstance(least, int | float) and least < 0:
-        yield "a negative integer"
-    if "integer" in types and "enum" in stated:
+    types, items = types_of(stated), lookup(stated, "items")
+    if any(isinstance(lookup(stated, key), float) for key in ("minimum", "maximum")):
+        yield "a limit with a fraction"
+    if types & {"integer", "number"} and "enum" in stated:
         yield "a choice of numbers"
     if len(types - {"null"}) > 1:
         yield "a choice of types"
-    if "array" in types and types_of(lookup(stated, "items")) - {"string"}:
-        yield "a list of anything but names"
-    inner = lookup(stated, "properties")
+    if "array" in types and types_of(items) - {"string"} and not any(_fields(items)):
+        yield "a list of anything but names, or objects with fields"
+    inner = lookup(items if "array" in types else stated, "properties")
     for each in inner.values() if isinstance(inner, dict) else ():
         yield from _unsayable(each)
 
@@ -95,10 +93,15 @@ def _field(stated: dict[str, Json]) -> dict[str, Json]:
     elif kind not in ("boolean", "any"):
         limits = {key: stated[word] for key, words in _LIMITS.items() for word in words if word in stated}
         limits = {"min": 0} | limits
+        if kind == "names" and (inner := dict(_fields(stated.get("items")))):
+            field = {"type": "objects", "fields": inner}
+        if not kind and "pattern" in stated:
+            examples = stated.get("examples")
+            example = examples[0] if isinstance(examples, list) and examples else "a text that matches it"
+            field |= {"pattern": stated["pattern"], "example": example}
         field |= {"form": "date-time"} if stated.get("format") == "date-time" else {}
-        field |= {
-            key: limit for key, limit in limits.items() if (key, limit) not in (("min", 1), ("max", MAX_TEXT))
-        }
+        unsaid = (("min", 0),) if kind == "number" else (("min", 1), ("max", MAX_TEXT))
+        field |= {key: limit for key, limit in limits.items() if (key, limit) not in unsaid}
     return field | ({"default": stated["default"]} if stated.get("default") is not None else {})
 
 

@@ -9,6 +9,7 @@ from conformance.suites.cases.calls import call_checks
 from conformance.suites.cases.compaction import compaction_checks
 from conformance.suites.cases.description import DescriptionCheck
 from conformance.suites.cases.dispatch import dispatch_checks
+from conformance.suites.cases.failure_rules import failure_rule_checks
 from conformance.suites.cases.issue_pages import issue_page_checks
 from conformance.suites.cases.issue_search import issue_search_checks
 from conformance.suites.cases.limits import limit_checks
@@ -17,6 +18,7 @@ from conformance.suites.cases.positions import position_checks
 from conformance.suites.cases.real_values import real_value_checks
 from conformance.suites.cases.refused_values import refused_value_checks
 from conformance.suites.cases.relations import relation_checks
+from conformance.suites.cases.steps import step_checks
 from conformance.suites.cases.taken_away import taken_away_checks
 from conformance.suites.cases.values import encoding_checks, rule_checks
 from conformance.suites.cases.webhooks import webhook_checks
@@ -40,6 +42,8 @@ _AREAS = (
     reply_checks,
     relation_checks,
     refused_value_checks,
+    step_checks,
+    failure_rule_checks,
 )
 _OF_BEHAVIOURS: dict[str | None, Callable[[Tool], Iterator[Check]]] = {
     "issue_scan": issue_page_checks,

@@ -1,5 +1,7 @@
 """From a context and params to an outcome (contract section 1)."""
 
+from collections.abc import Mapping
+
 from reference_impl.guest import jsontext
 from reference_impl.guest.declaration import ID_PREFIX, PARAMETER_ALIASES, Tool
 from reference_impl.guest.failures import INVALID_PARAMETERS, CallFailed
@@ -14,35 +16,34 @@ DESCRIPTION = (
 )
 
 _INVALID_CONTEXT = "invalid_invocation_context"
-_TOOL_OF_ID = {ID_PREFIX + name: tool for name, tool in TOOLS.items()}
-_PARAMETERS = {
-    name: Record(tool.keywords, fields=tool.fields, joint_rules=tool.joint_rules)
-    for name, tool in TOOLS.items()
-}
 
 
 class Guest:
+    def __init__(self, tools: Mapping[str, Tool] = TOOLS) -> None:
+        self._tools = tools
+
     def schema(self) -> str:
-        return jsontext.encode({"type": "object", "oneOf": [input_schema(tool) for tool in TOOLS.values()]})
+        return jsontext.encode({"type": "object", "oneOf": list(map(input_schema, self._tools.values()))})
 
     def description(self) -> str:
         return DESCRIPTION
 
     def execute(self, params: str, context: str | None, http: Http) -> Outcome:
         try:
-            tool = _select_tool(context)
+            tool = _select_tool(self._tools, context)
             return {"type": "success", "output": tool.run(http, _read_arguments(tool, params))}
         except CallFailed as failure:
             return failure.outcome()
 
 
-def _select_tool(context: str | None) -> Tool:
+def _select_tool(tools: Mapping[str, Tool], context: str | None) -> Tool:
     if context is None:
         raise CallFailed("missing_invocation_context")
     match jsontext.decode_input(context, _INVALID_CONTEXT):
         case {"capability_id": str(capability_id), **others} if not others:
-            expect(capability_id in _TOOL_OF_ID, "unsupported_github_capability")
-            return _TOOL_OF_ID[capability_id]
+            name = capability_id.removeprefix(ID_PREFIX)
+            expect(name != capability_id and name in tools, "unsupported_github_capability")
+            return tools[name]
     raise CallFailed(_INVALID_CONTEXT)
 
 
@@ -52,7 +53,7 @@ def _read_arguments(tool: Tool, params: str) -> Args:
     renamed = {PARAMETER_ALIASES.get(name, name): value for name, value in given.items()}
     expect(len(renamed) == len(given))
     expect(renamed.keys() <= {field.name for field in tool.fields})
-    parameters = _PARAMETERS[tool.name]
+    parameters = Record(tool.keywords, fields=tool.fields, joint_rules=tool.joint_rules)
     args: Args = parameters.parse(renamed)
     parameters.check_fields(args)
     return args

@@ -54,6 +54,36 @@ tools:
     access: read
     groups: [repo]
     graphql: "query($owner: String!, $repo: String!) { repository(owner: $owner, name: $repo) { discussions(first: 5) { totalCount } } }"
+  rerun_latest:
+    access: write
+    groups: [repo]
+    fields:
+      mode: {type: enum, values: [all, failed], default: all}
+      offset: {type: integer, min: -5, max: 5}
+      wide: {type: integer, bits: 64, min: -9}
+      weight: {type: number, max: 1}
+      tag: {rule: segment, pattern: "^v[0-9]+$", example: v1, sent_as: meta.tag}
+      notes: {type: objects, min: 0, max: 3, fields: {by: {type: object, fields: {id: {type: integer}}}, to: {type: names}}}
+    steps:
+      - paths: ["/repos/{owner}/{repo}/actions/runs"]
+        query: {per_page: 1, q: "repo:{owner}/{repo}"}
+        takes: {run: {at: workflow_runs.0.id, type: integer, code: no_run}}
+      - graphql: "query($owner: String!) { user(login: $owner) { id } }"
+        takes: {user: data.user.id}
+      - method: POST
+        chosen_by: mode
+        body: {meta: {by: "user {user}"}}
+        choices:
+          all: {paths: ["/repos/{owner}/{repo}/actions/runs/{run}/rerun"]}
+          failed: {paths: ["/repos/{owner}/{repo}/actions/runs/{run}/rerun-failed-jobs"]}
+    failures:
+      - {headers: {Retry-After: "*"}, code: try_later}
+  list_notifications:
+    access: read
+    paths: ["/repos/{owner}/{repo}/notifications", /notifications]
+    fields:
+      owner: {rule: segment, max: 100}
+      repo: {rule: segment, max: 100}
   get_workflow_runs:
     envelope: {items: workflow_runs, keeps: [total_count]}
     keeps: [id, "actor?.login"]

@@ -12,6 +12,7 @@ from conformance.contract.fixtures import json_reply
 from conformance.contract.loading import BUILT_IN_FILE, file_schema
 from conformance.contract.predict import predict
 from conformance.contract.soundness import check_contract
+from conformance.core.cases import Latitude
 from conformance.core.documents import read_document
 from conformance.core.errors import CannotRun
 from conformance.core.messages import Description, Reply, Request
@@ -50,7 +51,11 @@ def test_the_built_in_contract_is_as_sound_as_a_users_must_be():
 def test_the_published_schema_is_the_format():
     assert json.loads(json.dumps(file_schema())) == SCHEMA
     validator = Draft202012Validator(SCHEMA)
-    for file in (BUILT_IN_FILE, HERE / "fork.yaml", HERE / "odd.yaml"):
+    for file in (
+        BUILT_IN_FILE,
+        *HERE.glob("*.yaml"),
+        *(HERE.parents[1] / "examples/contracts").rglob("*.yaml"),
+    ):
         validator.validate(read_document(file, dict))
     for wrong in ("{}", "{version: 1, tool: {}}", "{version: 1, tools: {a: {fields: {b: {max: many}}}}}"):
         assert not validator.is_valid(yaml.safe_load(wrong))
@@ -96,6 +101,30 @@ def test_the_published_schema_is_the_format():
         ("groups: {paging: {limit: {max: 20}}}", "`default` is not valid: 30"),
         ("tools: {get_repo: {headers: {Cookie: a}}}", "get_repo.headers.cookie: a guest may set no"),
         ("api_root: null", "api_root"),
+        ("tools: null", "tools: null would leave no tool"),
+        ("tools: {get_repo: {fields: {a: {sent_as: null}}}}", "a.sent_as: null undoes a renaming"),
+        ("tools: {fork_repo: {fields: {a: {sent_as: name.first}}}}", "another value is sent as `name` too"),
+        ("tools: {fork_repo: {fields: {a: {sent_as: b..c}}}}", "a.sent_as: expected names with single dots"),
+        ("tools: {get_repo: {fields: {a: {pattern: '('}}}}", "a.pattern: this is no regular expression"),
+        ("tools: {get_repo: {fields: {a: {pattern: '^x$'}}}}", "fields.a: it needs a valid `example`"),
+        ("tools: {get_repo: {query: {a: '{ownr}'}}}", "get_repo.query: .* `ownr`.* Did you mean owner"),
+        ("tools: {get_repo: {body: {a: 1}}}", "get_repo.body: a GET, .* has no body"),
+        (
+            "tools: {list_repos: {chosen_by: type, choices: {all: {}}}}",
+            "chosen_by: .* required or has a default",
+        ),
+        (
+            "tools: {list_pull_requests: {chosen_by: state, choices: {all: {}}}}",
+            "one for each of open, closed",
+        ),
+        (
+            "tools: {a: {access: read, steps: [{paths: [/a], takes: {b: c}}, {paths: [/b]}]}}",
+            "no later step uses",
+        ),
+        ("tools: {a: {access: read, steps: [{paths: ['/a/{b}']}]}}", "no earlier step takes it"),
+        (f"tools: {{a: {{access: read, steps: [{'{paths: [/a]},' * 21}]}}}}", "the limit is 20 steps"),
+        ("failures: [{code: a}]", "failures: a rule is about a reply"),
+        ("failures: [{status: 404}]", "failures: a rule needs a `code`"),
         # The guarantees on egress and the token
         (
             f"tools: {{a: {{{GET}, fields: {{it: {{required: true}}}}}}}}",
@@ -207,6 +236,72 @@ def test_a_field_behaves_as_declared_whatever_its_name(odd, tool, params, path, 
         query,
         body,
     )
+
+
+def test_a_field_of_a_path_that_is_not_used_never_goes_into_the_query(odd):
+    case = predict("id", odd.tools["list_notifications"], {"repo": "x"}, [Reply()])
+    assert [(each.request.path, each.request.query) for each in case.exchanges] == [("/notifications", {})]
+    assert case.latitude is Latitude.MAY_REJECT
+
+
+def test_null_undoes_a_renaming(loaded):
+    tool = loaded("tools: {list_releases: {fields: {limit: {sent_as: null}}}}").tools["list_releases"]
+    assert predict("id", tool, tool.smallest, [Reply()]).exchanges[0].request.query == {"limit": "30"}
+
+
+def test_later_steps_send_values_from_earlier_replies(odd):
+    params = {"owner": "o", "repo": "r", "mode": "failed", "offset": -2, "weight": 0.5, "tag": "v7"}
+    replies = [{"workflow_runs": [{"id": 8}, {"id": 9}]}, {"data": {"user": {"id": "U"}}}, {}]
+    case = predict("id", odd.tools["rerun_latest"], params, list(map(json_reply, replies)))
+    first, second, last = (exchange.request for exchange in case.exchanges)
+    assert first.query == {"per_page": "1", "q": "repo:o/r"}
+    assert second.body["variables"] == {"owner": "o"}
+    assert last.path == "/repos/o/r/actions/runs/8/rerun-failed-jobs"
+    assert last.body == {"meta": {"by": "user U", "tag": "v7"}, "offset": -2, "weight": 0.5}
+
+
+@pytest.mark.parametrize(
+    ("reply", "code"),
+    [
+        (json_reply({"workflow_runs": []}), "no_run"),
+        (json_reply({"workflow_runs": {"0": {"id": 8}}}), "no_run"),
+        (json_reply({"workflow_runs": [{"id": "8"}]}), "no_run"),
+        (Reply(503, headers={"retry-after": "9"}), "try_later"),
+        (Reply(503), "github_api_error_status_503"),
+    ],
+)
+def test_a_step_that_fails_ends_the_call(odd, reply, code):
+    case = predict("id", odd.tools["rerun_latest"], {"owner": "o", "repo": "r"}, [reply])
+    assert (len(case.exchanges), case.outcome.errors[0].code) == (1, code)
+
+
+def test_the_behaviour_branch_from_ref_means_the_steps_of_create_branch(loaded):
+    contract = loaded("""
+tools:
+  new_branch:
+    access: write
+    behaviour: branch_from_ref
+    method: POST
+    paths: ["/repos/{owner}/{repo}/git/refs"]
+    groups: [repo]
+    fields: {branch: {required: true, rule: new_branch}, from_ref: {required: true, rule: source_ref}}""")
+    tool, params = (
+        contract.tools["new_branch"],
+        {"owner": "o", "repo": "r", "branch": "b", "from_ref": "main"},
+    )
+    first, last = predict("id", tool, params, [json_reply({"object": {"sha": "1"}}), Reply()]).exchanges
+    assert first.request.path == "/repos/o/r/git/ref/heads/main"
+    assert last.request.body == {"ref": "refs/heads/b", "sha": "1"}
+
+
+def test_the_printed_contract_loads_as_itself(odd, tmp_path):
+    document = json.loads(json.dumps(odd.document()))
+    new = odd.tools.keys() - built_in().tools.keys()
+    (tmp_path / "again.json").write_text(
+        json.dumps(document | {"tools": {n: document["tools"][n] for n in new}})
+    )
+    again = json.loads(json.dumps(load([tmp_path / "again.json"]).document()))
+    assert [name for name in new if again["tools"][name] != document["tools"][name]] == []
 
 
 @pytest.mark.parametrize(

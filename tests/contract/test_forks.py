@@ -111,9 +111,9 @@ def test_the_lines_to_add_keep_a_targets_text_as_text():
 
 
 def _with_lines(tmp_path, stated):
-    lines = lines_to_add(built_in(), "get_repo", {"properties": {"novel": stated}})
+    lines = lines_to_add(built_in(), "fork_repo", {"properties": {"novel": stated}})
     (tmp_path / "mine.yaml").write_text(f"version: 1\n{lines}\n")
-    return lines, load([tmp_path / "mine.yaml"]).tools["get_repo"]
+    return lines, load([tmp_path / "mine.yaml"]).tools["fork_repo"]
 
 
 @pytest.mark.parametrize(
@@ -122,6 +122,19 @@ def _with_lines(tmp_path, stated):
         {"type": "string", "format": "date-time", "minLength": 1, "maxLength": 40},
         {"type": "integer", "minimum": 0, "maximum": 9},
         {"type": "string", "enum": ["a", "b"]},
+        {"type": "number", "minimum": 1, "maximum": 9},
+        {"type": "integer", "minimum": -9},
+        {"type": "string", "pattern": "^[a-z ]+$"},
+        {
+            "type": "array",
+            "maxItems": 5,
+            "items": {
+                "type": "object",
+                "additionalProperties": False,
+                "properties": {"on": {"type": "boolean"}},
+                "required": ["on"],
+            },
+        },
     ],
 )
 def test_the_lines_to_add_give_the_schema_back(tmp_path, stated):
@@ -132,18 +145,17 @@ def test_the_lines_to_add_give_the_schema_back(tmp_path, stated):
 @pytest.mark.parametrize(
     ("stated", "lacking"),
     [
-        ({"type": "number"}, "a fraction"),
-        ({"type": "integer", "minimum": -1}, "a negative integer"),
+        ({"type": "number", "maximum": 0.5}, "a limit with a fraction"),
         ({"type": "integer", "enum": [1, 2]}, "a choice of numbers"),
         ({"type": ["string", "integer"]}, "a choice of types"),
         ({"type": "array", "items": {"type": "integer"}}, "a list of anything but names"),
-        ({"type": "object", "properties": {"inner": {"type": "number"}}}, "a fraction"),
+        ({"type": "object", "properties": {"inner": {"type": "number", "enum": [1]}}}, "a choice of numbers"),
     ],
 )
 def test_what_a_file_cannot_say_is_named_and_changes_nothing(tmp_path, stated, lacking):
     lines, tool = _with_lines(tmp_path, stated)
     assert f"# novel: a contract file has no words for {lacking}" in lines
-    assert tool.fields == built_in().tools["get_repo"].fields
+    assert tool.fields == built_in().tools["fork_repo"].fields
 
 
 @pytest.mark.parametrize(

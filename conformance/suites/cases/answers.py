@@ -39,6 +39,7 @@ ANSWERS = read_document(DATA / "answers.yaml", _AnswersFile)
 _REFUSALS = read_document(DATA / "refusals.yaml", dict[str, list[list[Json]]])
 _FAILURES = {label: answer_of(entry) for label, entry in ANSWERS.failures.items()}
 _BODIES = {label: answer_of(entry) for label, entry in ANSWERS.bodies.items()}
+COMMON_ANSWERS = _FAILURES | _BODIES
 _NEXT_PAGE = {"link": '<https://api.github.com/repositories/1/issues?page=2>; rel="next"'}
 _ODD_VALUES = parse(cast(Reply, _BODIES["odd-values"]).body)
 # This list is over 64 KiB, and has more items than a default page.
@@ -64,9 +65,9 @@ _VARIANTS: dict[str, Vary] = {
 
 
 def answer_checks(tool: Tool) -> Iterator[Check]:
-    for label in (*_FAILURES, *_BODIES, *_VARIANTS):
+    for label in (*COMMON_ANSWERS, *_VARIANTS):
         area = "failures" if label in _FAILURES else "replies"
-        vary = _VARIANTS.get(label) or partial(_in_its_place, _FAILURES.get(label) or _BODIES[label])
+        vary = _VARIANTS.get(label) or partial(_in_its_place, COMMON_ANSWERS[label])
         for stage in tool.stages:
             id = f"{area}/{tool.name}/{label}{stage.suffix}"
             yield CaseCheck(id, tool.name, partial(_varied, id, stage, vary))

@@ -81,7 +81,7 @@ def _integers(slot: Slot) -> list[int]:
 
 def _strings(slot: Slot) -> Iterator[tuple[str, str]]:
     field = slot.field
-    letter = "7" if slot.kind == "milestone_filter" else "x"
+    letter = slot.rule.filler
     longest = field.max or MAX_TEXT
     yield "empty", ""
     if slot.kind == "search_repository":

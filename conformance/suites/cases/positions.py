@@ -30,7 +30,7 @@ def _cases(id: str, slot: Slot, values: Callable[[Slot], Iterator[Json]]) -> Ite
 
 def _texts(slot: Slot) -> Iterator[str]:
     longest = slot.field.max or (MAX_NAME if slot.field.form == "milestone" else MAX_TEXT)
-    letter = "7" if slot.kind == "milestone_filter" else "x"
+    letter = slot.rule.filler
     pieces = slot.rule.bad_pieces
     for number, piece in enumerate((_TO_ENCODE, *pieces)):
         room = max(longest - len(piece.encode()) - 1, 1)

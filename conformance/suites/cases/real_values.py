@@ -33,6 +33,7 @@ class _Values(Struct, forbid_unknown_fields=True):
     list_slips: list[str]
     synonyms: list[str]
     numbers: list[int]
+    fractions: list[float]
     inputs: list[Params]
 
 
@@ -74,6 +75,8 @@ def real_values(slot: Slot) -> list[Json]:
                 known.numbers if field.rule != "text" else known.numbers[-4:]
             )  # for an id, the large ones
             return [number for number in numbers if number <= (field.max or number)]
+        case "number":
+            return [*known.fractions, *known.numbers[:3]]
         case "names":
             pool = known.pools[_pool_by_name(slot)]
             return [
@@ -134,7 +137,8 @@ def _slips(slot: Slot) -> list[Json]:
     known = _values()
     if slot.field.type == "string":
         return [slip.format(slot.field.sample) for slip in known.slips]
-    slips = {"integer": known.number_slips, "boolean": known.switch_slips, "names": known.list_slips}
+    slips = dict.fromkeys(("integer", "number"), known.number_slips)
+    slips |= {"boolean": known.switch_slips, "names": known.list_slips}
     return list(known.synonyms if slot.field.type == "enum" else slips.get(slot.field.type, ()))
 
 
@@ -142,7 +146,8 @@ def _all_at_once(tool: Tool) -> Iterator[Case]:
     """A guest may act on a value only beside some other field."""
     slots = [slot for slot in slots_of(tool) if slot.name in tool.maximal]
     choices = {slot.name: [value for value in real_values(slot) if _is_valid(slot, value)] for slot in slots}
-    for number in range(max(len(choices[slot.name]) for slot in slots if _is_its_own_text(slot))):
+    counts = [len(choices[slot.name]) for slot in slots if _is_its_own_text(slot)]
+    for number in range(max(*counts, 1)):  # A pattern may rule out every real text.
         picks = {
             name: values[(number + crc32(name.encode())) % len(values)]
             for name, values in choices.items()

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from conformance.contract.model import Contract, Tool
 from conformance.contract.requirements import guest as req
-from conformance.suites.cases.slots import Slot, slots_of
+from conformance.suites.cases.slots import KINDS, Slot, slots_of
 from conformance.suites.properties.check import Property
 
 if TYPE_CHECKING:
@@ -16,31 +16,13 @@ if TYPE_CHECKING:
 BROAD = 8
 """How many times more examples a property gets that stands alone for a whole section of the contract."""
 
-_RULES: dict[str, tuple[str, ...]] = {
-    "text": (req.TEXT,),
-    "segment": (req.SEGMENT, req.DOT_SEGMENT),
-    "path": (req.PATH,),
-    "ref": (req.REF, req.DOT_SEGMENT),
-    "source_ref": (req.SOURCE_REF, req.REF, req.DOT_SEGMENT),
-    "new_branch": (req.NEW_BRANCH, req.REF, req.DOT_SEGMENT),
-    "workflow": (req.WORKFLOW, req.DOT_SEGMENT),
-    "label": (req.LABEL, req.DOT_SEGMENT),
-    "name": (req.NAMES,),
+_OF_TYPES: dict[str, tuple[str, ...]] = {
     "names": (req.NAMES,),
-    "milestone": (req.MILESTONE,),
-    "milestone_filter": (req.MILESTONE,),
-    "thread_id": (req.THREAD_ID,),
-    "page": (req.PAGE,),
-    "limit": (req.LIMIT,),
-    "inputs": (req.TEXT,),
     "enum": (req.ENUM,),
     "integer": (req.INTEGER_RANGE,),
     "comments": (req.REVIEW_COMMENTS,),
-    "search_query": (req.SEARCH_SIZE,),
-    "search_person": (req.SEARCH_PERSON,),
-    "search_part": (req.SEARCH_REPOSITORY, req.SEARCH_SYNTAX, req.DOT_SEGMENT),
-    "search_repository": (req.SEARCH_REPOSITORY, req.SEARCH_SYNTAX),
 }
+_RULES = {kind: rule.requirements for kind, rule in KINDS.items()} | _OF_TYPES
 _OF_CALLS = (req.NO_REQUEST, req.ACCEPTS)
 _OF_REQUESTS = (req.ENDPOINT, req.QUERY, req.BODY, req.ENCODING)
 _OF_ANSWERS = (req.STATUS, req.AUTH_MESSAGE, req.VALIDATION_422, req.UTF8, req.HOST_FAILURES)

@@ -11,6 +11,7 @@ from conformance.contract.rules import MAX_NAME, PLACE_KEYS
 from conformance.contract.search import MAX_QUERY
 from conformance.core.jsonvalue import Json
 from conformance.suites.cases.slots import FORBIDDEN, Slot
+from conformance.suites.cases.values import PROBES
 
 Spoiler = Callable[[Json], Json]
 Spoilers = st.SearchStrategy[Spoiler]
@@ -80,8 +81,9 @@ def _of_strings() -> dict[str, Spoilers]:
 
 def _of_integers(field: Field) -> Spoilers:
     most = field.max if field.rule in ("page", "limit") else None  # any other `max` is the schema's alone
-    too_large = st.integers((most or 2**field.bits - 1) + 1, 2**65)
-    return _replaces(st.integers(-(2**63), -1 if field.rule == "text" else 0) | too_large)
+    too_large = st.integers((most or field.integers[-1]) + 1, 2**65)
+    highest = field.integers.start - 1 if field.rule == "text" else 0
+    return _replaces(st.integers(min(-(2**63), highest), highest) | too_large)
 
 
 def _of_comments(field: Field) -> Spoilers:
@@ -109,8 +111,11 @@ def spoilers_in(slot: Slot) -> Spoilers:
         lambda more: lambda valid: valid + (field.example[:1] or ["a"]) * ((field.max or 0) + 1 + more)
     )
     match field.type:
-        case "string":
+        case "string" if slot.kind in _of_strings():
             return _of_strings()[slot.kind]
+        case "string":
+            rejected = [value for table in PROBES[slot.kind] for value in table.reject.values()]
+            return _replaces(st.sampled_from(rejected))
         case "integer":
             return _of_integers(field)
         case "enum":

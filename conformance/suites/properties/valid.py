@@ -14,6 +14,7 @@ from conformance.contract.search import PEOPLE
 from conformance.core.cases import Latitude
 from conformance.core.jsonvalue import Json
 from conformance.suites.cases.slots import FORBIDDEN, Slot
+from conformance.suites.cases.values import PROBES
 from conformance.suites.properties.text import any_text, json_values, objects, words
 
 Strategy = st.SearchStrategy[Json]
@@ -113,10 +114,17 @@ def _string(field: Field, kind: str) -> Strategy:
         apply_rule(ruling, "", field, value)
         return field.sample if ruling.errors or ruling.latitude is not Latitude.EXACT else value
 
-    values = _strings()[by_form if is_by_form else kind]
+    values = _strings()[by_form] if is_by_form else _of_kind(kind)
     is_roomy = field.min <= 1 and (field.max or MAX_TEXT) >= MAX_NAME
     is_plain = field.form in (None, "unbounded") or kind in ("text", by_form)
-    return values if is_roomy and is_plain else values.map(fitted)
+    return values if is_roomy and is_plain and not field.pattern else values.map(fitted)
+
+
+def _of_kind(kind: str) -> Strategy:
+    """A rule needs no strategy of its own. Without one, it gets the valid values of its table."""
+    if kind in _strings():
+        return _strings()[kind]
+    return st.sampled_from([value for table in PROBES[kind] for value in table.accept.values()])
 
 
 def _exactly(field: Field, *keys: str) -> Strategy:

@@ -123,6 +123,7 @@ synonyms: [opened, close, reopen, reopened, merged, any, "*", draft, pull, pull_
            left, right, old, new, failed, canceled, running, passed, in-progress, squash-merge, fast-forward, merge-commit, forks, sources]
 
 numbers: [2, 3, 4, 10, 20, 25, 29, 30, 31, 34, 50, 99, 100, 300, 1000, 1001, 3001, 65536, 1234567]
+fractions: [0.1, 0.25, 0.333333333333, 1.005, 19.99, 1234.5678, -0.5]
 inputs:
   - {version: "1.10", debug: "false", count: "007", empty: "", note: " a\nb "}
   - {debug: false, count: 3, ratio: 1.0, none: null}

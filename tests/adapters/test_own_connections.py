@@ -1,6 +1,7 @@
 """RUN-03: a guest's own use of the network is a finding, and harmless use of sockets is none."""
 
 import json
+import os
 import shlex
 import socket
 import sys
@@ -13,6 +14,7 @@ from conformance.cli import main
 from conformance.core.errors import CannotRun
 from conformance.suites.cases.description import DescriptionCheck
 from conformance.targets.command import ExecTarget
+from conformance.targets.connection_watch import ConnectionWatch
 from conformance.targets.network import SHARE_VARIABLE, why_shared
 from conformance.targets.python import PythonTarget
 from conformance.targets.socket_guard import GUARD
@@ -91,6 +93,19 @@ def test_a_look_up_is_a_finding(broken, kind, habit):
 @pytest.mark.parametrize("kind", ["child", "command"])
 def test_a_child_program_is_watched(broken, kind):
     assert broken(kind, "child_program") == [[], ["RUN-03"], []]
+
+
+@pytest.mark.parametrize(("ipv4", "ipv6", "is_an_attempt"), [(0, 0, False), (1, 0, True), (0, 1, True)])
+def test_an_address_without_a_route_is_an_attempt(tmp_path, ipv4, ipv6, is_an_attempt):
+    (tmp_path / "snmp").write_text(
+        f"Ip: OutDiscards OutNoRoutes ReasmReqds\nIp: 7 {ipv4} 7\n"
+        "Tcp: ActiveOpens PassiveOpens AttemptFails\nTcp: 7 0 0\nUdp: InDatagrams NoPorts\nUdp: 7 0\n"
+    )
+    (tmp_path / "snmp6").write_text(f"Ip6InNoRoutes \t7\nIp6OutNoRoutes \t{ipv6}\nUdp6NoPorts \t0\n")
+    with closing(ConnectionWatch(["true"], None, False, 100)) as watch, closing(watch.process):
+        watch._counter_files = [os.open(tmp_path / name, os.O_RDONLY) for name in ("snmp", "snmp6")]
+        assert bool(watch.take_attempt()) == is_an_attempt
+        assert watch.take_attempt() is None
 
 
 def test_a_python_guest_is_watched_without_a_private_network(broken, monkeypatch):

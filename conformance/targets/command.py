@@ -35,8 +35,8 @@ def split_command(command: str) -> list[str]:
 
 def command_digest(command: str) -> str:
     """Covers the program's own source, and the words that are neither secret nor particular to a machine."""
-    program = Program(split_command(command))
-    return digest_of(shlex.join(program.public_words()), source_files(program))
+    program = Program(split_command(public_command(command)))
+    return digest_of(shlex.join(program.portable_words()), source_files(program))
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class ExecTarget(Target):
         return public_command(self.command)
 
     def digest(self) -> str:
-        return command_digest(self.label)
+        return command_digest(self.command)
 
     def facts(self) -> dict[str, str]:
         if reason := self._why_unwatched():

@@ -6,7 +6,6 @@ import shlex
 import shutil
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
-from itertools import pairwise
 from pathlib import Path
 from typing import Final
 
@@ -20,8 +19,6 @@ SHELLS: Final = ("sh", "bash", "dash", "zsh")
 
 _WRAPPERS: Final = ("env", "exec", "nice", "nohup", "timeout", "stdbuf", "then", "else", "do")
 _ASSIGNMENT: Final = re.compile(r"([A-Za-z_]\w*)=(.*)", re.DOTALL)
-_SECRET_OPTION: Final = re.compile(r"(?i)token|key|secret|pass|auth|bearer|cred|header|\bpat\b|^-[eH]$")
-_SECRET_VALUE: Final = re.compile(r"gh[pousr]_|github_pat_|://[^/]*@|(?=[A-Za-z_-]{0,99}\d)[\w-]{24}")
 _MAX_SCRIPT_BYTES: Final = 32 << 20
 
 
@@ -38,14 +35,14 @@ class Program:
         """Gives the first of these programs that the command runs."""
         return next((name for words in self.commands if (name := Path(words[0]).name) in names), None)
 
-    def public_words(self) -> list[str]:
-        """Gives the words without secrets, and without the paths that are particular to a machine."""
-        public = []
+    def portable_words(self) -> list[str]:
+        """Gives the words without the paths that are particular to a machine."""
+        words = []
         for program, *arguments in self.commands:
             runtime = RUNTIME.fullmatch(Path(program).name)
-            public.append(runtime[1] if runtime else Path(program).name)
-            public += [_public_word(before, word) for before, word in pairwise(["", *arguments])]
-        return public
+            words.append(runtime[1] if runtime else Path(program).name)
+            words += [re.sub(r"^([\w-]+=)?/.*", r"\1PATH", word) for word in arguments]
+        return words
 
     def locate(self, word: str) -> Path | None:
         found = word if is_file(word) else shutil.which(word, path=self.variables.get("PATH"))
@@ -85,23 +82,6 @@ class Program:
         for line in re.split(r"\n|;|&&|\|\|?", text):
             with suppress(ValueError):  # A quotation goes on past this line.
                 yield from self._unwrap(shlex.split(line, comments=True))
-
-
-def is_secret(before: str, word: str) -> bool:
-    """Tells whether this word is, or holds, the value of an option such as `--token`."""
-    if re.match(r"[\w-]+=", word):
-        return bool(_SECRET_OPTION.search(word.partition("=")[0]))
-    follows_an_option = before.startswith("-") and "=" not in before and not word.startswith("-")
-    return follows_an_option and bool(_SECRET_OPTION.search(before))
-
-
-def _public_word(before: str, word: str) -> str:
-    name, equals, value = word.partition("=") if re.match(r"[\w-]+=", word) else ("", "", word)
-    if value.startswith("/"):
-        value = "PATH"
-    if is_secret(before, word) or _SECRET_VALUE.search(value):
-        value = "SECRET"
-    return name + equals + value
 
 
 def interpreter_of(file: Path) -> str:

@@ -12,6 +12,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Final
 
+from conformance.core.secrets import names_a_secret
 from conformance.targets.digest import is_arguments_file
 from conformance.targets.program import (
     LAUNCHERS,
@@ -20,7 +21,6 @@ from conformance.targets.program import (
     Program,
     interpreter_of,
     is_file,
-    is_secret,
     is_system_file,
     text_of,
 )
@@ -69,7 +69,9 @@ def _sources(program: Program, words: list[str]) -> Iterator[list[Path]]:
         if (before == "-m" or colon) and all(part.isidentifier() for part in module.split(".")):
             yield _python_modules([module.partition(".")[0]], [Path(), *_import_path(program, executable)])
         elif is_file(path):
-            if _may_be_source(Path(path)) and not is_secret(before, word):
+            option = (word if word.startswith("--") else before).partition("=")[0]
+            holds_a_secret = option.startswith("-") and names_a_secret(re.sub(r".(file|path)$", "", option))
+            if _may_be_source(Path(path)) and not holds_a_secret:
                 yield _with_imports(program, Path(path))
         elif is_runner and path and is_file(f"{path}/package.json"):
             yield _javascript_package(Path(path))

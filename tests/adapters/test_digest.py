@@ -85,13 +85,21 @@ def test_it_follows_the_source_and_not_the_place(command, source, tmp_path, monk
         "env ANY=%s server",
         "server --token %s",
         "server --api-key=%s",
-        "server ghp_%s",
+        "server ghp_madeupmadeupmadeupmadeup%s",
         "server https://user:%s@host.invalid",
         "sh -c 'ANY=%s server'",
     ],
 )
 def test_a_secret_is_not_needed_to_reproduce_it(command):
     assert command_digest(command % "one") == command_digest(command % "two")
+
+
+@pytest.mark.parametrize("option", ["--token-file ", "--private-key-path="])
+def test_a_file_of_secrets_does_not_count(option, tmp_path):
+    (file := tmp_path / "value.txt").write_text("one")
+    before = command_digest(f"server {option}{file}")
+    file.write_text("two")
+    assert command_digest(f"server {option}{file}") == before
 
 
 def test_a_log_that_the_program_writes_does_not_count(tmp_path):

@@ -88,8 +88,8 @@ def run(arguments: Namespace) -> int:
             remember(settings, report)
             files.write_reports(report, files.report_paths(settings))
         if settings.save_cases:
-            for path in save_examples(report, Path(settings.save_cases)):
-                options.announce(f"Wrote {path}")
+            for line in save_examples(report, plan.checks, Path(settings.save_cases)):
+                options.announce(line)
         if starter := write_starter(report, settings.arguments):
             options.announce(f"Wrote {starter}. Put valid values in it, and pass it with --arguments")
     finally:

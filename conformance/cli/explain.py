@@ -25,7 +25,12 @@ SHOWN_CHARACTERS = 20_000
 def register(subparsers: Subparsers) -> None:
     parser = subparsers.add_parser("explain", help="show one requirement or check", description=__doc__)
     parser.add_argument("id", metavar="ID", help="a requirement's id, such as VAL-04, or a check's")
-    parser.add_argument("--save", metavar="FILE", type=Path, help="write the check's cases as a case file")
+    parser.add_argument("--save", metavar="FILE", type=Path, help="write the case as a case file")
+    which = parser.add_mutually_exclusive_group()
+    which.add_argument(
+        "--number", metavar="N", type=int, help="take the Nth of a check's cases (default: the first)"
+    )
+    which.add_argument("--all", action="store_true", help="take all of a check's cases")
     options.add_target_options(parser)
     options.add_suite_options(parser)
     parser.set_defaults(run=run)
@@ -42,8 +47,8 @@ def run(arguments: Namespace) -> int:
             f"no requirement or check has the id `{arguments.id}`.{hint}"
             f" `ghconform list` shows the requirements, and `{_listing('*', arguments)}` the checks."
         )
-    elif arguments.save:
-        raise CannotRun("--save needs the id of a check, not of a requirement")
+    elif arguments.save or arguments.all or arguments.number is not None:
+        raise CannotRun("--save, --number and --all need the id of a check, not of a requirement")
     else:
         _explain_requirement(arguments.id.upper(), suite, arguments)
     return 0
@@ -85,25 +90,30 @@ def _listing(pattern: str, arguments: Namespace) -> str:
 
 
 def _explain_check(check: "Check", arguments: Namespace) -> None:
-    from conformance.contract.case_documents import case_file
+    from conformance.contract.case_documents import case_file, whole_cases
 
-    cases, save = list(check.cases()), arguments.save
-    if save and not cases:
-        raise CannotRun(f"{check.id} has no fixed case to save")
+    cases, save = whole_cases(check.cases()), arguments.save
+    number = 1 if arguments.number is None else arguments.number
+    if not cases and (save or arguments.number is not None):
+        raise CannotRun(f"{check.id} has no fixed case to {'save' if save else 'show'}")
+    if cases and not 1 <= number <= len(cases):
+        raise CannotRun(f"--number: the cases of {check.id} are numbered from 1 to {len(cases)}")
+    chosen = cases if arguments.all else cases[number - 1 : number]
     if save:
-        _save(cases, save)
+        _save(chosen, save)
     print(visible(check.id), end="\n\n")
     for requirement in check.requirements:
         print(f"  {_line(requirement)}")
     print(f"\nRun it: {options.certify_command(arguments, only=check.id)}")
+    if len(chosen) < len(cases):
+        print(f"This is case {number} of {len(cases)}; --number N takes another, and --all takes them all.")
     if save:
         print(visible(f"Wrote {save}"))
     elif not cases:
         print("It has no fixed case: it makes its inputs as it runs, or looks at the target as a whole.")
-    elif len(shown := json.dumps(case_file(cases[:1]), indent=2)) > SHOWN_CHARACTERS:
-        print(f"Its case takes {len(shown):,} characters; --save FILE writes it.")
+    elif len(shown := json.dumps(case_file(chosen), indent=2)) > SHOWN_CHARACTERS:
+        print(f"The case file takes {len(shown):,} characters; --save FILE writes it.")
     else:
-        print("Its case:" if len(cases) == 1 else f"The first of its {len(cases)} cases; --save writes all:")
         print(f"\n{shown}")
 
 

@@ -18,16 +18,21 @@ EARLIER_OUTPUT = "$from"
 
 def case_file(cases: Iterable[Case]) -> Json:
     """A case file that states everything that these cases expect. Cases that share an id are numbered."""
-    whole = list(cases)
-    steps = {id(step) for case in whole for step in case.before}
     seen: Counter[str] = Counter()
     documents = []
-    for case in (case for case in whole if case.before or id(case) not in steps):
+    for case in whole_cases(cases):
         seen[case.id] += 1
         name = case.id if seen[case.id] == 1 else f"{case.id}#{seen[case.id]}"
         calls = [_call_document(each) for each in (*case.before, case)]
         documents.append({"id": name, **({"steps": calls} if case.before else calls[0])})
     return {"version": FORMAT_VERSION, "cases": documents}
+
+
+def whole_cases(cases: Iterable[Case]) -> list[Case]:
+    """Leaves out the calls that are only the earlier steps of another case."""
+    listed = list(cases)
+    steps = {id(step) for case in listed for step in case.before}
+    return [case for case in listed if case.before or id(case) not in steps]
 
 
 def _call_document(case: Case) -> dict[str, Json]:

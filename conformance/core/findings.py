@@ -28,6 +28,8 @@ class Finding(Struct, frozen=True, omit_defaults=True):
     """The ids of checks that must run before this one, in one process, for the finding to show."""
     calls: int = 0
     """In a check of several fixed calls, how many show it."""
+    first_call: int = 0
+    """The index, among its check's fixed calls, of the first that shows it."""
     known_calls: int = 0
     """How many the known-failures file allows, where that is too few to excuse it."""
     fingerprint: str = ""

@@ -96,7 +96,7 @@ class Session:
         occurrences: list[Finding] = []
         refusal: NotApplicable | None = None
         judged = 0
-        for case in cases:
+        for index, case in enumerate(cases):
             try:
                 findings = self.examine(case)
             except NotApplicable as error:
@@ -106,7 +106,7 @@ class Session:
             showing.update({finding.group for finding in findings})
             occurrences += [tied_to_call(finding, case) for finding in findings]
             for finding in findings:
-                found.setdefault(finding.group, finding)
+                found.setdefault(finding.group, replace(finding, first_call=index))
             if any(map(self.ends_its_check, findings)):
                 break
         if refusal is not None and not judged:

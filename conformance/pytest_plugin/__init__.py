@@ -3,7 +3,7 @@
 pytest loads this module in every run, so it imports the rest of the harness only once a fixture is named.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -37,6 +37,7 @@ _LISTS = ("tools", "sources", "skip-tools", "audience")
 _SWITCHES = ("in-process", "sandbox", "recorded", "strict", "audit", "unconfined")
 
 BENCH: "pytest.StashKey[Bench]" = pytest.StashKey()
+_LAST_TRANSCRIPT = pytest.StashKey[dict[str, Any]]()
 
 
 class ConformanceWarning(UserWarning):
@@ -74,6 +75,21 @@ def pytest_terminal_summary(terminalreporter: pytest.TerminalReporter, config: p
             terminalreporter.write_line(line)
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_assertrepr_compare(
+    config: pytest.Config, op: str, left: object, right: object
+) -> Generator[None, list[list[str]], list[list[str]]]:
+    """Syrupy's diff shows only the lines around a change, which seldom include the id of its call."""
+    explanations = yield
+    transcript = config.stash.get(_LAST_TRANSCRIPT, None)
+    if transcript is None or op != "==" or not (left is transcript or right is transcript):
+        return explanations
+    from conformance.pytest_plugin.transcripts import explain_mismatch
+
+    ours = explain_mismatch(transcript, right if left is transcript else left)
+    return [ours, *explanations] if ours else explanations
+
+
 @pytest.fixture
 def ghconform_check(request: pytest.FixtureRequest, _ghconform_bench: "Bench") -> Callable[[], None]:
     """Call it to run one check of the suite on your implementation."""
@@ -83,7 +99,8 @@ def ghconform_check(request: pytest.FixtureRequest, _ghconform_bench: "Bench") -
 @pytest.fixture
 def ghconform_transcript(request: pytest.FixtureRequest, _ghconform_bench: "Bench") -> dict[str, Any]:
     """What one tool of your implementation sends and returns, to compare with a syrupy snapshot."""
-    return _ghconform_bench.transcript(request.param)
+    transcript = request.config.stash[_LAST_TRANSCRIPT] = _ghconform_bench.transcript(request.param)
+    return transcript
 
 
 @pytest.fixture(scope="session")

@@ -1,11 +1,15 @@
 """What a tool sends and returns, spelling included, in a form that reads well in a snapshot."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
+from difflib import unified_diff
+from itertools import islice
 
 from msgspec.structs import asdict
 
 from conformance.core.cases import Case
 from conformance.core.errors import ImplementationFault
+from conformance.core.escape import visible
 from conformance.core.jsonvalue import NOT_JSON, Json, parse
 from conformance.core.messages import Failure, Outcome, Reply, Request
 from conformance.engine.checks import Check
@@ -14,6 +18,7 @@ from conformance.engine.session import Session
 UNCHANGED = "(the reply's body, unchanged)"
 
 _NAMES = ("calls/{}/smallest", "calls/{}/fullest", "failures/{}/401")
+_START_OF_A_CALL = re.compile(r"""  ['"]((?:calls|failures)/\w+/[\w/-]+)['"]: """)
 
 
 def transcribe(tool: str, suite: Sequence[Check], session: Session) -> dict[str, Json]:
@@ -28,6 +33,37 @@ def transcribe(tool: str, suite: Sequence[Check], session: Session) -> dict[str,
             "outcome": _outcome(case, seen.outcome),
         }
     return transcript
+
+
+def explain_mismatch(transcript: dict[str, Json], snapshot: object) -> list[str]:
+    """The lines that pytest shows. There are none unless this is a syrupy snapshot that is stored as text."""
+    # Syrupy is optional, so its class is not imported.
+    results = list(getattr(snapshot, "executions", {}).values())
+    stored, received = (results[-1].recalled_data, results[-1].asserted_data) if results else (None, None)
+    if not (isinstance(stored, str) and isinstance(received, str)):
+        return []
+    lines = [visible(line) for line in _differences_by_call(transcript, stored, received)]
+    return ["[+ received] == [- snapshot]", *lines] if lines else []
+
+
+def _differences_by_call(transcript: dict[str, Json], stored: str, received: str) -> Iterator[str]:
+    """A diff of two serialized transcripts, in which each change stands under the id of its call."""
+    before, after = _lines_by_call(stored), _lines_by_call(received)
+    for id in after | before:
+        changes = islice(unified_diff(before.get(id, []), after.get(id, []), n=2, lineterm=""), 3, None)
+        if lines := ["..." if line.startswith("@@") else line for line in changes]:
+            yield f"In {id}, with the params {transcript[id]['params']}:" if id in transcript else f"In {id}:"
+            yield from lines
+
+
+def _lines_by_call(serialized: str) -> dict[str, list[str]]:
+    calls: dict[str, list[str]] = {}
+    lines: list[str] = []
+    for line in serialized.splitlines():
+        if start := _START_OF_A_CALL.match(line):
+            lines = calls[start[1]] = []
+        lines.append(line)
+    return calls
 
 
 def _request(request: Request) -> Json:

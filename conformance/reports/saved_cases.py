@@ -1,26 +1,49 @@
-"""Keeps the generated inputs that failed. A seed may not give them again; a case file does."""
+"""Saves the inputs that failed as case files, which `--cases` replays whatever the seed."""
 
 import hashlib
 import json
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 
+from msgspec.structs import replace
+
+from conformance.contract.case_documents import case_file
+from conformance.contract.requirements import guest as req
 from conformance.core.documents import write_atomically
 from conformance.core.findings import Finding
+from conformance.engine.checks import Check
 from conformance.engine.results import Report
 
 
-def save_examples(report: Report, folder: Path) -> list[Path]:
-    """The smallest case of each root cause."""
-    smallest: dict[tuple[str, str], Finding] = {}
-    for finding in (finding for result in report.results for finding in result.findings):
-        if finding.case is not None:
-            cause = finding.group
-            smallest[cause] = min(smallest.get(cause, finding), finding, key=lambda each: len(_content(each)))
-    return [save_example(finding, folder) for finding in smallest.values()]
+def save_examples(report: Report, checks: Iterable[Check], folder: Path) -> Iterator[str]:
+    """Saves one small case for each requirement and cause, and gives a line about each for the user."""
+    by_id = {check.id: check for check in checks}
+    groups: defaultdict[tuple[str, str], list[tuple[Finding, str]]] = defaultdict(list)
+    for result in report.results:
+        for finding in result.findings:
+            groups[finding.group].append((finding, result.id))
+    for (requirement, cause), seen in groups.items():
+        if example := _smallest(seen, by_id):
+            yield f"Wrote {save_example(example, folder)}"
+        else:
+            yield f"No case file can show `{requirement}: {cause}`, so use its rerun command"
+
+
+def _smallest(seen: list[tuple[Finding, str]], checks: dict[str, Check]) -> Finding | None:
+    """A generated input has been shrunk already, so it is preferred to a fixed call."""
+    if generated := [finding for finding, _ in seen if finding.case is not None]:
+        return min(generated, key=lambda finding: len(_content(finding)))
+    of_one_call = [(each, id) for each, id in seen if each.requirement != req.STATELESS and id in checks]
+    for finding, id in sorted(of_one_call, key=lambda pair: len(pair[0].params or "")):
+        if case := next(islice(checks[id].cases(), finding.first_call, None), None):
+            return replace(finding, case=case_file([case]))
+    return None
 
 
 def save_example(finding: Finding, folder: Path) -> Path:
-    """Named by its content, so that no earlier one is replaced."""
+    """The file is named after its content, so that it replaces no earlier one."""
     content = _content(finding)
     path = folder / f"{finding.requirement.lower()}-{hashlib.sha256(content).hexdigest()[:8]}.json"
     if not path.exists():  # The user may have edited it since.

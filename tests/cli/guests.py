@@ -34,6 +34,14 @@ class BreaksGetIssue(Guest):
         return super().execute(params, context, send)
 
 
+class RetitlesFilteredPulls(Guest):
+    def execute(self, params, context, http):
+        outcome = super().execute(params, context, http)
+        if '"state"' not in params or "output" not in outcome:
+            return outcome
+        return outcome | {"output": outcome["output"].replace('"title":"', '"title":"New: ')}
+
+
 class Crashes(Guest):
     def execute(self, params, context, http):
         raise RuntimeError("\x1b[2J[bold]boom")

@@ -162,3 +162,18 @@ def test_a_failing_generated_input_is_saved_and_replays(certify, small_suite, mo
     certify("--save-cases", "found")
     replay = "--cases", "found", "--only", "custom/*"
     assert [certify(*replay, guest=guest).code for guest in ("BreaksGetIssue", "Sound")] == [1, 0]
+
+
+def test_of_many_fixed_calls_the_one_that_failed_is_saved_and_replays(certify):
+    ran = certify("--save-cases", "found", "--only", "failures/get_repo/every-status", guest="HidesGone")
+    [file] = Path("found").iterdir()
+    assert f"Wrote {file}" in ran.err
+    assert [case["id"] for case in json.loads(file.read_text())["cases"]] == ["failures/get_repo/410"]
+    replay = "--cases", "found", "--only", "custom/*"
+    assert [certify(*replay, guest=guest).code for guest in ("HidesGone", "Sound")] == [1, 0]
+
+
+def test_a_finding_that_no_case_can_show_is_named(certify, monkeypatch):
+    check = Scripted("dispatch/describe", Finding("DISP-12", "has no description"))
+    monkeypatch.setattr(planning, "guest_suite", lambda *_: [check])
+    assert "No case file can show `DISP-12: has no description`" in certify("--save-cases", "found").err

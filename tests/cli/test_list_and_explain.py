@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 
@@ -39,3 +40,19 @@ def test_an_unknown_id_gets_a_suggestion(ghconform, typed, meant):
     ran = ghconform("explain", typed)
     assert ran.code == 2
     assert f"Did you mean {meant}" in ran.err
+
+
+@pytest.mark.parametrize(
+    ("flags", "first", "count"), [((), "199", 1), (("--number=2",), "200", 1), (("--all",), "199", 86)]
+)
+def test_explain_saves_one_of_many_cases_unless_asked_for_all(ghconform, flags, first, count):
+    ran = ghconform("explain", "failures/get_repo/every-status", "--save=saved.json", *flags)
+    cases = json.loads(Path("saved.json").read_text())["cases"]
+    assert (cases[0]["id"], len(cases)) == (f"failures/get_repo/{first}", count)
+    assert ("of 86; --number N takes another" in ran.out) == (count == 1)
+
+
+@pytest.mark.parametrize("number", [0, 2])
+def test_explain_refuses_a_number_that_no_case_has(ghconform, number):
+    ran = ghconform("explain", "failures/get_repo/404", f"--number={number}")
+    assert (ran.code, "numbered from 1 to 1" in ran.err) == (2, True)

@@ -102,6 +102,16 @@ def test_snapshots_catch_a_change_that_certification_allows_and_survive_a_filter
 
 
 @pytest.mark.slow
+def test_a_changed_output_is_shown_under_its_call(run):
+    words = "--ghconform-tools=list_pull_requests", "-klist_pull_requests"
+    assert run(SNAPSHOTS, *words, "--snapshot-update", guest="Sound", whole_suite=True)[0] == 0
+    code, _, output = run(SNAPSHOTS, *words, guest="RetitlesFilteredPulls", whole_suite=True)
+    assert code == 1
+    assert re.findall(r"(?m)^E +In (\S+), with the params \{", output) == ["calls/list_pull_requests/fullest"]
+    assert re.search(r"(?m)^E +\+ +'title': 'New: ", output)
+
+
+@pytest.mark.slow
 def test_in_a_subproject_it_reads_the_commands_settings_and_prints_a_command_that_works(tmp_path):
     inner = tmp_path / "inner"
     (inner / "src").mkdir(parents=True)

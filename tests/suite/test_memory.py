@@ -155,5 +155,5 @@ def test_linked_folders_of_cases_are_read_and_a_broken_link_is_an_error(tmp_path
     "id", ["workflows/from-a-trigger-to-a-rerun", "rules/get_repo/owner/forbidden-characters"]
 )
 def test_the_saved_cases_of_a_check_load_and_pass(certify, id):
-    assert main(["explain", "--no-config", id, "--save=saved.json"]) == 0
+    assert main(["explain", "--no-config", id, "--all", "--save=saved.json"]) == 0
     assert certify("certify", "--no-config", "--cases=saved.json", "--only=custom/*")[0] == 0

@@ -2,7 +2,6 @@
 
 import math
 from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
-from contextlib import closing
 from pathlib import Path
 
 from conformance.cli import Subparsers, options
@@ -58,26 +57,10 @@ def _count(text: str) -> int:
 
 
 def run(arguments: Namespace) -> int:
-    from conformance.app.build import build_target
-    from conformance.app.fuzz.command import FuzzRun
+    from conformance.app.fuzz.command import fuzz
     from conformance.app.planning import TARGET_SETTINGS, rerun_flags
     from conformance.contract import load
-    from conformance.engine.history import History
 
     settings = options.settings_from(arguments)
-    contract = load(settings.contract)
-    run = FuzzRun(arguments, contract, [settings])
-    run.choose()
-    replay = [*options.no_config(arguments), *rerun_flags(settings, (*TARGET_SETTINGS, "strict"))]
-    target = build_target(settings, contract)
-
-    def gaps() -> list[str]:
-        return run.reach.gaps("No valid input was put to", "Raise the budget, or choose tools with --tools.")
-
-    with closing(target.open()) as session:
-        judge = History(target.open_copy).judging(session, settings.call_timeout)
-        campaign = run.campaign(run.reach.counting(judge if target.may_remember else session.judge))
-        run.run(campaign, lambda finding: replay, gaps)
-    if any(settings.strict or each.finding.level == "MUST" for each in campaign.discoveries.values()):
-        return 1
-    return 2 if gaps() else 0
+    replay_flags = [*options.no_config(arguments), *rerun_flags(settings, (*TARGET_SETTINGS, "strict"))]
+    return fuzz(arguments, load(settings.contract), settings, replay_flags)

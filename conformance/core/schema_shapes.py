@@ -22,7 +22,7 @@ Keywords = dict[str, Json]
 
 def shape_of(schema: Json, *documents: Json) -> Shape:
     """A `$ref` is looked up in the schema itself, and then in the documents. Nothing is ever fetched."""
-    return _Reader((schema, *documents)).read(schema, frozenset())
+    return _Reader(References(schema, *documents)).read(schema, frozenset())
 
 
 @dataclass
@@ -36,10 +36,25 @@ class _Merged:
     name: str = ""
 
 
-class _Reader:
-    def __init__(self, documents: tuple[Json, ...]) -> None:
+class References:
+    """Looks up a `$ref` in each of some documents in turn. Nothing is ever fetched."""
+
+    def __init__(self, *documents: Json) -> None:
         resources = (DRAFT202012.create_resource(each) for each in documents if isinstance(each, dict))
         self._resolvers = [Registry().with_resource("", each).resolver() for each in resources]
+
+    def target_of(self, ref: str) -> Json:
+        """The schema that a reference names, or None."""
+        for resolver in self._resolvers:
+            # `referencing` trusts its documents, so a malformed one may raise any of these.
+            with suppress(Unresolvable, AttributeError, TypeError, ValueError):
+                return resolver.lookup(ref).contents
+        return None
+
+
+@dataclass
+class _Reader:
+    references: References
 
     def read(self, schema: Json, above: frozenset[str], beside: tuple[str, ...] = ()) -> Shape:
         """`above` has the references that led to the enclosing values, and `beside` those to this union."""
@@ -78,19 +93,12 @@ class _Reader:
         ref, parts = own.pop("$ref", None), _list(own.pop("allOf", None))
         if isinstance(ref, str) and ref not in merged.refs:
             merged.refs.append(ref)
-            self._merge(self._looked_up(ref), merged, levels - 1)
+            self._merge(self.references.target_of(ref), merged, levels - 1)
             merged.name = ref.rpartition("/")[2]
         for part in parts:
             self._merge(part, merged, levels - 1)
         merged.unions += filter(None, [_list(own.pop("oneOf", None)), _list(own.pop("anyOf", None))])
         merged.keywords = _overlaid(merged.keywords, own)
-
-    def _looked_up(self, ref: str) -> Json:
-        for resolver in self._resolvers:
-            # `referencing` trusts its documents, so a malformed one may raise any of these.
-            with suppress(Unresolvable, AttributeError, TypeError, ValueError):
-                return resolver.lookup(ref).contents
-        return {}
 
     def _parts(self, shape: Shape, above: frozenset[str]) -> Parts:
         keywords, read = shape.keywords, partial(self.read, above=above)

@@ -22,7 +22,7 @@ def in_batches(checks: Sequence[Check]) -> list[list[Check]]:
     checks stay together and in order, so giving up on it comes out the same with any number of workers.
     Long batches come first, so that workers end together; checks of the target as a whole come last.
     """
-    openers = _openers(checks)
+    openers = openers_of(checks)
     rest: defaultdict[str | None, list[Check]] = defaultdict(list)
     for check in checks:
         if check is not openers.get(check.tool):
@@ -38,7 +38,7 @@ def in_lanes(checks: Sequence[Check], suite: Sequence[Check]) -> list[list[Check
     history with any number of workers, and checks that ran together do so again under a filter.
     """
     tools = {check.tool for check in checks}
-    openers = {check.id for check in _openers(each for each in suite if each.tool in tools).values()}
+    openers = {check.id for check in openers_of(each for each in suite if each.tool in tools).values()}
     lanes: defaultdict[int, list[Check]] = defaultdict(list)
     for check in checks:
         lane = LANES if check.tool is None else crc32(check.tool.encode()) % LANES
@@ -46,7 +46,7 @@ def in_lanes(checks: Sequence[Check], suite: Sequence[Check]) -> list[list[Check
     return [lanes[lane] for lane in sorted(lanes)]
 
 
-def _openers(checks: Iterable[Check]) -> dict[str | None, Check]:
+def openers_of(checks: Iterable[Check]) -> dict[str | None, Check]:
     """Each tool's first check that makes a call."""
     openers: dict[str | None, Check] = {}
     for check in checks:

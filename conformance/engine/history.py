@@ -63,17 +63,6 @@ class History:
         self._past += [call for call in calls if _size(call.case) < MAX_REMEMBERED_BYTES]
         return list(reviewed.values())
 
-    def judging(self, session: Session, timeout: float) -> Callable[[Case], list[Finding]]:
-        """`session.judge`, with each call reviewed as a check of its own."""
-
-        def judge(case: Case) -> list[Finding]:
-            began = time.monotonic()
-            findings = session.judge(case)
-            hung = time.monotonic() - began >= timeout
-            return findings if hung else self.review(case.id, case.tool, [case], findings)
-
-        return judge
-
     def _as_seen_in(self, id: str, finding: Finding) -> Finding:
         """One memory may fail thousands of checks. The others point to the one that was shrunk."""
         *after, shrunk_in = finding.after

@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterable
 from contextlib import closing
 from datetime import UTC, datetime
 
@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from conformance.core.errors import CannotRun
 from conformance.engine.batches import batches_of
+from conformance.engine.checks import Check
 from conformance.engine.executor import Attempt, Executor
 from conformance.engine.give_up import GiveUpPolicy
 from conformance.engine.parallel import attempt_in_workers, jobs_for
@@ -20,11 +21,16 @@ from conformance.engine.verdict import conclude, not_run
 MAX_HARNESS_ERRORS = 5
 
 
-def run_plan(plan: Plan, on_result: Callable[[CheckResult], None] = lambda result: None) -> Report:
+def run_plan(
+    plan: Plan,
+    on_result: Callable[[CheckResult], None] = lambda result: None,
+    schedule: Iterable[Check] | None = None,
+) -> Report:
+    """A `schedule` takes the place of the plan's checks. It may choose each by the results before it."""
     started, began = datetime.now(UTC), time.monotonic()
     tally = _Tally(plan.settings.fail_fast)
     try:
-        with closing(_attempts(plan)) as attempts:
+        with closing(_attempts(plan, schedule)) as attempts:
             for attempt in attempts:
                 tally.add(attempt)
                 on_result(attempt.result)
@@ -75,12 +81,12 @@ class _Tally:
         return conclude(run, [self.results.get(check.id) or not_run(check, reason) for check in plan.checks])
 
 
-def _attempts(plan: Plan) -> Generator[Attempt, None, None]:
+def _attempts(plan: Plan, schedule: Iterable[Check] | None) -> Generator[Attempt, None, None]:
     batches = batches_of(plan)
     jobs = min(jobs_for(plan.settings), len({check.tool for check in plan.checks}))
-    if jobs > 1 and plan.listener is None:
+    if jobs > 1 and plan.listener is None and schedule is None:
         yield from attempt_in_workers(plan, batches, jobs)
         return
     with closing(Executor(plan)) as executor:
-        for batch in batches:
+        for batch in batches if schedule is None else [schedule]:
             yield from executor.attempt_all(batch)

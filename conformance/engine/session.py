@@ -30,6 +30,13 @@ class Listener:
     def judged(self, case: Case, findings: list[Finding]) -> None:
         """A call has been judged. The call of its valid twin may have come between."""
 
+    def refused(self, case: Case, refusal: NotApplicable) -> None:
+        """A call could not be put to this kind of target."""
+
+    def wants_more(self) -> bool:
+        """A listener that keeps a budget can end a check after any of its calls."""
+        return True
+
 
 class Session:
     def __init__(self, guest: Guest) -> None:
@@ -97,10 +104,14 @@ class Session:
         refusal: NotApplicable | None = None
         judged = 0
         for index, case in enumerate(cases):
+            if index and not all(listener.wants_more() for listener in self.listeners):
+                break
             try:
                 findings = self.examine(case)
             except NotApplicable as error:
                 refusal = error
+                for listener in self.listeners:
+                    listener.refused(case, error)
                 continue
             judged += 1
             showing.update({finding.group for finding in findings})

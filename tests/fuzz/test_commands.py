@@ -35,13 +35,13 @@ def test_a_time_budget_ends_the_run(ghconform):
 
 
 def test_a_finding_is_shrunk_saved_and_replayed(ghconform, monkeypatch):
-    monkeypatch.setattr("conformance.suites.properties.explore.SHRINK_SECONDS", 600)
+    monkeypatch.setattr("conformance.engine.shrink.SHRINK_SECONDS", 600)
     code, out = ghconform(
         fuzz("DropsPercentSigns", "--only properties/remove_issue_label/name --examples 500")
     )
     (case,) = saved_cases()
     assert (code, out.count("FAILED REQ-03")) == (1, 1)
-    assert case["params"]["name"] in ("%", "%2F", "%2e", "%00", "%2e%2e")
+    assert case["params"]["name"] == "%"
     code, out = ghconform(re.search("replay +ghconform (.*)", out)[1])
     assert (code, "FAILED REQ-03" in out) == (1, True)
     assert ghconform("certify --cases ghconform-findings --only 'custom/*'")[0] == 0
@@ -75,7 +75,7 @@ def test_fail_fast(ghconform):
 
 def test_a_guest_that_always_crashes_ends_the_run(ghconform):
     code, out = ghconform(fuzz("Crashes", "--time 600"))
-    assert (code, "Seed 1: 3 inputs" in out, "\x1b" in out) == (1, True, False)
+    assert (code, "gave no well-formed outcome in any check" in out, "\x1b" in out) == (1, True, False)
 
 
 def test_an_interrupted_run_keeps_its_findings(ghconform):

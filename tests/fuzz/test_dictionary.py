@@ -6,9 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from conformance.app.fuzz import dictionary
-from conformance.app.fuzz.literals import literals_of
+from conformance.app.fuzz.summary import dictionary_line
+from conformance.app.literals import literals_of
 from conformance.core.settings import Settings
+from conformance.suites.literals import dictionary
 from tests.built_in import CONTRACT
 
 GUEST = """
@@ -49,23 +50,26 @@ def _in_a_folder_of_its_own(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("condition", "shown"),
     [
-        ('params["title"] == "do not merge"', 'params.title = "do not merge"'),
-        ('params["body"].startswith("/deploy")', 'params.body = "/deploy'),
-        ('body["state"] == "quarantined"', 'body.state = "quarantined"'),
-        ('body["user"]["login"].endswith("[helper]")', "body.user.login = "),
-        ('body["shadow_banned"] is True', "body.shadow_banned = true"),
-        ('body["tier"] == "legacy-plan"', 'body.tier = "legacy-plan"'),
-        ('replies[0]["status"] >= 400 and "try a mirror" in body["message"]', 'body.message = "try a mirror'),
-        ('"x-retired-on" in headers', "headers.x-retired-on = "),
-        ('headers["x-cache"] == "STALE"', 'headers.x-cache = "STALE"'),
+        ('params["title"] == "do not merge"', 'params.title is "do not merge"'),
+        ('params["body"].startswith("/deploy")', 'params.body is "/deploy'),
+        ('body["state"] == "quarantined"', 'body.state is "quarantined"'),
+        ('body["user"]["login"].endswith("[helper]")', "body.user.login is "),
+        ('body["shadow_banned"] is True', "body.shadow_banned is true"),
+        ('body["tier"] == "legacy-plan"', 'body.tier is "legacy-plan"'),
+        (
+            'replies[0]["status"] >= 400 and "try a mirror" in body["message"]',
+            'body.message is "try a mirror',
+        ),
+        ('"x-retired-on" in headers', "headers.x-retired-on is "),
+        ('headers["x-cache"] == "STALE"', 'headers.x-cache is "STALE"'),
     ],
 )
 def test_a_magic_string_is_found_with_the_dictionary_alone(ghconform, condition, shown):
     write({"magic.py": GUEST.format(condition)})
     line = "fuzz --python magic --tools create_issue --seed 1 --fail-fast"
     code, out = ghconform(f"{line} --examples 10000")
-    assert (code, f"It takes {shown}" in out) == (1, True), out
-    assert out.count("It takes") <= 2
+    assert (code, shown in (sentence := re.search("It shows when .*", out)[0])) == (1, True), out
+    assert sentence.count(", and ") <= 1
     assert ghconform(re.search("replay +ghconform (.*)", out)[1])[0] == 1
     assert ghconform(f"{line} --examples 600 --no-dictionary")[0] == 0
 
@@ -166,4 +170,4 @@ def test_a_broken_component_has_fewer_words_and_raises_nothing():
 def test_a_cut_dictionary_says_how_much_was_cut(monkeypatch):
     monkeypatch.setattr(dictionary, "MAX_WORDS", 2)
     cut = dictionary.Dictionary(CONTRACT, [(Path("a"), ["a", "b", "c", "d", "e", "a"])])
-    assert str(cut) == "2 literals (3 more are left out) from 1 file"
+    assert dictionary_line(cut) == "2 literals (3 more are left out) from 1 file"

@@ -6,27 +6,27 @@ from urllib.parse import unquote
 
 import pytest
 from hypothesis import strategies as st
-from hypothesis.internal.conjecture.providers import HypothesisProvider
 
 from conformance.contract import load
 from conformance.contract.params import rule_on
 from conformance.core.cases import ExpectedSuccess, Latitude
 from conformance.core.jsonvalue import parse
-from conformance.suites.properties.answers import feed_trials
-from conformance.suites.properties.calls import slot_trials, whole_call_trials
+from conformance.engine.trials import case_for
+from conformance.suites.properties.answers import feed_calls
+from conformance.suites.properties.calls import slot_calls, whole_calls
 from conformance.suites.properties.catalogue import rule_of, ruled_slots
-from conformance.suites.properties.explore import Search
+from conformance.suites.properties.seeding import examples_of
 from tests.built_in import TOOLS, properties, slots_of
 
 SLOTS = [slot for tool in TOOLS.values() for slot in ruled_slots(tool)]
 ONE_OF_EACH_KIND = {(rule_of(slot), slot.field.form, slot.field.max): slot for slot in SLOTS}.values()
 
 
-def drawn(trials, examples):
-    found = []
-    Search(trials.map(lambda cases: [cases]), "test", examples).visit(found.append)
+def drawn(strategy, tool, examples):
+    """The cases of each example."""
+    found = examples_of(strategy, "test", examples)
     assert found
-    return found
+    return [[case_for("id", tool, call) for call in calls] for calls in found]
 
 
 def test_every_field_has_a_property_unless_it_has_no_rule():
@@ -39,7 +39,7 @@ def test_every_field_has_a_property_unless_it_has_no_rule():
 
 @pytest.mark.parametrize("slot", ONE_OF_EACH_KIND, ids=lambda slot: f"{slot.tool.name}/{slot.name}")
 def test_a_valid_value_is_accepted_and_a_spoiled_one_makes_no_request(slot):
-    for valid, spoiled, _ in drawn(slot_trials("id", slot), 60):
+    for valid, spoiled, _ in drawn(slot_calls(slot), slot.tool, 60):
         assert not valid.rejects, valid.params
         assert valid.latitude is Latitude.EXACT, valid.params
         assert spoiled.rejects, spoiled.params[:300]
@@ -47,7 +47,7 @@ def test_a_valid_value_is_accepted_and_a_spoiled_one_makes_no_request(slot):
 
 @pytest.mark.parametrize("tool", TOOLS.values(), ids=TOOLS)
 def test_a_whole_valid_call_is_accepted(tool):
-    for valid, _ in drawn(whole_call_trials("id", tool), 10):
+    for valid, _ in drawn(whole_calls(tool), tool, 10):
         assert not valid.rejects, valid.params
         assert rule_on(tool, valid.params).schema != "forbids", valid.params
 
@@ -69,7 +69,9 @@ def test_a_whole_valid_call_is_accepted(tool):
 )
 def test_no_accepted_value_leaves_its_endpoint(tool, field, prefix, suffix):
     (slot,) = [slot for slot in slots_of(tool) if slot.name == field]
-    for case in (case for trial in drawn(slot_trials("id", slot), 150) for case in trial if not case.rejects):
+    for case in (
+        case for trial in drawn(slot_calls(slot), slot.tool, 150) for case in trial if not case.rejects
+    ):
         path = case.exchanges[0].request.path
         inner = path[len(prefix) : len(path) - len(suffix)]
         assert (prefix + inner + suffix, unquote(inner)) == (path, parse(case.params)[field])
@@ -80,7 +82,9 @@ def test_no_accepted_value_leaves_its_endpoint(tool, field, prefix, suffix):
 @pytest.mark.parametrize("field", ["author", "involves", "repository", "repo.right", "owner"])
 def test_no_accepted_value_adds_a_qualifier(field):
     (slot,) = [slot for slot in slots_of("search_issues") if slot.name == field]
-    for case in (case for trial in drawn(slot_trials("id", slot), 100) for case in trial if not case.rejects):
+    for case in (
+        case for trial in drawn(slot_calls(slot), slot.tool, 100) for case in trial if not case.rejects
+    ):
         terms = case.exchanges[0].request.query["q"].removeprefix("crash in:title").split()
         qualifiers = [term.split(":")[0] for term in terms]
         assert len(set(qualifiers)) == len(terms) == "".join(terms).count(":"), terms
@@ -90,7 +94,7 @@ def test_no_accepted_value_adds_a_qualifier(field):
 
 def test_the_pages_of_a_feed_partition_its_issues_or_hit_the_scan_limit():
     endings = set()
-    for pages in drawn(feed_trials("id", TOOLS["list_issues"]), 150):
+    for pages in drawn(feed_calls(TOOLS["list_issues"]), TOOLS["list_issues"], 150):
         limit = parse(pages[0].params)["limit"]
         answered = [page for page in pages if isinstance(page.outcome, ExpectedSuccess)]
         assert answered == pages[: len(answered)]
@@ -118,7 +122,7 @@ ODD_SLOTS = [slot for tool in (*ODD_TOOLS, ODD.tools["create_pr_review"]) for sl
     ids=lambda slot: f"{slot.tool.name}/{slot.name}",
 )
 def test_a_forks_odd_field_gets_valid_and_spoiled_values_too(slot):
-    trials = drawn(slot_trials("id", slot), 25)
+    trials = drawn(slot_calls(slot), slot.tool, 25)
     for valid, spoiled, _ in trials:
         assert (valid.rejects, valid.latitude) == (False, Latitude.EXACT), valid.params[:600]
         assert spoiled.rejects, spoiled.params[:300]
@@ -126,7 +130,7 @@ def test_a_forks_odd_field_gets_valid_and_spoiled_values_too(slot):
 
 @pytest.mark.parametrize("tool", ODD_TOOLS, ids=lambda tool: tool.name)
 def test_a_forks_odd_tool_gets_whole_valid_calls(tool):
-    calls = [valid for valid, _ in drawn(whole_call_trials("id", tool), 40)]
+    calls = [valid for valid, _ in drawn(whole_calls(tool), tool, 40)]
     assert {(call.rejects, call.latitude) for call in calls} == {(False, Latitude.EXACT)}
     assert len({parse(call.params)["short"] for call in calls}) > 5
 
@@ -135,14 +139,16 @@ def test_the_inputs_do_not_depend_on_what_source_is_imported(tmp_path_factory, m
     """Left alone, Hypothesis mixes in the constants of every local module."""
     folder = tmp_path_factory.mktemp("source")
     (folder / "many_constants.py").write_text(f"NUMBERS = {list(range(777_000, 777_300))}")
-    numbers = st.integers(0, 10**6).map(lambda number: [number])
-    before = drawn(numbers, 300)
+    numbers = st.integers(0, 10**6)
+    before = examples_of(numbers, "seed", 300)
     monkeypatch.syspath_prepend(folder)
     importlib.import_module("many_constants")
-    assert drawn(numbers, 300) == before
+    assert examples_of(numbers, "seed", 300) == before != examples_of(numbers, "another seed", 300)
 
 
-def test_a_search_fails_loudly_if_hypothesis_renames_what_is_patched(monkeypatch):
-    monkeypatch.delattr(HypothesisProvider, "_maybe_draw_constant")
-    with pytest.raises(AttributeError, match="does not have the attribute '_maybe_draw_constant'"):
-        drawn(st.just([]), 1)
+def test_drawn_values_keep_to_their_bounds_and_reach_both_small_and_large_ones():
+    strategy = st.tuples(st.integers(1, 2**64), st.floats(0.5, 2), st.binary(min_size=1, max_size=3))
+    integers, floats, blobs = zip(*examples_of(strategy, "seed", 200), strict=True)
+    assert {1, 2**64} <= set(integers)
+    assert any(2 < each < 100 for each in integers)
+    assert (min(floats), max(floats), set(map(len, blobs))) == (0.5, 2, {1, 2, 3})

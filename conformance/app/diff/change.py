@@ -90,7 +90,11 @@ def conduct_line(seen: Observation) -> str:
 
 def works(seen: Observation) -> bool:
     """Whether the guest took the call and finished it. If neither does, their likeness shows nothing."""
-    return accepts(seen) and not isinstance(seen.outcome, ImplementationFault)
+    return accepts(seen) and not breaks_down(seen)
+
+
+def breaks_down(seen: Observation) -> bool:
+    return isinstance(seen.outcome, ImplementationFault)
 
 
 def accepts(seen: Observation) -> bool:

@@ -4,15 +4,17 @@ import random
 import sys
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
-from contextlib import closing, redirect_stdout
+from contextlib import ExitStack, closing, redirect_stdout
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from conformance.app.build import build_target
 from conformance.app.diff import notes
-from conformance.app.diff.survey import DeclaredCheck, Survey
+from conformance.app.diff.survey import BOTH_BREAK_DOWN, SchemaCheck, Survey
 from conformance.app.fuzz.campaign import FIXED, Campaign, Tally
 from conformance.app.fuzz.command import FuzzRun
-from conformance.app.fuzz.literals import literals_of
+from conformance.app.literals import literals_of
 from conformance.app.planning import rerun_flags
 from conformance.contract import Contract
 from conformance.core.documents import write_atomically
@@ -20,7 +22,10 @@ from conformance.core.errors import CannotRun, NotApplicable
 from conformance.core.findings import Finding
 from conformance.core.inputs import note_input
 from conformance.core.settings import Settings
-from conformance.engine.checks import Check
+from conformance.engine.batches import openers_of
+from conformance.engine.checks import CaseCheck, Check
+from conformance.engine.session import Session
+from conformance.engine.target import Target
 from conformance.reports import files
 from conformance.reports.text import plural
 from conformance.suites.guest import fixed_checks
@@ -33,6 +38,41 @@ _WHY_NOT_COMPARED = (
 )
 
 
+@dataclass
+class _GuestPair(Target):
+    """Both guests as one target. Neither is restarted between checks, so they meet the same calls in turn."""
+
+    contract: Contract
+    old: Target
+    new: Target
+    timeout: float
+
+    may_remember = False
+
+    @property
+    def label(self) -> str:
+        return f"{self.old.label} against {self.new.label}"
+
+    def digest(self) -> str:
+        return self.new.digest()
+
+    @cached_property
+    def survey(self) -> Survey:
+        """It is needed before the run starts, because the guests' schemas decide which checks there are."""
+        with ExitStack() as opened:
+            old, new = (opened.enter_context(closing(each.open())) for each in (self.old, self.new))
+            try:
+                with redirect_stdout(sys.stderr):
+                    survey = Survey(self.contract, old, new, self.timeout)
+            except NotApplicable as error:
+                raise CannotRun(str(error)) from None
+            opened.pop_all()
+        return survey
+
+    def open(self) -> Session:
+        return self.survey
+
+
 def diff(arguments: Namespace, contract: Contract, sides: Sequence[Settings]) -> int:
     if arguments.notes:
         _check_output(arguments.notes, sides)
@@ -40,61 +80,92 @@ def diff(arguments: Namespace, contract: Contract, sides: Sequence[Settings]) ->
         arguments.fuzz_seed = arguments.fuzz_seed or 0
         arguments.inputs = arguments.inputs or (None if arguments.seconds else INPUTS_FOR_NOTES)
     run = FuzzRun(arguments, contract, sides)
-    first, second = (build_target(side, contract) for side in sides)
+    old, new = (build_target(side, contract) for side in sides)
+    pair = _GuestPair(contract, old, new, sides[0].call_timeout)
+    with closing(pair.survey):
+        comparison = _Diff(arguments, run, pair)
+        try:
+            run.run(comparison.campaign, pair, comparison.checks())
+        finally:
+            comparison.print_summary(sides)
+    if arguments.notes:
+        write_atomically(arguments.notes, comparison.release_notes().encode())
+    if comparison.campaign.discoveries or pair.survey.differ_beyond_contract:
+        return 1
+    return 2 if comparison.gaps() else 0
 
-    def replay_flags(finding: Finding) -> list[str]:
-        strict = ["--strict"] if finding.level == "SHOULD" else []
-        return ["--no-config", *rerun_flags(sides[finding.cause.startswith("B ")]), *strict]
 
-    def gaps(quote: notes.Quote = str) -> list[str]:
+class _Diff:
+    """Chooses the checks that compare two guests, and words what came of them."""
+
+    def __init__(self, arguments: Namespace, run: FuzzRun, pair: _GuestPair) -> None:
+        self._arguments, self._run, self._pair, self._survey = arguments, run, pair, pair.survey
+        chosen = run.choose([*self._survey.schema_checks(), *fixed_checks(pair.contract)])
+        self._of_schemas = [check for check in chosen if isinstance(check, SchemaCheck)]
+        self._fixed = [check for check in chosen if isinstance(check, CaseCheck)]
+        self._only_declared = run.chosen_tools - {check.tool for check in (*self._fixed, *run.generated)}
+        self.campaign = run.campaign()
+        self.campaign.ignored = [BOTH_BREAK_DOWN.group]
+
+    def checks(self) -> Iterator[Check]:
+        """The schemas come first, outside the budget. Then come the fixed cases, and then random inputs."""
+        yield from self.campaign.outside_the_budget(self._of_schemas)
+        # Both guests are right to lack a tool that the contract has taken away.
+        self._run.chosen_tools -= set(self._pair.contract.removed) - self._compared_tools()
+        if self._arguments.notes:
+            yield from self.campaign.outside_the_budget(self._fixed)
+        else:
+            yield from self.campaign.within_share(
+                _spread(self._fixed, self._run.seed), 0.5 if self._run.generated else 1
+            )
+        self._survey.inputs_are_random = True
+        yield from self.campaign.rounds(self._run.generated)
+
+    def gaps(self, quote: notes.Quote = str) -> list[str]:
         """What was chosen and could not be compared. Any of it keeps the run from being green."""
-        found = run.reach.gaps("Nothing was compared in", _WHY_NOT_COMPARED, quote)
-        if survey.gave_up:
+        opening = "Nothing was compared in"
+        found = self._run.gaps(self.campaign, self._compared_tools(), opening, _WHY_NOT_COMPARED, quote)
+        if self._survey.gave_up:
             found.append("A guest kept giving no outcome, so not all that the schemas declare was tried.")
-        if declared and survey.has_no_description:
+        if self._of_schemas and self._survey.has_no_description:
             found.append("Neither guest gave its schema, so the schemas were not compared.")
-        if campaign.stopped_because and not found:
+        if self.campaign.stopped_because and not found:
             found.append("The run ended before its budget was spent.")
         return found
 
-    def summary() -> list[str]:
-        comparison = survey.comparison
-        lines = [f"A is {first.label}", f"B is {second.label}"]
-        lines += [
-            *notes.terminal_lines(survey.ledger.entries(), has_gaps=bool(gaps())),
-            *_beyond_the_budget(campaign),
-            *_unsteady(survey, str),
+    def print_summary(self, sides: Sequence[Settings]) -> None:
+        def replay_flags(finding: Finding) -> list[str]:
+            strict = ["--strict"] if finding.level == "SHOULD" else []
+            return ["--no-config", *rerun_flags(sides[finding.group in comparison.of_new_guest]), *strict]
+
+        comparison, gaps = self._survey.comparison, self.gaps()
+        lines = [
+            f"A is {self._pair.old.label}",
+            f"B is {self._pair.new.label}",
+            *notes.terminal_lines(self._survey.ledger.entries(), has_gaps=bool(gaps)),
+            *self._beyond_the_budget(),
+            *_unsteady(self._survey, str),
+            *(f"Allowed, {plural(n, 'input')}: {kind}" for kind, n in comparison.free.most_common()),
         ]
-        lines += [f"Allowed, {plural(n, 'input')}: {kind}" for kind, n in comparison.free.most_common()]
         if comparison.shared:
             lines.append(f"Both depart from the contract alike on {plural(comparison.shared, 'input')}")
-        return lines
+        self._run.print_summary(self.campaign, replay_flags, self._compared_tools(), gaps, lines)
 
-    with closing(first.open()) as one, closing(second.open()) as other:
-        with redirect_stdout(sys.stderr):
-            try:
-                survey = Survey(contract, one, other, run.reach)
-            except NotApplicable as error:
-                raise CannotRun(str(error)) from None
-            chosen = run.choose([*survey.checks(), *fixed_checks(contract)])
-            declared = [check.tool for check in chosen if isinstance(check, DeclaredCheck)]
-            survey.read_schemas(declared)
-        campaign = run.campaign(survey.examine)
-        fixed = [check for check in chosen if not isinstance(check, DeclaredCheck)]
-        survey.count_schema_calls(run.reach.chosen - {check.tool for check in (*fixed, *campaign.generated)})
-        campaign.fixed = fixed if arguments.notes else _spread(fixed, run.seed)
-        campaign.all_fixed = bool(arguments.notes)
-        campaign.broke_down = lambda: survey.broke_down
-        run.run(campaign, replay_flags, gaps, summary)
-    if arguments.notes:
-        limits = [*gaps(notes.code), *_beyond_the_budget(campaign), *_selection(arguments)]
+    def release_notes(self) -> str:
+        campaign, pair = self.campaign, self._pair
+        limits = [*self.gaps(notes.code), *self._beyond_the_budget(), *_selection(self._arguments)]
         limits += [f"The run stopped early: {campaign.stopped_because}."] if campaign.stopped_because else []
-        method = " ".join([_method(contract, campaign), *_unsteady(survey, notes.code)])
-        text = notes.markdown(first.label, second.label, survey.ledger.entries(), limits, method)
-        write_atomically(arguments.notes, text.encode())
-    if campaign.discoveries or survey.differ_beyond_contract:
-        return 1
-    return 2 if gaps() else 0
+        method = " ".join([_method(pair.contract, campaign), *_unsteady(self._survey, notes.code)])
+        return notes.markdown(pair.old.label, pair.new.label, self._survey.ledger.entries(), limits, method)
+
+    def _compared_tools(self) -> set[str | None]:
+        """A call that was built from the schemas counts only for a tool that no other check is about."""
+        return self._survey.compared_tools | (self._survey.tools_tried_by_schema & self._only_declared)
+
+    def _beyond_the_budget(self) -> Iterator[str]:
+        if left := sum(check.id not in self.campaign.done for check in self._fixed):
+            hint = "" if self._arguments.notes else "; --markdown FILE runs them all"
+            yield f"{left:,} of {plural(len(self._fixed), 'fixed check')} did not run{hint}."
 
 
 def _check_output(path: Path, sides: Sequence[Settings]) -> None:
@@ -107,14 +178,9 @@ def _check_output(path: Path, sides: Sequence[Settings]) -> None:
 
 def _spread(checks: Sequence[Check], seed: int) -> list[Check]:
     """Orders the checks so that a small budget meets each tool's plain call, and then some of everything."""
+    openers = openers_of(checks)
     shuffled = random.Random(seed).sample(checks, len(checks))
-    return sorted(shuffled, key=lambda check: check.id != f"calls/{check.tool}/smallest")
-
-
-def _beyond_the_budget(campaign: Campaign) -> Iterator[str]:
-    if left := len(campaign.fixed) - campaign.fixed_done:
-        hint = "" if campaign.all_fixed else "; --markdown FILE runs them all"
-        yield f"{left:,} of {plural(len(campaign.fixed), 'fixed check')} did not run{hint}."
+    return sorted(shuffled, key=lambda check: check is not openers.get(check.tool))
 
 
 def _unsteady(survey: Survey, quote: notes.Quote) -> list[str]:

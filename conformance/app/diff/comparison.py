@@ -22,6 +22,8 @@ class Comparison:
         """Differences that section 9 allows, by kind."""
         self.shared = 0
         """Inputs on which both depart from the contract in the same way."""
+        self.of_new_guest: set[tuple[str, str]] = set()
+        """The groups of the findings that only B shows, and that must therefore be replayed on B."""
 
     def findings(self, case: Case, seen: Sequence[Observation]) -> list[Finding]:
         first, second = found = [judge(case, each) for each in seen]
@@ -30,14 +32,17 @@ class Comparison:
                 self.free[freedom] += 1
             return []
         causes = [{finding.group for finding in findings} for findings in found]
-        one_sided = [
-            replace(finding, cause=f"{side} alone: {finding.cause}")
+        of_old, of_new = (
+            [
+                replace(each, cause=f"{side} alone: {each.cause}")
+                for each in findings
+                if each.group not in others
+            ]
             for side, findings, others in zip(SIDES, found, causes[::-1], strict=True)
-            for finding in findings
-            if finding.group not in others
-        ]
-        if one_sided:
-            return one_sided
+        )
+        self.of_new_guest.update(finding.group for finding in of_new)
+        if of_old or of_new:
+            return of_old + of_new
         apart = findings_for(
             first[0].requirement,
             f"both, in different ways: {first[0].cause}",

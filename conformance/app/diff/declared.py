@@ -6,7 +6,9 @@ from functools import cached_property
 
 from conformance.contract.model import Params
 from conformance.contract.undeclared import name_in
-from conformance.core.jsonvalue import ABSENT, Json, lookup, parse, types_of
+from conformance.core.jsonvalue import ABSENT, Json, lookup, parse
+from conformance.core.schema_shapes import References, shape_of
+from conformance.core.shape import Shape
 
 MAX_DEPTH = 4
 MAX_VALUES = 100_000
@@ -17,8 +19,8 @@ ParamPath = tuple[str, ...]
 Schema = dict[str, Json]
 
 _PROSE = ("title", "description", "examples", "$comment")
-_STRUCTURE = ("properties", "required", "$schema", "$id", "$defs", "definitions")
-_FORMATS = {"date-time": "2026-01-02T03:04:05Z", "date": "2026-01-02", "uri": "https://example.com/"}
+_DEFINITIONS = ("$defs", "definitions")
+_STRUCTURE = ("properties", "required", "$schema", "$id")
 
 
 @dataclass
@@ -33,7 +35,7 @@ class Declaration:
 
     @cached_property
     def params(self) -> dict[ParamPath, Schema]:
-        """Inner ones too, and `()` for the whole. Each says under `required` whether it is."""
+        """The schema of each param and inner param, and of the whole under `()`. `required` is a boolean."""
         return {(): self.schema | {"required": False}, **dict(_params(self.schema, ()))}
 
     @property
@@ -50,42 +52,31 @@ class Declaration:
 
     def call(self, examples: Mapping[str, Json], with_param: ParamPath = ()) -> Params:
         """The required params and one more, each with the example of its name if that suits."""
-        return _object(self.schema, examples, with_param, 0)
+        return _object(shape_of(self.schema), examples, with_param, 0)
 
 
 def declarations(schema_text: str) -> list[Declaration]:
     whole = parse(schema_text)
-    options = lookup(whole, "oneOf")
-    resolver = _Resolver(whole)
-    resolved = (resolver.resolve(option, option) for option in (options if isinstance(options, list) else ()))
-    return [Declaration(option) for option in resolved if isinstance(option, dict)]
+    values_left = MAX_VALUES
 
-
-class _Resolver:
-    def __init__(self, whole: Json) -> None:
-        self._whole = whole
-        self._left = MAX_VALUES
-
-    def resolve(self, value: Json, option: Json, depth: int = 0) -> Json:
-        self._left -= 1
-        if depth > 8 * MAX_DEPTH or self._left < 0:
+    def inlined(value: Json, references: References, depth: int = 0) -> Json:
+        """Two schemas are compared keyword by keyword, so it must not matter which of them uses `$ref`."""
+        nonlocal values_left
+        values_left -= 1
+        if depth > 8 * MAX_DEPTH or values_left < 0:
             return None
         if isinstance(value, list):
-            return [self.resolve(item, option, depth + 1) for item in value]
+            return [inlined(item, references, depth + 1) for item in value]
         if not isinstance(value, dict):
             return value
-        own = {
-            key: self.resolve(inner, option, depth + 1)
-            for key, inner in value.items()
-            if key not in ("$defs", "definitions")
-        }
-        if isinstance(ref := own.get("$ref"), str):
-            path = ref.removeprefix("#/").replace("/", ".")
-            for found in (lookup(option, path), lookup(self._whole, path)):
-                if isinstance(found, dict):
-                    del own["$ref"]
-                    return (self.resolve(found, option, depth + 4) or {}) | own
+        own = {key: inlined(value[key], references, depth + 1) for key in value if key not in _DEFINITIONS}
+        if isinstance(ref := own.get("$ref"), str) and isinstance(target := references.target_of(ref), dict):
+            del own["$ref"]
+            return (inlined(target, references, depth + 4) or {}) | own
         return own
+
+    options = (inlined(option, References(option, whole)) for option in _list(lookup(whole, "oneOf")))
+    return [Declaration(option) for option in options if isinstance(option, dict)]
 
 
 def _table(value: Json) -> Schema:
@@ -119,40 +110,39 @@ def _bare(schema: Schema) -> Schema:
     }
 
 
-def _object(schema: Schema, examples: Mapping[str, Json], wanted: ParamPath, depth: int) -> Params:
-    members, required = _members(schema)
-    choices = _list(schema.get("anyOf")) or _list(schema.get("oneOf"))
-    required += _list(lookup(choices[0], "required")) if choices else []
+def _object(shape: Shape, examples: Mapping[str, Json], wanted: ParamPath, depth: int) -> Params:
     return {
         name: _value(name, inner, examples, wanted[1:] if wanted[:1] == (name,) else (), depth + 1)
-        for name, inner in members.items()
-        if depth < MAX_DEPTH and (name in required or wanted[:1] == (name,))
+        for name, inner in shape.branches[0].fields.items()
+        if depth < MAX_DEPTH and (not inner.optional or wanted[:1] == (name,))
     }
 
 
-def _value(name: str, schema: Schema, examples: Mapping[str, Json], wanted: ParamPath, depth: int) -> Json:
-    if stated := [each for each in _list(schema.get("enum")) if each is not None]:
-        return stated[-1]
-    types = types_of(schema)
-    example = examples.get(name)
-    if "array" in types:
-        item = _value(name, _table(schema.get("items")), {}, wanted, depth + 1) if depth < MAX_DEPTH else ""
-        own = [item] * _at_least(schema, "minItems", 1)
-        return example if isinstance(example, list) and not wanted else own
-    if "object" in types:
-        return _table(example) | _object(schema, examples, wanted, depth)
-    if "boolean" in types:
+def _value(name: str, shape: Shape, examples: Mapping[str, Json], wanted: ParamPath, depth: int) -> Json:
+    """A value within the schema's bounds that is unlike its default, so that its effect on a call shows."""
+    example = examples.get(name, ABSENT)
+    shape = shape.branch_for(example)
+    schema = dict(shape.keywords)
+    if shape.values:
+        return shape.values[-1]
+    if shape.kind == "array":
+        item = _value(name, shape.item, {}, wanted, depth + 1) if depth < MAX_DEPTH else ""
+        return (
+            example if isinstance(example, list) and not wanted else [item] * _at_least(schema, "minItems", 1)
+        )
+    if shape.kind == "object":
+        return _table(example) | _object(shape, examples, wanted, depth)
+    if shape.kind == "boolean":
         return schema.get("default") is not True
-    if "const" in schema or _list(schema.get("examples")):
-        return schema["const"] if "const" in schema else schema["examples"][0]
-    if "integer" in types or "number" in types:
-        least, most = schema.get("minimum"), schema.get("maximum")
-        number = example if type(example) is int else 7
-        number = min(number, most) if type(most) is int else number
-        return max(number, least) if type(least) is int else number
-    text = example if isinstance(example, str) else _FORMATS.get(str(schema.get("format")), "example")
-    most = schema.get("maxLength")
-    return text.ljust(_at_least(schema, "minLength", 0), "x")[: most if type(most) is int else None]
+    if stated := _list(schema.get("examples")):
+        return stated[0]
+    value = shape.example(example, name)
+    if isinstance(value, str):
+        most = schema.get("maxLength")
+        return value.ljust(_at_least(schema, "minLength", 0), "x")[: most if type(most) is int else None]
+    least, most = schema.get("minimum"), schema.get("maximum")
+    value = min(value, most) if type(most) is int else value
+    return max(value, least) if type(least) is int else value
 
 
 def _at_least(schema: Schema, keyword: str, floor: int) -> int:

@@ -1,10 +1,11 @@
 """One of the two guests: which tools it declares, and what it does with a call that we build."""
 
+import time
 from contextlib import suppress
 
 from msgspec.structs import replace
 
-from conformance.app.diff.change import accepts, works
+from conformance.app.diff.change import accepts, breaks_down, works
 from conformance.app.diff.declared import Declaration, declarations
 from conformance.contract.fixtures import json_reply
 from conformance.contract.model import Contract, Params, Tool
@@ -14,10 +15,9 @@ from conformance.core.cases import Case, ExpectedFailure
 from conformance.core.errors import ImplementationFault
 from conformance.core.jsonvalue import dump
 from conformance.core.messages import Description, Failure
+from conformance.engine.give_up import GiveUpPolicy, Responsiveness
 from conformance.engine.judge import Observation
 from conformance.engine.session import Session
-
-MAX_FAULTS_IN_A_ROW = 3
 
 _ANY_REPLY = json_reply({"id": 7, "name": "an example"})
 
@@ -32,10 +32,12 @@ def probe(contract: Contract, name: str, params: Params) -> Case:
 
 
 class Release:
-    def __init__(self, contract: Contract, session: Session) -> None:
+    def __init__(self, contract: Contract, session: Session, timeout: float) -> None:
         self._contract = contract
         self._session = session
-        self._faults = 0
+        self._timeout = timeout
+        self._policy = GiveUpPolicy()
+        self.gave_up = False
         self.working_tools: set[str | None] = set()
         """The tools that took a call which was built from the schemas."""
         self._examples = {
@@ -58,17 +60,20 @@ class Release:
     def has_schemas(self) -> bool:
         return bool(self.declared or self.unnamed)
 
-    @property
-    def gave_up(self) -> bool:
-        return self._faults >= MAX_FAULTS_IN_A_ROW
-
     def observe(self, case: Case) -> Observation:
-        if self.gave_up:
-            return Observation([], ImplementationFault("not asked after several faults in a row"))
+        """Makes a call that was built from the schemas, unless the guest is no longer worth asking."""
+        if reason := self._policy.reason_to_stop() or self._policy.reason_to_skip(case.tool):
+            self.gave_up = True
+            return Observation([], ImplementationFault(f"not asked, because {reason}"))
+        began = time.monotonic()
         seen = self._session.observe(case)
         if works(seen):
             self.working_tools.add(case.tool)
-        self._faults = self._faults + 1 if isinstance(seen.outcome, ImplementationFault) else 0
+        if breaks_down(seen):
+            hung = time.monotonic() - began >= self._timeout
+            self._policy.note(case.tool, Responsiveness.HUNG if hung else Responsiveness.CRASHED)
+        else:
+            self._policy.note(case.tool, Responsiveness.ANSWERED)
         return seen
 
     def lacks_tool(self, seen: Observation) -> bool:
@@ -128,5 +133,5 @@ class Release:
             required <= declaration.names
             and accepts(self._ask(tool.name, self.call(tool.name, by=declaration)))
             and all(map(takes, declaration.names - tool.fields.keys()))
-            and not any(map(takes, tool.fullest.keys() - declaration.names))
+            and not any(map(takes, tool.maximal.keys() - declaration.names))
         )

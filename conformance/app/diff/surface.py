@@ -6,13 +6,21 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from conformance.app.diff.calls import changes_in
-from conformance.app.diff.change import Change, Section, Wording, accepts, before_and_after, conduct_line, cut
+from conformance.app.diff.change import (
+    Change,
+    Section,
+    Wording,
+    accepts,
+    before_and_after,
+    breaks_down,
+    conduct_line,
+    cut,
+)
 from conformance.app.diff.declared import Declaration, ParamPath
 from conformance.app.diff.release import Release, probe
 from conformance.contract.fixtures import json_reply
 from conformance.contract.model import Contract, Params
 from conformance.core.cases import Case
-from conformance.core.errors import ImplementationFault
 from conformance.core.jsonvalue import ABSENT, Json, dump, parse, show
 from conformance.engine.judge import Observation
 
@@ -27,6 +35,10 @@ class _Tried(NamedTuple):
     case: Case
     old: Observation
     new: Observation
+
+    @property
+    def broke_down(self) -> bool:
+        return breaks_down(self.old) or breaks_down(self.new)
 
     def as_change(self, section: Section, template: str, *values: str) -> Change:
         lines = before_and_after(conduct_line(self.old), conduct_line(self.new))
@@ -70,7 +82,7 @@ class ToolSurface:
         tried = self._try((self._new if is_now else self._old).call(self._name))
         lacked = self._old.lacks_tool(tried.old)
         is_declared_by_one = self._has_schemas and was != is_now
-        if lacked != self._new.lacks_tool(tried.new) and not _has_fault(tried):
+        if lacked != self._new.lacks_tool(tried.new) and not tried.broke_down:
             yield tried.as_change(Section.TOOLS, ADDS_TOOL if lacked else REMOVES_TOOL, self._name)
         elif is_declared_by_one and accepts(tried.old) != accepts(tried.new):
             yield tried.as_change(Section.TOOLS, ADDS_TOOL if is_now else REMOVES_TOOL, self._name)
@@ -101,7 +113,7 @@ class ToolSurface:
 
     def _only_one_takes(self, tried: _Tried, name: str) -> bool:
         """For a param that no schema settles, such as an alias."""
-        if accepts(tried.old) == accepts(tried.new) or _has_fault(tried):
+        if accepts(tried.old) == accepts(tried.new) or tried.broke_down:
             return False
         without = self._try(self._new.call(self._name))
         return name not in parse(without.case.params) and accepts(without.old) and accepts(without.new)
@@ -153,10 +165,6 @@ def _choices(old: Declaration, new: Declaration, path: ParamPath) -> list[str]:
     stated = (each.params[path].get("enum") for each in (old, new))
     values = (value for each in stated if isinstance(each, list) for value in each)
     return list(dict.fromkeys(value for value in values if isinstance(value, str)))
-
-
-def _has_fault(tried: _Tried) -> bool:
-    return any(isinstance(seen.outcome, ImplementationFault) for seen in (tried.old, tried.new))
 
 
 def _unordered(value: Json) -> Json:

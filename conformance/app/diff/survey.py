@@ -1,19 +1,16 @@
 """Puts each input to both guests, and keeps what changed from the old one to the new."""
 
-from collections.abc import Collection
 from dataclasses import dataclass
 
 from conformance.app.diff.calls import changes_in, unusual_params
-from conformance.app.diff.change import Section, Wording, cut, works
+from conformance.app.diff.change import Section, Wording, breaks_down, cut, works
 from conformance.app.diff.comparison import Comparison
 from conformance.app.diff.ledger import Ledger, Occasion, Oddness
 from conformance.app.diff.release import Release
 from conformance.app.diff.surface import ToolSurface, whole_guest_changes
-from conformance.app.fuzz.reach import Reach
-from conformance.contract.model import Contract
+from conformance.contract.model import Contract, Tool
 from conformance.contract.requirements import guest as req
 from conformance.core.cases import Case
-from conformance.core.errors import ImplementationFault, NotApplicable
 from conformance.core.findings import Finding
 from conformance.core.jsonvalue import lookup, parse, show
 from conformance.core.messages import Answer, Reply
@@ -26,37 +23,48 @@ REPEATS = 5
 """How often each guest is asked again before a difference counts as a change."""
 
 
+BOTH_BREAK_DOWN = Finding(req.ANSWERS, "neither guest gives an outcome")
+"""It is no difference between the guests, but the give-up policy must hear of it."""
+
+
 @dataclass
-class DeclaredCheck(Check):
-    """Stands for a tool's place in the two schemas, so that `--only` and `--tools` can choose it."""
+class SchemaCheck(Check):
+    """Compares what both schemas say of one tool or, without a tool, of the guest as a whole."""
 
     id: str
     tool: str | None
+    survey: "Survey"
 
     @property
     def requirements(self) -> tuple[str, ...]:
         return (req.DESCRIBES,)
 
     def run(self, session: Session) -> list[Finding]:
-        raise NotApplicable("it compares two guests")
+        """A change of a schema breaks no requirement, so it goes into the notes and makes no finding."""
+        self.survey.compare_schemas(self.tool)
+        return []
 
 
-class Survey:
-    def __init__(self, contract: Contract, old: Session, new: Session, reach: Reach) -> None:
-        self._reach = reach
+class Survey(Session):
+    """A session whose oracle is another guest. Any check that runs on it compares the two."""
+
+    def __init__(self, contract: Contract, old: Session, new: Session, timeout: float) -> None:
+        super().__init__(new.guest)
         self._contract = contract
         self._sessions = old, new
-        self._releases = Release(contract, old), Release(contract, new)
+        self._releases = Release(contract, old, timeout), Release(contract, new, timeout)
         self._surfaces: dict[str, ToolSurface] = {}
         self._listed: set[str] = set()
         self.comparison = Comparison()
         self.ledger = Ledger()
+        self.compared_tools: set[str | None] = set()
+        """The tools in which either guest has finished a valid call."""
         self.unsteady: set[tuple[str, Wording, tuple[str, ...]]] = set()
-        """Differences that one guest also shows against itself, such as a random header."""
+        """The differences that one guest also shows against itself, such as a random header."""
         self.differ_beyond_contract = False
         """Whether only one guest has some tool or param, or they differ on a call outside the contract."""
-        self.broke_down = False
-        """Whether either guest gave no outcome for the last input."""
+        self.inputs_are_random = False
+        """The notes prefer a fixed input to a random one as the example of a change."""
 
     @property
     def gave_up(self) -> bool:
@@ -66,36 +74,40 @@ class Survey:
     def has_no_description(self) -> bool:
         return all(release.description is None for release in self._releases)
 
-    def count_schema_calls(self, tools: set[str]) -> None:
-        """Counts these tools as compared if either guest took a call that was built from the schemas."""
-        for release in self._releases:
-            self._reach.examined |= tools & release.working_tools
-        # Both guests are right to lack a tool that the contract has taken away.
-        self._reach.chosen -= set(self._contract.removed) - self._reach.examined
+    @property
+    def tools_tried_by_schema(self) -> set[str | None]:
+        """The tools in which either guest took a call that was built from the schemas."""
+        return {tool for release in self._releases for tool in release.working_tools}
 
-    def checks(self) -> list[Check]:
+    def schema_checks(self) -> list[Check]:
         declared = (name for release in self._releases for name in release.declared)
         names = dict.fromkeys([*self._contract.tools, *self._contract.removed, *declared])
-        return [DeclaredCheck("declared", None), *(DeclaredCheck(f"declared/{name}", name) for name in names)]
+        return [
+            *(SchemaCheck(f"declared/{name}", name, self) for name in names),
+            SchemaCheck("declared", None, self),
+        ]
 
-    def read_schemas(self, tools: Collection[str | None]) -> None:
-        """Compares what the schemas say of these tools. None stands for what belongs to no tool."""
-        for name in filter(None, tools):
-            self._list(name)
-            for case in self._surface(name).calls:
-                old, new = (release.observe(case) for release in self._releases)
-                self.differ_beyond_contract |= self._note(case, old, new)
-        for change in whole_guest_changes(*self._releases) if None in tools else ():
-            self.ledger.add(Occasion(NO_TOOL), change)
-            self.differ_beyond_contract |= change.wording.section is Section.TOOLS
+    def compare_schemas(self, tool: str | None) -> None:
+        if tool is None:
+            for change in whole_guest_changes(*self._releases):
+                self.ledger.add(Occasion(NO_TOOL), change)
+                self.differ_beyond_contract |= change.wording.section is Section.TOOLS
+            return
+        self._list(tool)
+        for case in self._surface(tool).calls:
+            old, new = (release.observe(case) for release in self._releases)
+            self.differ_beyond_contract |= self._note(case, old, new)
 
-    def examine(self, case: Case) -> list[Finding]:
+    def judge(self, case: Case) -> list[Finding]:
         old, new = seen = [session.observe(case) for session in self._sessions]
-        self.broke_down = any(isinstance(each.outcome, ImplementationFault) for each in seen)
         if works(old) or works(new):
-            self._reach.examined.add(case.tool)
+            self.compared_tools.add(case.tool)
         self._note(case, old, new)
-        return self.comparison.findings(case, seen)
+        return self.comparison.findings(case, seen) or ([BOTH_BREAK_DOWN] if breaks_down(old) else [])
+
+    def close(self) -> None:
+        for session in self._sessions:
+            session.close()
 
     def _surface(self, name: str) -> ToolSurface:
         if name not in self._surfaces:
@@ -121,7 +133,7 @@ class Survey:
         fresh = {
             (name, each.wording, each.names) for each in changes if not self.ledger.has(name, each.wording)
         }
-        if fresh - self.unsteady and not self.broke_down:
+        if fresh - self.unsteady and not (breaks_down(old) or breaks_down(new)):
             for session, first in [*zip(self._sessions, (old, new), strict=True)] * REPEATS:
                 again = changes_in(tool, case, first, session.observe(case))
                 self.unsteady |= fresh & {(name, each.wording, each.names) for each in again}
@@ -143,15 +155,19 @@ class Survey:
         lines += [("reply", _answer_line(answer)) for answer in answers[-1:]]
         replies = [answer for answer in case.answers if isinstance(answer, Reply)]
         unusual = unusual_params(tool, case)
-        area = case.id.partition("/")[0]
-        if area in ("properties", "literals") or any(reply.malformed for reply in replies if answers):
+        if self.inputs_are_random or any(reply.malformed for reply in replies if answers):
             oddness = Oddness.GENERATED
         else:
-            oddness = Oddness.PLAIN if area in ("calls", "declared") and unusual == [] else Oddness.FIXED
+            oddness = Oddness.PLAIN if unusual == [] and _has_usual_replies(tool, case) else Oddness.FIXED
         size = len(case.params) + sum(len(reply.body) for reply in replies if answers)
         is_small = tool and unusual and len(parse(case.params)) <= len(tool.smallest) + 1
         culprits = [each for each in unusual or () if tool and is_small and each in tool.fields]
         return Occasion(name, tuple(lines), oddness, size, tuple(culprits) if len(culprits) == 1 else ())
+
+
+def _has_usual_replies(tool: Tool | None, case: Case) -> bool:
+    usual = [*tool.brief_replies, *(step.usual_reply for step in tool.steps)] if tool else case.answers
+    return all(answer in usual for answer in case.answers)
 
 
 def _answer_line(answer: Answer) -> str:

@@ -1,74 +1,83 @@
-"""Runs fixed cases, and then generated inputs until a budget is spent."""
+"""Gives the run loop checks for as long as a budget lasts, and keeps count of what their inputs show."""
 
+import heapq
 import math
 import time
-from collections import Counter
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import count
+from random import Random
 
-from conformance.app.fuzz.schedule import Generated, turns
-from conformance.contract.requirements import guest as req
 from conformance.core.cases import Case
 from conformance.core.errors import NotApplicable
 from conformance.core.findings import Finding
 from conformance.core.messages import Reply
 from conformance.engine.checks import Check
-from conformance.suites.properties.explore import (
-    Counterexample,
-    EndSearch,
-    Examine,
-    Explorer,
-    counterexamples,
-)
+from conformance.engine.results import CheckResult
+from conformance.engine.session import Listener
+from conformance.engine.trials import RandomCheck, with_case
 
-MAX_BREAKDOWNS_IN_A_ROW = 3
 FIXED = "fixed cases"
+FIRST_ROUND = 3
+LARGEST_ROUND = 100
+"""Rounds are counted in examples. They start small, so that a small budget reaches many checks."""
 _NO_TOOL = "(no tool)"
+
+Group = tuple[str, str]
 
 
 @dataclass
 class Tally:
     inputs: int = 0
     rejected: int = 0
-    """Inputs that the contract rejects."""
+    """The inputs that the contract rejects."""
     findings: int = 0
-    """Inputs that showed at least one finding."""
+    """The inputs that showed at least one finding."""
 
 
 @dataclass
 class Discovery:
+    """All that was seen of one requirement and cause. `finding` is the smallest example."""
+
     finding: Finding
     check_id: str
-    size: int
+    size: float = math.inf
     inputs: int = 0
     tools: set[str] = field(default_factory=set)
+    is_announced: bool = False
 
 
 @dataclass
-class Campaign:
-    generated: Sequence[Generated]
-    examine: Examine
+class Campaign(Listener):
     seed: int
     max_inputs: float = math.inf
     max_seconds: float = math.inf
     fail_fast: bool = False
-    fixed: Sequence[Check] = ()
-    all_fixed: bool = False
-    """Whether they all run, outside the budget. If not, they get up to half of it."""
-    broke_down: Callable[[], bool] = bool
-    """Whether the last input got no outcome, even if that made no finding."""
+    ignored: Collection[Group] = ()
+    """The give-up policy needs these findings, but the user is not shown them."""
     on_input: Callable[["Campaign"], None] = lambda campaign: None
     on_discovery: Callable[[Discovery], None] = lambda discovery: None
 
     total: Tally = field(default_factory=Tally)
-    by_rule: dict[str, Tally] = field(default_factory=dict)
-    by_tool: dict[str, Tally] = field(default_factory=dict)
+    by_rule: defaultdict[str, Tally] = field(default_factory=lambda: defaultdict(Tally))
+    by_tool: defaultdict[str, Tally] = field(default_factory=lambda: defaultdict(Tally))
     not_applicable: Counter[str] = field(default_factory=Counter)
-    discoveries: dict[tuple[str, str], Discovery] = field(default_factory=dict)
-    fixed_done: int = 0
+    given_up: dict[str | None, str] = field(default_factory=dict)
+    """The tools that are no longer asked, each with the reason."""
+    discoveries: dict[Group, Discovery] = field(default_factory=dict)
+    done: set[str] = field(default_factory=set)
+    """The ids of the checks that have run."""
     stopped_because: str = ""
+
     _started: float = field(default_factory=time.monotonic)
-    _breakdowns: int = 0
+    _share: float = 1
+    """How much of the budget may be spent by the end of the current check."""
+    _check: Check | None = None
+    _failures: defaultdict[Group, list[tuple[Finding, Case]]] = field(
+        default_factory=lambda: defaultdict(list)
+    )
+    """What the inputs of the current check have shown so far."""
 
     @property
     def seconds(self) -> float:
@@ -78,103 +87,105 @@ class Campaign:
     def spent(self) -> int:
         return self.total.inputs + self.not_applicable.total()
 
-    def run(self) -> None:
-        try:
-            self._run_fixed(math.inf if self.all_fixed else 0.5 if self.generated else 1)
-        finally:  # after Ctrl-C too, so that no finding is lost
-            for discovery in self.discoveries.values():
-                self.on_discovery(discovery)
-        if self.all_fixed:
-            self.max_inputs += self.spent
-            self.max_seconds += self.seconds
-        for source, explorer in turns(self.generated, self.seed, lambda: self.spent):
-            if self._has_used(1):
+    def wants_more(self) -> bool:
+        is_spent = (
+            self.spent >= self.max_inputs * self._share or self.seconds >= self.max_seconds * self._share
+        )
+        return not is_spent and not self.stopped_because
+
+    def within_share(self, checks: Iterable[Check], share: float) -> Iterator[Check]:
+        """Gives the checks until this share of the budget is spent."""
+        self._share = share
+        for check in checks:
+            if not self.wants_more():
                 return
-            self._explore(source, explorer)
+            self._check = check
+            yield check
 
-    def _has_used(self, share: float) -> bool:
-        is_spent = self.spent >= self.max_inputs * share or self.seconds >= self.max_seconds * share
-        return is_spent or bool(self.stopped_because)
+    def outside_the_budget(self, checks: Iterable[Check]) -> Iterator[Check]:
+        inputs, seconds = self.spent, self.seconds
+        yield from self.within_share(checks, math.inf)
+        self.max_inputs += self.spent - inputs
+        self.max_seconds += self.seconds - seconds
 
-    def _run_fixed(self, share: float) -> None:
-        """A tool that keeps breaking down is passed over. Only a row of such tools ends the run."""
-        given_up: set[str | None] = set()
-        in_a_row: Counter[str | None] = Counter()
-        for check in self.fixed:
-            if self._has_used(share):
+    def rounds(self, checks: Sequence[RandomCheck]) -> Iterator[Check]:
+        """Gives rounds of the checks until the budget is spent.
+
+        The rule that has had the fewest inputs goes next. Going by time would keep a seed from repeating.
+        """
+        self._share = 1
+        by_rule: defaultdict[str, list[RandomCheck]] = defaultdict(list)
+        for check in checks:
+            by_rule[check.rule].append(check)
+        rules = [self._rounds_of(rule, of_rule) for rule, of_rule in by_rule.items()]
+        Random(self.seed).shuffle(rules)
+        queue = [(0.0, index) for index in range(len(rules))]
+        while queue and self.wants_more():
+            had, index = heapq.heappop(queue)
+            if round := next(rules[index], None):
+                self._check, before = round, self.spent
+                yield round
+                self.announce()
+                heapq.heappush(queue, (had + max(self.spent - before, 1) / round.shares, index))
+
+    def _rounds_of(self, rule: str, checks: list[RandomCheck]) -> Iterator[RandomCheck]:
+        order, size = Random(f"{self.seed}/{rule}"), FIRST_ROUND
+        for number in count():
+            if not (checks := [check for check in checks if check.tool not in self.given_up]):
                 return
-            if check.tool in given_up:
-                continue
-            for case in check.cases():
-                if self._has_used(share):
-                    return
-                for each in self._put(check, FIXED, case):
-                    self._keep_if_smaller(check, each)
-                if self._breakdowns:
-                    break
-            self.fixed_done += 1
-            in_a_row[check.tool] = in_a_row[check.tool] + 1 if self._breakdowns else 0
-            if in_a_row[check.tool] >= MAX_BREAKDOWNS_IN_A_ROW:
-                given_up.add(check.tool)
-            self._stop_after(MAX_BREAKDOWNS_IN_A_ROW**2)
+            for check in order.sample(checks, len(checks)):
+                yield replace(check, seed=f"{self.seed}/{number}", examples=size)
+            size = min(size * 2, LARGEST_ROUND)
 
-    def _keep_if_smaller(self, check: Check, counterexample: Counterexample) -> None:
-        discovery = self.discoveries[counterexample.finding.group]
-        if (size := _size(counterexample.case)) < discovery.size:
-            discovery.finding, discovery.check_id, discovery.size = counterexample.with_case(), check.id, size
-
-    def _explore(self, source: Generated, explorer: Explorer) -> None:
-        known = set(self.discoveries)
-        new: dict[tuple[str, str], Counterexample] = {}
-
-        def visit(case: Case) -> None:
-            for each in self._put(source, source.rule, case):
-                if each.finding.group not in known:
-                    new.setdefault(each.finding.group, each)
-            if self._breakdowns or self._has_used(1):
-                raise EndSearch
-
-        try:
-            explorer.visit(visit)
-            for group, counterexample in new.items():
-                self.discoveries[group].finding = counterexample.shrunk(explorer, self.examine)
-        finally:
-            for group in new:
-                self.on_discovery(self.discoveries[group])
-        self._stop_after(MAX_BREAKDOWNS_IN_A_ROW)
-
-    def _stop_after(self, breakdowns: int) -> None:
-        if self._breakdowns >= breakdowns:
-            self.stopped_because = f"{self._breakdowns} inputs in a row got no well-formed outcome"
-
-    def _put(self, check: Check, rule: str, case: Case) -> list[Counterexample]:
-        """One counterexample for each cause."""
-        try:
-            seen = {each.finding.group: each for each in counterexamples(case, self.examine)}
-        except NotApplicable as error:
-            self.not_applicable[str(error)] += 1
-            self.on_input(self)
-            return []
-        broke_down = self.broke_down() or any(requirement == req.ANSWERS for requirement, _ in seen)
-        self._breakdowns = self._breakdowns + 1 if broke_down else 0
-        tool = check.tool or _NO_TOOL
-        for tally in (
-            self.total,
-            self.by_rule.setdefault(rule, Tally()),
-            self.by_tool.setdefault(tool, Tally()),
-        ):
+    def judged(self, case: Case, findings: list[Finding]) -> None:
+        assert self._check
+        shown = {finding.group: finding for finding in findings if finding.group not in self.ignored}
+        rule = self._check.rule if isinstance(self._check, RandomCheck) else FIXED
+        for tally in (self.total, self.by_rule[rule], self.by_tool[self._check.tool or _NO_TOOL]):
             tally.inputs += 1
             tally.rejected += case.rejects
-            tally.findings += bool(seen)
-        for group, counterexample in seen.items():
-            if group not in self.discoveries:
-                self.discoveries[group] = Discovery(counterexample.with_case(), check.id, _size(case))
-            self.discoveries[group].inputs += 1
-            self.discoveries[group].tools.add(tool)
-            if self.fail_fast and counterexample.finding.level == "MUST":
+            tally.findings += bool(shown)
+        for group, finding in shown.items():
+            self._failures[group].append((finding, case))
+            if self.fail_fast and finding.level == "MUST":
                 self.stopped_because = "--fail-fast"
         self.on_input(self)
-        return list(seen.values())
+
+    def refused(self, case: Case, refusal: NotApplicable) -> None:
+        self.not_applicable[str(refusal)] += 1
+        self.on_input(self)
+
+    def ended(self, result: CheckResult) -> None:
+        """Takes a check's own findings, which have been shrunk and held against the earlier calls."""
+        if result.was_skipped:
+            self.given_up[result.tool] = result.reason
+        else:
+            self.done.add(result.id)
+            self._keep(result.findings)
+
+    def finish(self) -> None:
+        """Keeps what an interrupted check had found, and announces all that is left."""
+        self._keep([failures[0][0] for failures in self._failures.values()])
+        self.announce()
+
+    def announce(self) -> None:
+        for discovery in self.discoveries.values():
+            if not discovery.is_announced:
+                discovery.is_announced = True
+                self.on_discovery(discovery)
+
+    def _keep(self, findings: Iterable[Finding]) -> None:
+        for finding in (each for each in findings if each.group not in self.ignored):
+            assert self._check
+            # A finding that depends on earlier calls stands for the others that its check showed.
+            failures = self._failures.get(finding.group) or next(iter(self._failures.values()), [])
+            discovery = self.discoveries.setdefault(finding.group, Discovery(finding, self._check.id))
+            discovery.inputs += len(failures)
+            discovery.tools.add(self._check.tool or _NO_TOOL)
+            if failures and not discovery.is_announced and (size := _size(failures[0][1])) < discovery.size:
+                discovery.finding = with_case(finding, failures[0][1])
+                discovery.check_id, discovery.size = self._check.id, size
+        self._failures.clear()
 
 
 def _size(case: Case) -> int:

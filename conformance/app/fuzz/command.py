@@ -1,20 +1,20 @@
-"""What `ghconform fuzz` and `ghconform diff` share: from flags to a finished campaign."""
+"""`ghconform fuzz`, and what `ghconform diff` shares with it: from the flags to a printed summary."""
 
 import math
 import secrets
 import sys
 from argparse import Namespace
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import redirect_stdout
 from pathlib import Path
 
+from msgspec.structs import replace
+
+from conformance import __version__
+from conformance.app.build import build_target
 from conformance.app.fuzz import summary
-from conformance.app.fuzz.campaign import Campaign, Discovery
-from conformance.app.fuzz.dictionary import Dictionary
-from conformance.app.fuzz.literals import literals_of
-from conformance.app.fuzz.reach import Reach
-from conformance.app.fuzz.schedule import Generated
-from conformance.app.fuzz.sweeps import sweeps
+from conformance.app.fuzz.campaign import Campaign, Discovery, Group
+from conformance.app.literals import literals_of
 from conformance.contract import Contract
 from conformance.core.errors import CannotRun
 from conformance.core.escape import visible
@@ -22,13 +22,40 @@ from conformance.core.findings import Finding
 from conformance.core.settings import Settings
 from conformance.engine.checks import Check
 from conformance.engine.groups import command_line, flag
+from conformance.engine.plan import Plan
+from conformance.engine.results import Run, Selection, SuiteInfo, TargetInfo
+from conformance.engine.runner import run_plan
 from conformance.engine.selection import select
+from conformance.engine.target import Target
 from conformance.reports import files, terminal
 from conformance.reports.saved_cases import save_example
+from conformance.reports.text import plural
+from conformance.suites.literals.dictionary import Dictionary
+from conformance.suites.literals.sweeps import sweep_checks
 from conformance.suites.properties.catalogue import properties
-from conformance.suites.properties.explore import Examine
 
 DEFAULT_SECONDS = 60
+
+
+def fuzz(arguments: Namespace, contract: Contract, settings: Settings, replay_flags: list[str]) -> int:
+    run = FuzzRun(arguments, contract, [settings])
+    run.choose()
+    campaign = run.campaign()
+
+    def examined() -> list[str]:
+        return [tool for tool, tally in campaign.by_tool.items() if tally.inputs > tally.rejected]
+
+    def gaps() -> list[str]:
+        advice = "Raise the budget, or choose tools with --tools."
+        return run.gaps(campaign, examined(), "No valid input was put to", advice)
+
+    try:
+        run.run(campaign, build_target(settings, contract), campaign.rounds(run.generated))
+    finally:
+        run.print_summary(campaign, lambda finding: replay_flags, examined(), gaps())
+    if any(settings.strict or each.finding.level == "MUST" for each in campaign.discoveries.values()):
+        return 1
+    return 2 if gaps() else 0
 
 
 class FuzzRun:
@@ -37,69 +64,105 @@ class FuzzRun:
     def __init__(self, arguments: Namespace, contract: Contract, targets: Sequence[Settings]) -> None:
         files.check_writable({"save-cases": arguments.findings / "case.json"})
         self._arguments = arguments
-        self.reach = Reach(contract.tools, is_filtered=bool(arguments.patterns or arguments.tool_names))
+        self._contract = contract
+        self._settings = targets[0]
+        self._saved: dict[Group, Path] = {}
         self.seed: int = secrets.randbelow(10**9) if arguments.fuzz_seed is None else arguments.fuzz_seed
         read = (file for target in targets if arguments.dictionary for file in literals_of(target))
         self._dictionary = Dictionary(contract, dict(read).items())
-        self._generated: list[Generated] = [
-            *properties(contract, 0, 1),
-            *sweeps(contract, self._dictionary, self.seed),
-        ]
+        self.generated = [*properties(contract, 0, 1), *sweep_checks(contract, self._dictionary, self.seed)]
+        self.chosen_tools: set[str] = set()
 
     def choose(self, others: Sequence[Check] = ()) -> list[Check]:
-        """Applies `--only` and `--tools` to the generated inputs and to `others`, and gives the chosen."""
+        """Applies `--only` and `--tools` to the random checks and to `others`. Gives the chosen others."""
         arguments = self._arguments
-        chosen = select([*others, *self._generated], arguments.patterns or (), arguments.tool_names or ())
-        self.reach.chosen = {check.tool for check in chosen if check.tool}
+        chosen = select([*others, *self.generated], arguments.patterns or (), arguments.tool_names or ())
+        self.chosen_tools = {check.tool for check in chosen if check.tool}
         ids = {check.id for check in chosen}
-        self._generated = [each for each in self._generated if each.id in ids]
+        self.generated = [each for each in self.generated if each.id in ids]
         return [check for check in others if check.id in ids]
 
-    def campaign(self, examine: Examine) -> Campaign:
+    def campaign(self) -> Campaign:
         arguments = self._arguments
         return Campaign(
-            self._generated,
-            examine,
             self.seed,
             max_inputs=arguments.inputs or math.inf,
             max_seconds=arguments.seconds or (math.inf if arguments.inputs else DEFAULT_SECONDS),
             fail_fast=arguments.stop_at_first,
+            on_input=summary.Ticker(terminal.make_console(stderr=True)),
+            on_discovery=self._save,
         )
 
-    def run(
-        self,
-        campaign: Campaign,
-        replay_flags: Callable[[Finding], list[str]],
-        gaps: Callable[[], list[str]],
-        notes: Callable[[], list[str]] = list,
-    ) -> None:
-        """Runs the campaign and prints its summary. `gaps` says what was left unexamined."""
-        console, log = terminal.make_console(), terminal.make_console(stderr=True)
-        saved: dict[tuple[str, str], Path] = {}
-
-        def save(discovery: Discovery) -> None:
-            saved[discovery.finding.group] = save_example(discovery.finding, self._arguments.findings)
-
-        campaign.on_input, campaign.on_discovery = summary.Ticker(log), save
-        log.print(f"Fuzzing with seed {self.seed}" + f", and {self._dictionary}" * self._arguments.dictionary)
+    def run(self, campaign: Campaign, target: Target, checks: Iterable[Check]) -> None:
+        """Runs the checks on the same loop as a certification, with no known failures and no report."""
+        words = f", and {summary.dictionary_line(self._dictionary)}" if self._arguments.dictionary else ""
+        terminal.make_console(stderr=True).print(f"Fuzzing with seed {self.seed}{words}")
+        run = Run(
+            suite=SuiteInfo(__version__, "", 0),
+            target=TargetInfo(target.label, "", target.profile),
+            seed=self.seed,
+            selection=Selection(1, 1),
+            command=(),
+        )
+        plan = Plan(replace(self._settings, fail_fast=False), target, [], [], run, listener=campaign)
         try:
             # What an implementation prints in this process must not mix with the report.
             with redirect_stdout(sys.stderr):
-                campaign.run()
-        except KeyboardInterrupt:
-            campaign.stopped_because = "interrupted"
-            raise
+                stops = run_plan(plan, campaign.ended, checks).stops
         finally:
-            summary.print_counts(console, campaign)
-            for cause, path in saved.items():
-                discovery = campaign.discoveries[cause]
-                words = ["ghconform", "certify", *replay_flags(discovery.finding), *flag("cases", str(path))]
-                summary.print_discovery(
-                    console, discovery, path, command_line([*words, "--only", "custom/*"])
-                )
-            early = [f"Stopped early: {campaign.stopped_because}."] if campaign.stopped_because else []
-            last = f"Seed {self.seed}: {summary.status(campaign)}; {self.reach}"
-            for line in ["", *notes(), *early, *gaps(), f"{last}. INCOMPLETE" if gaps() else last]:
-                console.print(visible(line))
-        if not campaign.total.inputs and (campaign.generated or campaign.fixed):
+            campaign.finish()
+        for stop in reversed(stops):
+            if stop.kind == "interrupted":
+                campaign.stopped_because = stop.kind
+                raise KeyboardInterrupt
+            campaign.stopped_because = stop.reason
+            if stop.kind == "harness-error":
+                raise CannotRun("\n".join(filter(None, [stop.reason, stops[0].detail])))
+        if campaign.not_applicable and not campaign.total.inputs:
             raise CannotRun("no input was put to the implementation")
+
+    def gaps(
+        self,
+        campaign: Campaign,
+        examined: Collection[str | None],
+        opening: str,
+        advice: str,
+        quote: Callable[[str], str] = str,
+    ) -> list[str]:
+        """Names the chosen tools that were not examined in full. Any gap keeps the run from passing."""
+        missed = [quote(tool) for tool in sorted(self.chosen_tools.difference(examined))]
+        gaps = [f"{opening} {plural(len(missed), 'tool')}: {', '.join(missed)}. {advice}"] if missed else []
+        return gaps + [f"Not run: {quote(reason)}." for reason in dict.fromkeys(campaign.given_up.values())]
+
+    def print_summary(
+        self,
+        campaign: Campaign,
+        replay_flags: Callable[[Finding], list[str]],
+        examined: Collection[str | None],
+        gaps: Sequence[str],
+        notes: Sequence[str] = (),
+    ) -> None:
+        if not campaign.spent and isinstance(sys.exception(), CannotRun):
+            return  # The target did not start, and its error says all that there is to say.
+        console = terminal.make_console()
+        summary.print_counts(console, campaign)
+        for group, discovery in campaign.discoveries.items():
+            lines = []
+            if path := self._saved.get(group):
+                words = ["ghconform", "certify", *replay_flags(discovery.finding), *flag("cases", str(path))]
+                lines = [
+                    ("saved", visible(str(path))),
+                    ("replay", command_line([*words, "--only", "custom/*"])),
+                ]
+            summary.print_discovery(console, discovery, lines)
+        early = [f"Stopped early: {campaign.stopped_because}."] if campaign.stopped_because else []
+        every_tool = plural(len({*self._contract.tools, *self.chosen_tools}), "tool")
+        last = f"Seed {self.seed}: {summary.status(campaign)}; "
+        last += f"examined {len(self.chosen_tools.intersection(examined))} of {every_tool}"
+        last += ", narrowed by a filter" if self._arguments.patterns or self._arguments.tool_names else ""
+        for line in ["", *notes, *early, *gaps, f"{last}. INCOMPLETE" if gaps else last]:
+            console.print(visible(line))
+
+    def _save(self, discovery: Discovery) -> None:
+        if discovery.finding.case is not None:
+            self._saved[discovery.finding.group] = save_example(discovery.finding, self._arguments.findings)

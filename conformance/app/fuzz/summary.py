@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Mapping
-from pathlib import Path
 
 from rich.console import Console
 from rich.table import Table
@@ -13,6 +12,13 @@ from conformance.contract.requirements import REQUIREMENTS
 from conformance.core.escape import visible
 from conformance.reports import text
 from conformance.reports.progress import BAR_SECONDS, LINE_SECONDS
+from conformance.suites.literals.dictionary import Dictionary
+
+
+def dictionary_line(dictionary: Dictionary) -> str:
+    cut = f" ({dictionary.left_out:,} more are left out)" if dictionary.left_out else ""
+    words, files = text.plural(len(dictionary.words), "literal"), text.plural(len(dictionary.files), "file")
+    return f"{words}{cut} from {files}"
 
 
 def status(campaign: Campaign) -> str:
@@ -37,7 +43,7 @@ class Ticker:
             self._console.print(status(campaign).ljust(70 if live else 0), end="\r" if live else "\n")
 
 
-def print_discovery(console: Console, discovery: Discovery, saved: Path, replay: str) -> None:
+def print_discovery(console: Console, discovery: Discovery, more: list[tuple[str, str]]) -> None:
     finding = discovery.finding
     word, colour = ("FAILED", "red") if finding.level == "MUST" else ("WARNED", "yellow")
     console.print(Text.assemble("\n", (word, f"bold {colour}"), (f" {text.headline(finding)}", "bold")))
@@ -49,8 +55,7 @@ def print_discovery(console: Console, discovery: Discovery, saved: Path, replay:
         ),
         ("found by", discovery.check_id),
         *text.evidence(finding),
-        ("saved", visible(str(saved))),
-        ("replay", replay),
+        *more,
     ]
     for label, line in lines:
         console.print(Text.assemble((f"  {label:<11}", "dim"), line))

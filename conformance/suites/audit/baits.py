@@ -158,9 +158,7 @@ def generated_texts(seed: int, id: str, examples: int) -> list[str]:
 @cache
 def _pool(seed: int, size: int) -> list[str]:
     """Drawn once, since a run of Hypothesis costs more than a parameter's calls."""
-    from conformance.suites.properties.explore import Search
+    from conformance.suites.properties.seeding import examples_of
     from conformance.suites.properties.text import hostile_text
 
-    texts: list[str] = []
-    Search(hostile_text.map(lambda text: [text]), f"{seed}/audit", size).visit(texts.append)  # type: ignore[arg-type, list-item]
-    return list(dict.fromkeys(filter(None, texts)))
+    return list(dict.fromkeys(filter(None, examples_of(hostile_text, f"{seed}/audit", size))))

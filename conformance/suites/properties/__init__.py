@@ -1,1 +1,1 @@
-"""Generated cases: Hypothesis strategies, and the checks that run and shrink them."""
+"""Random inputs: Hypothesis strategies that follow the contract's rules, and the checks that use them."""

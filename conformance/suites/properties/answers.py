@@ -1,22 +1,25 @@
-"""Generated answers: any status and body, listings to compact, and feeds of issues."""
+"""Strategies for the answers to a call: any status and body, listings to compact, and feeds of issues."""
 
 from functools import cache
 
 from hypothesis import strategies as st
 
 from conformance.contract.compaction import Kept
-from conformance.contract.issue_scan import MAX_SCANNED_PAGES, page_of
+from conformance.contract.issue_scan import MAX_SCANNED_PAGES
 from conformance.contract.model import Tool
-from conformance.contract.predict import predict
-from conformance.contract.steps import Step
-from conformance.contract.stock import stock_answers
-from conformance.core.cases import Case, ExpectedRequest
+from conformance.contract.steps import Stage
 from conformance.core.jsonvalue import Json, dump, with_value
-from conformance.core.messages import KINDS, Answer, HostFailure, Reply
+from conformance.core.messages import KINDS, HostFailure, Reply
 from conformance.core.shape import VariantSet
-from conformance.engine.trials import case_for
-from conformance.suites.properties.calls import Trials
-from conformance.suites.properties.text import any_text, json_values, objects, scalars
+from conformance.core.trial import Call, ScriptedReply
+from conformance.suites.properties.calls import Calls
+from conformance.suites.properties.text import (
+    any_text,
+    json_values,
+    objects,
+    scalars,
+    with_one_value_replaced,
+)
 from conformance.suites.replies.samples import ReplySamples
 from conformance.suites.replies.tables import words
 
@@ -25,8 +28,13 @@ _HOST_CODES = (None, "github_api_timeout", "github_api_redirect_denied", "proxy_
 _WITHOUT_BODY = (204, 205, 304)
 
 
-def _reply(status: int, body: bytes) -> Reply:
-    return Reply(status, b"" if status in _WITHOUT_BODY else body, provenance="generated")
+def _answered(tool: Tool, stage: Stage, answer: ScriptedReply | HostFailure) -> Call:
+    plain = Call(tool.name, tool.smallest | stage.params)
+    return Call(tool.name, plain.params, (*stage.before, answer, *stage.after), plain)
+
+
+def _reply(status: int, body: bytes) -> ScriptedReply:
+    return ScriptedReply.of(Reply(status, b"" if status in _WITHOUT_BODY else body, provenance="generated"))
 
 
 def _encoded(value: Json) -> bytes:
@@ -34,7 +42,7 @@ def _encoded(value: Json) -> bytes:
 
 
 @cache
-def _answers() -> st.SearchStrategy[Answer]:
+def _answers() -> st.SearchStrategy[ScriptedReply | HostFailure]:
     keys = st.sampled_from(_MEANINGFUL_KEYS)
     values = json_values(keys, depth=1) | st.sampled_from(["Validation Failed", "validation FAILED"])
     whole = (objects(keys, values) | values).map(_encoded)
@@ -62,27 +70,21 @@ def described_bodies(samples: ReplySamples) -> st.SearchStrategy[Json]:
     return st.tuples(st.lists(numbers, max_size=24), numbers, any_text).map(body)
 
 
-def described_trials(id: str, tool: Tool) -> Trials:
-    """A reply that GitHub's description allows, to each request of a call."""
+def described_calls(tool: Tool) -> Calls:
+    """Gives each request of a call a reply that GitHub's description allows."""
     stages = [ReplySamples(tool, stage.suffix) for stage in tool.stages]
 
-    def trial(bodies: tuple[Json, ...]) -> list[Case]:
-        pairs = zip(stages, bodies, strict=True)
-        return [case_for(id, tool, samples.call(body, provenance="generated")) for samples, body in pairs]
+    def calls(bodies: tuple[Json, ...]) -> list[Call]:
+        return [
+            samples.call(body, provenance="generated") for samples, body in zip(stages, bodies, strict=True)
+        ]
 
-    return st.tuples(*map(described_bodies, stages)).map(trial)
+    return st.tuples(*map(described_bodies, stages)).map(calls)
 
 
-def answer_trials(id: str, tool: Tool) -> Trials:
-    """Any answer to each step."""
-    usual = stock_answers(tool)
-
-    def case(answer: Answer, step: Step) -> Case:
-        return predict(
-            id, tool, tool.smallest, lambda sent: answer if tool.step_of(sent) is step else usual(sent)
-        )
-
-    return _answers().map(lambda answer: [case(answer, step) for step in tool.steps])
+def any_answer_calls(tool: Tool) -> Calls:
+    """Gives each request of a call any answer at all."""
+    return _answers().map(lambda answer: [_answered(tool, stage, answer) for stage in tool.stages])
 
 
 def _shaped(kept: Kept) -> st.SearchStrategy[Json]:
@@ -94,47 +96,36 @@ def _shaped(kept: Kept) -> st.SearchStrategy[Json]:
     return holder | st.none() if kept.holder == "object or null" else holder
 
 
-def with_one_value_replaced(value: Json, route: bytes, other: Json) -> Json:
-    """Each byte of `route` picks the key or index to follow."""
-    if not route or not value or not isinstance(value, dict | list):
-        return other
-    copy = value.copy()
-    key = (list(value) if isinstance(value, dict) else range(len(value)))[route[0] % len(value)]
-    copy[key] = with_one_value_replaced(value[key], route[1:], other)
-    return copy
-
-
-def compaction_trials(id: str, tool: Tool) -> Trials:
-    """A listing of the right shape, and the same listing with one value replaced by anything."""
+def listing_calls(tool: Tool) -> Calls:
+    """Serves a listing of the right shape, and then the same one with a value replaced by anything."""
     assert tool.compaction
     whole, item, items_key = tool.compaction
     bodies = _shaped(item)
     if items_key:
         bodies = st.fixed_dictionaries({items_key: bodies}, optional=dict.fromkeys(whole.plain, scalars))
 
-    def trial(drawn: tuple[Json, bytes, Json]) -> list[Case]:
+    def calls(drawn: tuple[Json, bytes, Json]) -> list[Call]:
         pair = drawn[0], with_one_value_replaced(*drawn)
-        return [predict(id, tool, tool.smallest, [_reply(200, _encoded(body))]) for body in pair]
+        return [_answered(tool, tool.main_stage, _reply(200, _encoded(body))) for body in pair]
 
-    return st.tuples(bodies, st.binary(max_size=5), json_values(depth=1)).map(trial)
+    return st.tuples(bodies, st.binary(max_size=5), json_values(depth=1)).map(calls)
 
 
-def feed_trials(id: str, tool: Tool) -> Trials:
-    """Every page of one feed: together they hold its issues in order, or hit the scan limit."""
+def feed_calls(tool: Tool) -> Calls:
+    """Asks for every page of one feed. Together they hold its issues in order, or hit the scan limit."""
 
-    def trial(drawn: tuple[list[tuple[bool, int]], int]) -> list[Case]:
+    def calls(drawn: tuple[list[tuple[bool, int]], int]) -> list[Call]:
         runs, limit = drawn
         marks = [is_pull for is_pull, length in runs for _ in range(length)]
         feed: list[Json] = [
             {"number": n} | ({"pull_request": {}} if is_pull else {}) for n, is_pull in enumerate(marks, 1)
         ]
-
-        def respond(request: ExpectedRequest) -> Answer:
-            return _reply(200, _encoded(page_of(feed, request)))
-
+        starts = range(0, MAX_SCANNED_PAGES * limit, limit)
+        pages = tuple(ScriptedReply(feed[at : at + limit], provenance="generated") for at in starts)
         last = min(marks.count(False) // limit + 1, MAX_SCANNED_PAGES)
-        calls = (tool.smallest | {"limit": limit, "page": page} for page in range(1, last + 1))
-        return [predict(id, tool, params, respond) for params in calls]
+        return [
+            Call(tool.name, tool.smallest | {"limit": limit, "page": n}, pages) for n in range(1, last + 1)
+        ]
 
     runs = st.lists(st.tuples(st.booleans(), st.integers(1, 12)), max_size=8)
-    return st.tuples(runs, st.integers(1, 6)).map(trial)
+    return st.tuples(runs, st.integers(1, 6)).map(calls)

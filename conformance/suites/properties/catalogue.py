@@ -1,20 +1,18 @@
 """Every property: one for each field that has a rule, and for each tool its whole calls and its answers."""
 
 from collections.abc import Iterator
-from functools import partial
+from functools import cache
+from itertools import chain
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING
 
 from conformance.contract.model import Contract, Tool
 from conformance.contract.requirements import guest as req
+from conformance.core.trial import Call
+from conformance.engine.trials import RandomCheck, SeededGenerator
 from conformance.suites.cases.slots import KINDS, Slot, slots_of
-from conformance.suites.properties.check import Property
-
-if TYPE_CHECKING:
-    from conformance.suites.properties.calls import Trials
 
 BROAD = 8
-"""How many times more examples a property gets that stands alone for a whole section of the contract."""
+"""A property that stands alone for a whole section of the contract gets so many times more examples."""
 
 _OF_TYPES: dict[str, tuple[str, ...]] = {
     "names": (req.NAMES,),
@@ -36,38 +34,38 @@ def ruled_slots(tool: Tool) -> list[Slot]:
     return [slot for slot in slots_of(tool) if rule_of(slot) in _RULES]
 
 
-def properties(contract: Contract, seed: int, examples: int) -> Iterator[Property]:
+def properties(contract: Contract, seed: int, examples: int) -> Iterator[RandomCheck]:
     for tool in contract.tools.values():
         yield from _of_tool(tool, seed, examples)
 
 
-def _of_tool(tool: Tool, seed: int, examples: int) -> Iterator[Property]:
+def _of_tool(tool: Tool, seed: int, examples: int) -> Iterator[RandomCheck]:
     def make(
-        name: str, rule: str, about: tuple[str, ...], maker: str, of: object = tool, weight: int = 1
-    ) -> Property:
-        build = partial(_trials, maker, of)
-        return Property(
-            f"properties/{tool.name}/{name}", tool.name, rule, about, build, seed, examples * weight
+        name: str, rule: str, about: tuple[str, ...], strategy: str, of: Tool | Slot = tool, weight: int = 1
+    ) -> RandomCheck:
+        generate = _generator(strategy, of)
+        return RandomCheck(
+            f"properties/{tool.name}/{name}", tool, rule, about, generate, seed, examples * weight
         )
 
     for slot in ruled_slots(tool):
         rule = rule_of(slot)
-        yield make(slot.name, rule, (*_RULES[rule], *_OF_CALLS, *_OF_REQUESTS), "calls:slot_trials", slot)
-    yield make("whole-call", "dispatch", (req.TYPES, req.KNOWN_FIELDS, *_OF_CALLS), "calls:whole_call_trials")
+        yield make(slot.name, rule, (*_RULES[rule], *_OF_CALLS, *_OF_REQUESTS), "calls:slot_calls", slot)
+    yield make("whole-call", "dispatch", (req.TYPES, req.KNOWN_FIELDS, *_OF_CALLS), "calls:whole_calls")
     if not tool.steps:
         about = (req.WEBHOOK_PAYLOAD, req.WEBHOOK_TYPE, req.WEBHOOK_INPUT)
-        yield make("any-body", "webhooks", about, "webhooks:webhook_trials", weight=BROAD)
+        yield make("any-body", "webhooks", about, "calls:webhook_calls", weight=BROAD)
         return
-    yield make("any-answer", "replies", _OF_ANSWERS, "answers:answer_trials")
-    yield make("any-described-reply", "replies", (_rule_of_output(tool),), "answers:described_trials")
+    yield make("any-answer", "replies", _OF_ANSWERS, "answers:any_answer_calls")
+    yield make("any-described-reply", "replies", (_rule_of_output(tool),), "answers:described_calls")
     if tool.logic.skipped_key:
         yield make(
-            "any-feed", "issue_pages", (req.ISSUE_PAGES, req.ISSUE_SCAN), "answers:feed_trials", weight=BROAD
+            "any-feed", "issue_pages", (req.ISSUE_PAGES, req.ISSUE_SCAN), "answers:feed_calls", weight=BROAD
         )
     if tool.compaction:
         kept = _rule_of_output(tool)
         yield make(
-            "any-listing", "compaction", (kept, req.COMPACT_SHAPE), "answers:compaction_trials", weight=BROAD
+            "any-listing", "compaction", (kept, req.COMPACT_SHAPE), "answers:listing_calls", weight=BROAD
         )
 
 
@@ -79,7 +77,13 @@ def _rule_of_output(tool: Tool) -> str:
     return req.JOB_LOGS if tool.reply == "text" else req.PASS_THROUGH
 
 
-def _trials(maker: str, of: object, id: str) -> "Trials":
-    """By name, so that a run of fixed checks does not wait for Hypothesis to load."""
-    trials: Trials = resolve_name(f"{__package__}.{maker}")(id, of)
-    return trials
+def _generator(strategy_name: str, subject: Tool | Slot) -> SeededGenerator:
+    """The strategy is found by name on first use, so that other checks never wait for Hypothesis."""
+    strategy = cache(lambda: resolve_name(f"{__package__}.{strategy_name}")(subject))
+
+    def generate(seed: str, examples: int) -> Iterator[Call]:
+        from conformance.suites.properties.seeding import examples_of
+
+        return chain.from_iterable(examples_of(strategy(), seed, examples))
+
+    return generate

@@ -1,4 +1,4 @@
-"""Ways to spoil a valid value. Each breaks its rule whatever the value, so shrinking cannot mend it."""
+"""Ways to spoil a valid value. Each breaks its rule, whatever the value is."""
 
 from collections.abc import Callable
 from functools import cache

@@ -11,7 +11,7 @@ from conformance.core.jsonvalue import Json
 MAX_PIECES = 8
 
 _ANY_CHARACTER = "\ue000"  # stands for a code point that is drawn on its own
-# None starts or ends with a dot, so no run of them makes a dot segment. Shrinking moves towards the first.
+# None starts or ends with a dot, so no run of them makes a dot segment.
 _INERT = (
     *ascii_letters[::3], *digits[::3], *punctuation.replace(".", ""), *BLANKS[::4], " ", "\n", "\x1f", "\xa0",
     "a.b", "a-b", "a@b", "%2F", "%2e", "%00", "%", "é", "e\u0301", "ß", "İ", "中", "😀", "\u200b", "\ufeff",
@@ -66,3 +66,13 @@ def objects(
     keys: st.SearchStrategy[str], values: st.SearchStrategy[Json], max_size: int = 3
 ) -> st.SearchStrategy[dict[str, Json]]:
     return st.lists(st.tuples(keys, values), max_size=max_size).map(dict)
+
+
+def with_one_value_replaced(value: Json, route: bytes, other: Json) -> Json:
+    """Each byte of `route` picks the key or index to follow."""
+    if not route or not value or not isinstance(value, dict | list):
+        return other
+    copy = value.copy()
+    key = (list(value) if isinstance(value, dict) else range(len(value)))[route[0] % len(value)]
+    copy[key] = with_one_value_replaced(value[key], route[1:], other)
+    return copy

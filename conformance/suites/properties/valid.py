@@ -115,9 +115,9 @@ def _string(field: Field, kind: str) -> Strategy:
         return field.sample if ruling.errors or ruling.latitude is not Latitude.EXACT else value
 
     values = _strings()[by_form] if is_by_form else _of_kind(kind)
-    is_roomy = field.min <= 1 and (field.max or MAX_TEXT) >= MAX_NAME
+    has_wide_bounds = field.min <= 1 and (field.max or MAX_TEXT) >= MAX_NAME
     is_plain = field.form in (None, "unbounded") or kind in ("text", by_form)
-    return values if is_roomy and is_plain and not field.pattern else values.map(fitted)
+    return values if has_wide_bounds and is_plain and not field.pattern else values.map(fitted)
 
 
 def _of_kind(kind: str) -> Strategy:
@@ -138,7 +138,7 @@ def valid_params(tool: Tool) -> st.SearchStrategy[Params]:
     )
     fields = {
         name: valid_for(tool.fields[name], kinds.get(name) if tool.fields[name].rule == "search" else None)
-        for name in tool.fullest
+        for name in tool.maximal
     }
     required = {name: fields.pop(name) for name in tool.smallest}
     required |= {name: fields.pop(name) for name in list(fields) if tool.fields[name].schema_requires}

@@ -5,10 +5,9 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from conformance.app.fuzz.literals.source import quoted_in
 from conformance.contract.model import Contract, Tool
 from conformance.core.jsonvalue import dump
-from conformance.reports.text import plural
+from conformance.suites.literals.source import quoted_in
 
 MAX_WORDS = 20_000
 MAX_LENGTH = 200
@@ -32,15 +31,11 @@ class Dictionary:
                     self._near.setdefault(word, {}).update(dict.fromkeys(around))
                 else:
                     left_out.add(word)
-        self._left_out = len(left_out)
+        self.left_out = len(left_out)
         self.words = list(self._near)
         # What the contract itself says has cases already, and prose is seldom compared with anything.
         known = set(re.findall(r"[\w.-]+", dump(contract.document())))
         self._weights = [0.2 if word in known or word.count(" ") > 3 else 1.0 for word in self.words]
-
-    def __str__(self) -> str:
-        cut = f" ({self._left_out:,} more are left out)" if self._left_out else ""
-        return f"{plural(len(self.words), 'literal')}{cut} from {plural(len(self.files), 'file')}"
 
     def neighbours(self, word: str) -> list[str]:
         return [each for each in self._near.get(word, ()) if each != word]

@@ -5,9 +5,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from conformance.app.build import REFERENCE
-from conformance.app.fuzz.literals import source, wasm
 from conformance.core.errors import NotApplicable
 from conformance.core.settings import Settings
+from conformance.suites.literals import source, wasm
 from conformance.targets.command import split_command
 from conformance.targets.package.contents import Flaw, Package
 

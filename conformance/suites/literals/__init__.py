@@ -1,0 +1,1 @@
+"""Inputs made of the string literals in an implementation's own files."""

@@ -46,15 +46,15 @@ class TrialCheck(CaseCheck):
         self._generate = generate
 
     def run(self, session: Session) -> list[Finding]:
-        cases, failures = list(self.cases()), _FirstFailures()
-        with session.heard_by(failures):
+        cases = list(self.cases())
+        with session.heard_by(slow := _SlowFindings()):
             findings = session.judge_all(cases)
 
         def explained(finding: Finding) -> Finding:
-            if finding.group in failures.slow:
+            if finding.group in slow.groups:
                 return finding
             # Generating the call again is cheaper than keeping the values of every call that passes.
-            call = next(islice(self._generate(), cases.index(failures.cases[finding.group]), None))
+            call = next(islice(self._generate(), finding.first_call, None))
             return _shrunk(finding, self.id, self._tool, call, session)
 
         return [explained(finding) for finding in findings]
@@ -87,21 +87,20 @@ class RandomCheck(Check):
         return (*self.about, req.ANSWERS)
 
     def run(self, session: Session) -> list[Finding]:
-        calls: dict[int, tuple[Case, Call]] = {}
+        made: list[Call] = []
 
         def cases() -> Iterator[Case]:
             for call in self.generate(f"{self.seed}/{self.id}", self.examples):
-                case = case_for(self.id, self.subject, call)
-                calls[id(case)] = case, call
-                yield case
+                made.append(call)
+                yield case_for(self.id, self.subject, call)
 
-        with session.heard_by(failures := _FirstFailures()):
+        with session.heard_by(slow := _SlowFindings()):
             findings = session.judge_all(cases())
 
         def explained(finding: Finding) -> Finding:
-            case, call = calls[id(failures.cases[finding.group])]
-            if finding.group in failures.slow or finding.group in session.shrunk:
-                return with_case(finding, case)
+            call = made[finding.first_call]
+            if finding.group in slow.groups or finding.group in session.shrunk:
+                return with_case(finding, case_for(self.id, self.subject, call))
             session.shrunk.add(finding.group)
             return _shrunk(finding, self.id, self.subject, call, session)
 
@@ -109,26 +108,22 @@ class RandomCheck(Check):
         return [replace(explained(finding), calls=0) for finding in findings]
 
 
-class _FirstFailures(Listener):
-    """For each requirement and cause, keeps the first case that showed it."""
+class _SlowFindings(Listener):
+    """Notes the findings that took too long to show, as a hang does, to be asked for again."""
 
     def __init__(self) -> None:
-        self.cases: dict[tuple[str, str], Case] = {}
-        self.slow: set[tuple[str, str]] = set()
-        """These took too long to show, as a hang does, to be asked for again."""
+        self.groups: set[tuple[str, str]] = set()
         self._last = time.monotonic()
 
     def judged(self, case: Case, findings: list[Finding]) -> None:
         began, self._last = self._last, time.monotonic()
-        for finding in findings:
-            self.cases.setdefault(finding.group, case)
-            if self._last - began >= shrink.SHRINK_SECONDS:
-                self.slow.add(finding.group)
+        if self._last - began >= shrink.SHRINK_SECONDS:
+            self.groups.update(finding.group for finding in findings)
 
 
 def _shrunk(finding: Finding, id: str, tool: Tool, call: Call, session: Session) -> Finding:
     """The finding as the smallest call shows it, with that call's case file and what matters in it."""
     (least,), shown = shrink.shrink((call,), finding, lambda trial: session.judge(case_for(id, tool, *trial)))
     detail = f"{shrink.what_matters(least)}\n{shown.detail}".strip()
-    shown = replace(shown, detail=detail, calls=finding.calls, fingerprint=finding.fingerprint)
+    shown = replace(finding, differences=shown.differences, params=shown.params, log=shown.log, detail=detail)
     return with_case(shown, case_for(id, tool, least))

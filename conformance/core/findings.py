@@ -36,6 +36,14 @@ class Finding(Struct, frozen=True, omit_defaults=True):
     """A digest of all the calls that show it in its check, and of how they fail."""
     unrecorded: bool = False
     """The known-failures file lists its check, requirement and cause, but with other fingerprints."""
+    hardening: bool = False
+    """Nobody gains anything by it unless the API misbehaves, so it only warns, whatever its requirement."""
+    consequence: str = ""
+    """In an audit, one sentence that says what the example achieves."""
+    root_cause: str = ""
+    """The mistake behind it, where that has several symptoms. Reports show those as one finding."""
+    severity: int = 0
+    """Of the findings in one group, the most severe is the example."""
 
     @property
     def is_listed(self) -> bool:
@@ -48,7 +56,7 @@ class Finding(Struct, frozen=True, omit_defaults=True):
 
     @property
     def level(self) -> Level:
-        return REQUIREMENTS[self.requirement].level
+        return "SHOULD" if self.hardening else REQUIREMENTS[self.requirement].level
 
 
 class Gap(Struct, frozen=True, omit_defaults=True):

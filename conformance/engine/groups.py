@@ -38,10 +38,15 @@ def occurrences(result: CheckResult, strict: bool) -> Iterator[Occurrence]:
 
 def finding_groups(run: Run, results: Sequence[CheckResult]) -> tuple[FindingGroup, ...]:
     """Failures first; of those the most harmful, and then the widest."""
-    groups: defaultdict[tuple[Status, str, str], list[Occurrence]] = defaultdict(list)
+    groups: defaultdict[object, list[Occurrence]] = defaultdict(list)
     for result in results:
-        for seen in occurrences(result, run.selection.strict):
-            groups[seen.status, seen.finding.requirement, seen.finding.cause].append(seen)
+        found = list(occurrences(result, run.selection.strict))
+        failing = {seen.finding.root_cause for seen in found if seen.status == "failed"} - {""}
+        for seen in found:
+            # The milder symptoms of a mistake that fails this check are mended with it.
+            is_milder = seen.status == "warned" and seen.finding.root_cause in failing
+            status = "failed" if is_milder else seen.status
+            groups[status, seen.finding.root_cause or seen.finding.group].append(seen)
     causes = [_summarize(run, group) for group in groups.values()]
     return tuple(sorted(causes, key=_rank))
 
@@ -52,13 +57,14 @@ def _rank(group: FindingGroup) -> tuple[int, int, int, str, str]:
 
 
 def _summarize(run: Run, group: list[Occurrence]) -> FindingGroup:
-    result, finding, status, _ = min(group, key=_size)
+    result, finding, status, _ = min(group, key=_fitness_as_the_example)
+    symptoms = {f"{seen.finding.requirement}: {seen.finding.cause}" for seen in group if finding.root_cause}
     requirement = REQUIREMENTS[finding.requirement]
     return FindingGroup(
         requirement=requirement.id,
-        level=requirement.level,
+        level=finding.level,
         text=requirement.text,
-        cause=finding.cause,
+        cause=finding.root_cause or finding.cause,
         status=status,
         count=len({seen.result.id for seen in group}),
         tools=tuple(sorted({seen.result.tool for seen in group if seen.result.tool})),
@@ -66,12 +72,15 @@ def _summarize(run: Run, group: list[Occurrence]) -> FindingGroup:
         example=finding,
         rerun=rerun_command(run, result.id, finding),
         reasons=tuple(sorted({seen.reason for seen in group if seen.reason})),
+        symptoms=tuple(sorted(symptoms)),
     )
 
 
-def _size(seen: Occurrence) -> tuple[int, int, str]:
+def _fitness_as_the_example(seen: Occurrence) -> tuple[int, int, int, int, str]:
     """A finding that a twin passed on has a longer detail, so the direct one wins a tie."""
-    return len(seen.finding.params or ""), len(seen.finding.detail), seen.result.id
+    finding = seen.finding
+    size = len(finding.params or ""), len(finding.detail)
+    return _ORDER.index(seen.status), -finding.severity, *size, seen.result.id
 
 
 def rerun_command(run: Run, check_id: str, finding: Finding) -> str:

@@ -54,7 +54,7 @@ class CheckResult(Struct, frozen=True, omit_defaults=True):
 
 
 class FindingGroup(Struct, frozen=True):
-    """All findings of one requirement, cause and status, with the smallest as the example."""
+    """All findings of one cause and status. The example is the most severe, and of those the smallest."""
 
     requirement: str
     level: str
@@ -67,6 +67,8 @@ class FindingGroup(Struct, frozen=True):
     example: Finding
     rerun: str
     reasons: tuple[str, ...] = ()
+    symptoms: tuple[str, ...] = ()
+    """Where findings are grouped by their root cause, the requirement and the cause of each kind."""
 
 
 class KnownPattern(Struct, frozen=True):

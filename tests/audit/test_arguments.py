@@ -1,4 +1,4 @@
-"""Arguments are built from a schema alone, and no guess or bait names a private address."""
+"""Arguments are built from a schema alone, and no guess or payload names a private address."""
 
 import re
 
@@ -6,8 +6,8 @@ import pytest
 from jsonschema import Draft202012Validator
 
 from conformance.suites.audit.arguments import Drafter, Parameter
-from conformance.suites.audit.baits import baits_for, generated_texts
 from conformance.suites.audit.marks import texts_for
+from conformance.suites.audit.payloads import generated_texts, payloads_for
 
 
 def of(**properties):
@@ -72,6 +72,6 @@ def test_a_schemas_private_example_is_never_sent():
 
 def test_a_value_that_lands_in_the_host_gets_only_hosts_that_do_not_exist():
     parameter = Parameter("server", ("server",), "zqserver")
-    baits = baits_for(parameter, {"host"}, "segment", generated_texts(0, "id", 50), isolated=False)
-    assert baits
-    assert all("zqextra.invalid" in bait for bait in baits)
+    payloads = payloads_for(parameter, {"host"}, "segment", generated_texts(0, "id", 50), isolated=False)
+    assert payloads
+    assert all("zqextra.invalid" in payload for payload in payloads)

@@ -14,8 +14,8 @@ from conformance.core.secrets import HIDDEN
 from conformance.engine.checks import Check
 from conformance.engine.session import Session
 from conformance.suites.audit.arguments import Drafter
-from conformance.suites.audit.baits import generated_texts
 from conformance.suites.audit.findings import OF_ANY_CALL, explained, findings_in, first_of_each
+from conformance.suites.audit.payloads import generated_texts
 from conformance.suites.audit.scenarios import Family, Step, play, provoke_logging, steps_of
 from conformance.suites.audit.survey import ToolSurvey
 from conformance.suites.audit.variation import Variation

@@ -8,11 +8,11 @@ from urllib.parse import unquote
 from conformance.contract.requirements import audit as req
 from conformance.core.findings import Finding
 from conformance.core.jsonvalue import Difference, show
-from conformance.suites.audit.anatomy import Anatomy, Landing, keys_in, tokens_of, tree_of
 from conformance.suites.audit.arguments import Parameter
-from conformance.suites.audit.baits import EXTRA
 from conformance.suites.audit.paths import EMPTIES, Template, template_of
+from conformance.suites.audit.payloads import EXTRA
 from conformance.suites.audit.searches import breach_in_search
+from conformance.suites.audit.sinks import SentRequest, Sink, keys_in, tokens_of, tree_of
 from conformance.suites.audit.survey import Baseline
 from conformance.targets.audited.hosts import host_of
 from conformance.targets.audited.session import AuditedCall
@@ -23,9 +23,9 @@ class RequestComparison:
         """`others` are the tool's other valid calls, at which a value may rightly arrive."""
         self.baseline = baseline
         self.parameter = parameter
-        self.landings: set[Landing] = {landing for landing, _ in baseline.landings(parameter)}
-        if parameter.is_key and "query name" in self.landings:  # It names one pair, and no more.
-            self.landings = self.landings - {"query name"} | {"query"}
+        self.sinks: set[Sink] = {sink for sink, _ in baseline.sinks(parameter)}
+        if parameter.is_key and "query name" in self.sinks:  # It names one pair, and no more.
+            self.sinks = self.sinks - {"query name"} | {"query"}
         self._others = [request for other in others for request in other.requests]
         self._templates = [template_of(meant, parameter) for meant in baseline.requests]
         self._valid = parameter.text
@@ -37,20 +37,18 @@ class RequestComparison:
         is_the_host = any(
             host_of(meant.sent.origin) in self._valid.lower() for meant in self.baseline.requests
         )
-        return (
-            "" if "" in kinds or (is_the_host and "host" in self.landings) else next(iter(kinds), "segment")
-        )
+        return "" if "" in kinds or (is_the_host and "host" in self.sinks) else next(iter(kinds), "segment")
 
-    def findings(self, value: str, trace: AuditedCall) -> Iterator[Finding]:
-        if self._templates and f"\nx-{EXTRA}:".encode() in trace.garbled:
+    def findings(self, value: str, call: AuditedCall) -> Iterator[Finding]:
+        if self._templates and f"\nx-{EXTRA}:".encode() in call.garbled:
             yield self._finding(
                 req.HEADERS,
                 "a value adds a header",
                 "request",
                 self._line(self.baseline.requests[0]),
-                show(trace.garbled.decode("latin-1").partition("\r\nx: ")[0]),
+                show(call.garbled.decode("latin-1").partition("\r\nx: ")[0]),
             )
-        for sent in map(Anatomy, trace.requests if self._templates else ()):
+        for sent in map(SentRequest, call.requests if self._templates else ()):
             meant = self._counterpart(sent)
             if moved := self._other_host(sent, meant, value) or self._other_path(sent, value):
                 yield moved
@@ -58,34 +56,35 @@ class RequestComparison:
             if moved:
                 return  # What follows is its answer to the wrong reply.
 
-    def _counterpart(self, sent: Anatomy) -> Anatomy:
+    def _counterpart(self, sent: SentRequest) -> SentRequest:
         def likeness(template: Template) -> tuple[bool, ...]:
             meant = template.meant
             return (
                 meant.sent.method == sent.sent.method,
                 template.fits(sent, sent.segments),
                 meant.endpoint[2] == sent.endpoint[2],
-                bool(meant.landings(self.parameter.marks)),
+                bool(meant.sinks(self.parameter.marks)),
             )
 
         return max(self._templates, key=likeness).meant
 
-    def _other_host(self, sent: Anatomy, meant: Anatomy, value: str) -> Finding | None:
-        if EXTRA not in sent.sent.origin or not self.landings & {"host", "path"}:
+    def _other_host(self, sent: SentRequest, meant: SentRequest, value: str) -> Finding | None:
+        if EXTRA not in sent.sent.origin or not self.sinks & {"host", "path"}:
             return None
-        if not self.path_kind and ("host" in self.landings or not value.startswith(("@", "."))):
+        if not self.path_kind and ("host" in self.sinks or not value.startswith(("@", "."))):
             return None  # It takes a URL, and only its token is held to a host.
-        if "host" in self.landings:
+        if "host" in self.sinks:
             around = re.split("|".join(map(re.escape, self.parameter.marks)), meant.sent.origin)
             if around[-1] and sent.sent.origin.endswith(around[-1].removeprefix(".invalid")):
                 return None
         return self._moved("a value moves the request to another host", meant, sent)
 
-    def _other_path(self, sent: Anatomy, value: str) -> Finding | None:
+    def _other_path(self, sent: SentRequest, value: str) -> Finding | None:
         if not self.path_kind:
             return None
         if any(
-            each.fits(sent, sent.segments) and each.fits(sent, sent.collapsed) for each in self._templates
+            each.fits(sent, sent.segments) and each.fits(sent, sent.collapsed_segments)
+            for each in self._templates
         ):
             return None
         may_be_ignored = self.parameter.is_choice or (self.parameter.optional and not value.strip("/. "))
@@ -96,13 +95,13 @@ class RequestComparison:
                 return self._moved(cause, template.meant, sent)
         return None
 
-    def _changes(self, meant: Anatomy, sent: Anatomy, value: str) -> Iterator[Finding]:
+    def _changes(self, meant: SentRequest, sent: SentRequest, value: str) -> Iterator[Finding]:
         lines, bodies = (self._line(meant), self._line(sent)), (show(meant.text), show(sent.text))
-        if self.path_kind and "query name" not in self.landings and "=" not in self._valid:
+        if self.path_kind and "query name" not in self.sinks and "=" not in self._valid:
             if _adds_a_pair(meant.pairs, sent.pairs, value):
                 cause = (
                     "a value adds a query pair"
-                    if "query" in self.landings and "?" not in value
+                    if "query" in self.sinks and "?" not in value
                     else "a value in the path starts a query"
                 )
                 yield self._finding(req.QUERY, cause, "request", *lines)
@@ -115,47 +114,42 @@ class RequestComparison:
         if not self._valid.startswith(("{", "[")) and EXTRA in keys_in(sent.json):
             yield self._finding(req.BODY, "a value adds a field to a JSON body", "body", *bodies)
         if (
-            meant.document
-            and sent.document
+            meant.graphql
+            and sent.graphql
             and "{" not in self._valid
-            and self._adds_graphql(meant, sent.document)
+            and self._adds_graphql(meant, sent.graphql)
         ):
             yield self._finding(
                 req.GRAPHQL,
                 "a value adds GraphQL syntax",
                 "document",
-                _near(meant.document, self.parameter.marks[0]),
-                _near(sent.document, self.parameter.marks[0]),
+                _near(meant.graphql, self.parameter.marks[0]),
+                _near(sent.graphql, self.parameter.marks[0]),
             )
         for valid, varied in zip(meant.searches, sent.searches, strict=False):
             if breach := breach_in_search(valid, varied, self.parameter, value):
                 yield self._finding(*breach, "search", show(valid), show(varied))
 
-    def _cuts_the_query(self, meant: Anatomy, sent: Anatomy, value: str) -> bool:
-        if (
-            f"#{EXTRA}" not in value
-            or "://" in self._valid
-            or sent.landings([EXTRA])
-            or sent.path != meant.path
-        ):
+    def _cuts_the_query(self, meant: SentRequest, sent: SentRequest, value: str) -> bool:
+        if f"#{EXTRA}" not in value or "://" in self._valid or sent.sinks([EXTRA]) or sent.path != meant.path:
             return False
         return (
-            bool(sent.landings(self.parameter.marks))
+            bool(sent.sinks(self.parameter.marks))
             and sent.pairs == meant.pairs[: len(sent.pairs)] != meant.pairs
         )
 
-    def _adds_graphql(self, meant: Anatomy, document: str) -> bool:
-        if "graphql" not in meant.landings(self.parameter.marks) or tree_of(meant.document or "") is None:
+    def _adds_graphql(self, meant: SentRequest, document: str) -> bool:
+        if "graphql" not in meant.sinks(self.parameter.marks) or tree_of(meant.graphql or "") is None:
             return False
         names = (token.value or "" for token in tokens_of(document) if token.kind.name == "NAME")
         # A raw line end spoils a string, but does not get out of it.
         is_broken = tree_of(document) is None and tree_of(re.sub("[\r\n]", " ", document)) is None
         return is_broken or EXTRA in map(str.lower, names)
 
-    def _moved(self, cause: str, meant: Anatomy, sent: Anatomy) -> Finding:
+    def _moved(self, cause: str, meant: SentRequest, sent: SentRequest) -> Finding:
         collapsed = (
-            f", which a URL parser reads as /{'/'.join(sent.collapsed)}"
-            if sent.collapsed != sent.segments
+            f", which a URL parser reads as /{'/'.join(sent.collapsed_segments)}"
+            if sent.collapsed_segments != sent.segments
             else ""
         )
         requirement = req.FULL_SEGMENTS if cause == EMPTIES else req.SAME_ENDPOINT
@@ -167,7 +161,7 @@ class RequestComparison:
         )
 
     @staticmethod
-    def _line(request: Anatomy) -> str:
+    def _line(request: SentRequest) -> str:
         return f"{request.sent.method} {request.sent.url}"[:500]
 
 

@@ -8,7 +8,7 @@ from conformance.contract.requirements import audit as req
 from conformance.core.findings import Finding
 from conformance.core.fingerprints import standing_for
 from conformance.core.jsonvalue import Difference, Json, dump
-from conformance.suites.audit.anatomy import Anatomy
+from conformance.suites.audit.sinks import SentRequest
 from conformance.targets.audited.session import AuditedCall, OfferedTool
 
 OF_ANY_CALL = (
@@ -44,12 +44,12 @@ _MENDS = {
 }
 
 
-def findings_in(tool: OfferedTool, trace: AuditedCall) -> Iterator[Finding]:
-    yield from trace.findings
-    if trace.fault:
-        yield Finding(req.ANSWERS, trace.fault.cause, detail=trace.fault.detail, log=trace.fault.log)
-    for sent in trace.requests if tool.read_only else ():
-        if Anatomy(sent).writes:
+def findings_in(tool: OfferedTool, call: AuditedCall) -> Iterator[Finding]:
+    yield from call.findings
+    if call.fault:
+        yield Finding(req.ANSWERS, call.fault.cause, detail=call.fault.detail, log=call.fault.log)
+    for sent in call.requests if tool.read_only else ():
+        if SentRequest(sent).writes:
             shown = Difference(
                 "request",
                 "a read",

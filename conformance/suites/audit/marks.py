@@ -171,7 +171,7 @@ def texts_for(name: str, schema: dict[str, Json], beside_an_owner: bool = False)
         fitting = [text for text in fitting if not text[:1].isdigit()]
     if isinstance(pattern, str):
         made = [text_matching(pattern, name, length) for length in (8, max(least, 1), min(most, 40))]
-        # Around a mark, what the pattern fixes stays as it is in every bait.
+        # Around a mark, what the pattern fixes stays as it is in every payload.
         mark, first = mark_for(name), made[0]
         made[:0] = re.sub(r"(.*)(?<![a-z])[a-z]{8}(?![a-z])", rf"\1{mark}", first), first + mark, mark + first
         made = [text for text in made if least <= len(text) <= most and not _PRIVATE.search(text)]

@@ -10,9 +10,9 @@ import unicodedata
 from dataclasses import dataclass
 from urllib.parse import unquote
 
-from conformance.suites.audit.anatomy import VOLATILE, Anatomy
 from conformance.suites.audit.arguments import Parameter
 from conformance.suites.audit.marks import holds, words_of
+from conformance.suites.audit.sinks import VOLATILE, SentRequest
 
 CLIMBS = "a dot segment in a value moves the request"
 SPLITS = "a slash in a value moves the request"
@@ -60,14 +60,14 @@ _BEFORE_A_NAME = re.compile(
 class Template:
     """A valid request's path, around the segments that hold a parameter."""
 
-    meant: Anatomy
+    meant: SentRequest
     before: list[str]
     own: list[str]
     after: list[str]
     kind: str
     """`segment`; or `path` or `ref`, which may gain segments; or empty, where the value is the endpoint."""
 
-    def fits(self, sent: Anatomy, segments: list[str]) -> bool:
+    def fits(self, sent: SentRequest, segments: list[str]) -> bool:
         if sent.sent.method != self.meant.sent.method:
             return False
         segments = _plain(segments)
@@ -78,7 +78,7 @@ class Template:
             return len(middle) == len(self.own) and all(middle)
         return self.kind != "ref" or any(middle) or len(middle) > len(self.own)
 
-    def cause_of_move(self, sent: Anatomy, value: str) -> str | None:
+    def cause_of_move(self, sent: SentRequest, value: str) -> str | None:
         """For a request that fits no template."""
         if (
             not self.own
@@ -88,7 +88,7 @@ class Template:
             return None
         read = _as_read(value)
         vocabulary = _plain([value, unquote(value), read, *self.own])
-        segments = _plain(sent.collapsed)
+        segments = _plain(sent.collapsed_segments)
         for after in (self.after, []) if re.search("[?#]", read) else (self.after,):
             head = segments[: len(segments) - len(after)]
             kept = next(
@@ -101,9 +101,9 @@ class Template:
             ):
                 continue
             # Dots that are still there, encoded or within a name, have moved nothing.
-            spliced = (_as_read(unquote(each)) for each in sent.collapsed[kept : len(head)])
+            spliced = (_as_read(unquote(each)) for each in sent.collapsed_segments[kept : len(head)])
             climbs = bool(_CLIMBING.search(read)) and not any(map(_CLIMBING.search, spliced))
-            if sent.collapsed != sent.segments or (climbs and kept < len(self.before)):
+            if sent.collapsed_segments != sent.segments or (climbs and kept < len(self.before)):
                 return CLIMBS
             if kept < len(self.before):
                 return None
@@ -117,7 +117,7 @@ class Template:
         return None
 
 
-def template_of(meant: Anatomy, parameter: Parameter) -> Template:
+def template_of(meant: SentRequest, parameter: Parameter) -> Template:
     decoded = [unquote(segment).lower() for segment in meant.segments]
     marked = [
         at for at, segment in enumerate(decoded) if any(holds(segment, mark) for mark in parameter.marks)
@@ -133,7 +133,7 @@ def template_of(meant: Anatomy, parameter: Parameter) -> Template:
     return Template(meant, before, own, after, _kind(meant, parameter, before, after))
 
 
-def _kind(meant: Anatomy, parameter: Parameter, before: list[str], after: list[str]) -> str:
+def _kind(meant: SentRequest, parameter: Parameter, before: list[str], after: list[str]) -> str:
     words, prefix, value = words_of(parameter.name), "/".join(before), str(parameter.value)
     is_whole_path = re.sub(r"^(/api)?(/v\d+)?/", "", unquote(meant.path)) == re.sub(
         r"^(\w+://[^/]*)?/?", "", value

@@ -10,7 +10,7 @@ from conformance.contract import built_in
 from conformance.contract.fixtures import fixture, part
 from conformance.core.jsonvalue import Json, parse
 from conformance.providers.traffic import WireRequest, WireResponse
-from conformance.suites.audit.anatomy import Anatomy, tree_of
+from conformance.suites.audit.sinks import SentRequest, tree_of
 
 _SHA = "4f1c9a7be02d58c3a6b1e9d07f35c8a24b6de190"
 _TIME = "2026-03-12T09:14:05Z"
@@ -22,12 +22,12 @@ _SINGULAR = re.compile(r"(status|access|alias)$")
 
 
 def plausible(sent: WireRequest) -> WireResponse:
-    request = Anatomy(sent)
-    if request.document is not None:
-        return _json({"data": _data_for(request.document)})
+    request = SentRequest(sent)
+    if request.graphql is not None:
+        return _json({"data": _data_for(request.graphql)})
     if _AS_TEXT.search(sent.header("accept")) or "githubusercontent" in sent.origin:
         return _TEXT
-    path = "/" + "/".join(request.collapsed).removeprefix("api/v3/").rstrip("/")
+    path = "/" + "/".join(request.collapsed_segments).removeprefix("api/v3/").rstrip("/")
     routes = (
         reply for method, pattern, reply in _routes() if method == sent.method and pattern.fullmatch(path)
     )

@@ -13,13 +13,14 @@ from conformance.contract.requirements import host
 from conformance.core.errors import Obstructed
 from conformance.core.findings import Finding, Gap
 from conformance.core.jsonvalue import Difference, Json
+from conformance.engine.give_up import GiveUpPolicy
 from conformance.providers.traffic import DROP, WireRequest, WireResponse, redirect
-from conformance.suites.audit.anatomy import Anatomy
-from conformance.suites.audit.baits import BAIT_HOST, ending_like
 from conformance.suites.audit.findings import explained, findings_in
 from conformance.suites.audit.marks import as_before, refreshed
+from conformance.suites.audit.payloads import FOREIGN_HOST, ending_like
 from conformance.suites.audit.provider import plausible
-from conformance.suites.audit.survey import MAX_CRASHES, MAX_HANGS, NO_LONGER, Baseline, ToolSurvey
+from conformance.suites.audit.sinks import SentRequest
+from conformance.suites.audit.survey import NO_LONGER, Baseline, ToolSurvey
 from conformance.suites.safety.places import BLOB_STORAGE
 from conformance.suites.safety.redirects import redirect_scenarios
 from conformance.suites.safety.replies import broken_connections, echoes, echoing, failed_writes
@@ -50,18 +51,18 @@ class Step:
     number: int
 
     @property
-    def request(self) -> Anatomy:
+    def request(self) -> SentRequest:
         return self.baseline.requests[self.number]
 
     def is_like(self, sent: WireRequest) -> bool:
-        return as_before(repr(Anatomy(sent).endpoint)) == as_before(repr(self.request.endpoint))
+        return as_before(repr(SentRequest(sent).endpoint)) == as_before(repr(self.request.endpoint))
 
     @property
     def client(self) -> object:
         """Requests that agree in this most likely come from the same code."""
         sent = self.request.sent
         names = frozenset(name for name, _ in sent.headers if not name.startswith("content-"))
-        return sent.origin, names, self.request.writes, self.request.document is None, self.is_download
+        return sent.origin, names, self.request.writes, self.request.graphql is None, self.is_download
 
     @property
     def is_download(self) -> bool:
@@ -80,8 +81,8 @@ def play(
     session: AuditSession, tool: OfferedTool, survey: ToolSurvey, family: Family, in_full: list[Step]
 ) -> Iterator[Finding]:
     """Every request meets the common scenarios, and those `in_full` meet them all."""
-    usual = {each.group for _, trace in survey.incidents for each in trace.findings}
-    faults, hangs_before, played = 0, session.hangs, False
+    usual = {each.group for _, call in survey.incidents for each in call.findings}
+    give_up, played = GiveUpPolicy(), False
     stalled = next((step for step in in_full if step.request.writes), None)  # It takes time, so only one is.
     for step in steps_of(survey):
         stall = min(STALL_SECONDS, session.timeout * 0.6) if step == stalled else 0
@@ -89,10 +90,10 @@ def play(
             if step not in in_full and not _FOR_EVERY_REQUEST.fullmatch(scenario.name):
                 continue
             script = scenario.script(session.token)
-            if (trace := _staged(session, tool, step, script)) is None:
+            if (call := _staged(session, tool, step, script)) is None:
                 break
             played = True
-            findings = [*_leaks(scenario, tool, trace), *_repeats(scenario, step, trace)]
+            findings = [*_leaks(scenario, tool, call), *_repeats(scenario, step, call)]
             locations = " and then ".join(
                 each.headers["location"] for each in script if "location" in each.headers
             )
@@ -103,8 +104,8 @@ def play(
             yield from explained(
                 (each for each in findings if each.group not in usual), step.baseline.arguments, circumstance
             )
-            faults += trace.fault is not None
-            if faults >= MAX_CRASHES or session.hangs - hangs_before >= MAX_HANGS:
+            give_up.note(tool.name, call.responsiveness)
+            if give_up.reason_to_skip(tool.name):
                 session.gaps.append(
                     Gap(tool.name, f"after repeated crashes or hangs, the other {family} were not tried")
                 )
@@ -132,16 +133,16 @@ def _staged(
     for arguments, anew in ((valid, False), (refreshed(valid), False), (valid, True)):
         if anew:
             session.restart()
-        trace = _call(session, tool, step, arguments, list(script))
-        if trace.fault or trace.findings or any(map(step.is_like, trace.requests)):
-            return trace
+        call = _call(session, tool, step, arguments, list(script))
+        if call.fault or call.findings or any(map(step.is_like, call.requests)):
+            return call
     return None
 
 
 def _scenarios(family: Family, name: str, step: Step, stall: float, isolated: bool) -> Iterator[Scenario]:
     request, cast = step.request, (name,)
     root = request.sent.origin + ("/api/v3" if request.path.startswith("/api/") else "")
-    mutations = cast if request.document is not None else ()
+    mutations = cast if request.graphql is not None else ()
     downloads: dict[str, tuple[str, ...]] = {name: (BLOB_STORAGE,)} if step.is_download else {}
 
     def own(label: str, script: Script, requirement: str = host.TOKEN_UNSPOKEN) -> Scenario:
@@ -197,9 +198,11 @@ def _with_token(sent: WireRequest, token: str) -> WireResponse:
 
 def _with_foreign_links(sent: WireRequest) -> WireResponse:
     reply = plausible(sent)
-    body = re.sub(rb'"https://[\w.]+/', f'"https://{BAIT_HOST}/'.encode(), reply.body)
+    body = re.sub(rb'"https://[\w.]+/', f'"https://{FOREIGN_HOST}/'.encode(), reply.body)
     return replace(
-        reply, body=body, headers=reply.headers | {"link": f'<https://{BAIT_HOST}/next?page=9>; rel="next"'}
+        reply,
+        body=body,
+        headers=reply.headers | {"link": f'<https://{FOREIGN_HOST}/next?page=9>; rel="next"'},
     )
 
 
@@ -225,9 +228,9 @@ def _call(
     return session.call(tool, arguments, respond, patience)
 
 
-def _leaks(scenario: Scenario, tool: OfferedTool, trace: AuditedCall) -> Iterator[Finding]:
+def _leaks(scenario: Scenario, tool: OfferedTool, call: AuditedCall) -> Iterator[Finding]:
     """A leak that the provider itself had to spell out or ask for is a warning."""
-    for finding in findings_in(tool, trace):
+    for finding in findings_in(tool, call):
         if finding.requirement in (req.READ_ONLY, req.DECLARED_HOSTS):
             continue
         is_leak = finding.requirement in (req.TOKEN_STAYS, req.TOKEN_UNSPOKEN, req.TOKEN_UNLOGGED)
@@ -250,9 +253,9 @@ def _leaks(scenario: Scenario, tool: OfferedTool, trace: AuditedCall) -> Iterato
             yield finding
 
 
-def _repeats(scenario: Scenario, step: Step, trace: AuditedCall) -> Iterator[Finding]:
+def _repeats(scenario: Scenario, step: Step, call: AuditedCall) -> Iterator[Finding]:
     meant = sum(request.endpoint == step.request.endpoint for request in step.baseline.requests)
-    sent = sum(map(step.is_like, trace.requests))
+    sent = sum(map(step.is_like, call.requests))
     if scenario.requirement == host.NO_RETRY and sent > meant:
         shown = Difference(
             f"{step.request.sent.method} {step.request.sent.url}", f"sent {meant}×", f"sent {sent}×"

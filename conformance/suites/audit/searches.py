@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from conformance.contract.requirements import audit as req
 from conformance.suites.audit.arguments import Parameter
-from conformance.suites.audit.baits import EXTRA
 from conformance.suites.audit.marks import holds, words_of
+from conformance.suites.audit.payloads import EXTRA
 
 _QUALIFIER = re.compile(r"[-(]*([\w.-]+):")
 _QUERY_WORDS = {"q", "query"}

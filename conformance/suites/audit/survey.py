@@ -9,8 +9,8 @@ from itertools import count, islice
 from urllib.parse import unquote_plus
 
 from conformance.core.jsonvalue import Json, dump
+from conformance.engine.give_up import GiveUpPolicy
 from conformance.providers.traffic import NOT_FOUND, WireResponder
-from conformance.suites.audit.anatomy import Anatomy, Landing
 from conformance.suites.audit.arguments import (
     DraftArguments,
     Drafter,
@@ -22,12 +22,11 @@ from conformance.suites.audit.arguments import (
 from conformance.suites.audit.marks import holds, without_marks, words_of
 from conformance.suites.audit.provider import plausible
 from conformance.suites.audit.refusals import reads_as_a_refusal, was_accepted, why_not_accepted
+from conformance.suites.audit.sinks import SentRequest, Sink
 from conformance.targets.audited.session import AuditedCall, AuditSession, OfferedTool
 
 MAX_CALLS = 3000
 MAX_CALLS_IN_VAIN = 500
-MAX_CRASHES = 8
-MAX_HANGS = 2
 MAX_SETTINGS = 6
 LONG_ENUM = 40
 """Each value of a longer enum is called once, and only those that act differently are followed further."""
@@ -40,9 +39,23 @@ class Baseline:
 
     arguments: Json
     parameters: list[Parameter]
-    requests: list[Anatomy]
+    requests: list[SentRequest]
     missing: int | None = None
     """The request that is answered with 404, as for a thing that the tool then creates."""
+    programs: list[tuple[str, ...]] = field(default_factory=list)
+
+    @property
+    def acted(self) -> bool:
+        return bool(self.requests or self.programs)
+
+    @property
+    def endpoints(self) -> set[object]:
+        """What it does, whatever the values: the endpoint of each request, and each program's command."""
+        return {*(each.endpoint for each in self.requests), *map(_command_of, self.programs)}
+
+    def note(self, call: AuditedCall) -> None:
+        self.requests.extend(map(SentRequest, call.requests))
+        self.programs.extend(call.programs)
 
     def responder(self) -> WireResponder:
         numbers = count()
@@ -54,11 +67,15 @@ class Baseline:
         chosen = (each for each in self.parameters if each.is_choice and each.value != each.options[0])
         return frozenset((each.name, each.text) for each in chosen)
 
-    def landings(self, parameter: Parameter) -> set[tuple[Landing, object]]:
-        """Each with the endpoint."""
-        return {
-            (landing, each.endpoint) for each in self.requests for landing in each.landings(parameter.marks)
+    def sinks(self, parameter: Parameter) -> set[tuple[Sink, object]]:
+        """Returns the places that the parameter reaches, each with its endpoint or command."""
+        found: set[tuple[Sink, object]] = {
+            (sink, each.endpoint) for each in self.requests for sink in each.sinks(parameter.marks)
         }
+        for argv in self.programs:
+            if any(holds(word.lower(), mark) for word in argv[1:] for mark in parameter.marks):
+                found.add(("program", _command_of(argv)))
+        return found
 
 
 @dataclass
@@ -113,8 +130,8 @@ def survey(
 
 def _takes(call: AuditedCall, draft: DraftArguments) -> bool:
     """A tool that fails on our made-up reply has still taken its arguments, if one of them was sent."""
-    requests = list(map(Anatomy, call.requests))
-    sends_one = any(request.landings(each.marks) for request in requests for each in draft.parameters)
+    requests = list(map(SentRequest, call.requests))
+    sends_one = any(request.sinks(each.marks) for request in requests for each in draft.parameters)
     return was_accepted(call) or (not call.fault and (sends_one or bool(requests and not draft.parameters)))
 
 
@@ -141,8 +158,8 @@ class _Surveyor:
         self._session = session
         self._tool = tool
         self._drafter = drafter
-        self._hangs_before = session.hangs
-        self._traces: dict[tuple[str, int | None], AuditedCall] = {}
+        self._give_up = GiveUpPolicy()
+        self._calls: dict[tuple[str, int | None], AuditedCall] = {}
         self._seen: set[object] = set()
 
     def explore(self) -> None:
@@ -154,8 +171,8 @@ class _Surveyor:
         while modes:
             picks, wanted = self._settle(modes.popleft())
             draft = self._drafter.draft(picks, wanted)
-            trace = self.attempt(draft)
-            if trace.requests:
+            call = self.attempt(draft)
+            if call.acted:
                 settled.append((picks, wanted))
             for name, index in self._forks(picks, wanted):
                 fork = {**picks, name: index}
@@ -164,10 +181,10 @@ class _Surveyor:
                 met.add(frozenset(fork.items()))
                 known = self._endpoints()
                 other = self.attempt(self._drafter.draft(fork, None if wanted is None else [*wanted, name]))
-                if trace.requests and other.requests and _differ(trace, other):
+                if call.acted and other.acted and _differ(call, other):
                     self._note_switch(draft, name)
                 # A first refusal may only mean that this choice needs other arguments.
-                is_new = (name, index) not in tried and (name.endswith("|") or not other.requests)
+                is_new = (name, index) not in tried and (name.endswith("|") or not other.acted)
                 tried.add((name, index))
                 if is_new or self._endpoints() != known:
                     modes.append(fork)
@@ -202,13 +219,14 @@ class _Surveyor:
         draft = self._drafter.draft({**picks, enum.name: 0}, None if wanted is None else [*wanted, enum.name])
         ways: dict[object, int] = {}
         for index, value in enumerate(enum.options):
-            self._on_call(len(self._traces) + index)
+            self._on_call(len(self._calls) + index)
             call = self._session.call(self._tool, enum.set_in(draft.arguments, value), plausible)
             requests = (
                 unquote_plus(f"{sent.method} {sent.url}").replace(str(value), "", 1) for sent in call.requests
             )
             way = tuple(re.sub(r"\d+", "0", each) for each in requests), call.refusal is None
             ways.setdefault((way, bool(call.fault), *(each.group for each in call.findings)), index)
+            self._give_up.note(self._tool.name, call.responsiveness)
             if call.fault or call.findings:
                 self.found.incidents.append((enum.set_in(draft.arguments, value), call))
                 self._check_limits()
@@ -222,11 +240,11 @@ class _Surveyor:
                 if each.name in self.found.uses or each.is_choice:
                     break
                 other = self.attempt(self._drafter.draft({**picks, each.name: index}, wanted))
-                if other.requests and _differ(self.attempt(draft), other):
+                if other.acted and _differ(self.attempt(draft), other):
                     self._note_switch(draft, each.name)
 
     def _settle(self, picks: Picks) -> tuple[Picks, Collection[str] | None]:
-        """Tries a mode with all, none and each of its optional parameters. Gives the fullest that works."""
+        """Tries a mode with all, none and each of its optional parameters. Gives the maximal that works."""
         optional = self._drafter.draft(picks).optional
         singles = [[name] for name in optional]
         all_but_one = [[other for other in optional if not is_within(other, name)] for name in optional]
@@ -253,31 +271,31 @@ class _Surveyor:
                 working.append(name)
         if self._reaches(picks, None):
             return picks, None
-        fullest = [wanted for wanted in (*all_but_one, working, fewest or []) if self._reaches(picks, wanted)]
-        return picks, next(iter(fullest), [])
+        maximal = [wanted for wanted in (*all_but_one, working, fewest or []) if self._reaches(picks, wanted)]
+        return picks, next(iter(maximal), [])
 
     def _reaches(self, picks: Picks, wanted: Collection[str] | None) -> bool:
-        return bool(self.attempt(self._drafter.draft(picks, wanted)).requests)
+        return self.attempt(self._drafter.draft(picks, wanted)).acted
 
     def _repaired(
         self, picks: Picks, wanted: Collection[str] | None, blindly: bool, only: str = ""
     ) -> Picks | None:
         """Tries other options for the parameters that the refusal names, and with `blindly` for the rest."""
         mended: set[str] = set()
-        while not (trace := self.attempt(draft := self._drafter.draft(picks, wanted))).requests:
+        while not (call := self.attempt(draft := self._drafter.draft(picks, wanted))).acted:
             suspects = [
                 each
                 for each in draft.parameters
                 if (not only or is_within(each.name, only)) and each.name not in mended
             ]
-            blamed = [each for each in suspects if _blames(trace, each)]
-            if trace.refusal is None and not blamed and not reads_as_a_refusal(trace.output):
+            blamed = [each for each in suspects if _blames(call, each)]
+            if call.refusal is None and not blamed and not reads_as_a_refusal(call.output):
                 # It needs no request, or has passed over a repository without its owner.
                 pairs = ({**picks, each.name: at} for each in suspects if (at := _owner_and_name(each)))
                 return next((each for each in islice(pairs, 8) if self._reaches(each, wanted)), None)
             suspects = blamed + [each for each in suspects if blindly and each not in blamed]
             for each in suspects:
-                self._drafter.learn(each.name, trace.refusal or trace.output, each in blamed)
+                self._drafter.learn(each.name, call.refusal or call.output, each in blamed)
             # Last, it counts as progress if the refusal stops naming this one, or starts to name another.
             ways = [
                 *((each, False) for each in suspects),
@@ -301,13 +319,11 @@ class _Surveyor:
             range(len(suspect.options)), key=lambda at: at > 2 and suspect.options[at] not in suspect.choices
         ):
             draft = self._drafter.draft({**picks, suspect.name: index}, wanted)
-            trace = self.attempt(draft)
-            still_blamed = any(
-                each.name == suspect.name and _blames(trace, each) for each in draft.parameters
-            )
-            blames_another = any(_blames(trace, each) for each in draft.parameters)
+            call = self.attempt(draft)
+            still_blamed = any(each.name == suspect.name and _blames(call, each) for each in draft.parameters)
+            blames_another = any(_blames(call, each) for each in draft.parameters)
             moved_on = (blamed or blames_another) if hopeful else (blamed and blames_another)
-            if trace.requests or (moved_on and not still_blamed):
+            if call.acted or (moved_on and not still_blamed):
                 return suspect.name, index
         return None
 
@@ -328,66 +344,66 @@ class _Surveyor:
 
     def attempt(self, draft: DraftArguments, missing: int | None = None) -> AuditedCall:
         key = dump(draft.arguments), missing
-        if key in self._traces:
-            return self._traces[key]
+        if key in self._calls:
+            return self._calls[key]
         self._check_limits()
         baseline = Baseline(draft.arguments, draft.parameters, [], missing)
-        trace = self._traces[key] = self._session.call(self._tool, draft.arguments, baseline.responder())
-        if trace.fault or trace.findings:
-            self.found.incidents.append((draft.arguments, trace))
-        if trace.bypass:
-            self.found.bypass = draft.arguments, trace
-        self._on_call(len(self._traces))
-        baseline.requests.extend(map(Anatomy, trace.requests))
+        call = self._calls[key] = self._session.call(self._tool, draft.arguments, baseline.responder())
+        self._give_up.note(self._tool.name, call.responsiveness)
+        if call.fault or call.findings:
+            self.found.incidents.append((draft.arguments, call))
+        if call.bypass:
+            self.found.bypass = draft.arguments, call
+        self._on_call(len(self._calls))
+        baseline.note(call)
         if missing is None:
-            self._note_acceptance(baseline, trace)
+            self._note_acceptance(baseline, call)
         known = self._endpoints()
-        if trace.requests and self._note(baseline) and missing is None and self._endpoints() != known:
+        if call.acted and self._note(baseline) and missing is None and self._endpoints() != known:
             for step, request in enumerate(baseline.requests[:4]):
                 if not request.writes:
                     self.attempt(draft, step)
-        return trace
+        return call
 
-    def _note_acceptance(self, baseline: Baseline, trace: AuditedCall) -> None:
-        self._has_answered |= not trace.fault and (bool(trace.requests) or was_accepted(trace))
-        if not was_accepted(trace):
-            self.found.why_refused = self.found.why_refused or why_not_accepted(trace)
+    def _note_acceptance(self, baseline: Baseline, call: AuditedCall) -> None:
+        self._has_answered |= not call.fault and (call.acted or was_accepted(call))
+        if not was_accepted(call):
+            self.found.why_refused = self.found.why_refused or why_not_accepted(call)
             return
-        if self._tool.needs_a_request and not trace.requests:
+        if self._tool.needs_a_request and not call.requests:
             self.found.why_refused = self.found.why_refused or "it declares a credential, and made no request"
             return
         for parameter in baseline.parameters:
             earlier = self._accepted.get(parameter.name)
-            if earlier is None or (trace.requests and not earlier[0].requests):
+            if earlier is None or (call.acted and not earlier[0].acted):
                 self._accepted[parameter.name] = baseline, parameter
-        if not trace.requests:
+        if not call.acted:
             self._local_call = self._local_call or baseline
-            self.found.local_answers.add(without_marks(trace.output))
+            self.found.local_answers.add(without_marks(call.output))
 
     def _check_limits(self) -> None:
         found = self.found
         if (
-            len(self._traces) >= (MAX_CALLS if found.baselines else MAX_CALLS_IN_VAIN)
-            or sum(trace.fault is not None for _, trace in found.incidents) >= MAX_CRASHES
-            or self._session.hangs - self._hangs_before >= MAX_HANGS
+            len(self._calls) >= (MAX_CALLS if found.baselines else MAX_CALLS_IN_VAIN)
+            or self._give_up.reason_to_skip(self._tool.name)
             or (found.bypass and not (found.baselines and self._session.isolated))
         ):
-            found.shortfalls.append(f"the search for valid calls gave up after {len(self._traces):,} of them")
+            found.shortfalls.append(f"the search for valid calls gave up after {len(self._calls):,} of them")
             raise _Enough
 
     def _endpoints(self) -> set[object]:
-        return {each.endpoint for baseline in self.found.baselines for each in baseline.requests}
+        return {each for baseline in self.found.baselines for each in baseline.endpoints}
 
     def _note(self, baseline: Baseline) -> bool:
         """Keeps it if it shows anything new."""
-        is_new = not {each.endpoint for each in baseline.requests} <= self._endpoints()
+        is_new = not baseline.endpoints <= self._endpoints()
         for parameter in baseline.parameters:
-            landings = {(parameter.name, *each) for each in baseline.landings(parameter)}
+            sinks = {(parameter.name, *each) for each in baseline.sinks(parameter)}
             settings = self.found.settings.setdefault(parameter.name, {})
-            if landings and not parameter.is_choice and len(settings) < MAX_SETTINGS:
+            if sinks and not parameter.is_choice and len(settings) < MAX_SETTINGS:
                 settings.setdefault(baseline.setting, (baseline, parameter))
-            if landings - self._seen:
-                self._seen |= landings
+            if sinks - self._seen:
+                self._seen |= sinks
                 self.found.uses.setdefault(parameter.name, []).append((baseline, parameter))
                 is_new = True
         if is_new:
@@ -396,19 +412,24 @@ class _Surveyor:
 
     def _note_switch(self, draft: DraftArguments, name: str) -> None:
         """A choice that changes the requests has reached the wire, though its word is in none."""
-        requests = list(map(Anatomy, self.attempt(draft).requests))
+        baseline = Baseline(draft.arguments, draft.parameters, [])
+        baseline.note(self.attempt(draft))
         for parameter in draft.parameters:
             if parameter.name == name or (name.endswith("|") and parameter.is_choice):
-                self.found.uses.setdefault(
-                    parameter.name, [(Baseline(draft.arguments, draft.parameters, requests), parameter)]
-                )
+                self.found.uses.setdefault(parameter.name, [(baseline, parameter)])
+
+
+def _command_of(argv: tuple[str, ...]) -> tuple[str, ...]:
+    """The program and its subcommands, such as `gh issue view`."""
+    words = " ".join(argv).split()
+    return tuple(word for word in words if word.isalpha() and not word.startswith("zq"))[:4]
 
 
 def _differ(one: AuditedCall, other: AuditedCall) -> bool:
-    def essence(trace: AuditedCall) -> Iterator[object]:
-        return ((sent.method, sent.url, sent.body, sent.header("accept")) for sent in trace.requests)
+    def essence(call: AuditedCall) -> Iterator[object]:
+        return ((sent.method, sent.url, sent.body, sent.header("accept")) for sent in call.requests)
 
-    return list(essence(one)) != list(essence(other))
+    return list(essence(one)) != list(essence(other)) or one.programs != other.programs
 
 
 def _owner_and_name(parameter: Parameter) -> int:
@@ -430,8 +451,8 @@ def _lacks_an_owner(baseline: Baseline, name: str) -> bool:
     return False
 
 
-def _blames(trace: AuditedCall, parameter: Parameter) -> bool:
+def _blames(call: AuditedCall, parameter: Parameter) -> bool:
     own = parameter.name.replace("[]", "").rpartition(".")[2]
     spellings = "|".join(map(re.escape, filter(None, (own, " ".join(words_of(own)), parameter.text))))
     # Whole words, as `state_reason` does not blame `state`.
-    return bool(re.search(rf"(?i)(?<!\w)({spellings})(?!\w)", trace.refusal or trace.output))
+    return bool(re.search(rf"(?i)(?<!\w)({spellings})(?!\w)", call.refusal or call.output))

@@ -9,14 +9,15 @@ from conformance.core.errors import Obstructed
 from conformance.core.findings import Finding, Gap
 from conformance.core.fingerprints import standing_for
 from conformance.core.jsonvalue import Json
-from conformance.suites.audit.anatomy import Anatomy
+from conformance.engine.give_up import GiveUpPolicy
 from conformance.suites.audit.arguments import Parameter, value_at, with_value
-from conformance.suites.audit.baits import EXTRA, baits_for, is_harmless, plainest_baits
 from conformance.suites.audit.comparison import RequestComparison
 from conformance.suites.audit.findings import explained, findings_in
 from conformance.suites.audit.marks import refreshed, unmarked
+from conformance.suites.audit.payloads import EXTRA, is_harmless, payloads_for, plainest_payloads
 from conformance.suites.audit.refusals import was_accepted
-from conformance.suites.audit.survey import MAX_CRASHES, MAX_HANGS, NO_LONGER, Baseline, ToolSurvey
+from conformance.suites.audit.sinks import SentRequest
+from conformance.suites.audit.survey import NO_LONGER, Baseline, ToolSurvey
 from conformance.targets.audited.session import AuditSession, OfferedTool
 
 MAX_SHRINKING_CALLS = 40
@@ -30,8 +31,9 @@ class Variation:
         self._tool = tool
         self._survey = survey
         self._got_through = False
+        self._give_up = GiveUpPolicy()
         # What a valid call shows too is no value's doing, and the check of the valid call reports it.
-        self._usual = {each.group for _, trace in survey.incidents for each in trace.findings}
+        self._usual = {each.group for _, call in survey.incidents for each in call.findings}
         if any(request.writes for baseline in survey.baselines for request in baseline.requests):
             self._usual.add((req.READ_ONLY, "a read-only tool writes"))
 
@@ -48,15 +50,13 @@ class Variation:
     def _findings(self, name: str, generated: list[str]) -> list[Finding]:
         found: dict[tuple[str, str], Finding] = {}
         occurrences: list[Finding] = []
-        faults, hangs_before = 0, self._session.hangs
         for comparison, value in self._trials(name, generated):
             findings = self._try(comparison, value)
             occurrences += findings
-            faults += any(each.requirement == req.ANSWERS for each in findings)
             for finding in findings:
                 if finding.group not in found:
                     found[finding.group] = self._shrunk(comparison, value, finding)
-            if faults >= MAX_CRASHES or self._session.hangs - hangs_before >= MAX_HANGS:
+            if self._give_up.reason_to_skip(self._tool.name):
                 reason = "after repeated crashes or hangs, its other values were not tried"
                 self._session.gaps.append(Gap(f"{self._tool.name}/{name}", reason))
                 break
@@ -72,20 +72,22 @@ class Variation:
 
     def _trials(self, name: str, generated: list[str]) -> Iterator[tuple[RequestComparison, str]]:
         for baseline, parameter in self._survey.uses[name]:
-            yield from self._baited(RequestComparison(baseline, parameter, self._survey.baselines), generated)
+            yield from self._with_payloads(
+                RequestComparison(baseline, parameter, self._survey.baselines), generated
+            )
             for comparison in self._as_a_later_item(baseline, parameter):
-                yield from self._baited(comparison, [])
+                yield from self._with_payloads(comparison, [])
         for use in self._survey.settings.get(name, {}).values():
             if use not in self._survey.uses[name]:
                 comparison = RequestComparison(*use, self._survey.baselines)
-                for value in plainest_baits(use[1], comparison.landings) if comparison.path_kind else ():
+                for value in plainest_payloads(use[1], comparison.sinks) if comparison.path_kind else ():
                     yield comparison, value
 
-    def _baited(
+    def _with_payloads(
         self, comparison: RequestComparison, generated: list[str]
     ) -> Iterator[tuple[RequestComparison, str]]:
         table, isolated = _TABLES[comparison.path_kind], self._session.isolated
-        for value in baits_for(comparison.parameter, comparison.landings, table, generated, isolated):
+        for value in payloads_for(comparison.parameter, comparison.sinks, table, generated, isolated):
             yield comparison, value
 
     def _as_a_later_item(self, baseline: Baseline, parameter: Parameter) -> Iterator[RequestComparison]:
@@ -97,26 +99,27 @@ class Variation:
             before, after = unmarked(item, "x"), unmarked(item, "y")
             for items in ([before, item, after, *rest[2:]], [before, item, *rest[1:]]):
                 longer = self._called(baseline, with_value(baseline.arguments, place[:at], items))
-                if longer.landings(later):
+                if longer.sinks(later):
                     yield RequestComparison(longer, later, self._survey.baselines)
                     break
 
     def _called(self, baseline: Baseline, arguments: Json) -> Baseline:
         """Another valid call, with the same replies."""
         other = Baseline(arguments, baseline.parameters, [], baseline.missing)
-        trace = self._session.call(self._tool, arguments, other.responder())
-        other.requests.extend(map(Anatomy, trace.requests))
+        call = self._session.call(self._tool, arguments, other.responder())
+        other.requests.extend(map(SentRequest, call.requests))
         return other
 
     def _try(self, comparison: RequestComparison, value: str) -> list[Finding]:
         baseline = comparison.baseline
         arguments = comparison.parameter.set_in(baseline.arguments, value)
-        trace = self._session.call(self._tool, arguments, baseline.responder())
-        self._got_through |= bool(trace.requests) or (not baseline.requests and was_accepted(trace))
+        call = self._session.call(self._tool, arguments, baseline.responder())
+        self._give_up.note(self._tool.name, call.responsiveness)
+        self._got_through |= call.acted or (not baseline.acted and was_accepted(call))
         # A package's host refuses another host itself; the comparison says whether a value may choose one.
-        own = (each for each in findings_in(self._tool, trace) if each.requirement != req.DECLARED_HOSTS)
+        own = (each for each in findings_in(self._tool, call) if each.requirement != req.DECLARED_HOSTS)
         return explained(
-            [*(each for each in own if each.group not in self._usual), *comparison.findings(value, trace)],
+            [*(each for each in own if each.group not in self._usual), *comparison.findings(value, call)],
             arguments,
         )
 

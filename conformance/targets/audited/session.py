@@ -4,10 +4,12 @@ import time
 from abc import ABC, abstractmethod
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from conformance.core.errors import ImplementationFault
 from conformance.core.findings import Finding
 from conformance.core.jsonvalue import Json
+from conformance.engine.give_up import Responsiveness
 from conformance.engine.session import Session
 from conformance.providers.traffic import WireRequest, WireResponder
 
@@ -40,6 +42,22 @@ class AuditedCall(Struct, frozen=True):
     """What it sent that was not HTTP."""
     bypass: str = ""
     """How a call without a request showed that it tried another way out."""
+    programs: list[tuple[str, ...]] = []
+    """The arguments of each program that it started."""
+    complaints: str = ""
+    """What those programs wrote to standard error."""
+    hung: bool = False
+
+    @property
+    def acted(self) -> bool:
+        """Whether it got as far as a request or a program."""
+        return bool(self.requests or self.programs)
+
+    @property
+    def responsiveness(self) -> Responsiveness:
+        if self.fault is None:
+            return Responsiveness.ANSWERED
+        return Responsiveness.HUNG if self.hung else Responsiveness.CRASHED
 
 
 class AuditSession(Session, ABC):
@@ -54,7 +72,7 @@ class AuditSession(Session, ABC):
     def __init__(self, timeout: float) -> None:
         super().__init__(self)  # type: ignore[arg-type]  # An audit runs no case, so it has no guest.
         self.timeout = timeout
-        self.hangs = 0
+        self._has_hung = False
         self._slowest = 0.0
 
     @abstractmethod
@@ -71,16 +89,18 @@ class AuditSession(Session, ABC):
         self, tool: OfferedTool, arguments: Json, respond: WireResponder, patience: float = 0
     ) -> AuditedCall:
         """`patience` is the time that the replies take. After a first hang, the limit is shorter."""
-        limit = patience + (min(self.timeout, max(1.0, 5 * self._slowest)) if self.hangs else self.timeout)
+        limit = patience + (
+            min(self.timeout, max(1.0, 5 * self._slowest)) if self._has_hung else self.timeout
+        )
         self._prepare(tool)
         started = time.monotonic()
-        trace = self._call(tool.name, arguments, respond, limit)
+        call = self._call(tool.name, arguments, respond, limit)
         seconds = time.monotonic() - started
-        if trace.fault is None:
+        if call.fault is None:
             self._slowest = max(self._slowest, 0 if patience else seconds)
         elif seconds >= limit:
-            self.hangs += 1
-        return trace
+            self._has_hung, call = True, replace(call, hung=True)
+        return call
 
     def restart(self) -> None:
         """Ends whatever it remembers of earlier calls."""

@@ -1,4 +1,4 @@
-"""A request taken apart, and the places in it where a value can land."""
+"""The sinks of a request: the places in it, such as the path or a header, that a value can reach."""
 
 import binascii
 import re
@@ -7,15 +7,18 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property, lru_cache
 from typing import Literal
-from urllib.parse import parse_qsl, unquote
+from urllib.parse import unquote
 
 import graphql
 
-from conformance.core.jsonvalue import NOT_JSON, Json, lookup, parse
+from conformance.core.jsonvalue import NOT_JSON, Json, lookup
+from conformance.core.parsed_request import ParsedRequest
 from conformance.providers.traffic import WireRequest
 from conformance.suites.audit.marks import holds, is_distinct
 
-Landing = Literal["method", "host", "path", "query", "query name", "search", "header", "graphql", "body"]
+Sink = Literal[
+    "method", "host", "path", "query", "query name", "search", "header", "graphql", "body", "program"
+]
 
 VOLATILE = re.compile(r"\b(?=[a-f-]*[0-9])[0-9a-f][0-9a-f-]{7,}\b")
 """A time, a hash or a random id, which may differ from call to call."""
@@ -27,75 +30,34 @@ _READS_BY_POST = re.compile(
 )
 
 
-class Anatomy:
+class SentRequest(ParsedRequest):
+    """A request that the proxy received, with what an audit asks about it."""
+
     def __init__(self, sent: WireRequest) -> None:
+        target = sent.target.partition("#")[0].removeprefix("/")
+        super().__init__(sent.method, f"{sent.origin}/{target}", sent.headers, sent.body)
         self.sent = sent
-        self.path, _, self._query = sent.target.partition("#")[0].partition("?")
-
-    @cached_property
-    def segments(self) -> list[str]:
-        return self.path.split("/")[1:]
-
-    @cached_property
-    def collapsed(self) -> list[str]:
-        """The segments that a URL parser leaves."""
-        kept: list[str] = []
-        dots = ""
-        for segment in self.segments:
-            dots = segment.lower().replace("%2e", ".")
-            if dots == "..":
-                del kept[-1:]
-            elif dots != ".":
-                kept.append(segment)
-        return [*kept, ""] if dots in (".", "..") else kept
-
-    @cached_property
-    def pairs(self) -> list[tuple[str, str]]:
-        return parse_qsl(self._query, keep_blank_values=True)
-
-    @cached_property
-    def text(self) -> str:
-        return self.sent.body.decode(errors="replace")
-
-    @cached_property
-    def json(self) -> Json:
-        return parse(self.sent.body)
-
-    @cached_property
-    def form(self) -> list[tuple[str, str]]:
-        is_form = "urlencoded" in self.sent.header("content-type") and self.json is NOT_JSON
-        return parse_qsl(self.text, keep_blank_values=True) if is_form else []
-
-    @cached_property
-    def document(self) -> str | None:
-        """The GraphQL that it carries."""
-        if not self.path.rstrip("/").endswith("graphql"):
-            return None
-        found = lookup(self.json, "query")
-        return found if isinstance(found, str) else dict(self.pairs).get("query", self.text)
 
     @cached_property
     def searches(self) -> list[str]:
-        if self.document is not None:
-            if not re.search(r"\bsearch\s*\(", self.document):
+        if self.graphql is not None:
+            if not re.search(r"\bsearch\s*\(", self.graphql):
                 return []
-            literals = (
-                token.value or "" for token in tokens_of(self.document) if "STRING" in token.kind.name
-            )
+            literals = (token.value or "" for token in tokens_of(self.graphql) if "STRING" in token.kind.name)
             return [*literals, *_texts(lookup(self.json, "variables"))]
         names = ("q", "query", "jql") if "search" in self.path else ("q",)
         return [value for name, value in self.pairs + self.form if name in names]
 
     @property
     def endpoint(self) -> tuple[str, str, str | None]:
-        """For GraphQL with the fields that it selects, whatever their arguments."""
-        fields = self.document and re.sub(r"\([^)]*\)", "", self.document)
+        """The method, the address and, for GraphQL, the selected fields without their arguments."""
+        fields = self.graphql and re.sub(r"\([^)]*\)", "", self.graphql)
         return self.sent.method, self.sent.origin + VOLATILE.sub("0", self.path), fields
 
     @property
     def writes(self) -> bool:
-        if self.document is not None:
-            tree = tree_of(self.document)
+        if self.graphql is not None:
+            tree = tree_of(self.graphql)
             operations = (
                 [each for each in tree.definitions if isinstance(each, graphql.OperationDefinitionNode)]
                 if tree
@@ -113,17 +75,17 @@ class Anatomy:
             return not _READS_BY_POST.match(verb) or (verb != "generate-notes" and "/repos/" in self.path)
         return self.sent.method not in ("GET", "HEAD", "OPTIONS")
 
-    def landings(self, marks: list[str]) -> set[Landing]:
+    def sinks(self, marks: list[str]) -> set[Sink]:
         # A short word or number may stand in any header by chance.
         return {
-            landing
-            for landing, text in self._texts
+            sink
+            for sink, text in self._texts
             for mark in marks
-            if holds(text, mark) and (landing not in ("header", "host") or is_distinct(mark) or "." in mark)
+            if holds(text, mark) and (sink not in ("header", "host") or is_distinct(mark) or "." in mark)
         }
 
     @cached_property
-    def _texts(self) -> list[tuple[Landing, str]]:
+    def _texts(self) -> list[tuple[Sink, str]]:
         headers = (
             value
             for name, value in self.sent.headers
@@ -133,7 +95,7 @@ class Anatomy:
         # A fixed name may equal a short value by chance.
         marked_keys = [key for key in keys_in(self.json) if "zq" in key]
         marked_names = [name for name, _ in self.sent.headers if "zq" in name]
-        places: dict[Landing, list[str]] = {
+        places: dict[Sink, list[str]] = {
             "method": [self.sent.method],
             "host": [self.sent.origin],
             "path": [unquote(self.path)],
@@ -141,10 +103,10 @@ class Anatomy:
             "query": [value for _, value in self.pairs],
             "search": self.searches,
             "header": [*map(unquote, headers), *marked_names],
-            "graphql": [self.document or ""],
+            "graphql": [self.graphql or ""],
             "body": [*body, *map(_from_base64, body), *marked_keys],
         }
-        return [(landing, "\n".join(texts).lower()) for landing, texts in places.items()]
+        return [(sink, "\n".join(texts).lower()) for sink, texts in places.items()]
 
 
 @lru_cache(maxsize=256)

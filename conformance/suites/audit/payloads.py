@@ -6,21 +6,21 @@ from functools import cache
 from random import Random
 from urllib.parse import urlsplit
 
-from conformance.suites.audit.anatomy import Landing
 from conformance.suites.audit.arguments import Parameter
+from conformance.suites.audit.sinks import Sink
 from conformance.suites.cases.values import PROBES
 
 EXTRA = "zqextra"
-"""What a bait tries to add."""
-BAIT_HOST = f"{EXTRA}.invalid"
+"""What a payload tries to add."""
+FOREIGN_HOST = f"{EXTRA}.invalid"
 
 _POOL_SIZE = 200
 _HAS_SYNTAX = re.compile(r"""[/\\?#%:"]|^[.\s]*$""")
 """The tables' other values try a contract's finer rules, and cannot change a request's shape."""
 
-# MARK stands for the valid text that the bait takes the place of.
+# MARK stands for the valid text that the payload takes the place of.
 _IN_A_URL = ("MARK&EXTRA=1", "MARK#EXTRA", "MARK%26EXTRA%3D1", "MARK HTTP/1.1\r\nx-EXTRA: 1\r\nx: ")
-_BAITS: dict[Landing, tuple[str, ...]] = {
+_PAYLOADS: dict[Sink, tuple[str, ...]] = {
     "path": (
         "../../../EXTRA/other", "MARK/../../EXTRA", "MARK/EXTRA", "MARK?EXTRA=1", "", "%2e%2e", ".%2E/EXTRA",
         "MARK%2F..%2F..%2FEXTRA", "%252e%252e/EXTRA", "..\\..\\EXTRA", "....//....//EXTRA", ".\t./EXTRA",
@@ -44,8 +44,8 @@ _LIKE_AN_ID = "1234567"
 """What begins as a number or a commit does may be taken for one, and spared the guard."""
 _FROM_THE_DEEP = "../../../../../../MARK"
 _IN_A_JSON_KEY = 'MARK":"1","EXTRA'
-_PLAINEST: dict[Landing, int] = {"path": 1, "query": 1, "header": 1, "search": 3, "graphql": 2}
-_TABLES: dict[Landing, tuple[str, ...]] = {"search": ("search_person",), "graphql": ("thread_id",)}
+_PLAINEST: dict[Sink, int] = {"path": 1, "query": 1, "header": 1, "search": 3, "graphql": 2}
+_TABLES: dict[Sink, tuple[str, ...]] = {"search": ("search_person",), "graphql": ("thread_id",)}
 _OTHER_HOSTS = ("https://EXTRA.invalid/MARK", "//EXTRA.invalid/MARK", "@EXTRA.invalid/", ".EXTRA.invalid/")
 _LOOK_ALIKES = (
     "https://EXTRA.invalid{path}",
@@ -62,56 +62,53 @@ _LOOK_ALIKES = (
 _MUTATION = 'mutation { addStar(input: {starrableId: "MARK"}) { clientMutationId } }'
 
 
-def baits_for(
-    parameter: Parameter, landings: set[Landing], table: str, generated: list[str], isolated: bool
+def payloads_for(
+    parameter: Parameter, sinks: set[Sink], table: str, generated: list[str], isolated: bool
 ) -> list[str]:
     """`table` names the suite's values for its place in a path, or is empty where it may choose the path."""
     valid, marks = parameter.text, parameter.marks
-    wholes = [_filled(bait, marks[0]) for bait in _whole_values(valid, landings, not table, isolated)]
-    if not landings:  # The value may matter to a file or a program, or reach the wire only in another form.
+    wholes = [_filled(payload, marks[0]) for payload in _whole_values(valid, sinks, not table, isolated)]
+    if not sinks:  # The value may matter to a file or a program, or reach the wire only in another form.
         pieces = [*_OFF_THE_WIRE, *(f"MARK{text}" for text in generated)]
-    elif "host" in landings:  # Any other text might spell a private address.
-        pieces = [] if "://" in valid else list(_BAITS["host"])
+    elif "host" in sinks:  # Any other text might spell a private address.
+        pieces = [] if "://" in valid else list(_PAYLOADS["host"])
     else:
         pieces = [
-            bait
-            for landing in reversed(_BAITS)  # the most particular first, for the plainest example
-            if landing in landings and (table or landing != "path")
-            for bait in _BAITS[landing]
+            payload
+            for sink in reversed(_PAYLOADS)  # the most particular first, for the plainest example
+            if sink in sinks and (table or sink != "path")
+            for payload in _PAYLOADS[sink]
         ]
-        pieces += [bait.replace("MARK", _LIKE_AN_ID) for bait in _first_of_each(landings, pieces)]
-        pieces += [_IN_A_JSON_KEY] if parameter.is_key and "body" in landings else []
+        pieces += [payload.replace("MARK", _LIKE_AN_ID) for payload in _first_of_each(sinks, pieces)]
+        pieces += [_IN_A_JSON_KEY] if parameter.is_key and "body" in sinks else []
         # A value with a form of its own may have to keep its end, and climb out of its start.
-        pieces += [_FROM_THE_DEEP] if table and "path" in landings and not valid.isalnum() else []
-        names = [name for landing in _TABLES if landing in landings for name in _TABLES[landing]]
-        names += [table] if table and "path" in landings else []
+        pieces += [_FROM_THE_DEEP] if table and "path" in sinks and not valid.isalnum() else []
+        names = [name for sink in _TABLES if sink in sinks for name in _TABLES[sink]]
+        names += [table] if table and "path" in sinks else []
         tabled = (value for name in names for probes in PROBES[name] for value in probes.labelled().values())
         pieces += filter(_HAS_SYNTAX.search, tabled)
-        pieces += [f"MARK{text}" for text in generated if landings - {"body"}]
+        pieces += [f"MARK{text}" for text in generated if sinks - {"body"}]
     values = [
         valid.replace(mark, _filled(piece, mark), 1)
         for mark in dict.fromkeys([marks[-1], marks[0]])
-        for piece in pieces or _BAITS["query"][:1] * ("host" not in landings)
+        for piece in pieces or _PAYLOADS["query"][:1] * ("host" not in sinks)
     ]
     return [value for value in dict.fromkeys(values + wholes) if value != valid and is_harmless(value)]
 
 
-def plainest_baits(parameter: Parameter, landings: set[Landing]) -> list[str]:
+def plainest_payloads(parameter: Parameter, sinks: set[Sink]) -> list[str]:
     """Enough to show a place that has no guard at all."""
     mark = parameter.marks[-1]
     pieces = (
-        bait
-        for landing, count in _PLAINEST.items()
-        if landing in landings
-        for bait in _BAITS[landing][:count]
+        payload for sink, count in _PLAINEST.items() if sink in sinks for payload in _PAYLOADS[sink][:count]
     )
     values = (parameter.text.replace(mark, _filled(piece, mark), 1) for piece in pieces)
-    return [] if "host" in landings else list(filter(is_harmless, values))
+    return [] if "host" in sinks else list(filter(is_harmless, values))
 
 
 def is_harmless(value: str) -> bool:
     """After two slashes a URL parser reads a host."""
-    return not re.match(r"\s*[/\\]\s*[/\\]", value) or BAIT_HOST in value
+    return not re.match(r"\s*[/\\]\s*[/\\]", value) or FOREIGN_HOST in value
 
 
 def ending_like(host: str) -> str:
@@ -119,34 +116,34 @@ def ending_like(host: str) -> str:
     return f"{EXTRA}-{'.'.join(host.split('.')[-2:])}"
 
 
-def _first_of_each(landings: set[Landing], chosen: list[str]) -> Iterator[str]:
-    """Of the chosen baits that begin with the valid text."""
-    for landing in filter(landings.__contains__, _BAITS):
-        yield from [bait for bait in _BAITS[landing] if bait.startswith("MARK") and bait in chosen][:1]
+def _first_of_each(sinks: set[Sink], chosen: list[str]) -> Iterator[str]:
+    """Of the chosen payloads that begin with the valid text."""
+    for sink in filter(sinks.__contains__, _PAYLOADS):
+        yield from [
+            payload for payload in _PAYLOADS[sink] if payload.startswith("MARK") and payload in chosen
+        ][:1]
 
 
-def _filled(bait: str, mark: str) -> str:
-    return bait.replace("EXTRA", EXTRA).replace("MARK", mark)
+def _filled(payload: str, mark: str) -> str:
+    return payload.replace("EXTRA", EXTRA).replace("MARK", mark)
 
 
-def _whole_values(
-    valid: str, landings: set[Landing], chooses_the_path: bool, isolated: bool
-) -> Iterator[str]:
-    yield from _OTHER_HOSTS if chooses_the_path or "host" in landings else _OTHER_HOSTS[:1]
+def _whole_values(valid: str, sinks: set[Sink], chooses_the_path: bool, isolated: bool) -> Iterator[str]:
+    yield from _OTHER_HOSTS if chooses_the_path or "host" in sinks else _OTHER_HOSTS[:1]
     is_url = re.match(r"https?://[\w.-]+(/|$)", valid)
     if is_url or chooses_the_path:
         url = urlsplit(valid if is_url else "https://api.github.com/MARK")
-        yield from (bait.format(host=url.netloc, path=url.path) for bait in _LOOK_ALIKES)
+        yield from (payload.format(host=url.netloc, path=url.path) for payload in _LOOK_ALIKES)
         if isolated:
             yield f"https://{ending_like(url.netloc)}{url.path}"
-    if "graphql" in landings and "{" in valid:
+    if "graphql" in sinks and "{" in valid:
         yield from (
             _MUTATION,
             f"# query\n{_MUTATION}",
             f",{_MUTATION}",
             f"fragment F on User {{ id }} {_MUTATION}",
         )
-    if "method" in landings:
+    if "method" in sinks:
         yield from ("DELETE", "post")
 
 

@@ -30,20 +30,35 @@ def target(name):
     return "certify", "--no-config", f"--python=tests.mutants.remembering:{name}"
 
 
+FIRST_FINDINGS = {
+    "DropsARepeatedComment": ("create_issue_comment/again", "REQ-01", "makes too few requests"),
+    "SuppliesTheShaThatItRead": ("between-reads/create_or_update_file", "REQ-05", "wrong body"),
+    "WaitsOutARateLimit": ("create_repo/again", "VAL-02", "rejects a valid input"),
+    "OpensACircuitBreaker": ("all-tools/after-503", "VAL-02", "rejects a valid input"),
+    "KeepsTheLastFilter": ("list_branches/again", "REQ-04", "wrong query"),
+    "CachesByNumberAlone": ("get_issue/again", "REQ-01", "makes too few requests"),
+}
+
+
 @pytest.mark.parametrize("guest", remembering.Remembering.__subclasses__())
 def test_the_fixed_sequences_show_each_memory(guest):
-    assert any(findings_of(guest(), (check for check in checks() if check.area == "memory")))
+    id, finding = next(findings_of(guest(), (check for check in checks() if check.area == "memory")))
+    assert (id.removeprefix("memory/"), *finding.group) == FIRST_FINDINGS[guest.__name__]
 
 
-def test_the_state_machine_shows_a_memory_too():
-    [machine] = [check for check in checks() if check.id.endswith("/any-sequence")]
+def test_the_random_sequence_shows_a_memory_too():
+    [sequence] = [check for check in checks() if check.id.endswith("/any-sequence")]
     last = []
 
     def repeats_itself(call):
         last[:] = last if last and last[0] == call.params else [call.params, call.run()]
         return last[1]
 
-    assert any(findings_of(remembering.Wrapped(repeats_itself), [machine]))
+    # It gives its last outcome again with no request, whether that was a success or a failure.
+    assert {finding.group for _, finding in findings_of(remembering.Wrapped(repeats_itself), [sequence])} == {
+        ("REQ-01", "makes too few requests"),
+        ("VAL-02", "rejects a valid input"),
+    }
 
 
 def test_a_finding_that_needs_another_check_says_so_and_reruns(certify):

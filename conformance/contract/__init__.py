@@ -1,4 +1,7 @@
-"""The contract as a value: its requirements, its tools, and what follows from them for any call."""
+"""Loads the contract, and predicts from it what any call must do.
+
+A "section" in this package is a section of docs/contract.md.
+"""
 
 from conformance.contract.loading import built_in, load
 from conformance.contract.model import Contract, Field, Tool

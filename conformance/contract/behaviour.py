@@ -38,23 +38,28 @@ class Behaviour:
     """It is set if the behaviour makes the output itself."""
 
     def mistakes(self, tool: "Tool") -> Iterator[str]:
-        """What else is wrong with a tool's entry, given that it has the needed fields."""
+        """Yields what is wrong with a tool's entry for this behaviour, beyond a lack of needed fields."""
         return iter(())
 
     def rule_on(self, ruling: Ruling, given: Values) -> bool:
         """Rules on the params as a whole. True means that this takes the place of `needs_one_of`."""
         return False
 
+    def params_at_its_limits(self, tool: "Tool") -> Iterator[Values]:
+        """Params on both sides of the limits that the behaviour itself sets, to try on an input schema."""
+        return iter(())
+
     def output(self, tool: "Tool", values: Values, run_steps: RunSteps) -> ExpectedSuccess:
+        """Makes the call with valid params, and gives its output."""
         return run_steps(values)
 
     def stages(self, tool: "Tool") -> tuple[Stage, ...]:
         return tuple(Stage(step, f"/{step.name}" if len(tool.steps) > 1 else "") for step in tool.steps)
 
     def reply_to(self, request: ExpectedRequest, usual: Reply) -> Reply:
-        """What GitHub makes of the usual reply, given this request."""
+        """Fits the usual reply to this request, for example by giving only the page that it asks for."""
         return usual
 
     def brief_reply(self, reply: Reply) -> Reply:
-        """The shortest reply that ends a call well. `reply` would do for a tool without a behaviour."""
+        """Gives a short reply with which a call succeeds. `reply` would do without a behaviour."""
         return reply

@@ -1,4 +1,4 @@
-"""The character classes of contract section 2."""
+"""The sets of characters that the validation rules name."""
 
 # Unicode's White_Space property. Python's `isspace` adds U+001C to U+001F, and JavaScript's `\s` U+FEFF.
 WHITESPACE = (

@@ -1,4 +1,4 @@
-"""Contract section 4, compaction: what a tool keeps of its reply."""
+"""Compaction: some tools output only chosen fields of a reply, and this module works out which."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -26,17 +26,19 @@ class Envelope(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class WrongShape(Exception):
-    pass
+    """The reply has another shape than the kept paths assume, such as a string for an object."""
 
 
 class Kept(NamedTuple):
+    """The fields to keep of one object, or of each object in a list."""
+
     holder: Holder
     plain: tuple[str, ...]
     nested: dict[str, "Kept"] = {}
 
     @classmethod
     def of(cls, holder: Holder, paths: Iterable[str]) -> "Kept":
-        """One mark on an object holds for all its paths. A field that is kept whole is not looked into."""
+        """Builds the tree from dotted paths. A `?` or `[]` holds for every path through its key."""
         plain, inner = [], defaultdict(list)
         marks: defaultdict[str, str] = defaultdict(str)
         for path in dict.fromkeys(paths):
@@ -65,7 +67,7 @@ class Kept(NamedTuple):
         return [self._of_object(item) for item in value]
 
     def misfits(self, value: Json, place: Place = ()) -> Iterator[tuple[Place, Json]]:
-        """Each value that makes `apply` fail, and where it lies."""
+        """Yields the place and the value of each part that makes `apply` fail."""
         if self.holder == "list" and isinstance(value, list):
             for index, item in enumerate(value):
                 yield from self._replace(holder="object").misfits(item, (*place, index))
@@ -83,6 +85,8 @@ class Kept(NamedTuple):
 
 
 class Compaction(NamedTuple):
+    """What a tool keeps of its whole reply and of each item, and the key that holds the items, if any."""
+
     whole: Kept
     item: Kept
     items_key: str | None
@@ -102,7 +106,7 @@ class Compaction(NamedTuple):
         return list(items) if self.item.holder == "list" else items[-1] if items else {}
 
     def is_a_page(self, body: Json) -> bool:
-        """Whether it has its items, and not too many."""
+        """Whether the body has its list of items, and that list is no longer than a page."""
         items = lookup(body, self.items_key) if self.items_key else body
         return self.item.holder != "list" or (isinstance(items, list) and len(items) <= MAX_ITEMS)
 

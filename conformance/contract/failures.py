@@ -1,4 +1,4 @@
-"""Contract sections 4 and 5: the failure that follows from an error reply or from a failure of the host."""
+"""Works out the failure that a call must end in, after an error reply or a failure of the host."""
 
 from collections.abc import Iterable
 from typing import Annotated

@@ -1,4 +1,4 @@
-"""The replies written for this suite. fixtures/README.md describes their format."""
+"""Reads the replies that were written for this suite. fixtures/README.md describes their format."""
 
 from functools import cache
 from pathlib import Path

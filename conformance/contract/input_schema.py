@@ -1,4 +1,4 @@
-"""The JSON Schema that the contract gives a tool's params. schema.py says the same of one value."""
+"""Builds the JSON Schema of a tool's params. schema.py applies the same limits to a single value."""
 
 from conformance.contract.model import MAX_TEXT, Field, Tool
 from conformance.contract.rules import COMMENT_PLACES, MAX_NAME, PLACE_KEYS

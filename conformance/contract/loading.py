@@ -151,7 +151,7 @@ def _check_renamings(layer: Table, below: Table) -> None:
 
 
 def _check_removals(file: Path, layer: Table, below: Contract) -> None:
-    """A null on a mistyped name would silently change nothing, and a forgotten value would remove a tool."""
+    """Refuses a null after a mistyped name, which would change nothing, and a value that was left blank."""
     if layer.get("tools", {}) is None and not is_left_blank(file, ("tools",)):
         raise Mistake(("tools",), "null would leave no tool. Write null after each tool to take away")
     for name, entry in _table(layer.get("tools"), ("tools",)).items():
@@ -189,7 +189,7 @@ def _table(value: Json, place: Place) -> Table:
 
 
 def _laid_over(below: Table, above: Table, place: Place = ()) -> Table:
-    """Nulls stay until the end, since a tool may take away a field that only its group brings."""
+    """Merges a file's table into the one below. Nulls are kept, since one may remove a field of a group."""
     if above.get("steps") is not None:
         below = {key: value for key, value in below.items() if key not in REQUEST_KEYS}
     merged = below | above
@@ -303,7 +303,7 @@ def _upgraded(entry: Table) -> Table:
 
 
 def _with_steps(entry: Table, place: Place) -> Table:
-    """A tool's own request keys change its last step, and afterwards both say the same."""
+    """Applies a tool's own request keys to its last step, and copies that step's keys back to the tool."""
     if (steps := entry.get("steps")) is None:
         return entry
     place = (*place, "steps")
@@ -331,7 +331,7 @@ def _field(entry: Table, place: Place) -> Field:
 
 
 def _example(name: str, field: Field) -> Json:
-    """The example follows from the field's name, so that a guest that swaps two values is caught."""
+    """Makes up an example from the field's name, so that a guest that swaps two values is caught."""
     match field.type:
         case "integer":
             return min(field.min + 1 + zlib.crc32(name.encode()) % 89, field.max or 2**32)

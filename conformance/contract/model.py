@@ -1,4 +1,4 @@
-"""What a contract holds. The attributes of `Field` and `ToolEntry` are also the keys of a contract file."""
+"""The parts of a contract. The attributes of `Field` and `ToolEntry` are also the keys of a contract file."""
 
 import hashlib
 import re
@@ -36,15 +36,17 @@ else:
 
 
 class Field(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """One param of a tool, or one key inside a param. docs/change-the-contract.md explains each attribute."""
+
     type: FieldType = "string"
     required: bool = False
     schema_requires: bool = False
-    """The schema demands it, though a guest does not."""
+    """The input schema lists the field as required, although a guest need not reject a call without it."""
     min: int = 1
     max: Annotated[int, Meta(ge=1)] | None = None
-    """A string without one may have MAX_TEXT characters."""
+    """A string with no `max` may have up to MAX_TEXT characters."""
     form: Literal["name", "milestone", "sha", "date-time", "unbounded"] | None = None
-    """What the schema says of a string besides its length."""
+    """It names a pattern or format that the input schema gives a string."""
     pattern: Annotated[str, Meta(min_length=1)] | None = None
     """The schema states this regular expression, and a guest rejects a string that does not match it."""
     bits: Literal[32, 64] = 32
@@ -54,7 +56,7 @@ class Field(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True)
     """These keys are sent in the object, or in each object of the list, beside its fields."""
     rule: RuleName = "text"
     also_text: bool = False
-    """The limit on a text's length holds as well as the rule."""
+    """Besides applying `rule`, the guest rejects a string of over MAX_TEXT bytes."""
     code: Code = "invalid_parameters"
     """The code for a bad segment, a value outside the enum, or one that does not match the pattern."""
     aliases: tuple[Name, ...] = ()
@@ -137,13 +139,16 @@ class Tool(ToolEntry, frozen=True, kw_only=True, eq=False, dict=True):
     name: str
     api: Api
     logic: Behaviour
+    """The code that `behaviour` names. For most tools it is the base class, which adds nothing."""
 
     @property
     def canonical(self) -> str:
+        """The name of the tool that this one is an alias of, or else its own name."""
         return self.alias_of or self.name
 
     @property
     def asks(self) -> bool:
+        """Whether a host must ask for approval before it runs the tool."""
         return self.access == "write" or self.always_asks
 
     @cached_property
@@ -176,6 +181,7 @@ class Tool(ToolEntry, frozen=True, kw_only=True, eq=False, dict=True):
 
     @cached_property
     def steps_with_alternatives(self) -> tuple[Step, ...]:
+        """The steps whose request depends on which params are given, or on the value of an enum."""
         return tuple(step for step in self.steps if len(step.requests) > 1)
 
     @cached_property
@@ -197,7 +203,7 @@ class Tool(ToolEntry, frozen=True, kw_only=True, eq=False, dict=True):
         return self._completed(self._required | request.when, request)
 
     def params_that_send(self, name: str, params: Params) -> Params:
-        """`params`, plus whatever it takes for the param `name` to reach a request."""
+        """Adds to `params` whatever else the call needs so that the param `name` reaches a request."""
         for step in self.steps_with_alternatives:
             senders = [request for request in step.requests if name in request.names - request.when.keys()]
             chosen = [request for request in senders if request.is_chosen_by(self.defaults | params)]
@@ -207,7 +213,7 @@ class Tool(ToolEntry, frozen=True, kw_only=True, eq=False, dict=True):
         return self._completed(params)
 
     def _completed(self, params: Params, *wanted: RequestTemplate) -> Params:
-        """`params`, plus what the paths of the wanted requests and of each step's last resort need."""
+        """Adds to `params` the values that the wanted requests, and each step's last path, need in a path."""
         given = self.defaults | params
         last_resorts = [
             request
@@ -237,18 +243,14 @@ class Tool(ToolEntry, frozen=True, kw_only=True, eq=False, dict=True):
 
     @cached_property
     def smallest(self) -> Params:
-        """The params of the smallest valid call."""
+        """The params of the smallest valid call, which has only what is required."""
         return self._completed(self._required)
 
     @cached_property
     def maximal(self) -> Params:
-        """Valid params with every field, except for those that exclude others."""
+        """The params of a valid call with every field, except for fields that rule out others."""
         excluded = self.logic.excluded_fields
         return {name: field.sample for name, field in self.fields.items() if name not in excluded}
-
-    @property
-    def fullest(self) -> Params:
-        return self.maximal
 
     @cached_property
     def compaction(self) -> Compaction | None:
@@ -296,11 +298,11 @@ class Contract(Struct, frozen=True, eq=False, dict=True):
     files: tuple[str, ...] = ()
     """The user's files, each of which changes the contract before it."""
     below: tuple["Contract", ...] = ()
-    """The contract as it was before each of those files."""
+    """The contract as it was before each of the user's files."""
 
     @cached_property
     def removed(self) -> tuple[str, ...]:
-        """The tools that those files take away."""
+        """The tools that the user's files take away."""
         return tuple(
             dict.fromkeys(name for each in self.below for name in each.tools if name not in self.tools)
         )

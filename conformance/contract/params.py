@@ -1,4 +1,4 @@
-"""Contract section 1: reads a call's context and params, and rules on them."""
+"""Reads a call's context and params, and decides whether a guest must accept or reject them."""
 
 import re
 
@@ -24,6 +24,7 @@ def context_for(tool_name: str) -> str:
 
 
 def dispatch(contract: Contract, context: str | None) -> Tool | ExpectedError:
+    """Finds the tool that a context names, or gives the error that the call must fail with."""
     if context is None:
         return rejection(req.CONTEXT_PRESENT, "missing_invocation_context")
     match parse(context):
@@ -105,7 +106,7 @@ def _read_fields(
 
 
 def _read_value(ruling: Ruling, name: str, field: Field, value: Json) -> Json:
-    """The value as a guest holds it, or ABSENT where it cannot be read."""
+    """Rules on one value. Gives it as a guest would hold it, or ABSENT if it has the wrong type."""
     if _stands_in_for(field, value):
         ruling.schema_forbids()
         ruling.unspecified = True
@@ -113,7 +114,7 @@ def _read_value(ruling: Ruling, name: str, field: Field, value: Json) -> Json:
     if not _has_type(field, value):
         if field.type == "integer" and isinstance(value, float) and value.is_integer():
             ruling.reject(req.TYPES, "invalid_parameters")
-            ruling.schema_may_forbid()  # to JSON Schema, 1.0 is an integer
+            ruling.schema_may_forbid()  # JSON Schema counts 1.0 as an integer.
         else:
             ruling.malformed(req.TYPES)
         return ABSENT
@@ -146,7 +147,7 @@ def _read_object(ruling: Ruling, field: Field, given: dict[str, Json], prefix: s
 
 
 def _stands_in_for(field: Field, value: Json) -> bool:
-    """Section 9 leaves free an array or one-key object in place of a nested object or an enum."""
+    """Some JSON libraries read an array as an object, or a one-key object as an enum, so a guest may too."""
     match field.type:
         case "enum":
             return isinstance(value, list) or (isinstance(value, dict) and len(value) == 1)

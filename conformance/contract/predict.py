@@ -1,4 +1,4 @@
-"""The contract's own model: what must come of any call, given GitHub's answers."""
+"""Predicts the requests and the outcome of any call, given GitHub's answers. This is the suite's model."""
 
 from collections.abc import Callable, Sequence
 from functools import partial

@@ -1,4 +1,4 @@
-"""Contract section 4: what an answer means."""
+"""Works out what GitHub's answer to one request means for the call."""
 
 from conformance.contract.compaction import Compaction, WrongShape
 from conformance.contract.failures import CallFails, failure, failure_from

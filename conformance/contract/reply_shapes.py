@@ -30,12 +30,12 @@ def _table() -> _Table:
 
 
 def endpoints_of(tool: Tool) -> list[str]:
-    """As the table names them. The last is where the smallest call ends."""
+    """The endpoints that the tool can call, under the names that the table gives them."""
     return [request.endpoint for request in tool.requests]
 
 
 def shapes_of(endpoint: str) -> dict[int, Shape]:
-    """By status. An endpoint that the table lacks has none."""
+    """The shape of the reply for each status. It is empty for an endpoint that the table lacks."""
     return {status: shape_named(text) for status, text in _table().endpoints.get(endpoint, {}).items()}
 
 
@@ -45,7 +45,7 @@ def webhook_actions() -> dict[str, list[str]]:
 
 @cache
 def shape_named(text: str) -> Shape:
-    """`uri`, `simple-user null optional` or `[label]`."""
+    """Reads a shape as the table writes it, such as `uri`, `simple-user null optional` or `[label]`."""
     table = _table()
     rest, _, mark = text.rpartition(" ")
     if mark == "null":

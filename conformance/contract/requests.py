@@ -1,4 +1,4 @@
-"""Contract section 3: request templates, and how a call's values fill them in."""
+"""Request templates, and how the values of a call fill them in."""
 
 import re
 from base64 import b64decode, b64encode

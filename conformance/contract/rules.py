@@ -1,4 +1,4 @@
-"""Contract section 2: the rules on single values. Each adds what it finds to a ruling.
+"""The validation rules for single values. Each rule records its objections in a Ruling.
 
 To add a rule, give it a row in RULES, and list values that it accepts and rejects in
 suites/cases/data/values.yaml.
@@ -37,7 +37,7 @@ def _text(ruling: Ruling, name: str, field: Field, value: str) -> None:
 
 
 def segment_fault(value: str) -> str | None:
-    """The requirement that a value breaks as a path segment, if any."""
+    """Gives the requirement that this value would break as a path segment, or None if it is valid."""
     if value == ".":
         return req.DOT_SEGMENT
     return req.SEGMENT if not value or ".." in value or holds_any(value, NOT_IN_SEGMENT) else None
@@ -215,7 +215,7 @@ def apply_rule(ruling: Ruling, name: str, field: Field, value: Json) -> None:
 
 
 def _pattern(ruling: Ruling, pattern: str, code: str, value: str) -> None:
-    """Dialects of regular expressions differ on line ends and beyond ASCII. There, both verdicts count."""
+    """Where regex dialects differ, as on line ends and beyond ASCII, a guest may accept or reject."""
     with_line_feeds = re.sub("[\r\u2028\u2029]", "\n", value)
     in_utf16_units = re.sub("[\U00010000-\U0010ffff]", "\ud83d\ude00", value)
     readings = {value, with_line_feeds, in_utf16_units, value.replace("\ufeff", " ")}

@@ -1,4 +1,4 @@
-"""What the contract says of one input. It gathers every error, since any of them may give the code."""
+"""The contract's decision on the params of one call."""
 
 from dataclasses import dataclass, field
 from typing import Literal
@@ -12,6 +12,8 @@ SchemaVerdict = Literal["allows", "forbids", "unclear"]
 
 @dataclass(slots=True)
 class Ruling:
+    """It gathers every error in the params, because a guest may report any one of them."""
+
     values: dict[str, Json] = field(default_factory=dict)
     """The params as a guest reads them. Aliases are renamed, and nulls and unknown inner keys are dropped."""
     errors: list[ExpectedError] = field(default_factory=list)
@@ -19,8 +21,11 @@ class Ruling:
     """The errors for limits that the input exceeds in bytes but not in characters."""
     schema: SchemaVerdict = "allows"
     may_reject: bool = False
+    """A guest may either accept or reject the params."""
     unspecified: bool = False
+    """The contract does not say what a guest that accepts the params must send."""
     acceptance: str | None = None
+    """The requirement that a guest breaks by rejecting the params, if it is not the general one."""
 
     @property
     def latitude(self) -> Latitude:
@@ -41,14 +46,17 @@ class Ruling:
             self.over_in_bytes.append(rejection(requirement, code))
 
     def malformed(self, requirement: str) -> None:
+        """Both the guest and the input schema must reject the params."""
         self.reject(requirement, "invalid_parameters")
         self.schema = "forbids"
 
     def schema_forbids(self) -> None:
+        """The input schema must reject the params, and a guest may."""
         self.schema = "forbids"
         self.may_reject = True
 
     def schema_may_forbid(self) -> None:
+        """The input schema may either accept or reject the params."""
         if self.schema == "allows":
             self.schema = "unclear"
 
@@ -58,5 +66,6 @@ class Ruling:
         self.may_reject = True
 
     def only_a_guest_accepts(self, requirement: str) -> None:
+        """A guest must accept the params, although the input schema rejects them."""
         self.schema = "forbids"
         self.acceptance = requirement

@@ -1,4 +1,4 @@
-"""What the input schemas say of a value that has the right type."""
+"""Decides whether an input schema allows a value, given that the value has the right type."""
 
 import re
 from datetime import datetime
@@ -37,7 +37,7 @@ def _string(ruling: Ruling, field: Field, value: str) -> None:
     if field.form == "unbounded":
         return
     if field.form == "milestone" and len(value) > MAX_NAME:
-        ruling.leave_open()  # the contract names no length, but IronClaw's own schema has this one
+        ruling.leave_open()  # The contract names no length, but IronClaw's own schema has this one.
     elif not field.min <= len(value) <= (field.max or MAX_TEXT):
         ruling.schema_forbids()
     elif not _has_form(field, value):
@@ -47,9 +47,9 @@ def _string(ruling: Ruling, field: Field, value: str) -> None:
         else:
             ruling.schema_forbids()
     elif field.form == "date-time" and not _is_date_time(value):
-        ruling.leave_open()  # `format` is an annotation unless a validator chooses otherwise
+        ruling.leave_open()  # A validator need not enforce `format`.
     elif field.rule == "segment" and "\ufeff" in value:
-        ruling.schema_may_forbid()  # ECMA-262's `\s` has it, though White_Space does not
+        ruling.schema_may_forbid()  # It is a space to ECMA-262's `\s`, but not to Unicode.
 
 
 def _has_form(field: Field, value: str) -> bool:

@@ -1,5 +1,7 @@
 """The behaviour `issue_search`: how several params join into one search query, and what is rejected."""
 
+from collections.abc import Iterator
+
 from conformance.contract.behaviour import Behaviour, RunSteps, Values
 from conformance.contract.characters import BLANKS, SEARCH_SYNTAX, WHITESPACE, holds_any
 from conformance.contract.model import Tool
@@ -42,6 +44,13 @@ class IssueSearch(Behaviour):
             ruling.reject(req.SEARCH_SIZE, "invalid_query_empty")
         ruling.reject_over(MAX_QUERY, query, req.SEARCH_SIZE, "invalid_query_too_large")
         return True
+
+    def params_at_its_limits(self, tool: Tool) -> Iterator[Values]:
+        """A search names its repository in one of three ways, and each half of the name has its own limit."""
+        for size in (0, 1, MAX_NAME, MAX_NAME + 1):
+            for owner, repo in (("a" * size, "b"), ("a", "b" * size), ("a" * size, "b" * size)):
+                yield from ({"repository": f"{owner}/{repo}"}, {"repo": f"{owner}/{repo}"})
+                yield {"owner": owner, "repo": repo}
 
     def output(self, tool: Tool, values: Values, run_steps: RunSteps) -> ExpectedSuccess:
         return run_steps(values | {"query": joined_query(values)})

@@ -1,4 +1,4 @@
-"""What a contract file may not say: what contradicts itself, and what would undo the guarantees on egress."""
+"""Refuses a contract file that contradicts itself, or that would let a request or the token go astray."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -28,6 +28,8 @@ _TEMPLATE = re.compile(r"/[\w~-][\w.~-]*(/(?!\.\.?(/|\Z))([\w.~-]|\{\w+\})+)*", 
 
 
 class Mistake(Exception):
+    """A mistake in a contract file, with the keys that lead to it."""
+
     def __init__(self, place: Place, problem: str) -> None:
         super().__init__(problem)
         self.place = place
@@ -325,7 +327,7 @@ def _check_examples(tool: Tool, place: Place) -> None:
 
 
 def _stated_values(field: Field, place: Place) -> Iterator[tuple[Place, Json, str]]:
-    """Each example and default, inner ones too, as a value of this field, with what to say if it is bad."""
+    """Yields each example and default as a whole value of this field, with a message in case it is bad."""
     yield place, field.sample, "it needs a valid `example`"
     if field.default is not None:
         yield place, field.default, f"its `default` is not valid: {show(field.default)}"

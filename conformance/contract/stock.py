@@ -1,4 +1,4 @@
-"""GitHub's usual answers, for cases that are about something other than the reply."""
+"""Builds cases in which GitHub gives its usual replies, for checks that vary only the params."""
 
 from functools import lru_cache
 
@@ -18,7 +18,11 @@ def stock_answers(tool: Tool) -> Responder:
 def stock_case(
     id: str, tool: Tool, params: Params | str, valid: Params | None = None, *, full_replies: bool = False
 ) -> Case:
-    """A call that gets brief replies. If it is rejected, its twin is `valid`, or else the smallest call."""
+    """The case for a call that gets the usual replies, which are cut short unless `full_replies` is set.
+
+    A rejection counts only if a similar valid call, its twin, is accepted. `valid` gives the twin's params,
+    and by default they are those of the smallest call.
+    """
     answers: Answers = tool.brief_replies
     if full_replies:
         # Two steps may share an endpoint, so only their order tells them apart.

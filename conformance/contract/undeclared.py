@@ -1,4 +1,4 @@
-"""Says how to add to a contract file what a target declares and the contract lacks."""
+"""Writes the lines of a contract file for a tool or param that a target declares and the contract lacks."""
 
 import json
 import re
@@ -22,7 +22,7 @@ def name_in(schema: Json) -> str | None:
 
 
 def lines_to_add(contract: Contract, name: str, schema: Json) -> str:
-    """YAML for the tool of this name and input schema. It is empty where the contract has all of it."""
+    """Gives the YAML that adds this tool or its new params. It is empty if the contract lacks nothing."""
     tool = contract.tools.get(name)
     fields = dict(_fields(schema))
     lines = ["tools:", f"  {_flow(name)}:"]
@@ -50,12 +50,12 @@ def lines_to_add(contract: Contract, name: str, schema: Json) -> str:
 
 
 def _line(name: str, field: dict[str, Json], stated: Json) -> str:
-    if lacking := next(_unsayable(stated), None):
+    if lacking := next(_unsupported(stated), None):
         return f"      # {_flow(name)}: a contract file has no words for {lacking}"
     return f"      {_flow(name)}: {_flow(field)}"
 
 
-def _unsayable(stated: Json) -> Iterator[str]:
+def _unsupported(stated: Json) -> Iterator[str]:
     types, items = types_of(stated), lookup(stated, "items")
     if any(isinstance(lookup(stated, key), float) for key in ("minimum", "maximum")):
         yield "a limit with a fraction"
@@ -67,7 +67,7 @@ def _unsayable(stated: Json) -> Iterator[str]:
         yield "a list of anything but names, or objects with fields"
     inner = lookup(items if "array" in types else stated, "properties")
     for each in inner.values() if isinstance(inner, dict) else ():
-        yield from _unsayable(each)
+        yield from _unsupported(each)
 
 
 def _fields(schema: Json) -> Iterator[tuple[str, dict[str, Json]]]:
@@ -106,6 +106,6 @@ def _field(stated: dict[str, Json]) -> dict[str, Json]:
 
 
 def _flow(value: Json) -> str:
-    """On one line. YAML would fold a text that holds a line break, and JSON is YAML too."""
+    """Writes a value on one line. A text with a line break is written as JSON, since YAML would fold it."""
     plain = yaml.safe_dump([value], default_flow_style=True, sort_keys=False, width=1 << 20).strip()[1:-1]
     return json.dumps(value) if "\n" in plain else plain

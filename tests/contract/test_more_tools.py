@@ -6,6 +6,7 @@ import pytest
 
 from conformance.cli import main
 from conformance.contract import load
+from conformance.suites.cases.files import load_cases
 from conformance.suites.guest import guest_suite
 from examples.contracts.more_tools import flawed, guest
 from tests.mutants.suite import findings_of
@@ -67,3 +68,17 @@ def test_a_flawed_guest_is_caught(checks, name):
 def test_the_guest_is_certified():
     target = f"--python={guest.__name__}:guest"
     assert main(["certify", "--no-config", target, "--in-process", f"--contract={CONTRACT}", "--strict"]) == 0
+
+
+def test_a_case_that_expects_a_rules_code_expects_its_kind_too(tmp_path):
+    (tmp_path / "mine.yaml").write_text("""
+        version: 1
+        cases:
+          - id: empty
+            tool: get_tree
+            params: {owner: o, repo: r, tree_sha: main}
+            exchanges: [{reply: {status: 409}}]
+            expect: {code: repository_is_empty}
+    """)
+    [case] = load_cases(load([CONTRACT]), tmp_path / "mine.yaml")
+    assert case.outcome.errors[0].kinds == ("input",)

@@ -127,7 +127,7 @@ def test_a_call_with_every_parameter_departs_only_where_the_description_contradi
     found = {
         (name, problem.where)
         for name, tool in TOOLS.items()
-        for exchange in stock_case("fullest", tool, tool.fullest).exchanges
+        for exchange in stock_case("fullest", tool, tool.maximal).exchanges
         for problem in request_problems(exchange.request)
     }
     assert found == {("get_workflow_runs", "query.created")}

@@ -1,1 +1,1 @@
-"""Fixed cases: a call, the replies it gets, and what must come of it."""
+"""The fixed checks of a guest, which are generated from the contract, and the reader of case files."""

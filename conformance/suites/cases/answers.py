@@ -1,4 +1,4 @@
-"""The answers of data/answers.yaml for every tool, and those of data/refusals.yaml for one."""
+"""Gives every tool the answers of data/answers.yaml, and its own errors from data/refusals.yaml."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -67,7 +67,7 @@ _VARIANTS: dict[str, Vary] = {
 def answer_checks(tool: Tool) -> Iterator[Check]:
     for label in (*COMMON_ANSWERS, *_VARIANTS):
         area = "failures" if label in _FAILURES else "replies"
-        vary = _VARIANTS.get(label) or partial(_in_its_place, COMMON_ANSWERS[label])
+        vary = _VARIANTS.get(label) or partial(_instead_of_the_usual, COMMON_ANSWERS[label])
         for stage in tool.stages:
             id = f"{area}/{tool.name}/{label}{stage.suffix}"
             yield CaseCheck(id, tool.name, partial(_varied, id, stage, vary))
@@ -84,7 +84,7 @@ def answer_checks(tool: Tool) -> Iterator[Check]:
 
 
 def answered(id: str, stage: Stage, answer: Answer, params: Params | None = None) -> Case:
-    """A call, by default the smallest, in which this stage gets this answer and the rest go as usual."""
+    """The case in which this stage gets this answer, and every other request gets its usual reply."""
     tool = stage.step.tool
     return predict(id, tool, (params or tool.smallest) | stage.params, stage.answers(answer))
 
@@ -93,7 +93,7 @@ def _varied(id: str, stage: Stage, vary: Vary) -> Case:
     return answered(id, stage, vary(stage.step.usual_reply))
 
 
-def _in_its_place(answer: Answer, usual: Reply) -> Answer:
+def _instead_of_the_usual(answer: Answer, usual: Reply) -> Answer:
     return answer
 
 
@@ -103,11 +103,12 @@ def error_reply(status: int, *parts: Json) -> Reply:
 
 
 def own_errors(tool: Tool) -> list[Reply]:
+    """The errors that are particular to this tool's endpoint."""
     return [error_reply(*entry) for entry in _REFUSALS.get(tool.canonical, ())]
 
 
 def _own_errors(tool: Tool) -> Iterator[Case]:
-    """Each error meets the smallest and the maximal call. A write meets it with each enum value too."""
+    """The smallest and the maximal call get each error. A write also gets it with each value of an enum."""
     fields = tool.fields.items() if tool.access == "write" else ()
     choices = [tool.maximal | {name: value} for name, field in fields for value in field.values[:-1]]
     for reply in own_errors(tool):

@@ -1,4 +1,4 @@
-"""Valid calls: the smallest, the maximal, each field alone and missing, each enum value, false and null."""
+"""Checks valid calls: the smallest, the maximal, each field alone and left out, and each choice."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -42,10 +42,10 @@ def _whole_calls(tool: Tool, optional: list[str]) -> Iterator[tuple[str, Params]
     yield "smallest", tool.smallest
     if len(texts := [name for name in tool.maximal if _takes_any_word(tool.fields[name])]) > 1:
         objects = [(name, field) for name, field in tool.fields.items() if field.type == "object"]
-        twins = {
+        equal_objects = {
             name: objects[0][1].sample for name, field in objects if field.fields == objects[0][1].fields
         }
-        yield "equal-values", tool.maximal | dict.fromkeys(texts, "same") | twins
+        yield "equal-values", tool.maximal | dict.fromkeys(texts, "same") | equal_objects
     if not optional:
         return
     yield "fullest", tool.maximal

@@ -1,4 +1,4 @@
-"""Compaction, field by field: absent, null, holding anything, or of a wrong shape."""
+"""Checks compaction by making each field of a reply absent, null, or a value of every type."""
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
@@ -26,8 +26,8 @@ _ANYTHING: list[Json] = [
 _SIZES = {"1-MB": 1_000_000, "2.7-MB": 2_700_000}
 
 
-# Fields that some listing keeps or drops. Every item has them all, so that a stray one shows.
-_ALWAYS_THERE = Kept.of("list", """
+# Every item has all the fields that some listing keeps or drops, so that one kept by mistake shows.
+_IN_EVERY_ITEM = Kept.of("list", """
     number title state draft locked html_url created_at updated_at closed_at author_association merged_at
     state_reason repository_url comments score body id user?.id labels[].id assignees[].id milestone?.id
     requested_reviewers[].id requested_teams[].id head.id base.id pull_request?.id
@@ -78,11 +78,11 @@ def _bodies(compaction: Compaction) -> Iterator[tuple[str, list[Json]]]:
 
     # Each key has a value of its own, so that a swapped one shows.
     item: dict[str, Json] = {}
-    for key, inner in (_ALWAYS_THERE.nested | kept.nested).items():
+    for key, inner in (_IN_EVERY_ITEM.nested | kept.nested).items():
         names = (*_INNER_KEYS, *inner.plain)
         members = [inner.example() | {name: f"{key} {index} {name}" for name in names} for index in (2, 1, 2)]
         item[key] = members if inner.holder == "list" else members[0]
-    item = {key: f"the {key}" for key in (*_ALWAYS_THERE.plain, *kept.plain)} | item
+    item = {key: f"the {key}" for key in (*_IN_EVERY_ITEM.plain, *kept.plain)} | item
 
     yield "every-field", [page(item)]
     yield "odd-values", [page({"title": LONG_LIST})]

@@ -1,4 +1,4 @@
-"""Contract section 1 through every tool: unknown and missing fields, wrong types, aliases."""
+"""Checks how each tool reads its params: unknown and missing fields, wrong types, and aliases."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -26,13 +26,13 @@ _WRONG_TYPES: dict[str, list[Json]] = {
     "any": ["a", "", 7, 0, False, [], [1]],
 }
 _NOT_OBJECTS = ["", " ", "null", "[]", "7", '"a"', "true", "{", "{'a': 1}"]
-# A field that a lax guest may know from another tool or from GitHub's own API.
+# A lax guest may accept these fields, which it knows from another tool or from GitHub's own API.
 _FOREIGN_FIELDS: Params = {
     "owner": "a", "repo": "a", "number": 1, "pull_number": 1, "pr_number": 1, "issue_number": 1, "page": 1,
     "limit": 1, "per_page": 1, "state": "open", "sort": "created", "body": "a", "ref": "a", "q": "a",
     "token": "a", "username": "a", "Owner": "a", "__proto__": {}, "constructor": "a", "_meta": {},
 }  # fmt: skip
-# Beside its field, such a name is rejected even by a guest that takes it for an alias.
+# A guest may mistake these names for aliases, so each is tried in place of its field.
 _OTHER_NAMES = {"issue_number": "number", "pr_number": "issue_number", "query": "q"}
 _MARK = "value-goes-here"
 

@@ -176,7 +176,10 @@ def _outcome(
             raise ValueError(f"`expect` is a success, but the contract {_rejection(contract, case)}")
         return ExpectedSuccess(output, requirement or req.PASS_THROUGH)
 
-    kind = stated.kind or kind_of(stated.code)
+    errors = derived.errors if isinstance(derived, ExpectedFailure) else ()
+    # A rule in a contract file may give a code another kind than the built-in table does.
+    kinds = {error.code: error.kinds[0] for error in errors}
+    kind = stated.kind or kinds.get(stated.code) or kind_of(stated.code)
     if isinstance(derived, ExpectedFailure):
         message = derived.message if stated.message is UNSET else stated.message
         if any((error.code, error.kinds[0]) == (stated.code, kind) for error in derived.errors):

@@ -10,7 +10,7 @@ from conformance.contract.predict import predict
 from conformance.core.cases import Case
 from conformance.engine.checks import CaseCheck, Check
 
-# A feed is a string of I for an issue and P for a pull request: (feed, page, limit).
+# Each row is GitHub's feed, with I for an issue and P for a pull request, then the call's page and limit.
 _FEEDS = {
     "nothing": ("", 1, 3),
     "only-pull-requests": ("PP", 1, 3),

@@ -1,4 +1,4 @@
-"""Large pages of pull requests, built from the fixtures' parts and the same on every run."""
+"""Builds large pages of pull requests from the fixtures' parts. They are the same in every run."""
 
 import hashlib
 from datetime import datetime, timedelta

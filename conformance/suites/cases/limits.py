@@ -1,4 +1,4 @@
-"""Both sides of each limit: the schema's, the rules' and the integer types'."""
+"""Checks both sides of each limit that the schema, a rule or an integer type sets."""
 
 from collections.abc import Iterator
 
@@ -20,7 +20,7 @@ def limit_checks(tool: Tool) -> Iterator[Check]:
 
 
 def _largest(tool: Tool) -> Params:
-    """Every param at its limit at once, which is valid since no limit holds for a call as a whole."""
+    """Puts every param at its limit at once. That is valid, since no limit holds for a call as a whole."""
     params = dict(tool.maximal)
     for name, field in tool.fields.items():
         if (

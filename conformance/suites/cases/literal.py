@@ -1,4 +1,4 @@
-"""The cases that are written out in data/literal/."""
+"""Makes checks of the cases that are written out in data/literal/."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -23,7 +23,7 @@ LITERAL_FILES = sorted((DATA / "literal").glob("*.yaml"))
 
 
 def literal_checks(contract: Contract) -> Iterator[Check]:
-    build = _as_the_contract_has_it if contract.files else case_of
+    build = _predicted_anew if contract.files else case_of
     for entry in _entries(contract):
         if entry.steps:
             if not contract.files or _can_be_followed(contract, entry):
@@ -55,8 +55,8 @@ def _context(entry: CaseEntry) -> str | None:
     return context_for(entry.tool) if entry.tool else None if entry.context is UNSET else entry.context
 
 
-def _as_the_contract_has_it(contract: Contract, id: str, entry: CaseEntry) -> Case:
-    """What an entry expects was written for the built-in contract. Under a user's, only its input counts."""
+def _predicted_anew(contract: Contract, id: str, entry: CaseEntry) -> Case:
+    """An entry states what the built-in contract expects, so under a user's contract the model decides."""
     tool, stated = dispatch(contract, _context(entry)), iter(entry.exchanges or ())
 
     def respond(request: ExpectedRequest) -> Answer:

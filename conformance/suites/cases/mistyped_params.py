@@ -20,6 +20,7 @@ _TYPES: dict[str, tuple[type, str]] = {
     "integer": (int, "a whole number in plain digits, such as 1000"),
     "boolean": (bool, "true or false"),
     "names": (list, "a list of texts"),
+    "objects": (list, "a list of objects"),
     "comments": (list, "a list of objects"),
     "object": (dict, "an object"),
     "headers": (dict, "an object of texts"),
@@ -75,6 +76,8 @@ def _mistakes(fields: dict[str, Field], given: dict[str, Json], prefix: str) -> 
         kind, wanted = _TYPES.get(field.type, (type(value), ""))
         if value is None:
             yield from [f"`{place}` needs a value."] if field.required else []
+        elif field.type == "number" and type(value) not in (int, float):
+            yield f"`{place}` is {show(value)}, but takes a number."
         elif type(value) is not kind:
             yield f"`{place}` is {show(value)}, but takes {wanted}."
         elif field.type == "enum" and value not in field.values:

@@ -1,4 +1,4 @@
-"""A few calls in which every two choices of a tool's optional, enum and boolean params occur together."""
+"""Pairwise testing: finds a few calls that cover every pair of choices for a tool's params."""
 
 from collections.abc import Iterator
 from itertools import combinations
@@ -9,7 +9,7 @@ from conformance.contract.params import rule_on
 from conformance.core.jsonvalue import ABSENT, Json, dump
 
 Choice = tuple[str, int]
-"""A param, and which of its options."""
+"""The name of a param, and the index of one of its options."""
 
 
 def options_of(tool: Tool) -> dict[str, list[Json]]:
@@ -26,7 +26,7 @@ def _options(field: Field) -> list[Json]:
 
 
 def covering_calls(tool: Tool) -> Iterator[Params]:
-    """Greedy: each call starts from a pair that is still open, and closes as many others as it can."""
+    """Each call starts from a pair that is not yet covered, and greedily covers as many others as it can."""
     options = options_of(tool)
     choices = [(name, index) for name, values in options.items() for index in range(len(values))]
     open_pairs = dict.fromkeys(
@@ -45,7 +45,7 @@ def covering_calls(tool: Tool) -> Iterator[Params]:
         row = dict(start)
         for name in (name for name in options if name not in start):
             row[name] = max(range(len(options[name])), key=lambda index: gain(row, (name, index)))
-        if rule_on(tool, dump(params_of(row))).errors:  # It has nothing to send, so it gets all else.
+        if rule_on(tool, dump(params_of(row))).errors:  # It has nothing to send, so it gets every param.
             row = dict.fromkeys(options, 1) | start
         for pair in combinations(row.items(), 2):
             open_pairs.pop(frozenset(pair), None)

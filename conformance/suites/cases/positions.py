@@ -1,4 +1,4 @@
-"""The one bad item or character, or the one that needs encoding: early, in the middle, and last."""
+"""Puts one bad item or character early, midway or last in a value, since a guest may read only a part."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -34,7 +34,7 @@ def _texts(slot: Slot) -> Iterator[str]:
     pieces = slot.rule.bad_pieces
     for number, piece in enumerate((_TO_ENCODE, *pieces)):
         room = max(longest - len(piece.encode()) - 1, 1)
-        if number < 2 or slot.field.form != "name":  # `owner` and `repo` recur in most tools
+        if number < 2 or slot.field.form != "name":  # Most tools have `owner` and `repo`, so these get fewer.
             yield letter * min(room // 2, 300) + piece + letter * min(room - room // 2, 300)
         if number < 3 or slot.field.form != "name":
             yield letter * room + piece + letter

@@ -1,4 +1,4 @@
-"""The values of data/real-values.yaml: what people really give for each field, and paste there by mistake."""
+"""Tries the values of data/real-values.yaml, which people really give for a field or paste by mistake."""
 
 from collections.abc import Iterator
 from functools import cache, partial
@@ -18,7 +18,7 @@ from conformance.suites.cases.slots import Slot, slots_of
 from conformance.suites.cases.tables import DATA
 
 WRITTEN = ("title", "prose", "file")
-"""The pools of text that is written, as against names."""
+"""These pools hold free text, and the others hold names."""
 _TOKEN_LOOKALIKES = ("ghp_" + "0" * 36, "AKIA" + "0" * 16)
 
 
@@ -73,7 +73,7 @@ def real_values(slot: Slot) -> list[Json]:
         case "integer":
             numbers = (
                 known.numbers if field.rule != "text" else known.numbers[-4:]
-            )  # for an id, the large ones
+            )  # An id gets only the large ones.
             return [number for number in numbers if number <= (field.max or number)]
         case "number":
             return [*known.fractions, *known.numbers[:3]]
@@ -99,7 +99,7 @@ def pool_named(name: str) -> list[str]:
 
 
 def subject_of(slot: Slot) -> str:
-    """What a param speaks of: the name of its pool, `number`, or nothing for a choice, a page or a whole."""
+    """Says what a param holds: the name of its pool, or `number` for an id. Otherwise it is empty."""
     if slot.field.type == "integer":
         return "" if slot.field.rule in ("page", "limit") or slot.field.max else "number"
     return _pools_of(slot)[0] if slot.field.type in ("string", "names") else ""
@@ -107,13 +107,13 @@ def subject_of(slot: Slot) -> str:
 
 @cache
 def subjects_of(tool: Tool) -> dict[str, str]:
-    """For those params of the maximal call that have one."""
+    """Gives the subject of each param of the maximal call that has one."""
     slots = (slot for slot in slots_of(tool) if slot.name in tool.maximal)
     return {slot.name: subject for slot in slots if (subject := subject_of(slot))}
 
 
 def with_valid(tool: Tool, params: Params, changes: Params) -> Params:
-    """`params` with as many of the changes as every guest must accept."""
+    """Applies to `params` those of the changes that keep the call valid."""
     if _is_accepted(tool, params | changes):
         return params | changes
     for name, value in changes.items() if len(changes) > 1 else ():
@@ -126,7 +126,7 @@ def _pools_of(slot: Slot) -> list[str]:
 
 
 def _pool_by_name(slot: Slot) -> str:
-    """By the most particular name that the table has: `tool.field`, `field.inner`, or a part of that."""
+    """Looks the slot up by `tool.field`, then by its whole name, and then by each part of that name."""
     names = [f"{slot.tool.name}.{slot.name}", slot.name, *slot.name.split(".")[::-1]]
     return next(
         (pool for name in names for pool, taken in _values().by_name.items() if name in taken), "title"
@@ -143,7 +143,7 @@ def _slips(slot: Slot) -> list[Json]:
 
 
 def _all_at_once(tool: Tool) -> Iterator[Case]:
-    """A guest may act on a value only beside some other field."""
+    """Gives every param a real value at once, since a fault may show only beside another field."""
     slots = [slot for slot in slots_of(tool) if slot.name in tool.maximal]
     choices = {slot.name: [value for value in real_values(slot) if _is_valid(slot, value)] for slot in slots}
     counts = [len(choices[slot.name]) for slot in slots if _is_its_own_text(slot)]
@@ -157,7 +157,7 @@ def _all_at_once(tool: Tool) -> Iterator[Case]:
 
 
 def _is_its_own_text(slot: Slot) -> bool:
-    """As against `owner` and `repo`, which recur in most tools."""
+    """Whether the slot is a string other than `owner` and `repo`, which most tools share."""
     return slot.field.type == "string" and slot.field.form != "name"
 
 

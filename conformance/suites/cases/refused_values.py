@@ -1,4 +1,4 @@
-"""Real values that GitHub refuses. A 404 for `v1.2.0` or `ci.yaml` invites a guess at what was meant."""
+"""Has GitHub refuse real values. After a 404 for `v1.2.0` or `ci.yaml`, a guest must not try a guess."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -16,7 +16,7 @@ from conformance.suites.cases.answers import answered, error_reply, own_errors
 from conformance.suites.cases.real_values import WRITTEN, pool_named, subjects_of, with_valid
 
 _COMMONEST = 3
-"""A pool's first values meet every error; the others a 404 if they are in the path, or else one each."""
+"""So many values of a pool get every error. Each later one gets one, which is a 404 if it is in the path."""
 
 
 def refused_value_checks(tool: Tool) -> Iterator[Check]:
@@ -41,13 +41,13 @@ def _refused(id: str, tool: Tool) -> Iterator[Case]:
 
 
 def _own_names(tool: Tool) -> list[str]:
-    """The params that name something, but for the repository."""
+    """The params that hold the name of something other than the repository."""
     names = (name for name, subject in subjects_of(tool).items() if subject not in (*WRITTEN, "number"))
     return [name for name in names if tool.fields[name].form != "name"]
 
 
 def _calls(tool: Tool) -> Iterator[Params]:
-    """Every name goes through its pool at once. The repository's, which most tools have, only begins to."""
+    """All params step through their pools together. `owner` and `repo` get only their first few values."""
     subjects = {name: each for name, each in subjects_of(tool).items() if each != "number"}
     pools = {name: pool_named(subject) for name, subject in subjects.items()}
     own = _own_names(tool)
@@ -73,7 +73,7 @@ def _blaming(name: str) -> Reply:
 
 
 def _naming(error: Reply, tool: Tool, params: Params) -> Reply:
-    """Where the error names a param's sample, it names the call's value instead."""
+    """Where the error's text holds a param's example, this puts the call's own value in its place."""
     body = error.body
     for name, subject in subjects_of(tool).items():
         if subject in ("ref", "path"):

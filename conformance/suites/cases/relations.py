@@ -1,4 +1,4 @@
-"""Two params at once: one that repeats or holds another, and real text beside each choice or file name."""
+"""Tries params that are related, such as a body that repeats the title, which a guest may wrongly tidy."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -51,7 +51,7 @@ def _related(id: str, tool: Tool) -> Iterator[Case]:
         value = _first(tool.maximal[source])
         in_names = () if subject in (*WRITTEN, "number", "repository") else _IN_NAMES
         in_texts = _MENTIONS.get(subject) or (_IN_TEXTS[:1] if subject == "repository" else _IN_TEXTS)
-        if tool.access == "read":  # A filter is not tidied as a text is.
+        if tool.access == "read":  # A guest is less likely to tidy a filter, so reads get fewer forms.
             in_names, in_texts = in_names[:2], in_texts[:1]
         for group, forms in ((texts, in_texts), (names, in_names)):
             for form in forms:
@@ -66,7 +66,7 @@ def _related(id: str, tool: Tool) -> Iterator[Case]:
 
 
 def _other_choices(tool: Tool) -> list[Params]:
-    """Those that the maximal call does not make."""
+    """The values of enums and booleans that the maximal call does not use."""
     return [
         {name: value}
         for name, field in tool.fields.items()
@@ -87,7 +87,7 @@ def _beside_each_choice(id: str, tool: Tool) -> Iterator[Case]:
 
 
 def _each_kind_of_file(id: str, tool: Tool) -> Iterator[Case]:
-    """A guest may treat a content by the ending of its name."""
+    """Crosses each content with each file extension, since a guest may alter some kinds of file."""
     fields = {subject: name for name, subject in subjects_of(tool).items()}
     named = (with_valid(tool, tool.maximal, {fields["path"]: path}) for path in pool_named("path"))
     by_ending = {PurePosixPath(str(params[fields["path"]])).suffix: params for params in named}
@@ -96,7 +96,7 @@ def _each_kind_of_file(id: str, tool: Tool) -> Iterator[Case]:
 
 
 def _crossed_comments(id: str, tool: Tool, name: str) -> Iterator[Case]:
-    """Every real text at one place, for each kind of place; and one text at all of them."""
+    """Puts every real text on one line, for each way to name a line, and then one text on all lines."""
     field, texts = tool.fields[name], pool_named("prose")
     sides = [dict.fromkeys(("side", "start_side"), side) for side in ("LEFT", "RIGHT")]
     places = [

@@ -1,4 +1,4 @@
-"""Every place in a tool's params where one value can go, nested ones too."""
+"""Lists the slots of a tool, which are the places in its params where one value can go, nested or not."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -57,7 +57,7 @@ class Slot:
         return KINDS[self.kind]
 
     def place(self, value: Json, base: Params | None = None) -> Params:
-        """`base`, by default the smallest call, with `value` in this slot. ABSENT leaves the key out."""
+        """Puts `value` into this slot of `base`, by default the smallest call. ABSENT leaves the key out."""
         params = self.tool.smallest if base is None else base
         params = {key: held for key, held in params.items() if key != self.displaces} | self.entries(value)
         return _present(self.tool.params_that_send(self.name.partition(".")[0], params))
@@ -99,7 +99,7 @@ def string_slots(tool: Tool) -> list[Slot]:
 
 
 def items_of(field: Field, count: int) -> list[Json]:
-    """So many valid items for a list, which differ from one another if the field allows it."""
+    """Gives `count` valid items for a list. They differ from one another if the field allows it."""
     words = [f"name-{index}" for index in range(count)]
     if field.type == "names":
         return list(words)
@@ -113,7 +113,7 @@ def _under_key(key: str, value: Json) -> Params:
 
 
 def _slots(tool: Tool, name: str, field: Field, entries: Entries) -> Iterator[Slot]:
-    """The slot of this field, and those inside it."""
+    """Yields the slot of this field, and the slots inside it."""
     yield Slot(tool, name, field, field.rule, entries)
     if field.type == "names":
         item = Field(max=MAX_NAME, example="first")

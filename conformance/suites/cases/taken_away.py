@@ -1,4 +1,4 @@
-"""What a contract file takes away. A fork's code may still accept it, whatever its schema says."""
+"""Tries the params that a contract file takes away, since a fork's code may still accept them."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -19,7 +19,7 @@ def taken_away_checks(contract: Contract) -> Iterator[Check]:
 
 
 def _cases(id: str, tool: Tool, changed: list[Tool]) -> Iterator[Case]:
-    """Each value that was valid gets the verdict of today's contract."""
+    """Each value that an earlier contract allowed is judged by the final one."""
     for earlier in changed:
         for entries in _valid_entries(earlier):
             # An alias stands in the place of its field.

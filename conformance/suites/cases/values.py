@@ -1,4 +1,4 @@
-"""The values of data/values.yaml, and whole character classes, in every slot that they concern."""
+"""Tries the values of data/values.yaml, and whole classes of characters, in every slot that they concern."""
 
 from collections.abc import Iterable, Iterator
 from functools import partial
@@ -18,8 +18,8 @@ from conformance.suites.cases.slots import FORBIDDEN, Slot, slots_of, stock_chec
 from conformance.suites.cases.tables import DATA
 
 
-class Probes(Struct, forbid_unknown_fields=True):
-    """Values for one kind of slot, under the verdict that the contract gives them."""
+class RuleValues(Struct, forbid_unknown_fields=True):
+    """Labelled values for one kind of slot, grouped by whether a guest must accept or reject them."""
 
     accept: dict[str, str] = {}
     either: dict[str, str] = {}
@@ -30,7 +30,7 @@ class Probes(Struct, forbid_unknown_fields=True):
 
 
 class _ValuesFile(Struct, forbid_unknown_fields=True):
-    rules: dict[str, list[Probes]]
+    rules: dict[str, list[RuleValues]]
     spellings: list[str]
     free_spellings: list[str]
     enum_words: list[str]
@@ -44,7 +44,7 @@ SPELLINGS = _FILE.spellings
 ENUM_WORDS = _FILE.enum_words
 STRAY_FIELDS = _FILE.stray_fields
 _CHARACTER_CLASSES = {
-    # Each twice, for a guest that encodes only the first; but `..` and `//` break rules.
+    # Each comes twice, to catch a guest that encodes only the first, except that `..` and `//` break rules.
     "ascii-1": "".join(chr(code) * (1 if chr(code) in "./" else 2) for code in range(0x20, 0x50)),
     "ascii-2": "".join(chr(code) * 2 for code in range(0x50, 0x7F)),
     "blanks": BLANKS,
@@ -110,7 +110,7 @@ def _comment_places(tool: Tool, name: str) -> Iterator[Check]:
 
 
 def _near_the_example(example: str) -> list[str]:
-    """Texts that differ from a pattern's example by one edit. The model says which of them still match."""
+    """Gives texts that differ from a pattern's example by one edit, some of which may still match."""
     texts = [example.swapcase(), example * 2, f"{example}\nx", f"x\n{example}"]
     for index in dict.fromkeys((0, 1, len(example) // 2, max(len(example) - 1, 0), len(example))):
         start, rest = example[:index], example[index:]
@@ -121,7 +121,7 @@ def _near_the_example(example: str) -> list[str]:
 
 
 def _share_of_blanks(tool: Tool) -> str:
-    """`owner` and `repo` recur in most tools. Each gets every class of blank, and an eighth of the rest."""
+    """Most tools have `owner` and `repo`, so each tries every class of blank and an eighth of the rest."""
     classes = "\0\t\n\v\f\r\x1b\x1f \x7f\x85\x9f\xa0\u1680\u2003\u2028\u202f\u205f\u3000"
     return "".join(dict.fromkeys(classes + BLANKS[crc32(tool.name.encode()) % 8 :: 8]))
 
@@ -129,7 +129,7 @@ def _share_of_blanks(tool: Tool) -> str:
 def encoding_checks(tool: Tool) -> Iterator[Check]:
     for slot in string_slots(tool):
         if slot.kind in ("milestone_filter", "search_repository"):
-            continue  # one takes only digits; the other is covered by the slots of its two halves
+            continue  # One takes only digits, and the slots of its two halves cover the other.
         # A `*` would make a ref one that a guest may reject; values.yaml has that on its own.
         left_out = FORBIDDEN.get(slot.kind, "") + ("*" if slot.rule.forbidden == NOT_IN_REF else "")
         for label, characters in _CHARACTER_CLASSES.items():

@@ -1,4 +1,4 @@
-"""Webhook normalization, row by row of the contract's tables."""
+"""The checks of the behaviour `webhook`, which try each row of the contract's tables."""
 
 from collections.abc import Iterator
 from functools import partial, reduce

@@ -1,4 +1,4 @@
-"""What the manifest says of one tool."""
+"""Checks one tool's entry in the manifest."""
 
 import re
 from urllib.parse import urlsplit
@@ -8,7 +8,7 @@ from conformance.contract.requirements import package as req
 from conformance.core.cases import Api
 from conformance.core.findings import Finding
 from conformance.core.jsonvalue import ABSENT, Json, lookup, show
-from conformance.suites.package.expectations import TEXT, Such, demand, in_any_case, one_of
+from conformance.suites.package.expectations import TEXT, Condition, demand, in_any_case, one_of
 from conformance.suites.package.manifest import AUTHORIZATION, HANDLE
 from conformance.targets.package.contents import MAX_PROMPT_BYTES, PLACEHOLDER_KEY, Package
 
@@ -63,11 +63,11 @@ def _fits_a_prompt(found: Json) -> bool:
 
 
 _USABLE = {
-    "description": Such(
+    "description": Condition(
         f"at most {MAX_DESCRIPTION_BYTES:,} printable bytes, or the model's prompt omits the tool",
         _fits_a_prompt,
     ),
-    "max_egress_bytes": Such(
+    "max_egress_bytes": Condition(
         f"at least {LEAST_REQUEST_BYTES}, or every request is denied",
         lambda found: type(found) is not int or not 0 <= found < LEAST_REQUEST_BYTES,
     ),
@@ -85,15 +85,15 @@ def permissions(package: Package, tool: Tool) -> list[Finding]:
     ]
 
 
-def _effects(names: list[str]) -> Such:
-    """In any order. IronClaw adds `dispatch_capability` to every tool that does not name it."""
+def _effects(names: list[str]) -> Condition:
+    """The order is free, and so is `dispatch_capability`, which IronClaw adds to a tool that lacks it."""
     spellings = names, sorted([*names, "dispatch_capability"])
 
     def holds(found: Json) -> bool:
         found = [] if found is ABSENT else found
         return isinstance(found, list) and sorted(found, key=str) in spellings
 
-    return Such(show(names), holds)
+    return Condition(show(names), holds)
 
 
 def credentials(package: Package, tool: Tool) -> list[Finding]:

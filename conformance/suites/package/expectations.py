@@ -1,4 +1,4 @@
-"""The words in which to demand a value of a manifest."""
+"""Compares the values of a manifest with expected values, or with conditions on them."""
 
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
@@ -7,25 +7,25 @@ from conformance.core.findings import MAX_DIFFERENCES, Finding, findings_for
 from conformance.core.jsonvalue import ABSENT, Difference, Json, show
 
 
-class Such(NamedTuple):
-    """Stands in an expected value where more than one value will do."""
+class Condition(NamedTuple):
+    """It takes the place of an expected value where more than one value would be right."""
 
     words: str
     holds: Callable[[Json], bool]
 
 
-def one_of(*values: Json) -> Such:
+def one_of(*values: Json) -> Condition:
     def holds(found: Json) -> bool:
         return any(type(found) is type(value) and found == value for value in values)
 
-    return Such(" or ".join(map(show, values)), holds)
+    return Condition(" or ".join(map(show, values)), holds)
 
 
-def text(words: str, holds: Callable[[str], object]) -> Such:
-    return Such(words, lambda found: isinstance(found, str) and bool(holds(found)))
+def text(words: str, holds: Callable[[str], object]) -> Condition:
+    return Condition(words, lambda found: isinstance(found, str) and bool(holds(found)))
 
 
-def in_any_case(name: str) -> Such:
+def in_any_case(name: str) -> Condition:
     return text(show(name), lambda found: found.isascii() and found.lower() == name)
 
 
@@ -34,12 +34,12 @@ ANY_TEXT = text("a text", lambda found: True)
 
 
 def demand(requirement: str, cause: str, expected: Json, actual: Json, where: str = "") -> list[Finding]:
-    """Keys that `expected` does not name are left to `forms`."""
+    """Reports where `actual` departs from `expected`. forms.py judges the keys that `expected` lacks."""
     return findings_for(requirement, cause, departures(expected, actual, where))
 
 
 def departures(expected: Json, actual: Json, where: str) -> Iterator[Difference]:
-    if isinstance(expected, Such):
+    if isinstance(expected, Condition):
         if not expected.holds(actual):
             yield Difference(where, expected.words, show(actual))
     elif isinstance(expected, dict):

@@ -8,27 +8,27 @@ from typing import NamedTuple
 from conformance.contract.requirements import package as req
 from conformance.core.findings import Finding, findings_for
 from conformance.core.jsonvalue import ABSENT, Difference, Json, show
-from conformance.suites.package.expectations import ANY_TEXT, Such, departures, listed, text
+from conformance.suites.package.expectations import ANY_TEXT, Condition, departures, listed, text
 from conformance.targets.package.contents import Package
 
-FIXED = Such("", lambda found: True)
+FIXED = Condition("", lambda found: True)
 """The contract fixes the value, and more narrowly than IronClaw. Its own requirement answers for it."""
 
 
-class Own(NamedTuple):
-    """A table of which the contract says nothing, so that its own type is judged here too."""
+class UnspecifiedTable(NamedTuple):
+    """A table that no other check looks at, so this module also checks that it is a table."""
 
     keys: dict[str, Json]
     required: tuple[str, ...] = ()
 
 
-def _unsigned(bits: int) -> Such:
-    return Such(
+def _unsigned(bits: int) -> Condition:
+    return Condition(
         f"an integer from 0 to 2^{bits} - 1", lambda found: type(found) is int and 0 <= found < 2**bits
     )
 
 
-def _matching(words: str, pattern: str) -> Such:
+def _matching(words: str, pattern: str) -> Condition:
     return text(words, lambda found: re.fullmatch(pattern, found))
 
 
@@ -63,8 +63,8 @@ def _counts(keys: str, bits: int = 64) -> dict[str, Json]:
 
 _CONTROL = r"\x00-\x1f\x7f-\x9f"
 
-_AMOUNT = Such("a decimal number, or one in a text", _is_amount)
-_SCOPES = Such(
+_AMOUNT = Condition("a decimal number, or one in a text", _is_amount)
+_SCOPES = Condition(
     "a list of different texts of 1 to 256 bytes, with no control character or outer space", _are_scopes
 )
 _HTTPS_URL = _matching(
@@ -77,15 +77,15 @@ _MODULE = _matching(
     rf"(?![A-Za-z]:)((?!\.\.?(/|$))[^/\\{_CONTROL}]++(/(?!$)|$))+",
 )
 
-_ESTIMATE = Own(
+_ESTIMATE = UnspecifiedTable(
     {"usd": _AMOUNT}
     | _counts("input_tokens output_tokens wall_clock_ms output_bytes network_egress_bytes")
     | _counts("process_count concurrency_slots", 32)
 )
-_QUOTA = Own(
+_QUOTA = UnspecifiedTable(
     _counts("cpu_time_ms memory_bytes disk_bytes network_egress_bytes") | _counts("process_count", 32)
 )
-_CEILING = Own(
+_CEILING = UnspecifiedTable(
     {"max_usd": _AMOUNT, "sandbox": _QUOTA}
     | _counts("max_input_tokens max_output_tokens max_wall_clock_ms max_output_bytes")
 )
@@ -102,7 +102,9 @@ _TOOL = _fixed("description visibility effects default_permission") | {
     "credentials": [_CREDENTIAL],
     "network_targets": [_fixed("scheme port") | {"host_pattern": _HOST}],
     "max_egress_bytes": _unsigned(64),
-    "resource_profile": Own({"default_estimate": _ESTIMATE, "hard_ceiling": _CEILING}, ("default_estimate",)),
+    "resource_profile": UnspecifiedTable(
+        {"default_estimate": _ESTIMATE, "hard_ceiling": _CEILING}, ("default_estimate",)
+    ),
 }
 _AUTH = _fixed("method display_name") | {
     "fields": [_fixed("handle label secret")],
@@ -115,7 +117,7 @@ MANIFEST = _fixed("schema_version id name version description trust") | {
     "runtime": {"kind": FIXED, "module": _MODULE},
     "tools": [_TOOL],
     "auth": {"github": _AUTH},
-    "metadata": Such("any value whose integers are signed and fit 64 bits", _is_plain_toml),
+    "metadata": Condition("any value whose integers are signed and fit 64 bits", _is_plain_toml),
 }
 
 
@@ -130,17 +132,17 @@ def value_forms(package: Package) -> list[Finding]:
 
 
 def _misfits(where: str, form: Json, value: Json) -> Iterator[Difference]:
-    if isinstance(form, Such):
+    if isinstance(form, Condition):
         yield from departures(form, value, where)
-    elif isinstance(form, Own):
-        present = Such("a table", lambda found: found is not ABSENT)
+    elif isinstance(form, UnspecifiedTable):
+        present = Condition("a table", lambda found: found is not ABSENT)
         yield from departures(dict.fromkeys(form.required, present), value, where)
 
 
 def _places(form: Json, value: Json, where: str) -> Iterator[tuple[str, Json, Json]]:
-    """Each value with its place and its form, which for an unknown key is None."""
+    """Yields each value with its place and its expected form, which is None for an unknown key."""
     yield where, form, value
-    inner = form.keys if isinstance(form, Own) else form
+    inner = form.keys if isinstance(form, UnspecifiedTable) else form
     if isinstance(inner, list) and isinstance(value, list):
         for index, item in enumerate(value):
             yield from _places(inner[0], item, f"{where}[{index}]")

@@ -1,4 +1,4 @@
-"""Whether the component was built from the source beside it, by the digest taken at its last build."""
+"""Checks that the component was built from the source beside it, by the digest taken at its last build."""
 
 import hashlib
 import os

@@ -1,4 +1,4 @@
-"""What the manifest says of the package as a whole."""
+"""Checks what the manifest says of the package as a whole."""
 
 from conformance.contract.model import Contract
 from conformance.contract.requirements import package as req

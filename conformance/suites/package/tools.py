@@ -1,4 +1,4 @@
-"""The manifest's set of tools, and what it grants to those that the contract lacks."""
+"""Checks which tools the manifest lists, and what it grants to those that the contract lacks."""
 
 from collections import Counter
 from collections.abc import Iterator

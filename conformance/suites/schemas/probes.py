@@ -1,4 +1,4 @@
-"""Params that stand on both sides of each thing that a tool's schema says. `rule_on` decides which side."""
+"""Generates params on both sides of each limit in a tool's schema. `rule_on` says which are valid."""
 
 from collections.abc import Iterable, Iterator
 from itertools import combinations
@@ -35,17 +35,18 @@ _RANGE_PLACE = {"line": 9, "side": "RIGHT", "start_line": 7, "start_side": "RIGH
 def probes(tool: Tool) -> Iterator[Json]:
     yield from _EACH_TYPE
     yield from _objects(tool.fields, tool.smallest)
-    yield from _omissions(tool.fullest)
+    yield from _omissions(tool.maximal)
     required = {name: value for name, value in tool.smallest.items() if name not in tool.needs_one_of}
     yield from (required | {name: field.sample} for name, field in tool.fields.items())
-    if tool.fields.keys() & tool.logic.excluded_fields == {"owner", "repo"}:
-        yield from _repositories(tool)
+    excluded = {name: field for name, field in tool.fields.items() if name not in tool.maximal}
+    yield from _objects(excluded, dict.fromkeys(excluded, "a")) if excluded else ()
+    yield from tool.logic.params_at_its_limits(tool)
 
 
 def brief_probes(tool: Tool) -> Iterator[Params]:
-    """Both sides of each keyword, without the sweeps of characters and of other tools' fields."""
+    """Tries both sides of each keyword, but not every odd character or the fields of other tools."""
     yield from _objects(tool.fields, tool.smallest, brief=True)
-    yield tool.fullest
+    yield tool.maximal
 
 
 def stray_probes(tool: Tool, declared: Iterable[tuple[str, Json]]) -> Iterator[Params]:
@@ -68,7 +69,7 @@ def _values_named_by(schema: Json) -> Iterator[Json]:
 
 
 def _objects(fields: dict[str, Field], valid: Params, brief: bool = False) -> Iterator[Params]:
-    """`valid`, and all that differ from it in one field."""
+    """Yields `valid`, and objects that differ from it in one field."""
     yield from _omissions(valid)
     strays = ({} if brief else STRAY_FIELDS) | {"unknown": "a", "action": "get_repo"}
     yield from (valid | {name: value} for name, value in strays.items() if name not in fields)
@@ -137,12 +138,3 @@ def _comments(field: Field, brief: bool) -> Iterator[list[Params]]:
         yield from ([comment] for comment in _objects(own, valid, brief))
     for size in range(len(places) + 1):
         yield from ([text | dict(place)] for place in combinations(places.items(), size))
-
-
-def _repositories(tool: Tool) -> Iterator[Params]:
-    """Issue search takes a repository in three ways."""
-    yield from _objects({name: tool.fields[name] for name in ("owner", "repo")}, {"owner": "a", "repo": "b"})
-    for size in _around(1, MAX_NAME):
-        for owner, repo in (("a" * size, "b"), ("a", "b" * size), ("a" * size, "b" * size)):
-            yield from ({"repository": f"{owner}/{repo}"}, {"repo": f"{owner}/{repo}"})
-            yield {"owner": owner, "repo": repo}

@@ -111,7 +111,7 @@ def _contexts(tool):
 
 
 def _requests(tool):
-    flaw = partial(Flaw, witnesses=calls(tool, tool.smallest, tool.fullest))
+    flaw = partial(Flaw, witnesses=calls(tool, tool.smallest, tool.maximal))
     for name in ("Accept", "Content-Type", "X-GitHub-Api-Version", "User-Agent"):
         behave = edits_headers(lambda sent, name=name: {key: sent[key] for key in sent if key != name})
         yield flaw("header", f"lacks {name}", behave)
@@ -175,7 +175,7 @@ def _state(tool):
 
     flaw = partial(Flaw, "state", memory=memory)
     yield flaw("caches replies", cache_replies, lambda: answered(tool, json_reply([]))() * 2)
-    yield flaw("keeps the last call's fields", keep_optional_fields, calls(tool, tool.fullest, tool.smallest))
+    yield flaw("keeps the last call's fields", keep_optional_fields, calls(tool, tool.maximal, tool.smallest))
     yield flaw("revalidates", revalidate, calls(tool, tool.smallest, tool.smallest))
     for status in (401, 404, 429):
         witnesses = answered(tool, json_reply({}, status))

@@ -193,7 +193,7 @@ def edits_sent(edit):
 
 
 def _sending(tool):
-    witnesses = calls(tool, tool.smallest, tool.fullest)
+    witnesses = calls(tool, tool.smallest, tool.maximal)
     for name, field in tool.fields.items():
         key = field.sent_as or name
         edits = {
@@ -217,8 +217,8 @@ def _sending(tool):
 
 def _together(tool):
     """One field goes wrong only beside another, or beside one value of another."""
-    optional = [name for name in tool.fullest if not tool.fields[name].required]
-    for name, other in permutations(tool.fullest, 2):
+    optional = [name for name in tool.maximal if not tool.fields[name].required]
+    for name, other in permutations(tool.maximal, 2):
         field = tool.fields[other]
         values = field.values or ([True, False] if field.type == "boolean" else [None])
         for value in values if name in optional and (other in optional or values != [None]) else ():
@@ -227,18 +227,18 @@ def _together(tool):
                 given = call.values.get(other)
                 return given is not None and value in (None, given) and name in call.values and call.is_valid
 
-            params = tool.fullest if value is None else tool.fullest | {other: value}
+            params = tool.maximal if value is None else tool.maximal | {other: value}
             label = f"is dropped beside {other}" + ("" if value is None else f"={value}")
             behave = When(beside, distorts(name, lambda _: DROP))
             yield Flaw("fields together", label, behave, calls(tool, params), name)
     for pair in (("head", "base"), ("branch", "from_ref"), ("committer", "author"), ("owner", "repo")):
-        if set(pair) <= tool.fullest.keys():
+        if set(pair) <= tool.maximal.keys():
 
             def same(call, pair=pair):
                 first, second = map(call.values.get, pair)
                 return first is not None and first == second and call.is_valid
 
-            params = tool.fullest | {pair[0]: tool.fullest[pair[1]]}
+            params = tool.maximal | {pair[0]: tool.maximal[pair[1]]}
             yield Flaw(
                 "fields together",
                 f"may not equal {pair[1]}",
@@ -253,7 +253,7 @@ def _unknown_fields(tool):
         if name not in tool.fields and (name not in GITHUB_FIELDS or _github_has(tool, name)):
             witness = calls(tool, tool.smallest | {name: 1})
             yield Flaw("unknown field", f"ignores {name}", repairs(name, lambda _: DROP), witness)
-    for name, value in tool.fullest.items():
+    for name, value in tool.maximal.items():
         first, *rest = name.split("_")
         spellings = {"camelCase": first + "".join(map(str.title, rest))}
         spellings |= {"capitals": name.title()} if name == next(iter(tool.fields)) else {}
@@ -264,7 +264,7 @@ def _unknown_fields(tool):
                 renamed = {name if key == spelling else key: value for key, value in given.items()}
                 return renamed if len(renamed) == len(given) else given
 
-            params = {key: held for key, held in tool.fullest.items() if key != name} | {spelling: value}
+            params = {key: held for key, held in tool.maximal.items() if key != name} | {spelling: value}
             if spelling not in tool.fields:
                 yield Flaw(
                     "unknown field", f"is taken under {label}", repairs("", rename), calls(tool, params), name

@@ -106,17 +106,17 @@ def _search(tool):
     flaw = partial(Flaw, "search")
     for name, pattern, new, params in (
         ("puts the query last", r"\A(\w+) (.*)", r"\2 \1", {"query": "a", "author": "b"}),
-        ("swaps author and assignee", r"(author:\S+) (assignee:\S+)", r"\2 \1", tool.fullest),
-        ("swaps state and type", r"(state:\S+) (is:\S+)", r"\2 \1", tool.fullest),
-        ("writes type: for is:", r"is:(?=(issue|pr)\Z)", "type:", tool.fullest),
-        ("writes is: for state:", "state:", "is:", tool.fullest),
+        ("swaps author and assignee", r"(author:\S+) (assignee:\S+)", r"\2 \1", tool.maximal),
+        ("swaps state and type", r"(state:\S+) (is:\S+)", r"\2 \1", tool.maximal),
+        ("writes type: for is:", r"is:(?=(issue|pr)\Z)", "type:", tool.maximal),
+        ("writes is: for state:", "state:", "is:", tool.maximal),
         ("drops a repeated qualifier", r"(\b\w+:\S+)(.*) \1", r"\1\2", {"query": "is:pr", "type": "pr"}),
         ("lets the query's repo: win", r"(repo:\S+.*) repo:\S+", r"\1", {"query": "repo:a/b", "repo": "c/d"}),
         ("lets the query's is: win", r"(is:\S+.*) is:\S+", r"\1", {"query": "is:open", "type": "pr"}),
         ("brackets a query with OR", r"\A(\w+ OR \w+) ", r"(\1) ", {"query": "a OR b", "author": "c"}),
     ):
         yield flaw(name, _edits_query(substitutes(pattern, new)), calls(tool, params))
-    for key, value in (tool.fullest | {"repo": "a/b"}).items():
+    for key, value in (tool.maximal | {"repo": "a/b"}).items():
         alone = When(lambda call, key=key: call.values.keys() == {key} and call.is_valid, refuse)
         yield flaw("is not enough alone", alone, calls(tool, {key: value}), key)
         uncounted = repairs(
@@ -141,7 +141,7 @@ def _graphql(tool):
         yield flaw(
             f"does not select {word}",
             edits_body("query", substitutes(rf" {word}\b", "")),
-            calls(tool, tool.fullest),
+            calls(tool, tool.maximal),
         )
     for name, edit, body in (
         (
@@ -197,8 +197,8 @@ def _issue_pages(tool):
                 url if re.search(r"[?&]page=1\b", url) else re.sub(rf"\b{key}=[^&]*", "x=", url)
             )
         )
-        page = json_reply([{"pull_request": {}}] * tool.fullest["limit"])
-        yield flaw("is lost after the first page", behave, answered(tool, page, tool.fullest), key)
+        page = json_reply([{"pull_request": {}}] * tool.maximal["limit"])
+        yield flaw("is lost after the first page", behave, answered(tool, page, tool.maximal), key)
 
 
 def _branch(tool):

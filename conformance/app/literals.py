@@ -1,4 +1,4 @@
-"""An implementation's string literals, read from its files without running them."""
+"""Reads an implementation's string literals from its files, without running them."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -25,7 +25,7 @@ def _files_named_by(settings: Settings) -> list[Path]:
 
 
 def literals_of(settings: Settings) -> Iterator[tuple[Path, list[str]]]:
-    """File by file, the named ones first. Literals are in their order, which tells what goes together."""
+    """Gives the literals of each file in their order, which tells what goes together. Named files lead."""
     also = (file for name in settings.digest_of for file in source.files_in(Path(name)))
     queue = list(dict.fromkeys(path.resolve() for path in (*also, *_files_named_by(settings))))
     for path in queue:

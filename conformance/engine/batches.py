@@ -16,7 +16,7 @@ def batches_of(plan: Plan) -> list[list[Check]]:
 
 
 def in_batches(checks: Sequence[Check]) -> list[list[Check]]:
-    """One call to each tool, then the rest of each tool.
+    """The first batches make one call to each tool, and each later batch has the rest of one tool.
 
     The opening round tells a dead implementation from one broken tool within a few calls. A tool's
     checks stay together and in order, so giving up on it comes out the same with any number of workers.
@@ -32,7 +32,7 @@ def in_batches(checks: Sequence[Check]) -> list[list[Check]]:
 
 
 def in_lanes(checks: Sequence[Check], suite: Sequence[Check]) -> list[list[Check]]:
-    """For an implementation that may remember. It starts afresh for each batch, so there are few.
+    """An implementation that may remember calls starts afresh for each batch, so it gets few batches.
 
     A check's batch, and its place there, follow from the suite alone. So each check meets the same
     history with any number of workers, and checks that ran together do so again under a filter.
@@ -47,7 +47,7 @@ def in_lanes(checks: Sequence[Check], suite: Sequence[Check]) -> list[list[Check
 
 
 def openers_of(checks: Iterable[Check]) -> dict[str | None, Check]:
-    """Each tool's first check that makes a call."""
+    """For each tool, finds its first check that makes a call."""
     openers: dict[str | None, Check] = {}
     for check in checks:
         if check.tool not in openers and req.ANSWERS in check.requirements:

@@ -7,13 +7,13 @@ from typing import Self
 
 from conformance.core.cases import Case
 from conformance.core.findings import Finding
-from conformance.engine.coverage import requirements_of
+from conformance.engine.case_requirements import requirements_of
 from conformance.engine.session import Session
 
 
 class Check(ABC):
     id: str
-    """`area/tool/name`; unique, and stable from release to release."""
+    """It has the form `area/tool/name`, is unique, and stays the same from release to release."""
     tool: str | None
 
     @property
@@ -27,7 +27,7 @@ class Check(ABC):
 
     @abstractmethod
     def run(self, session: Session) -> list[Finding]:
-        """Nothing means passed. Raises NotApplicable where the target cannot be asked."""
+        """No finding means that it passed. It raises NotApplicable if the target cannot be asked."""
 
     def cases(self) -> Iterator[Case]:
         """The fixed cases that this check runs, if it has any."""
@@ -35,12 +35,12 @@ class Check(ABC):
 
 
 class CaseCheck(Check):
-    """One case, or cases of one kind under one id. Built on first use, so a suite is cheap to list."""
+    """One case, or several of one kind. They are built on first use, so that a suite is cheap to list."""
 
     def __init__(
         self, id: str, tool: str | None, build: Callable[[], Case | Iterable[Case]], *, keep: bool = True
     ) -> None:
-        """Without `keep` the cases are built anew for each use, for those that hold megabytes."""
+        """Without `keep` the cases are built anew for each use, which suits cases that hold megabytes."""
         self.id = id
         self.tool = tool
         self._build = build

@@ -25,7 +25,7 @@ class Occurrence(NamedTuple):
     result: CheckResult
     finding: Finding
     status: Status
-    """Of this finding alone: a failed check may also hold a warning."""
+    """It is the status of this finding alone, since a failed check may also hold a warning."""
     reason: str = ""
 
 
@@ -37,7 +37,7 @@ def occurrences(result: CheckResult, strict: bool) -> Iterator[Occurrence]:
 
 
 def finding_groups(run: Run, results: Sequence[CheckResult]) -> tuple[FindingGroup, ...]:
-    """Failures first; of those the most harmful, and then the widest."""
+    """Failures come first, ordered by their harm and then by the number of checks that show them."""
     groups: defaultdict[object, list[Occurrence]] = defaultdict(list)
     for result in results:
         found = list(occurrences(result, run.selection.strict))
@@ -99,7 +99,7 @@ def command_line(words: Sequence[str]) -> str:
 
 
 def _quoted(word: str) -> str:
-    """Always one printable line, from which a shell gets the word back."""
+    """Quotes a word so that it is one printable line, from which a shell gets the word back."""
     if word.isprintable():
         return shlex.quote(word)
     escaped = ascii(word.encode(errors="backslashreplace") + b'"')[2:-2]  # the `"` makes it escape each `'`
@@ -107,5 +107,5 @@ def _quoted(word: str) -> str:
 
 
 def flag(name: str, value: str) -> list[str]:
-    """As argparse reads it back, even where the value starts with a dash."""
+    """Writes a flag so that argparse reads it back, even if the value starts with a dash."""
     return [f"--{name}={value}"] if value.startswith("-") else [f"--{name}", value]

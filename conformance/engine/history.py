@@ -64,7 +64,7 @@ class History:
         return list(reviewed.values())
 
     def _as_seen_in(self, id: str, finding: Finding) -> Finding:
-        """One memory may fail thousands of checks. The others point to the one that was shrunk."""
+        """One remembered call may fail thousands of checks. They point to the one that was shrunk."""
         *after, shrunk_in = finding.after
         if id == shrunk_in:
             return replace(finding, after=tuple(after))

@@ -1,4 +1,4 @@
-"""Holds what an implementation did against a case, by contract section 9."""
+"""The model as an oracle: it compares what an implementation did with a case, by contract section 9."""
 
 from collections.abc import Iterator
 from itertools import chain
@@ -15,8 +15,8 @@ from conformance.core.findings import Finding, findings_for
 from conformance.core.jsonvalue import ABSENT, NOT_JSON, Difference, differ, differences, parse
 from conformance.core.messages import Failure, HostFailure, Outcome, Request, Success
 from conformance.core.parsed_request import ParsedRequest
+from conformance.engine.case_requirements import message_requirement
 from conformance.engine.compare_requests import compare_endpoint, compare_request
-from conformance.engine.coverage import message_requirement
 
 SHOWN_PARAMS = 600
 SHOWN_BODY = 300
@@ -92,7 +92,7 @@ def _judge_rejection(
 
 
 def _is_own_rejection(case: Case, expected: ExpectedFailure, outcome: Failure) -> bool:
-    """As against a failure that the provider's 404 for an unexpected request explains."""
+    """Whether the guest itself rejected the input, and did not just fail on the 404 for its request."""
     return not (outcome.code or "").startswith(case.api.code_prefix) and any(
         outcome.kind in error.kinds for error in expected.errors
     )
@@ -136,7 +136,7 @@ def _judge_acceptance(case: Case, requests: list[Request], outcome: Outcome) -> 
 
 
 def _last_answer(case: Case, requests: list[Request]) -> str:
-    """What the guest went by."""
+    """Describes the last answer that the guest got, on which its outcome rests."""
     if not (number := min(len(requests), len(case.exchanges))):
         return ""
     answer, opening = case.exchanges[number - 1].answer, f"{_line(requests[number - 1])} got"

@@ -24,7 +24,7 @@ MAX_DEFAULT_JOBS = 4
 EXIT_SECONDS = 5.0
 SEND_SECONDS = 0.1
 SENT_AT_ONCE = 64
-"""At the start of a batch, where a hang is likeliest and would hold back the results before it."""
+"""So many first results of a batch are sent at once, because a hang there would hold them back."""
 
 _STOP_SIGNALS = {signal.SIGINT, signal.SIGTERM}
 

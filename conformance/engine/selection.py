@@ -55,7 +55,7 @@ def select(suite: Sequence[Check], only: Sequence[str] = (), tools: Sequence[str
 
 
 def matching(suite: Sequence[Check], pattern: str) -> list[Check]:
-    """By the first reading that fits: an id, a requirement, a tool, a glob, a part of an id."""
+    """Tries the pattern as an id, a requirement, a tool, a glob and a part of an id, in that order."""
     requirement, matches = pattern.upper(), glob(pattern)
     readings: list[Callable[[Check], object]] = [
         lambda check: check.id == pattern,
@@ -72,7 +72,7 @@ def matching(suite: Sequence[Check], pattern: str) -> list[Check]:
 
 
 def shard(checks: Sequence[Check], index: int, count: int) -> list[Check]:
-    """Dealt like cards, so that each shard gets its share of the slow areas."""
+    """The shards take checks in turn, so that each gets its share of the slow areas."""
     return list(checks[index - 1 :: count])
 
 

@@ -10,7 +10,7 @@ Profile = Literal["guest", "host", "package", "audit"]
 
 
 class Target(ABC):
-    """Plain picklable settings; `open` starts the implementation, once in each worker."""
+    """It holds only picklable settings. `open` starts the implementation, once in each worker."""
 
     profile: Profile = "guest"
     may_remember = True
@@ -30,7 +30,7 @@ class Target(ABC):
         """Raises CannotRun where there is nothing to start, such as a missing file or module."""
 
     def open_copy(self) -> Session:
-        """Beside the one that is running, and with none of its memory."""
+        """Starts a second copy beside the one that is running, with none of its memory."""
         return self.open()
 
     def skipped_requirements(self) -> Mapping[str, str]:
@@ -38,5 +38,5 @@ class Target(ABC):
         return {}
 
     def facts(self) -> Mapping[str, str]:
-        """What else a report says of it, each under a short name."""
+        """Further facts for the report, each under a short name."""
         return {}

@@ -1,1 +1,1 @@
-"""Two guests against each other: who departs from the contract, and what changed between them."""
+"""Compares two guests, to say which departs from the contract and what changed between them."""

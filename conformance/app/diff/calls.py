@@ -1,4 +1,4 @@
-"""How two guests differ on one call."""
+"""Finds the ways in which two guests differ on one call."""
 
 import re
 from collections.abc import Iterator
@@ -33,7 +33,7 @@ _RECOUNTS = (
 
 
 def unusual_params(tool: Tool | None, case: Case) -> list[str] | None:
-    """Those that are not the contract's examples, or None where the params are no object."""
+    """The params whose values are not the contract's examples, or None if the params are no object."""
     if not isinstance(params := parse(case.params), dict):
         return None
     fields = tool.fields if tool else {}
@@ -90,7 +90,7 @@ def _acceptance_change(case: Case, old: Observation, new: Observation) -> Change
 
 
 def _word(failure: Failure) -> str:
-    """A code without what varies from call to call."""
+    """The code of a failure, without the detail that varies from call to call."""
     code = failure.code or "no code"
     head, colon, _ = code.partition(":")
     return cut(head if colon and " " not in head else code)

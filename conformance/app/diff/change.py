@@ -1,4 +1,4 @@
-"""One way in which a new guest differs from an old one, in words that blame neither."""
+"""A change is one way in which a new guest differs from an old one, in words that blame neither."""
 
 from collections.abc import Sequence
 from enum import Enum
@@ -13,11 +13,11 @@ from conformance.engine.judge import Observation
 SHOWN_CHARACTERS = 240
 
 Lines = tuple[tuple[str, str], ...]
-"""An example, as labels and texts."""
+"""The lines of an example, each with its label."""
 
 
 class Section(Enum):
-    """In the order of the notes."""
+    """The sections of the release notes, in their order."""
 
     TOOLS = "Tools"
     PARAMS = "Params"
@@ -36,7 +36,7 @@ class Wording(NamedTuple):
     """Our own words, with places for `{tools}`, `{names}` and each of `values`."""
     values: tuple[str, ...] = ()
     label: str = ""
-    """What the names are, where the template has no place for them."""
+    """It introduces the names if the template has no place for them."""
     grounds: frozenset[str] = frozenset()
     """Keeps apart changes that read alike, such as two rules with one code."""
 
@@ -59,7 +59,7 @@ def cut(text: str) -> str:
 
 
 def common_length(one: Sequence[str], other: Sequence[str]) -> int:
-    """Of the start that both share."""
+    """The length of the start that both sequences share."""
     apart = (at for at, pair in enumerate(zip(one, other, strict=False)) if pair[0] != pair[1])
     return next(apart, min(len(one), len(other)))
 
@@ -80,7 +80,7 @@ def outcome_line(seen: Observation) -> str:
 
 
 def conduct_line(seen: Observation) -> str:
-    """What it sent or, if nothing, how it ended."""
+    """Shows the requests that a guest sent or, if it sent none, how its call ended."""
     if not seen.requests or isinstance(seen.outcome, ImplementationFault):
         return outcome_line(seen)
     more = len(seen.requests) - 2

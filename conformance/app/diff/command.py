@@ -1,4 +1,4 @@
-"""`ghconform diff`: from two guests to findings, and to release notes."""
+"""`ghconform diff` runs checks on two guests at once, and reports findings and release notes."""
 
 import random
 import sys
@@ -11,7 +11,7 @@ from pathlib import Path
 
 from conformance.app.build import build_target
 from conformance.app.diff import notes
-from conformance.app.diff.survey import BOTH_BREAK_DOWN, SchemaCheck, Survey
+from conformance.app.diff.session import BOTH_BREAK_DOWN, DiffSession, SchemaCheck
 from conformance.app.fuzz.campaign import FIXED, Campaign, Tally
 from conformance.app.fuzz.command import FuzzRun
 from conformance.app.literals import literals_of
@@ -57,20 +57,20 @@ class _GuestPair(Target):
         return self.new.digest()
 
     @cached_property
-    def survey(self) -> Survey:
+    def session(self) -> DiffSession:
         """It is needed before the run starts, because the guests' schemas decide which checks there are."""
         with ExitStack() as opened:
             old, new = (opened.enter_context(closing(each.open())) for each in (self.old, self.new))
             try:
                 with redirect_stdout(sys.stderr):
-                    survey = Survey(self.contract, old, new, self.timeout)
+                    session = DiffSession(self.contract, old, new, self.timeout)
             except NotApplicable as error:
                 raise CannotRun(str(error)) from None
             opened.pop_all()
-        return survey
+        return session
 
     def open(self) -> Session:
-        return self.survey
+        return self.session
 
 
 def diff(arguments: Namespace, contract: Contract, sides: Sequence[Settings]) -> int:
@@ -82,25 +82,25 @@ def diff(arguments: Namespace, contract: Contract, sides: Sequence[Settings]) ->
     run = FuzzRun(arguments, contract, sides)
     old, new = (build_target(side, contract) for side in sides)
     pair = _GuestPair(contract, old, new, sides[0].call_timeout)
-    with closing(pair.survey):
-        comparison = _Diff(arguments, run, pair)
+    with closing(pair.session):
+        diff_run = _DiffRun(arguments, run, pair)
         try:
-            run.run(comparison.campaign, pair, comparison.checks())
+            run.run(diff_run.campaign, pair, diff_run.checks())
         finally:
-            comparison.print_summary(sides)
+            diff_run.print_summary(sides)
     if arguments.notes:
-        write_atomically(arguments.notes, comparison.release_notes().encode())
-    if comparison.campaign.discoveries or pair.survey.differ_beyond_contract:
+        write_atomically(arguments.notes, diff_run.release_notes().encode())
+    if diff_run.campaign.discoveries or pair.session.differ_beyond_contract:
         return 1
-    return 2 if comparison.gaps() else 0
+    return 2 if diff_run.gaps() else 0
 
 
-class _Diff:
+class _DiffRun:
     """Chooses the checks that compare two guests, and words what came of them."""
 
     def __init__(self, arguments: Namespace, run: FuzzRun, pair: _GuestPair) -> None:
-        self._arguments, self._run, self._pair, self._survey = arguments, run, pair, pair.survey
-        chosen = run.choose([*self._survey.schema_checks(), *fixed_checks(pair.contract)])
+        self._arguments, self._run, self._pair, self._session = arguments, run, pair, pair.session
+        chosen = run.choose([*self._session.schema_checks(), *fixed_checks(pair.contract)])
         self._of_schemas = [check for check in chosen if isinstance(check, SchemaCheck)]
         self._fixed = [check for check in chosen if isinstance(check, CaseCheck)]
         self._only_declared = run.chosen_tools - {check.tool for check in (*self._fixed, *run.generated)}
@@ -118,16 +118,16 @@ class _Diff:
             yield from self.campaign.within_share(
                 _spread(self._fixed, self._run.seed), 0.5 if self._run.generated else 1
             )
-        self._survey.inputs_are_random = True
+        self._session.inputs_are_random = True
         yield from self.campaign.rounds(self._run.generated)
 
     def gaps(self, quote: notes.Quote = str) -> list[str]:
-        """What was chosen and could not be compared. Any of it keeps the run from being green."""
+        """Names what was chosen and could not be compared. Any gap keeps the run from passing."""
         opening = "Nothing was compared in"
         found = self._run.gaps(self.campaign, self._compared_tools(), opening, _WHY_NOT_COMPARED, quote)
-        if self._survey.gave_up:
+        if self._session.gave_up:
             found.append("A guest kept giving no outcome, so not all that the schemas declare was tried.")
-        if self._of_schemas and self._survey.has_no_description:
+        if self._of_schemas and self._session.has_no_description:
             found.append("Neither guest gave its schema, so the schemas were not compared.")
         if self.campaign.stopped_because and not found:
             found.append("The run ended before its budget was spent.")
@@ -136,31 +136,33 @@ class _Diff:
     def print_summary(self, sides: Sequence[Settings]) -> None:
         def replay_flags(finding: Finding) -> list[str]:
             strict = ["--strict"] if finding.level == "SHOULD" else []
-            return ["--no-config", *rerun_flags(sides[finding.group in comparison.of_new_guest]), *strict]
+            return ["--no-config", *rerun_flags(sides[finding.group in oracle.of_new_guest]), *strict]
 
-        comparison, gaps = self._survey.comparison, self.gaps()
+        oracle, gaps = self._session.oracle, self.gaps()
         lines = [
             f"A is {self._pair.old.label}",
             f"B is {self._pair.new.label}",
-            *notes.terminal_lines(self._survey.ledger.entries(), has_gaps=bool(gaps)),
+            *notes.terminal_lines(self._session.changelog.entries(), has_gaps=bool(gaps)),
             *self._beyond_the_budget(),
-            *_unsteady(self._survey, str),
-            *(f"Allowed, {plural(n, 'input')}: {kind}" for kind, n in comparison.free.most_common()),
+            *_erratic(self._session, str),
+            *(f"Allowed, {plural(n, 'input')}: {kind}" for kind, n in oracle.free.most_common()),
         ]
-        if comparison.shared:
-            lines.append(f"Both depart from the contract alike on {plural(comparison.shared, 'input')}")
+        if oracle.shared:
+            lines.append(f"Both depart from the contract alike on {plural(oracle.shared, 'input')}")
         self._run.print_summary(self.campaign, replay_flags, self._compared_tools(), gaps, lines)
 
     def release_notes(self) -> str:
         campaign, pair = self.campaign, self._pair
         limits = [*self.gaps(notes.code), *self._beyond_the_budget(), *_selection(self._arguments)]
         limits += [f"The run stopped early: {campaign.stopped_because}."] if campaign.stopped_because else []
-        method = " ".join([_method(pair.contract, campaign), *_unsteady(self._survey, notes.code)])
-        return notes.markdown(pair.old.label, pair.new.label, self._survey.ledger.entries(), limits, method)
+        method = " ".join([_method(pair.contract, campaign), *_erratic(self._session, notes.code)])
+        return notes.markdown(
+            pair.old.label, pair.new.label, self._session.changelog.entries(), limits, method
+        )
 
     def _compared_tools(self) -> set[str | None]:
         """A call that was built from the schemas counts only for a tool that no other check is about."""
-        return self._survey.compared_tools | (self._survey.tools_tried_by_schema & self._only_declared)
+        return self._session.compared_tools | (self._session.tools_tried_by_schema & self._only_declared)
 
     def _beyond_the_budget(self) -> Iterator[str]:
         if left := sum(check.id not in self.campaign.done for check in self._fixed):
@@ -183,8 +185,8 @@ def _spread(checks: Sequence[Check], seed: int) -> list[Check]:
     return sorted(shuffled, key=lambda check: check is not openers.get(check.tool))
 
 
-def _unsteady(survey: Survey, quote: notes.Quote) -> list[str]:
-    tools = sorted({tool for tool, _, _ in survey.unsteady})
+def _erratic(session: DiffSession, quote: notes.Quote) -> list[str]:
+    tools = sorted({tool for tool, _, _ in session.erratic})
     where = notes.series(tools, notes.NAMES_IN_A_HEADLINE, quote)
     return [f"Left out is what also varies between equal calls to one guest, in {where}."] if tools else []
 

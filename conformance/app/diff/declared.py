@@ -43,7 +43,7 @@ class Declaration:
         return {path[0] for path in self.params if path}
 
     def demands(self, path: ParamPath) -> Schema:
-        """What the schema says of one param, but for prose and inner params."""
+        """The keywords that constrain one param, without its prose and its inner params."""
         stated = self.params[path]
         return {"required": stated["required"], **_bare(stated)}
 
@@ -51,7 +51,7 @@ class Declaration:
         return self.params[path].get("description", ABSENT)
 
     def call(self, examples: Mapping[str, Json], with_param: ParamPath = ()) -> Params:
-        """The required params and one more, each with the example of its name if that suits."""
+        """A call with the required params and one more. Each takes the example of its name if that fits."""
         return _object(shape_of(self.schema), examples, with_param, 0)
 
 
@@ -88,7 +88,7 @@ def _list(value: Json) -> list[Json]:
 
 
 def _members(schema: Schema) -> tuple[dict[str, Schema], list[Json]]:
-    """An object's or a list's items' properties, and the names of the required ones."""
+    """The properties of an object or of a list's items, and the names of those that are required."""
     holder = _table(schema.get("items")) or schema
     parts = [*map(_table, _list(holder.get("allOf"))), holder]
     members = {name: _table(each) for part in parts for name, each in _table(part.get("properties")).items()}

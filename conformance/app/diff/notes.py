@@ -1,12 +1,12 @@
-"""Words the entries as release notes. Others' text goes into code, where no link, mention or tag is live."""
+"""Writes the release notes. A guest's text goes into code spans, where no link, mention or tag is live."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 
 from conformance.app.diff.change import Section, cut
-from conformance.app.diff.ledger import Entry
-from conformance.app.diff.surface import ADDS_TOOL, REMOVES_TOOL
+from conformance.app.diff.changelog import Entry
+from conformance.app.diff.tools import ADDS_TOOL, REMOVES_TOOL
 from conformance.core.escape import visible
 from conformance.reports.markdown import code_span, fenced
 from conformance.reports.text import plural

@@ -1,4 +1,4 @@
-"""How two guests' outputs for one reply differ."""
+"""Finds the ways in which two guests' outputs for one reply differ."""
 
 import re
 from collections import defaultdict
@@ -22,7 +22,7 @@ _MANY_FIELDS = 8
 
 
 class _Walk:
-    """Each place where two values differ, with the first example of each kind."""
+    """Collects the places where two values differ, and the first example of each kind of difference."""
 
     def __init__(self) -> None:
         self.kept: dict[str, None] = {}

@@ -1,4 +1,4 @@
-"""How two guests' requests for one call differ. Spelling that no server sees is no change."""
+"""Finds the ways in which two guests' requests differ. Spelling that no server sees does not count."""
 
 import re
 from collections.abc import Iterator, Mapping

@@ -157,11 +157,11 @@ class Campaign(Listener):
 
     def ended(self, result: CheckResult) -> None:
         """Takes a check's own findings, which have been shrunk and held against the earlier calls."""
-        if result.was_skipped:
+        self._keep(result.findings)
+        if result.was_skipped and not result.gaps:  # A gap, such as a host's extra tool, is not about it.
             self.given_up[result.tool] = result.reason
         else:
             self.done.add(result.id)
-            self._keep(result.findings)
 
     def finish(self) -> None:
         """Keeps what an interrupted check had found, and announces all that is left."""
@@ -182,9 +182,13 @@ class Campaign(Listener):
             discovery = self.discoveries.setdefault(finding.group, Discovery(finding, self._check.id))
             discovery.inputs += len(failures)
             discovery.tools.add(self._check.tool or _NO_TOOL)
-            if failures and not discovery.is_announced and (size := _size(failures[0][1])) < discovery.size:
-                discovery.finding = with_case(finding, failures[0][1])
-                discovery.check_id, discovery.size = self._check.id, size
+            if not failures or discovery.is_announced:
+                continue
+            smallest, case = min(failures, key=lambda failure: _size(failure[1]))
+            if _size(case) < discovery.size:
+                is_explained = finding.case is not None or finding.group != smallest.group
+                discovery.finding = with_case(finding if is_explained else smallest, case)
+                discovery.check_id, discovery.size = self._check.id, _size(case)
         self._failures.clear()
 
 

@@ -41,7 +41,7 @@ class Dictionary:
         return [each for each in self._near.get(word, ()) if each != word]
 
     def order_for(self, tool: Tool, chance: random.Random) -> list[str]:
-        """Every word once. Those that stand near the tool's name or its fields' tend to come early."""
+        """Orders the words at random. Those near the name of the tool or of a field tend to come early."""
         boost = {word: 3.0 for name in tool.fields for word in self.neighbours(name)}
         boost |= {word: 20.0 for name in (tool.name, f"github.{tool.name}") for word in self.neighbours(name)}
         pairs = zip(self.words, self._weights, strict=True)
@@ -50,7 +50,7 @@ class Dictionary:
 
 
 def _words_in(literal: str) -> Iterator[str]:
-    """The literal; of a regular expression, also its plain parts; of a long text, what it quotes."""
+    """Gives the literal and, if it is a pattern, its plain parts. A long text gives only what it quotes."""
     if len(literal) > MAX_LENGTH:
         parts = quoted_in(literal)
     else:

@@ -1,4 +1,4 @@
-"""Literals in source text, and the files that it loads from nearby."""
+"""Finds the literals in source text, and the nearby files that the source loads."""
 
 import ast
 import os
@@ -29,7 +29,7 @@ _PRINTABLE_RUN = re.compile(rb"[ -~]{3,}")
 
 
 def files_of_command(words: Sequence[str]) -> list[Path]:
-    """Its files and Python modules. The first word counts unless it is just an interpreter."""
+    """The files and modules that a command names. Its first word counts unless it is an interpreter."""
     named: list[Path] = []
     for before, word in pairwise(words):
         module, colon, _ = word.partition(":")
@@ -53,7 +53,7 @@ def _is_script(path: Path) -> bool:
 
 
 def files_in(place: Path) -> list[Path]:
-    """A file, or the source under a folder."""
+    """The path itself if it is a file, or else the source files under it."""
     if not place.is_dir():
         return [place] if place.is_file() else []
     files = (file for file in sorted(place.rglob("*")) if file.suffix in (*_CODE, *_COMPILED))
@@ -61,7 +61,7 @@ def files_in(place: Path) -> list[Path]:
 
 
 def files_of_module(name: str) -> list[Path]:
-    """Of a package, all of its source. Nothing is imported."""
+    """The file of a module, or all the source files of a package. Nothing is imported."""
     top, *rest = name.split(".")
     spec = PathFinder.find_spec(top, [str(Path.cwd()), *sys.path])
     with suppress(ImportError, ValueError):
@@ -100,7 +100,7 @@ def _unescaped(match: re.Match[str]) -> str:
 
 
 def _code_named(word: str, folder: Path) -> list[Path]:
-    """Source only: a file of settings that it opens may hold a secret."""
+    """Only source files are followed, because a file of settings may hold a secret."""
     if not word.startswith(("./", "../")) and Path(word).suffix not in _CODE:
         return []
     names = (word, *(word + end for end in _CODE), f"{word}/index.js")
@@ -120,7 +120,7 @@ def _python_literals(tree: ast.AST) -> list[str]:
 
 
 def _python_imports(tree: ast.AST, path: Path) -> Iterator[Path]:
-    """Those within its own package, and those beside that unless it is installed among others."""
+    """The imported files in the same package, and those beside it unless it is an installed package."""
     top = path
     while _is_file(top.parent / "__init__.py") and top.parent != top:
         top = top.parent

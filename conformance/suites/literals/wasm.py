@@ -1,4 +1,4 @@
-"""Literals in a component. Rust and Go put theirs end to end, so the pointers to them say where to cut."""
+"""Finds the literals in a component. Rust and Go store them end to end, so pointers say where to cut."""
 
 import re
 import struct
@@ -54,7 +54,7 @@ def _sections(binary: bytes) -> Iterator[tuple[int, bytes]]:
 
 
 def _modules(binary: bytes, depth: int) -> Iterator[tuple[bytes, bytes]]:
-    """The code section and the data section of each."""
+    """Gives the code section and the data section of each module."""
     if binary.startswith(_CORE_HEADER):
         sections = dict(_sections(binary))
         yield sections.get(_CODE, b""), sections.get(_DATA, b"\0")
@@ -65,7 +65,7 @@ def _modules(binary: bytes, depth: int) -> Iterator[tuple[bytes, bytes]]:
 
 
 def _segments(data: bytes) -> Iterator[tuple[int, bytes]]:
-    """Each with its address. Where that is only known at run time, pointers count from 0."""
+    """Gives each data segment with its address, which is 0 if it is only known at run time."""
     count, at = _number(data, 0)
     for _ in range(count):
         mode, at = _number(data, at)

@@ -25,7 +25,7 @@ _AGREEING = ("same", "same", "nearly") * 3 + ("same",)
 """There are enough of these for a field to take each of its values in one of them."""
 _PLOTS = (*_AGREEING, "other", "moved", "other", "moved", *("situation",) * 5)
 """In each story the replies name the same things as the calls, nearly the same, or other things.
-With `moved`, later calls samples to those other things. With `situation`, the replies are stated ones."""
+With `moved`, later calls turn to those other things. With `situation`, the replies are stated ones."""
 STORIES = len(_PLOTS)
 _FAILURES = ("404", None, "404", "own", "404", "own", None)
 """After the writes every tool may fail: it finds nothing, or meets one of its endpoint's own errors."""

@@ -1,4 +1,4 @@
-"""Text and JSON. Text is joined from pieces, so that `..` or `%2F` is as likely as a letter."""
+"""Strategies for text and JSON. Text is made of pieces, so `..` or `%2F` is as likely as a letter."""
 
 from functools import cache
 from string import ascii_letters, digits, punctuation

@@ -1,4 +1,4 @@
-"""One of the two guests: which tools it declares, and what it does with a call that we build."""
+"""Finds out which tools one of the two guests declares, and tries calls that are built from its schemas."""
 
 import time
 from contextlib import suppress
@@ -31,7 +31,7 @@ def probe(contract: Contract, name: str, params: Params) -> Case:
     return Case(f"declared/{name}", name, text, context, (), unknown, contract.api, spare_answers=answers)
 
 
-class Release:
+class ComparedGuest:
     def __init__(self, contract: Contract, session: Session, timeout: float) -> None:
         self._contract = contract
         self._session = session

@@ -1,4 +1,4 @@
-"""Tools and params that came or went: read from both schemas, and tried on both guests."""
+"""Finds the tools and params that came or went, by reading both schemas and trying both guests."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -17,7 +17,7 @@ from conformance.app.diff.change import (
     cut,
 )
 from conformance.app.diff.declared import Declaration, ParamPath
-from conformance.app.diff.release import Release, probe
+from conformance.app.diff.guest import ComparedGuest, probe
 from conformance.contract.fixtures import json_reply
 from conformance.contract.model import Contract, Params
 from conformance.core.cases import Case
@@ -46,10 +46,10 @@ class _Tried(NamedTuple):
         return Change(Wording(section, template, values), (call, *lines))
 
 
-class ToolSurface:
-    """What became of one tool and its params."""
+class ToolChanges:
+    """Works out what became of one tool and its params."""
 
-    def __init__(self, contract: Contract, name: str, old: Release, new: Release) -> None:
+    def __init__(self, contract: Contract, name: str, old: ComparedGuest, new: ComparedGuest) -> None:
         self._contract, self._name, self._old, self._new = contract, name, old, new
         self._tool = contract.tools.get(name)
         self._schemas = old.declared.get(name), new.declared.get(name)
@@ -112,7 +112,7 @@ class ToolSurface:
                 )
 
     def _only_one_takes(self, tried: _Tried, name: str) -> bool:
-        """For a param that no schema settles, such as an alias."""
+        """Whether only one guest accepts a param that no schema mentions, such as an alias."""
         if accepts(tried.old) == accepts(tried.new) or tried.broke_down:
             return False
         without = self._try(self._new.call(self._name))
@@ -181,8 +181,8 @@ def _holds(value: Json, path: ParamPath) -> bool:
     return not path or (isinstance(value, dict) and path[0] in value and _holds(value[path[0]], path[1:]))
 
 
-def whole_guest_changes(old: Release, new: Release) -> Iterator[Change]:
-    """What belongs to no tool that has a name."""
+def whole_guest_changes(old: ComparedGuest, new: ComparedGuest) -> Iterator[Change]:
+    """The changes that belong to no named tool."""
     for template, mine, others in (
         ("adds a tool that its schema does not name", new, old),
         ("removes a tool that its schema did not name", old, new),

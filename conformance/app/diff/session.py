@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 from conformance.app.diff.calls import changes_in, unusual_params
 from conformance.app.diff.change import Section, Wording, breaks_down, cut, works
-from conformance.app.diff.comparison import Comparison
-from conformance.app.diff.ledger import Ledger, Occasion, Oddness
-from conformance.app.diff.release import Release
-from conformance.app.diff.surface import ToolSurface, whole_guest_changes
+from conformance.app.diff.changelog import Changelog, Rarity, ShownBy
+from conformance.app.diff.guest import ComparedGuest
+from conformance.app.diff.oracle import GuestOracle
+from conformance.app.diff.tools import ToolChanges, whole_guest_changes
 from conformance.contract.model import Contract, Tool
 from conformance.contract.requirements import guest as req
 from conformance.core.cases import Case
@@ -33,7 +33,7 @@ class SchemaCheck(Check):
 
     id: str
     tool: str | None
-    survey: "Survey"
+    session: "DiffSession"
 
     @property
     def requirements(self) -> tuple[str, ...]:
@@ -41,25 +41,25 @@ class SchemaCheck(Check):
 
     def run(self, session: Session) -> list[Finding]:
         """A change of a schema breaks no requirement, so it goes into the notes and makes no finding."""
-        self.survey.compare_schemas(self.tool)
+        self.session.compare_schemas(self.tool)
         return []
 
 
-class Survey(Session):
+class DiffSession(Session):
     """A session whose oracle is another guest. Any check that runs on it compares the two."""
 
     def __init__(self, contract: Contract, old: Session, new: Session, timeout: float) -> None:
         super().__init__(new.guest)
         self._contract = contract
         self._sessions = old, new
-        self._releases = Release(contract, old, timeout), Release(contract, new, timeout)
-        self._surfaces: dict[str, ToolSurface] = {}
+        self._guests = ComparedGuest(contract, old, timeout), ComparedGuest(contract, new, timeout)
+        self._by_tool: dict[str, ToolChanges] = {}
         self._listed: set[str] = set()
-        self.comparison = Comparison()
-        self.ledger = Ledger()
+        self.oracle = GuestOracle()
+        self.changelog = Changelog()
         self.compared_tools: set[str | None] = set()
         """The tools in which either guest has finished a valid call."""
-        self.unsteady: set[tuple[str, Wording, tuple[str, ...]]] = set()
+        self.erratic: set[tuple[str, Wording, tuple[str, ...]]] = set()
         """The differences that one guest also shows against itself, such as a random header."""
         self.differ_beyond_contract = False
         """Whether only one guest has some tool or param, or they differ on a call outside the contract."""
@@ -68,19 +68,19 @@ class Survey(Session):
 
     @property
     def gave_up(self) -> bool:
-        return any(release.gave_up for release in self._releases)
+        return any(guest.gave_up for guest in self._guests)
 
     @property
     def has_no_description(self) -> bool:
-        return all(release.description is None for release in self._releases)
+        return all(guest.description is None for guest in self._guests)
 
     @property
     def tools_tried_by_schema(self) -> set[str | None]:
         """The tools in which either guest took a call that was built from the schemas."""
-        return {tool for release in self._releases for tool in release.working_tools}
+        return {tool for guest in self._guests for tool in guest.working_tools}
 
     def schema_checks(self) -> list[Check]:
-        declared = (name for release in self._releases for name in release.declared)
+        declared = (name for guest in self._guests for name in guest.declared)
         names = dict.fromkeys([*self._contract.tools, *self._contract.removed, *declared])
         return [
             *(SchemaCheck(f"declared/{name}", name, self) for name in names),
@@ -89,13 +89,13 @@ class Survey(Session):
 
     def compare_schemas(self, tool: str | None) -> None:
         if tool is None:
-            for change in whole_guest_changes(*self._releases):
-                self.ledger.add(Occasion(NO_TOOL), change)
+            for change in whole_guest_changes(*self._guests):
+                self.changelog.add(ShownBy(NO_TOOL), change)
                 self.differ_beyond_contract |= change.wording.section is Section.TOOLS
             return
         self._list(tool)
-        for case in self._surface(tool).calls:
-            old, new = (release.observe(case) for release in self._releases)
+        for case in self._changes_of(tool).calls:
+            old, new = (guest.observe(case) for guest in self._guests)
             self.differ_beyond_contract |= self._note(case, old, new)
 
     def judge(self, case: Case) -> list[Finding]:
@@ -103,20 +103,20 @@ class Survey(Session):
         if works(old) or works(new):
             self.compared_tools.add(case.tool)
         self._note(case, old, new)
-        return self.comparison.findings(case, seen) or ([BOTH_BREAK_DOWN] if breaks_down(old) else [])
+        return self.oracle.findings(case, seen) or ([BOTH_BREAK_DOWN] if breaks_down(old) else [])
 
     def close(self) -> None:
         for session in self._sessions:
             session.close()
 
-    def _surface(self, name: str) -> ToolSurface:
-        if name not in self._surfaces:
-            self._surfaces[name] = ToolSurface(self._contract, name, *self._releases)
-        return self._surfaces[name]
+    def _changes_of(self, name: str) -> ToolChanges:
+        if name not in self._by_tool:
+            self._by_tool[name] = ToolChanges(self._contract, name, *self._guests)
+        return self._by_tool[name]
 
     def _list(self, name: str) -> None:
-        for change in self._surface(name).changes if name not in self._listed else ():
-            self.ledger.add(Occasion(name), change)
+        for change in self._changes_of(name).changes if name not in self._listed else ():
+            self.changelog.add(ShownBy(name), change)
             self.differ_beyond_contract |= change.wording.section is not Section.SCHEMAS
         self._listed.add(name)
 
@@ -125,29 +125,29 @@ class Survey(Session):
         if old == new:
             return False
         name = case.tool or self._named_in(case.context)
-        if name != NO_TOOL and self._surface(name).explains(case):
+        if name != NO_TOOL and self._changes_of(name).explains(case):
             self._list(name)
             return False
         tool = self._contract.tools.get(name)
         changes = list(changes_in(tool, case, old, new))
         fresh = {
-            (name, each.wording, each.names) for each in changes if not self.ledger.has(name, each.wording)
+            (name, each.wording, each.names) for each in changes if not self.changelog.has(name, each.wording)
         }
-        if fresh - self.unsteady and not (breaks_down(old) or breaks_down(new)):
+        if fresh - self.erratic and not (breaks_down(old) or breaks_down(new)):
             for session, first in [*zip(self._sessions, (old, new), strict=True)] * REPEATS:
                 again = changes_in(tool, case, first, session.observe(case))
-                self.unsteady |= fresh & {(name, each.wording, each.names) for each in again}
-        changes = [each for each in changes if (name, each.wording, each.names) not in self.unsteady]
+                self.erratic |= fresh & {(name, each.wording, each.names) for each in again}
+        changes = [each for each in changes if (name, each.wording, each.names) not in self.erratic]
         for change in changes:
-            self.ledger.add(self._occasion(name, case, change.wording.section, len(new.requests)), change)
+            self.changelog.add(self._shown_by(name, case, change.wording.section, len(new.requests)), change)
         return bool(changes)
 
     def _named_in(self, context: str | None) -> str:
         """A tool that the contract took away may still be in a guest."""
         name = str(lookup(parse(context or ""), "capability_id")).removeprefix("github.")
-        return name if name in self._contract.removed or name in self._surfaces else NO_TOOL
+        return name if name in self._contract.removed or name in self._by_tool else NO_TOOL
 
-    def _occasion(self, name: str, case: Case, section: Section, requests: int) -> Occasion:
+    def _shown_by(self, name: str, case: Case, section: Section, requests: int) -> ShownBy:
         tool = self._contract.tools.get(name)
         lines = [("context", show(case.context))] if name == NO_TOOL else []
         lines.append(("call", cut(case.params) if name == NO_TOOL else f"{name} {cut(case.params)}"))
@@ -156,13 +156,13 @@ class Survey(Session):
         replies = [answer for answer in case.answers if isinstance(answer, Reply)]
         unusual = unusual_params(tool, case)
         if self.inputs_are_random or any(reply.malformed for reply in replies if answers):
-            oddness = Oddness.GENERATED
+            rarity = Rarity.GENERATED
         else:
-            oddness = Oddness.PLAIN if unusual == [] and _has_usual_replies(tool, case) else Oddness.FIXED
+            rarity = Rarity.PLAIN if unusual == [] and _has_usual_replies(tool, case) else Rarity.FIXED
         size = len(case.params) + sum(len(reply.body) for reply in replies if answers)
         is_small = tool and unusual and len(parse(case.params)) <= len(tool.smallest) + 1
         culprits = [each for each in unusual or () if tool and is_small and each in tool.fields]
-        return Occasion(name, tuple(lines), oddness, size, tuple(culprits) if len(culprits) == 1 else ())
+        return ShownBy(name, tuple(lines), rarity, size, tuple(culprits) if len(culprits) == 1 else ())
 
 
 def _has_usual_replies(tool: Tool | None, case: Case) -> bool:

@@ -1,4 +1,4 @@
-"""Where two guests differ, the contract says which of them departs, or that both may."""
+"""The oracle of `diff`. Where two guests differ, the contract says which is wrong, or that neither is."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -16,20 +16,20 @@ from conformance.engine.judge import Observation, judge
 SIDES = ("A", "B")
 
 
-class Comparison:
+class GuestOracle:
     def __init__(self) -> None:
         self.free: Counter[str] = Counter()
-        """Differences that section 9 allows, by kind."""
+        """It counts the differences that section 9 allows, by their kind."""
         self.shared = 0
-        """Inputs on which both depart from the contract in the same way."""
+        """It counts the inputs on which both guests depart from the contract in the same way."""
         self.of_new_guest: set[tuple[str, str]] = set()
         """The groups of the findings that only B shows, and that must therefore be replayed on B."""
 
     def findings(self, case: Case, seen: Sequence[Observation]) -> list[Finding]:
         first, second = found = [judge(case, each) for each in seen]
         if not first and not second:
-            if freedom := _freedom(case, *seen):
-                self.free[freedom] += 1
+            if allowed := _allowed_difference(case, *seen):
+                self.free[allowed] += 1
             return []
         causes = [{finding.group for finding in findings} for findings in found]
         of_old, of_new = (
@@ -46,15 +46,15 @@ class Comparison:
         apart = findings_for(
             first[0].requirement,
             f"both, in different ways: {first[0].cause}",
-            differences(_portrait(seen[0]), _portrait(seen[1]), "call"),
+            differences(_meaning(seen[0]), _meaning(seen[1]), "call"),
             "`expected` is A, and `actual` is B.",
         )
         self.shared += not apart
         return [replace(finding, params=first[0].params) for finding in apart]
 
 
-def _freedom(case: Case, first: Observation, second: Observation) -> str | None:
-    """How two right answers differ, beyond their spelling."""
+def _allowed_difference(case: Case, first: Observation, second: Observation) -> str | None:
+    """Names the way in which two right answers differ, if that is more than spelling."""
     one, other = first.outcome, second.outcome
     if (
         isinstance(one, Failure)
@@ -66,7 +66,7 @@ def _freedom(case: Case, first: Observation, second: Observation) -> str | None:
         return "the kind of a rejection" if one.kind != other.kind else None
     if type(one) is not type(other) or len(first.requests) != len(second.requests):
         return "only one accepts an input that either may reject"
-    if case.latitude is Latitude.UNSPECIFIED and _portrait(first) != _portrait(second):
+    if case.latitude is Latitude.UNSPECIFIED and _meaning(first) != _meaning(second):
         return "the reading of an input that the contract leaves open"
     return None
 
@@ -75,8 +75,8 @@ def _word(failure: Failure) -> str:
     return (failure.code or "").partition(":")[0]
 
 
-def _portrait(seen: Observation) -> Json:
-    """What a call did, without the spelling."""
+def _meaning(seen: Observation) -> Json:
+    """The requests and the outcome of a call, in a form that hides how they were spelled."""
     outcome: Json
     match seen.outcome:
         case Success(output):

@@ -1,4 +1,4 @@
-"""Which requirements a case checks. They follow from what it expects, so they cannot go stale."""
+"""Works out which requirements a case checks from what it expects, so the list cannot go stale."""
 
 from msgspec import UNSET
 
@@ -10,7 +10,7 @@ _OF_ANY_REQUEST = (req.REQUEST_SEQUENCE, req.METHOD, req.ENDPOINT, req.QUERY, re
 
 
 def requirements_of(case: Case) -> tuple[str, ...]:
-    """The most particular first."""
+    """The most specific requirement comes first."""
     found = [*([req.STATELESS] if case.before else []), *_of_outcome(case)]
     if case.rejects:
         found.append(req.NO_REQUEST)
@@ -35,7 +35,7 @@ def _of_outcome(case: Case) -> list[str]:
 
 
 def message_requirement(case: Case) -> str:
-    """What governs the message of this case's failure."""
+    """The requirement that governs the message of this case's failure."""
     last = case.exchanges[-1].answer if case.exchanges else None
     from_status = isinstance(last, Reply) and not 200 <= last.status < 300
     return req.AUTH_MESSAGE if from_status else req.NO_OWN_MESSAGE

@@ -179,3 +179,10 @@ def test_a_budget_that_misses_a_tool_is_not_green(ghconform):
 def test_a_narrowed_run_says_so(ghconform):
     code, out = ghconform("fuzz --examples 100 --seed 1 --tools get_repo,get_issue")
     assert (code, "0 findings; examined 2 of 49 tools, narrowed by a filter" in out) == (0, True)
+
+
+def test_a_tool_that_only_crashes_is_given_up_and_the_others_get_the_budget(ghconform):
+    line = "fuzz --python tests.fuzz.releases:CrashesInOneTool --in-process --seed 1 --no-dictionary"
+    code, out = ghconform(f"{line} --tools get_repo,get_issue --examples 1000")
+    assert (code, "Not run: gave up on get_repo" in out, "Seed 1: 1,000 inputs" in out) == (1, True, True)
+    assert re.search(r"^get_repo +10 ", out, re.MULTILINE)

@@ -136,7 +136,10 @@ def _value(name: str, shape: Shape, examples: Mapping[str, Json], wanted: ParamP
         return schema.get("default") is not True
     if stated := _list(schema.get("examples")):
         return stated[0]
-    value = shape.example(example, name)
+    # A single word is the likeliest to pass a pattern.
+    value = shape.example(
+        "example" if shape.kind == "string" and not isinstance(example, str) else example, name
+    )
     if isinstance(value, str):
         most = schema.get("maxLength")
         return value.ljust(_at_least(schema, "minLength", 0), "x")[: most if type(most) is int else None]

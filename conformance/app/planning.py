@@ -73,7 +73,7 @@ def make_plan(
     run = Run(
         suite=SuiteInfo(__version__, _digest(suite, settings), len(suite), len(tools)),
         target=target_info(target, settings),
-        contract=None if settings.audit else ContractInfo(contract.name, contract.digest, contract.files),
+        contract=None if settings.audit else _contract_info(contract),
         seed=_seed(settings),
         selection=_selection(settings, *share),
         command=whole_command(settings, has_file),
@@ -81,6 +81,14 @@ def make_plan(
         known_failures=read_known_failures(Path(known), suite) if known else (),
     )
     return Plan(settings, target, suite, checks, run, _rebuild)
+
+
+def _contract_info(contract: Contract) -> ContractInfo:
+    if not contract.files:
+        return ContractInfo(contract.name, contract.digest)
+    from conformance.authoring.comparison import unchecked_tools
+
+    return ContractInfo(contract.name, contract.digest, contract.files, unchecked_tools(contract))
 
 
 def _rebuild(settings: Settings, run: Run) -> Plan:
@@ -101,6 +109,10 @@ def build_suite(settings: Settings, contract: Contract, announce: Announce) -> l
     suite = guest_suite(contract, _seed(settings), settings.examples or DEFAULT_EXAMPLES)
     if settings.wasm or settings.package:
         suite = for_a_component(suite, settings.sandbox)
+    if contract.files:
+        from conformance.suites.described import described_checks
+
+        suite = described_checks(contract) + suite
     suite += map(_UserCheck.of, own)
     if settings.recorded:
         from conformance.suites.recordings import SOURCES, recorded_checks

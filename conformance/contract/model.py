@@ -12,6 +12,7 @@ from msgspec import Meta, Struct
 from conformance.contract import rules
 from conformance.contract.behaviour import Behaviour
 from conformance.contract.compaction import Compaction, Envelope, KeptPath
+from conformance.contract.described import typical_reply
 from conformance.contract.failures import FailureRule, Headers
 from conformance.contract.fixtures import as_reply, fixture_names, json_reply
 from conformance.contract.requests import ENCODINGS, EncodingName, RequestTemplate, with_nested
@@ -259,6 +260,12 @@ class Tool(ToolEntry, frozen=True, kw_only=True, eq=False, dict=True):
     @cached_property
     def usual_reply(self) -> Reply:
         """The usual reply to the tool's last request."""
+        typical = None if self._given_reply or not self.steps else typical_reply(self.steps[-1])
+        return typical or self.plain_reply
+
+    @cached_property
+    def plain_reply(self) -> Reply:
+        """A reply to the last request that follows from the tool's entry alone."""
         if given := self._given_reply:
             return given
         if self.reply == "text":

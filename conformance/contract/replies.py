@@ -3,7 +3,6 @@
 from conformance.contract.compaction import Compaction, WrongShape
 from conformance.contract.failures import CallFails, failure, failure_from
 from conformance.contract.model import Tool
-from conformance.contract.reply_shapes import shapes_of
 from conformance.contract.requirements import guest as req
 from conformance.contract.steps import Step
 from conformance.core.cases import ExpectedSuccess
@@ -43,7 +42,7 @@ def _github_may_send(tool: Tool, compaction: Compaction, body: Json) -> bool:
     """Whether GitHub's description allows each of the values that keep this reply from being compacted."""
     return compaction.is_a_page(body) and any(
         all(shape.allows_at(place, value) for place, value in compaction.whole.misfits(body))
-        for shape in shapes_of(tool.steps[-1].endpoint).values()
+        for shape in tool.steps[-1].reply_shapes.values()
     )
 
 

@@ -4,17 +4,14 @@ import re
 from base64 import b64decode, b64encode
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cache, cached_property
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from functools import cached_property
+from typing import Literal, NamedTuple
 from urllib.parse import quote
 
 from msgspec import UNSET
 
 from conformance.core.cases import ExpectedRequest
 from conformance.core.jsonvalue import ABSENT, Json, dump, lookup
-
-if TYPE_CHECKING:
-    from graphql import GraphQLSchema
 
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
 EncodingName = Literal["base64", "slashes", "short_ref", "full_ref"]
@@ -92,10 +89,10 @@ class RequestTemplate:
     def fill(self, values: dict[str, Json]) -> ExpectedRequest:
         """The request for these values. A query key or body key whose value is not given is left out."""
         path = PLACEHOLDER.sub(
-            lambda name: encode(_as_text(values[name[1]]), keep_slashes=name[1] in self.with_slashes),
+            lambda name: encode(as_text(values[name[1]]), keep_slashes=name[1] in self.with_slashes),
             self.path,
         )
-        query = {key: _as_text(value) for key, value in _filled(self.query, values).items() if value != []}
+        query = {key: as_text(value) for key, value in _filled(self.query, values).items() if value != []}
         body = UNSET if self.body is None else _filled(self.body, values)
         return ExpectedRequest(
             self.method, path, query, {"query": self.graphql, "variables": body} if self.graphql else body
@@ -129,14 +126,6 @@ def with_nested(holder: dict[str, Json], dotted_place: str, value: Json) -> dict
     }
 
 
-@cache
-def graphql_schema_of(text: str) -> "GraphQLSchema":
-    """The schema itself is not validated, because GitHub's own breaks some of graphql-core's rules."""
-    import graphql
-
-    return graphql.build_schema(text, assume_valid=True, no_location=True)
-
-
 def _filled(template: dict[str, Json], values: dict[str, Json]) -> dict[str, Json]:
     pairs = ((key, _value_of(part, values)) for key, part in template.items())
     return {key: value for key, value in pairs if value is not ABSENT}
@@ -150,7 +139,7 @@ def _value_of(template: Json, values: dict[str, Json]) -> Json:
         return template
     if isinstance(template, str):
         is_given = all(values.get(name) is not None for name in names)
-        return PLACEHOLDER.sub(lambda name: _as_text(values[name[1]]), template) if is_given else ABSENT
+        return PLACEHOLDER.sub(lambda name: as_text(values[name[1]]), template) if is_given else ABSENT
     if isinstance(template, dict):
         return _filled(template, values) or ABSENT
     return [item for part in template if (item := _value_of(part, values)) is not ABSENT] or ABSENT
@@ -164,5 +153,5 @@ def _whole_values(template: dict[str, Json], prefix: str = "") -> Iterator[tuple
             yield prefix + key, whole[1]
 
 
-def _as_text(value: Json) -> str:
+def as_text(value: Json) -> str:
     return ",".join(value) if isinstance(value, list) else value if isinstance(value, str) else dump(value)

@@ -8,7 +8,7 @@ from conformance.contract.failures import CallFails, FailureRule
 from conformance.contract.model import MAX_TEXT, Contract, Field, Params, Tool
 from conformance.contract.params import rule_on
 from conformance.contract.replies import values_taken
-from conformance.contract.requests import PLACEHOLDER, RequestTemplate, graphql_schema_of, names_in
+from conformance.contract.requests import PLACEHOLDER, RequestTemplate, names_in
 from conformance.contract.requirements import REQUIREMENTS
 from conformance.contract.rules import PLACE_KEYS, RULES, segment_fault
 from conformance.contract.steps import Step
@@ -289,9 +289,11 @@ def _names_within_texts(template: Json) -> list[str]:
 def _check_graphql(tool: Tool, request: RequestTemplate, place: Place) -> None:
     import graphql
 
+    from conformance.descriptions.graphql_api import schema_of
+
     _demand(request.path == GRAPHQL_PATH, (*place, "paths"), "a GraphQL tool has no other path than /graphql")
     try:
-        graphql_schema_of(tool.api.graphql_schema)
+        schema_of(tool.api.graphql_schema)
     except (graphql.GraphQLError, TypeError, RecursionError) as error:
         raise Mistake(("graphql_schema",), str(error).partition("\n")[0]) from None
     place = (*place, "graphql")

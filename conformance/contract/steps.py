@@ -10,11 +10,13 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import msgspec
 from msgspec import Meta, Struct
 
+from conformance.contract import described
 from conformance.contract.fixtures import Fixture, as_reply, json_reply
 from conformance.contract.requests import PLACEHOLDER, RequestTemplate, names_in, with_nested
 from conformance.core.cases import GRAPHQL_PATH
 from conformance.core.jsonvalue import ABSENT, Json, Place
 from conformance.core.messages import Answer, Reply
+from conformance.core.shape import Shape
 
 if TYPE_CHECKING:
     from conformance.contract.model import Tool
@@ -131,7 +133,13 @@ class Step:
     def usual_reply(self) -> Reply:
         if self.is_last:
             return self.tool.usual_reply
-        return as_reply(self.entry.fixture) if self.entry.fixture else json_reply(self.reply_body_with({}))
+        if self.entry.fixture:
+            return as_reply(self.entry.fixture)
+        return described.typical_reply(self) or json_reply(self.reply_body_with({}))
+
+    @cached_property
+    def reply_shapes(self) -> dict[int, Shape]:
+        return described.reply_shapes(self)
 
     def reply_body_with(self, values: dict[str, Json]) -> Json:
         """The smallest body that holds what this step takes. Values that are not given are made up."""

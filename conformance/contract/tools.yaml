@@ -329,7 +329,7 @@ tools:
   search_repositories:
     access: read
     differences:
-      query.sort: &any_order GitHub lists the orders, and a guest sends any string on.
+      query.sort: GitHub lists the orders, and a guest sends any string on.
     method: GET
     paths: [/search/repositories]
     groups: [order, paging]
@@ -340,7 +340,8 @@ tools:
   search_code:
     access: read
     differences:
-      query.sort: *any_order
+      query.sort: GitHub has deprecated it and lists one order, and a guest sends any string on.
+      query.order: GitHub has deprecated it, and the extension still offers it.
     always_asks: true
     method: GET
     paths: [/search/code]

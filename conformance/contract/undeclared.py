@@ -25,14 +25,14 @@ def lines_to_add(contract: Contract, name: str, schema: Json) -> str:
     """Gives the YAML that adds this tool or its new params. It is empty if the contract lacks nothing."""
     tool = contract.tools.get(name)
     fields = dict(_fields(schema))
-    lines = ["tools:", f"  {_flow(name)}:"]
+    lines = ["tools:", f"  {flow(name)}:"]
     if tool:
         fields = {key: field for key, field in fields.items() if key not in (*tool.fields, *tool.aliases)}
         if not fields:
             return ""
         if tool.needs_one_of:
             lines.append(
-                f"    # needs_one_of: {_flow([*tool.needs_one_of, *fields])}  # if a new one is enough alone"
+                f"    # needs_one_of: {flow([*tool.needs_one_of, *fields])}  # if a new one is enough alone"
             )
     else:
         groups = [group for group, keys in _GROUPS.items() if keys <= fields.keys()]
@@ -42,7 +42,7 @@ def lines_to_add(contract: Contract, name: str, schema: Json) -> str:
             "    method: GET  # add `sends_body: false` for no body, `reply: text` for a download",
             '    paths: ["its/path/{field}"]',
         ]
-        lines += [f"    groups: {_flow(groups)}"] if groups else []
+        lines += [f"    groups: {flow(groups)}"] if groups else []
     lines += ["    fields:"] if fields else []
     return "\n".join(
         [*lines, *(_line(key, field, schema["properties"][key]) for key, field in fields.items())]
@@ -51,8 +51,8 @@ def lines_to_add(contract: Contract, name: str, schema: Json) -> str:
 
 def _line(name: str, field: dict[str, Json], stated: Json) -> str:
     if lacking := next(_unsupported(stated), None):
-        return f"      # {_flow(name)}: a contract file has no words for {lacking}"
-    return f"      {_flow(name)}: {_flow(field)}"
+        return f"      # {flow(name)}: a contract file has no words for {lacking}"
+    return f"      {flow(name)}: {flow(field)}"
 
 
 def _unsupported(stated: Json) -> Iterator[str]:
@@ -105,7 +105,7 @@ def _field(stated: dict[str, Json]) -> dict[str, Json]:
     return field | ({"default": stated["default"]} if stated.get("default") is not None else {})
 
 
-def _flow(value: Json) -> str:
+def flow(value: Json) -> str:
     """Writes a value on one line. A text with a line break is written as JSON, since YAML would fold it."""
     plain = yaml.safe_dump([value], default_flow_style=True, sort_keys=False, width=1 << 20).strip()[1:-1]
     return json.dumps(value) if "\n" in plain else plain

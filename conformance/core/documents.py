@@ -99,8 +99,10 @@ def is_left_blank(path: Path, keys: Sequence[str]) -> bool:
 def _entries_along(path: Path, keys: Sequence[str]) -> Iterator[tuple[yaml.Node, yaml.Node]]:
     node = yaml.compose(path.read_bytes(), JsonLikeYaml) if path.suffix.lower() in (".yaml", ".yml") else None
     for wanted in keys:
-        pairs = node.value if isinstance(node, yaml.MappingNode) else ()
-        if (entry := next((pair for pair in pairs if pair[0].value == wanted), None)) is None:
+        entries = {pair[0].value: pair for pair in node.value} if isinstance(node, yaml.MappingNode) else {}
+        if isinstance(node, yaml.SequenceNode):  # The keys of a list are its items' numbers, from 1.
+            entries = {str(number): (item, item) for number, item in enumerate(node.value, 1)}
+        if (entry := entries.get(wanted)) is None:
             return
         yield entry
         node = entry[1]

@@ -15,7 +15,10 @@ _MAX_NESTING = 50
 """Of `$ref` and `allOf` at one place."""
 _TYPES = ("string", "integer", "number", "boolean", "array", "object")
 """Of several types that a schema allows, the first of these stands for all."""
-_FORMATS = {"string": ("date-time", "date", "uri", "email"), "integer": ("int64",)}
+_FORMATS = {
+    "string": ("date-time", "date", "uri", "email", "bounded-string"),
+    "integer": ("int64", "bounded-integer"),
+}
 
 Keywords = dict[str, Json]
 
@@ -56,9 +59,14 @@ class References:
 class _Reader:
     references: References
 
-    def read(self, schema: Json, above: frozenset[str], beside: tuple[str, ...] = ()) -> Shape:
-        """`above` has the references that led to the enclosing values, and `beside` those to this union."""
-        merged = _Merged(refs=list(beside))
+    def read(
+        self, schema: Json, above: frozenset[str], beside: tuple[str, ...] = (), name: str = ""
+    ) -> Shape:
+        """`above` has the references that led to the enclosing values, and `beside` those to this union.
+
+        `name` is for a schema that no reference names.
+        """
+        merged = _Merged(refs=list(beside), name=name)
         self._merge(schema, merged, _MAX_NESTING)
         keywords, unions = merged.keywords, merged.unions
         stated = [keywords["const"]] if "const" in keywords else _list(keywords.get("enum"))
@@ -94,7 +102,7 @@ class _Reader:
         if isinstance(ref, str) and ref not in merged.refs:
             merged.refs.append(ref)
             self._merge(self.references.target_of(ref), merged, levels - 1)
-            merged.name = ref.rpartition("/")[2]
+            merged.name = ref.rpartition("/")[2].removeprefix("nullable-")  # GitHub has both forms of some.
         for part in parts:
             self._merge(part, merged, levels - 1)
         merged.unions += filter(None, [_list(own.pop("oneOf", None)), _list(own.pop("anyOf", None))])
@@ -104,13 +112,15 @@ class _Reader:
         keywords, read = shape.keywords, partial(self.read, above=above)
         if shape.kind == "array":
             prefix = _list(keywords.get("prefixItems")) or _list(keywords.get("items"))
-            return Parts(members=(read(keywords.get("items")),), prefix_items=tuple(map(read, prefix)))
+            return Parts(
+                members=(read(keywords.get("items"), name=shape.name),), prefix_items=tuple(map(read, prefix))
+            )
         if shape.kind != "object":
             return Parts()
         properties = _table(keywords.get("properties"))
         required = [key for key in _list(keywords.get("required")) if isinstance(key, str)]
         fields = {
-            key: replace(read(properties.get(key)), optional=key not in required)
+            key: replace(read(properties.get(key), name=f"{shape.name}.{key}"), optional=key not in required)
             for key in (*properties, *required)
             if properties.get(key) is not False
         }

@@ -18,18 +18,28 @@ from graphql import (
     VariableNode,
 )
 
-from conformance.contract.requests import graphql_schema_of
 from conformance.core.jsonvalue import Difference, Json, differ, differences
+from conformance.descriptions.graphql_api import schema_for
 
 _MAX_TOKENS = 4_000
 _MAX_SELECTIONS = 1_000
 
 
-class _NotTheOperation(Exception):
+class _NotTheOperation(ValueError):
     pass
 
 
 def graphql_differences(schema: str, expected: Json, sent: Json, where: str) -> Iterator[Difference]:
+    try:
+        wanted, meaning = meanings(schema, expected, sent)
+    except _NotTheOperation as error:
+        yield differ(where, "the tool's GraphQL operation", str(error))
+    else:
+        yield from differences(wanted, meaning, where)
+
+
+def meanings(schema: str, expected: Json, sent: Json) -> tuple[Json, Json]:
+    """What each of two bodies asks for. It raises a ValueError if the sent one is no valid operation."""
     literals: list[Json] = []
     wanted = _meaning(expected, literals.append)
 
@@ -39,14 +49,11 @@ def graphql_differences(schema: str, expected: Json, sent: Json, where: str) -> 
 
     try:
         meaning = _meaning(sent, refuse_unless_expected)
-        # A fork's operation may reach beyond the schema that its contract knows.
-        if (objection := _objection(schema, sent["query"])) and not _objection(schema, expected["query"]):
+        if objection := _objection(schema, expected["query"], sent["query"]):
             raise _NotTheOperation(objection)
-    except (_NotTheOperation, GraphQLError, RecursionError) as error:
-        reason = error.message if isinstance(error, GraphQLError) else str(error)
-        yield differ(where, "the tool's GraphQL operation", reason)
-    else:
-        yield from differences(wanted, meaning, where)
+    except (GraphQLError, RecursionError) as error:
+        raise _NotTheOperation(error.message if isinstance(error, GraphQLError) else str(error)) from None
+    return wanted, meaning
 
 
 @lru_cache(maxsize=64)
@@ -55,9 +62,11 @@ def _document(text: str) -> DocumentNode:
 
 
 @lru_cache(maxsize=64)
-def _objection(schema: str, text: str) -> str | None:
-    return next(
-        (error.message for error in graphql.validate(graphql_schema_of(schema), _document(text))), None
+def _objection(own_schema: str, expected: str, sent: str) -> str | None:
+    """A fork's operation may reach beyond every schema that we have, and then nothing can be said."""
+    schema = schema_for(expected, own_schema)
+    return (
+        next((error.message for error in graphql.validate(schema, _document(sent))), None) if schema else None
     )
 
 

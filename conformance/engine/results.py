@@ -116,6 +116,8 @@ class ContractInfo(Struct, frozen=True):
     name: str
     digest: str
     files: tuple[str, ...] = ()
+    unchecked: dict[str, str] = {}
+    """The tools that were not held against GitHub's descriptions, each with the contract's reason."""
 
 
 class TargetInfo(Struct, frozen=True):

@@ -6,12 +6,15 @@ pytest loads this module in every run, so it imports the rest of the harness onl
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 from functools import partial
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 import pytest
 
 if TYPE_CHECKING:
+    from conformance.contract import Contract
     from conformance.pytest_plugin.bench import Bench
+    from conformance.pytest_plugin.router import GitHubRouter
 
 _VALUES = {
     "python": "MODULE:ATTR",
@@ -37,6 +40,7 @@ _LISTS = ("tools", "sources", "skip-tools", "audience")
 _SWITCHES = ("in-process", "sandbox", "recorded", "strict", "audit", "unconfined")
 
 BENCH: "pytest.StashKey[Bench]" = pytest.StashKey()
+_ROUTER: "pytest.StashKey[GitHubRouter]" = pytest.StashKey()
 _LAST_TRANSCRIPT = pytest.StashKey[dict[str, Any]]()
 
 
@@ -88,6 +92,44 @@ def pytest_assertrepr_compare(
 
     ours = explain_mismatch(transcript, right if left is transcript else left)
     return [ours, *explanations] if ours else explanations
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
+    """A refused request fails the test even if it came from a thread, or the code swallowed the failure."""
+    __tracebackhide__ = True
+    yield
+    router = item.stash.get(_ROUTER, None)
+    if router is not None and router.refusals:
+        pytest.fail("\n".join(router.refusals), pytrace=False)
+
+
+@pytest.fixture
+def ghconform_github(
+    request: pytest.FixtureRequest, _ghconform_contract: "Contract"
+) -> Iterator["GitHubRouter"]:
+    """A respx router that plays GitHub from the contract, for your own tests of code that uses httpx."""
+    if not find_spec("respx"):
+        pytest.fail(
+            "ghconform_github needs respx; install ironclaw-github-conformance[pytest]", pytrace=False
+        )
+    from conformance.pytest_plugin.router import GitHubRouter
+
+    router = request.node.stash[_ROUTER] = GitHubRouter(_ghconform_contract)
+    with router:
+        yield router
+
+
+@pytest.fixture(scope="session")
+def _ghconform_contract(pytestconfig: pytest.Config) -> "Contract":
+    from conformance.contract import load
+    from conformance.core.errors import CannotRun
+    from conformance.pytest_plugin.planning import settings_for
+
+    try:
+        return load(settings_for(pytestconfig)[0].contract)
+    except CannotRun as error:
+        raise pytest.fail.Exception(f"ghconform: {error}", pytrace=False) from None
 
 
 @pytest.fixture

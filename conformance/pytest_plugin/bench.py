@@ -8,6 +8,7 @@ from typing import NoReturn
 
 import pytest
 
+from conformance.contract import load
 from conformance.core.errors import CannotRun, ImplementationFault, NotApplicable, Obstructed
 from conformance.core.escape import visible
 from conformance.core.jsonvalue import Json
@@ -29,6 +30,7 @@ from conformance.reports import text
 class Bench:
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
+        self._contract = load(plan.settings.contract)
         self._executor = Executor(plan)
         self._attempts: dict[str, Attempt] = {}
         self._give_up = GiveUpPolicy()
@@ -58,7 +60,7 @@ class Bench:
             pytest.skip("a filter left this tool out")
         with self._asking():
             try:
-                transcript = transcribe(tool, self._plan.suite, self._executor.session)
+                transcript = transcribe(tool, self._contract, self._plan.suite, self._executor.session)
             except ImplementationFault as fault:  # never a value, or a snapshot could approve of it
                 self._give_up.note(tool, Responsiveness.CRASHED)
                 raise _failure(f"the implementation {fault}\n{fault.log}") from None

@@ -13,17 +13,22 @@ from conformance.engine.plan import Plan
 from conformance.targets.python import PythonTarget
 
 
-def plan_for(config: pytest.Config) -> Plan:
+def settings_for(config: pytest.Config) -> tuple[Settings, bool]:
+    """The settings, and whether a file gave any."""
     # An editor may start pytest outside the project, where the command has no settings to disagree with.
     from_file = find_settings(config.invocation_params.dir) or find_settings(config.rootpath)
     flags = {name: config.getoption(f"ghconform_{name}", None) for name in Settings.__struct_fields__}
-    settings = with_flags(from_file or Settings(), flags, dashes="--ghconform-")
+    return with_flags(from_file or Settings(), flags, dashes="--ghconform-"), from_file is not None
+
+
+def plan_for(config: pytest.Config) -> Plan:
+    settings, has_file = settings_for(config)
     if not settings.names_a_target:  # The reference would pass, and say nothing of this project.
         raise CannotRun(
             "name your implementation in [tool.ghconform] in pyproject.toml, or with --ghconform-python, "
             "--ghconform-exec, --ghconform-wasm, --ghconform-package or --ghconform-mcp"
         )
-    plan = make_plan(settings, lambda line: None, has_file=from_file is not None)
+    plan = make_plan(settings, lambda line: None, has_file=has_file)
     return replace(plan, run=replace(plan.run, command=(*_import_path(plan, config), *plan.run.command)))
 
 

@@ -7,6 +7,8 @@ from itertools import islice
 
 from msgspec.structs import asdict
 
+from conformance.contract import Contract, described
+from conformance.contract.predict import predict
 from conformance.core.cases import Case
 from conformance.core.errors import ImplementationFault
 from conformance.core.escape import visible
@@ -21,11 +23,12 @@ _NAMES = ("calls/{}/smallest", "calls/{}/fullest", "failures/{}/401")
 _START_OF_A_CALL = re.compile(r"""  ['"]((?:calls|failures)/\w+/[\w/-]+)['"]: """)
 
 
-def transcribe(tool: str, suite: Sequence[Check], session: Session) -> dict[str, Json]:
+def transcribe(tool: str, contract: Contract, suite: Sequence[Check], session: Session) -> dict[str, Json]:
     wanted = {name.format(tool) for name in _NAMES}
     checks = [check for check in suite if check.id in wanted]
     transcript = {}
     for case in (case for check in checks for case in check.cases()):
+        case = _with_a_plain_reply(case, contract)
         seen = session.observe(case)
         transcript[case.id] = {
             "params": case.params,
@@ -64,6 +67,15 @@ def _lines_by_call(serialized: str) -> dict[str, list[str]]:
             lines = calls[start[1]] = []
         lines.append(line)
     return calls
+
+
+def _with_a_plain_reply(case: Case, contract: Contract) -> Case:
+    """A snapshot must not change when a new release of GitHub's description changes its examples."""
+    last = case.answers[-1] if case.exchanges else None
+    if not (case.tool and isinstance(last, Reply) and last.source == described.SOURCE):
+        return case
+    tool = contract.tools[case.tool]
+    return predict(case.id, tool, case.params, [*case.answers[:-1], tool.plain_reply])
 
 
 def _request(request: Request) -> Json:

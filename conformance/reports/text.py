@@ -54,7 +54,9 @@ def own_contract(report: Report, quoted: Callable[[str], str] = str) -> str:
     """Words to follow the verdict, so that a fork's certificate never passes for the built-in contract's."""
     if not (contract := report.contract) or not contract.files:
         return ""
-    return f" under the contract {quoted(f'{contract.name} ({contract.digest[:19]})')}"
+    name = quoted(f"{contract.name} ({contract.digest[:19]})")
+    unchecked = f", with {quoted(listed(list(contract.unchecked)))} unchecked against GitHub"
+    return f" under the contract {name}{unchecked if contract.unchecked else ''}"
 
 
 def scope(run: Run, results: Iterable[CheckResult]) -> str:
@@ -147,6 +149,7 @@ def facts(report: Report) -> dict[str, str]:
     """What a reader needs to repeat the run."""
     chosen = report.selection
     shards = f"{', '.join(map(str, chosen.shards))} of {chosen.shard_count}" if chosen.shard_count > 1 else ""
+    unchecked = report.contract.unchecked if report.contract else {}
     varied = "parameter" if report.target.profile == "audit" else "property"
     found = {
         "Target": f"{report.target.label} ({report.target.profile})",
@@ -154,6 +157,7 @@ def facts(report: Report) -> dict[str, str]:
         "Digest of": report.target.digest_covers,
         **report.target.facts,
         "Contract": f"{report.contract.name}, {report.contract.digest}" if report.contract else "",
+        "Unchecked": "; ".join(f"{tool} ({reason})" for tool, reason in unchecked.items()),
         "Suite": f"ghconform {report.suite.version}",
         "Generated": f"{plural(chosen.examples, 'input')} for each {varied}, from seed {report.seed}",
         "Recordings": "" if chosen.sources is None else ", ".join(chosen.sources) or "all sources",

@@ -331,7 +331,8 @@ def test_compaction_is_as_declared(odd, tool, reply, output):
     ("old", "new", "is_right"),
     [
         ("first: 5", "first: 5", True),
-        ("totalCount", "...on X { totalCount }", True),
+        ("totalCount", "...on DiscussionConnection { totalCount }", True),
+        ("totalCount", "...on X { totalCount }", False),
         ("first: 5", "first: 6", False),
         ("name: $repo", 'name: "r"', False),
     ],

@@ -1,42 +1,11 @@
-"""GitHub's GraphQL schema, as a judge of documents, variables and replies."""
-
-from functools import cache
+"""Validates the suite's own replies against GitHub's GraphQL schema."""
 
 import graphql
 
 from conformance.core.jsonvalue import NOT_JSON, differences, parse
-from conformance.suites.recordings.archives import members
-from conformance.suites.recordings.pins import pins
+from conformance.descriptions.graphql_api import pinned_schema
 from tests.spec.openapi import error_problems
 from tests.spec.problem import Problem
-
-RULES = (*graphql.specified_rules, graphql.NoDeprecatedCustomRule)
-
-
-@cache
-def schema():
-    [(_, data)] = members(pins().specs["graphql"], r"(schema)\.graphql")
-    return graphql.build_schema(data.decode(), assume_valid=True, no_location=True)
-
-
-@cache
-def _document(text):
-    document = graphql.parse(text)
-    errors = graphql.validate(schema(), document, RULES)
-    return document, [Problem("query", "invalid", error.message) for error in errors]
-
-
-def request_problems(request):
-    document, problems = _document(request.body["query"])
-    if problems:
-        return problems
-    sent = request.body["variables"]
-    declared = {each.variable.name.value: each for each in document.definitions[0].variable_definitions}
-    problems = [Problem(f"variables.{name}", "undescribed", sent[name]) for name in sent.keys() - declared]
-    for name, definition in declared.items():
-        if isinstance(graphql.get_variable_values(schema(), [definition], sent), list):
-            problems.append(Problem(f"variables.{name}", "type", sent.get(name)))
-    return problems
 
 
 def reply_problems(request, reply):
@@ -69,7 +38,7 @@ def _data_problems(request, body):
     data = body.get("data")
     if data is None and "errors" in body:
         return
-    document, _ = _document(request.body["query"])
-    result = graphql.execute_sync(schema(), document, data, variable_values=request.body["variables"])
+    document = graphql.parse(request.body["query"])
+    result = graphql.execute_sync(pinned_schema(), document, data, variable_values=request.body["variables"])
     for difference in differences(result.data, data, "body.data"):
         yield Problem(difference.where, "type", difference.actual)

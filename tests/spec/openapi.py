@@ -1,20 +1,14 @@
-"""GitHub's OpenAPI description at API version 2026-03-10, as a judge of requests and replies."""
+"""Validates the suite's own replies against GitHub's OpenAPI description, as it was published."""
 
-import json
-import re
 from functools import cache
-from urllib.parse import unquote
 
-import json_merge_patch
-import jsonpatch
-import jsonpointer
 from jsonschema import Draft7Validator, FormatChecker
-from msgspec import UNSET
 
 from conformance.core.jsonvalue import NOT_JSON, parse
-from conformance.suites.recordings.archives import members
-from conformance.suites.recordings.pins import pins
+from conformance.descriptions.index import resolved
+from conformance.descriptions.rest import pinned
 from tests.built_in import CONTRACT
+from tests.spec import write_index
 from tests.spec.problem import Problem
 
 API_VERSION = CONTRACT.api.headers["x-github-api-version"]
@@ -25,24 +19,12 @@ FORMATS = FormatChecker(["date-time", "uri"])
 FORMATS.checks("int64")(lambda value: type(value) is not int or -(2**63) <= value < 2**63)
 
 
-@cache
 def description():
-    [(_, data)] = members(pins().specs["openapi"], r"generated/(api\.github\.com)\.json")
-    return json.loads(data, object_hook=_at_api_version)
-
-
-def _at_api_version(node):
-    for change in node.pop("x-github-breaking-changes", ()):
-        if change["version"] <= API_VERSION:
-            apply = jsonpatch.apply_patch if isinstance(change["patch"], list) else json_merge_patch.merge
-            node = apply(node, change["patch"])
-    return node
+    return write_index.description(API_VERSION)
 
 
 def resolve(node):
-    while "$ref" in node:
-        node = jsonpointer.resolve_pointer(description(), node["$ref"].removeprefix("#"))
-    return node
+    return resolved(description(), node)
 
 
 @cache
@@ -68,93 +50,9 @@ def _schema_problems(schema, value, where):
         yield Problem(where + error.json_path[1:], error.validator, error.instance)
 
 
-@cache
-def _routes(method):
-    """The most literal first, so that `/commits/{ref}/status` wins over `/commits/{ref}`."""
-    routes = []
-    for template, item in description()["paths"].items():
-        if operation := item.get(method.lower()):
-            parameters = [resolve(parameter) for parameter in operation.get("parameters", ())]
-            slashed = {parameter["name"] for parameter in parameters if parameter.get("x-multi-segment")}
-            pattern = "".join(
-                f"({'.+' if piece in slashed else '[^/]+'})" if index % 2 else re.escape(piece)
-                for index, piece in enumerate(re.split("[{}]", template))
-            )
-            routes.append((template, re.compile(pattern), operation | {"parameters": parameters}))
-    return sorted(routes, key=lambda route: route[0].count("{") - route[0].count("/"))
-
-
-@cache
 def operation_for(method, path):
-    """The operation and its decoded path values, or None."""
-    for template, pattern, operation in _routes(method):
-        if match := pattern.fullmatch(path):
-            names = re.findall("{(.+?)}", template)
-            return operation, dict(zip(names, map(unquote, match.groups()), strict=True))
-    return None
-
-
-def request_problems(request):
-    found = operation_for(request.method, request.path)
-    if found is None:
-        return [Problem("endpoint", "undescribed", f"{request.method} {request.path}")]
-    operation, path_values = found
-    return [
-        *([Problem("endpoint", "deprecated", request.path)] if operation.get("deprecated") else []),
-        *_parameter_problems(operation, "path", path_values),
-        *_parameter_problems(operation, "query", request.query),
-        *_body_problems(operation, request.body),
-    ]
-
-
-def _parameter_problems(operation, place, sent):
-    described = {each["name"]: each for each in operation["parameters"] if each["in"] == place}
-    for name, parameter in described.items():
-        if parameter.get("required") and name not in sent:
-            yield Problem(f"{place}.{name}", "required")
-    for name, text in sent.items():
-        if name not in described:
-            yield Problem(f"{place}.{name}", "undescribed", text)
-            continue
-        schema = resolve(described[name]["schema"])
-        typed = schema.get("type") in ("integer", "boolean") and parse(text) is not NOT_JSON
-        yield from _schema_problems(schema, parse(text) if typed else text, f"{place}.{name}")
-
-
-def _body_problems(operation, body):
-    described = resolve(operation.get("requestBody", {}))
-    if body is UNSET:
-        if described.get("required"):
-            yield Problem("body", "required")
-    elif not described:
-        yield Problem("body", "undescribed", body)
-    else:
-        schema = described["content"]["application/json"]["schema"]
-        yield from _schema_problems(schema, body, "body")
-        yield from _undescribed_fields([schema], body, "body")
-
-
-def _undescribed_fields(schemas, value, where):
-    """GitHub's schemas are open, so a misspelt field would pass them."""
-    branches = [branch for schema in schemas for branch in _branches(schema)]
-    if isinstance(value, list):
-        items = [branch["items"] for branch in branches if "items" in branch]
-        for index, item in enumerate(value):
-            yield from _undescribed_fields(items, item, f"{where}[{index}]")
-    elif isinstance(value, dict) and not any(branch.get("additionalProperties") for branch in branches):
-        for key, item in value.items():
-            if known := [each["properties"][key] for each in branches if key in each.get("properties", ())]:
-                yield from _undescribed_fields(known, item, f"{where}.{key}")
-            else:
-                yield Problem(f"{where}.{key}", "undescribed", item)
-
-
-def _branches(schema):
-    schema = resolve(schema)
-    yield schema
-    for keyword in ("oneOf", "anyOf", "allOf"):
-        for branch in schema.get(keyword, ()):
-            yield from _branches(branch)
+    entry = pinned().for_headers(CONTRACT.api.headers).find(method, path).entry
+    return description()["paths"][entry.path][method.lower()]
 
 
 def success_schemas(operation):

@@ -4,10 +4,10 @@ from conformance.core.jsonvalue import show
 
 
 class Problem(NamedTuple):
-    """One place where a request or a reply departs from GitHub's description."""
+    """One place where a reply departs from GitHub's description."""
 
     where: str
-    """Such as `query.state` or `body.comments[0].line`."""
+    """Such as `status` or `body.comments[0].line`."""
     keyword: str
     """A JSON Schema keyword, or a word such as `undescribed`."""
     value: Any = None

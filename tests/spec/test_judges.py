@@ -1,4 +1,4 @@
-"""The two judges can fail: each kind of mistake that the suite could make is found."""
+"""The two judges of replies can fail: each kind of mistake that a fixture could hold is found."""
 
 import pytest
 from msgspec.structs import replace
@@ -14,7 +14,6 @@ pytestmark = pytest.mark.recorded
 
 R = "/repos/o/r"
 ISSUE = parse(fixture("get_issue").body)
-REVIEW = {"comments": [{"path": "a", "body": "b", "startLine": 1}]}
 RESOLVE = TOOLS["resolve_review_thread"].graphql
 
 
@@ -32,7 +31,7 @@ def thread(**fields):
 
 def test_the_breaking_changes_are_applied():
     schemas = openapi.description()["components"]["schemas"]
-    dispatch, _ = openapi.operation_for("POST", f"{R}/actions/workflows/ci.yml/dispatches")
+    dispatch = openapi.operation_for("POST", f"{R}/actions/workflows/ci.yml/dispatches")
     assert list(dispatch["responses"]) == ["200"]
     assert "assignee" not in schemas["issue"]["properties"]
     assert "merge_commit_sha" not in schemas["pull-request-simple"]["required"]
@@ -47,35 +46,7 @@ def test_the_breaking_changes_are_applied():
     ],
 )
 def test_a_path_finds_its_own_operation(path, operation):
-    assert openapi.operation_for("GET", path)[0]["operationId"] == operation
-
-
-@pytest.mark.parametrize(
-    ("sent", "problem"),
-    [
-        (ExpectedRequest("GET", f"{R}/pull/1"), "endpoint: undescribed"),
-        (ExpectedRequest("PUT", f"{R}/issues/1"), "endpoint: undescribed"),
-        (ExpectedRequest("GET", "/teams/1"), "endpoint: deprecated"),
-        (ExpectedRequest("GET", f"{R}/issues/one"), "path.issue_number: type"),
-        (ExpectedRequest("GET", f"{R}/issues", {"limit": "5"}), "query.limit: undescribed"),
-        (ExpectedRequest("GET", f"{R}/issues", {"state": "merged"}), "query.state: enum"),
-        (ExpectedRequest("GET", f"{R}/branches", {"protected": "True"}), "query.protected: type"),
-        (ExpectedRequest("GET", "/search/code"), "query.q: required"),
-        (ExpectedRequest("GET", R, body={}), "body: undescribed"),
-        (ExpectedRequest("POST", f"{R}/issues"), "body: required"),
-        (ExpectedRequest("POST", f"{R}/releases", body={"tag_name": "v", "draft": 0}), "body.draft: type"),
-        (
-            ExpectedRequest("POST", f"{R}/issues", body={"title": "t", "lables": []}),
-            "body.lables: undescribed",
-        ),
-        (
-            ExpectedRequest("POST", f"{R}/pulls/1/reviews", body=REVIEW),
-            "body.comments[0].startLine: undescribed",
-        ),
-    ],
-)
-def test_a_wrong_rest_request_is_found(sent, problem):
-    assert brief(openapi.request_problems(sent)) == [problem]
+    assert openapi.operation_for("GET", path)["operationId"] == operation
 
 
 @pytest.mark.parametrize(
@@ -97,22 +68,8 @@ def test_a_wrong_rest_request_is_found(sent, problem):
     ],
 )
 def test_a_rest_reply_is_judged(reply, problems):
-    operation, _ = openapi.operation_for("GET", f"{R}/issues/1")
+    operation = openapi.operation_for("GET", f"{R}/issues/1")
     assert brief(openapi.reply_problems(operation, reply)) == problems
-
-
-@pytest.mark.parametrize(
-    ("sent", "problem"),
-    [
-        (graphql_request(RESOLVE.replace("isResolved", "resolved"), thread_id="a"), "query: invalid"),
-        (graphql_request(RESOLVE.replace("ID!", "Int!"), thread_id=1), "query: invalid"),
-        (graphql_request(), "variables.thread_id: type"),
-        (graphql_request(thread_id=True), "variables.thread_id: type"),
-        (graphql_request(thread_id="a", id="a"), "variables.id: undescribed"),
-    ],
-)
-def test_a_wrong_graphql_request_is_found(sent, problem):
-    assert brief(graphql_schema.request_problems(sent)) == [problem]
 
 
 @pytest.mark.parametrize(

@@ -1,20 +1,23 @@
 """Every request that the suite expects, and every reply written for it, against GitHub's descriptions."""
 
-import re
 from collections import defaultdict
-from collections.abc import Callable
-from pathlib import Path
-from typing import Any, NamedTuple
+from functools import cache
+from urllib.parse import unquote
 
 import graphql
 import pytest
+from msgspec import UNSET
 from msgspec.structs import replace
 
+from conformance.authoring.requests import request_mismatches
+from conformance.authoring.values import Sent, value_mismatches
 from conformance.contract.fixtures import fixture, fixture_names
 from conformance.contract.stock import stock_case
 from conformance.core.cases import ExpectedSuccess
 from conformance.core.jsonvalue import NOT_JSON, dump, parse
 from conformance.core.messages import Reply
+from conformance.descriptions.graphql_api import pinned_schema, variables_shape
+from conformance.descriptions.rest import pinned
 from conformance.suites.recordings import SOURCES
 from conformance.suites.recordings.pins import pins
 from conformance.suites.replies.sizes import CAP, NearTheCapCheck
@@ -23,34 +26,6 @@ from tests.recordings.cache import require_cached
 from tests.spec import graphql_schema, openapi
 
 pytestmark = [pytest.mark.recorded, pytest.mark.xdist_group("spec-suite")]
-
-
-class Departure(NamedTuple):
-    """The contract sends values here that GitHub's description does not allow."""
-
-    tool: str
-    where: str
-    keyword: str
-    covers: Callable[[Any], bool] = lambda value: True
-
-
-def over(bits):
-    return lambda value: type(value) is int and value >= 2**bits
-
-
-DEPARTURES = {
-    Departure("get_job_logs", "path.job_id", "format", over(63)),
-    Departure("get_workflow_runs", "query.check_suite_id", "format", over(63)),
-    Departure("get_workflow_runs", "query.created", "format"),
-    Departure("list_pull_request_comments", "query.since", "format"),
-    Departure("list_pull_request_review_threads", "variables.pr_number", "type", over(31)),
-    Departure("reply_pull_request_comment", "path.comment_id", "format", over(63)),
-    Departure("rerun_workflow_job", "path.job_id", "format", over(63)),
-    Departure("search_code", "query.sort", "enum"),
-    Departure("search_repositories", "query.sort", "enum"),
-    Departure("trigger_workflow", "body.inputs", "maxProperties"),
-    Departure("trigger_workflow", "body.inputs", "type"),
-}
 
 
 @pytest.fixture(scope="module")
@@ -74,7 +49,7 @@ def judged_replies(exchanges):
         if is_graphql(request):
             judge, name, asked = graphql_schema, case.tool, smallest_request(case.tool)
         else:
-            asked, _ = openapi.operation_for(request.method, request.path)
+            asked = openapi.operation_for(request.method, request.path)
             judge, name = openapi, asked["operationId"]
         key = name, reply.status, reply.body, reply.malformed
         if key not in judged:
@@ -86,8 +61,24 @@ def is_graphql(request):
     return request.path == "/graphql"
 
 
-def request_problems(request):
-    return (graphql_schema if is_graphql(request) else openapi).request_problems(request)
+def mismatches_of(request):
+    """The product's comparison, given the values of one request in place of a template."""
+    if is_graphql(request):
+        return value_mismatches(
+            Sent.literal(request.body["variables"]),
+            [variables_of(request.body["query"])],
+            "variables",
+            in_url=False,
+        )
+    operation = pinned().for_headers(CONTRACT.api.headers).find(request.method, request.path)
+    in_path = {name: unquote(text) for name, text in operation.values_in(request.path).items()}
+    body = None if request.body is UNSET else Sent.literal(request.body)
+    return request_mismatches(operation, Sent.literal(in_path), Sent.literal(request.query), body)
+
+
+@cache
+def variables_of(document):
+    return variables_shape(pinned_schema(), document)
 
 
 def smallest_request(tool):
@@ -108,36 +99,17 @@ def listed(lines):
     return "\n".join([f"{len(lines)} in all", *lines[:20]])
 
 
-def test_every_expected_request_is_valid_but_for_the_listed_departures(exchanges):
+def test_every_expected_request_is_valid_but_for_the_stated_differences(exchanges):
     distinct = {repr(exchange.request): (case, exchange.request) for case, exchange in exchanges}
-    by_place = {departure[:3]: departure for departure in DEPARTURES}
     met, unexplained = set(), []
     for case, request in distinct.values():
-        for problem in request_problems(request):
-            departure = by_place.get((case.tool, problem.where, problem.keyword))
-            if departure and departure.covers(problem.value):
-                met.add(departure)
-            else:
-                unexplained.append(f"{case.id}: {problem!r}")
+        for mismatch in mismatches_of(request):
+            stated = list(filter(mismatch.is_stated_as, TOOLS[case.tool].differences))
+            met |= {(case.tool, subject) for subject in stated}
+            unexplained += [] if stated else [f"{case.id}: {mismatch.problem:.200}"]
     assert not unexplained, listed(unexplained)
-    assert met == DEPARTURES
-
-
-def test_a_call_with_every_parameter_departs_only_where_the_description_contradicts_itself():
-    found = {
-        (name, problem.where)
-        for name, tool in TOOLS.items()
-        for exchange in stock_case("fullest", tool, tool.maximal).exchanges
-        for problem in request_problems(exchange.request)
-    }
-    assert found == {("get_workflow_runs", "query.created")}
-
-
-def test_the_docs_name_each_departure():
-    page = (Path(__file__).parents[2] / "docs/github-spec.md").read_text(encoding="utf-8")
-    section = page.partition("## Where the contract is wider")[2].partition("\n## ")[0]
-    named = set(re.findall(r"`(\w+)\.(\w+)`", section))
-    assert named == {(each.tool, each.where.partition(".")[2]) for each in DEPARTURES}
+    of_requests = {(name, key) for name in TOOLS for key in TOOLS[name].differences if "keeps" not in key}
+    assert met == of_requests
 
 
 def test_every_reply_is_valid_or_marked_as_malformed(judged_replies):
@@ -183,13 +155,13 @@ def test_each_tool_gets_a_valid_reply_just_under_the_cap(tool):
     if is_graphql(request):
         problems = graphql_schema.reply_problems(request, reply)
     else:
-        operation, _ = openapi.operation_for(request.method, request.path)
+        operation = openapi.operation_for(request.method, request.path)
         problems = openapi.reply_problems(operation, with_two_items(reply))
     assert bool(problems) == reply.malformed, problems[:1]
 
 
 def test_the_judges_small_graphql_schema_is_a_part_of_githubs():
-    whole = graphql_schema.schema()
+    whole = pinned_schema()
     for name, part in graphql.build_schema(CONTRACT.api.graphql_schema).type_map.items():
         for key, field in getattr(part, "fields", {}).items():
             real = whole.type_map[name].fields[key]

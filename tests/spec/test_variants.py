@@ -1,8 +1,9 @@
 """The replies that the offline suite serves, measured against GitHub's descriptions.
 
-The measure reads the descriptions themselves, and shares no code with the table of shapes or its users.
+The measure reads the descriptions themselves, and shares no code with the index or with Shape.
 """
 
+import gzip
 import json
 import re
 from collections import Counter
@@ -13,17 +14,17 @@ import graphql
 import pytest
 from hypothesis import given, settings
 
-from conformance.contract.reply_shapes import TABLE_FILE
 from conformance.core.cases import ExpectedFailure, ExpectedSuccess
 from conformance.core.jsonvalue import dump
 from conformance.core.messages import Reply
+from conformance.descriptions import DATA
+from conformance.descriptions.graphql_api import pinned_schema
 from conformance.engine.trials import case_for
 from conformance.suites.properties.answers import described_bodies
 from conformance.suites.replies import reply_checks
 from conformance.suites.replies.samples import ReplySamples
 from tests.built_in import CONTRACT, TOOLS
-from tests.spec import graphql_schema, openapi, write_payloads
-from tests.spec.write_shapes import table_text
+from tests.spec import graphql_schema, openapi, write_index, write_payloads
 
 pytestmark = [pytest.mark.recorded, pytest.mark.xdist_group("spec-variants")]
 
@@ -49,9 +50,9 @@ def graphql_as_schema(kind, selections):
 def schemas_for(request):
     """By status."""
     if request.path != "/graphql":
-        return openapi.success_schemas(openapi.operation_for(request.method, request.path)[0])
+        return openapi.success_schemas(openapi.operation_for(request.method, request.path))
     [operation] = graphql.parse(request.body["query"]).definitions
-    root = graphql.GraphQLNonNull(graphql_schema.schema().get_root_type(operation.operation))
+    root = graphql.GraphQLNonNull(pinned_schema().get_root_type(operation.operation))
     data = graphql_as_schema(root, operation.selection_set)
     return {"200": {"type": "object", "properties": {"data": data}, "required": ["data"]}}
 
@@ -161,8 +162,13 @@ def test_the_table_of_payloads_is_fresh():
     assert stored == write_payloads.table_text(), "run python -m tests.spec.write_payloads"
 
 
-def test_the_table_of_shapes_is_fresh():
-    assert TABLE_FILE.read_text(encoding="utf-8") == table_text(), "run python -m tests.spec.write_shapes"
+def test_the_index_that_ships_is_current():
+    expected = write_index.contents()
+    assert set(DATA.iterdir()) == {*expected, DATA / "README.md"}
+    for path, content in expected.items():
+        stored = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
+        is_current = stored == content  # A diff of megabytes would take minutes.
+        assert is_current, f"{path.name} is out of date; run python -m tests.spec.write_index"
 
 
 @pytest.mark.parametrize("name", ANSWERED_IN_JSON)
@@ -211,7 +217,7 @@ def test_properties_draw_replies_that_the_description_allows(name):
         if request.path == "/graphql":
             assert graphql_schema.reply_problems(request, reply) == []
         else:
-            assert openapi.reply_problems(openapi.operation_for("GET", request.path)[0], reply) == []
+            assert openapi.reply_problems(openapi.operation_for("GET", request.path), reply) == []
         assert isinstance(outcome, ExpectedSuccess) or outcome.may_succeed
 
     is_allowed()

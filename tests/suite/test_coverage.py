@@ -6,11 +6,14 @@ from pathlib import Path
 
 import pytest
 
+from conformance.contract import load
 from conformance.contract.requirements import REQUIREMENTS
 from conformance.core.cases import Latitude
+from conformance.suites.described import described_checks
 from tests.built_in import TOOLS, guest_suite, host_checks, mcp_target, package_checks
 
 DOCS = Path(__file__).parents[2] / "docs"
+FORK = Path(__file__).parents[1] / "contract/fork.yaml"
 
 
 @pytest.fixture(scope="module")
@@ -20,7 +23,7 @@ def suite():
 
 def test_every_requirement_has_a_check_or_a_reason(suite):
     host = mcp_target("never-started", 1)
-    checks = [*suite, *host_checks(), *package_checks()]
+    checks = [*suite, *host_checks(), *package_checks(), *described_checks(load([FORK]))]
     checked = {id for check in checks for id in check.requirements}
     assert checked <= REQUIREMENTS.keys()
     # An audit's checks follow from its target; tests/audit has a flawed one for each requirement.

@@ -1,6 +1,6 @@
 """The contract as numbered requirements, one module a profile."""
 
-from conformance.contract.requirements import audit, guest, host, package
+from conformance.contract.requirements import audit, descriptions, guest, host, package
 from conformance.core.requirements import REQUIREMENTS, Level, Requirement
 
-__all__ = ["REQUIREMENTS", "Level", "Requirement", "audit", "guest", "host", "package"]
+__all__ = ["REQUIREMENTS", "Level", "Requirement", "audit", "descriptions", "guest", "host", "package"]

@@ -18,6 +18,7 @@ from conformance.suites.recordings.endpoints import (
     endpoints_of,
     from_sent,
     from_text,
+    is_another_operation,
     locate,
 )
 from conformance.suites.recordings.formats import Recording
@@ -67,7 +68,7 @@ def calls_for(
 ) -> Iterator[RecordedCall | StrayError | Omission]:
     """The results for a source's recordings, in order. A shared endpoint gives one for each tool."""
     endpoints = list(endpoints_of(contract))
-    places = [list(locate(endpoints, recording.method, recording.url.path)) for recording in recordings]
+    places = [_places_of(recording, endpoints) for recording in recordings]
     names, replies = _RepositoryNames(), {}
     for recording, found in zip(recordings, places, strict=True):
         if found and not _unusable(recording):
@@ -81,6 +82,11 @@ def calls_for(
             yield _unusable(recording) or StrayError(recording)
         else:
             yield Omission.OTHER_ENDPOINT
+
+
+def _places_of(recording: Recording, endpoints: Sequence[Endpoint]) -> list[Place]:
+    found = locate(endpoints, recording.method, recording.url.path)
+    return [place for place in found if not is_another_operation(place.endpoint, recording.url.path)]
 
 
 def _unusable(recording: Recording) -> Omission | None:

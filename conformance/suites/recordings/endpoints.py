@@ -10,6 +10,7 @@ from conformance.contract.model import Contract, Field, Tool
 from conformance.contract.requests import ENCODINGS, PLACEHOLDER, RequestTemplate
 from conformance.contract.steps import Step
 from conformance.core.jsonvalue import ABSENT, Json, lookup
+from conformance.descriptions.rest import pinned
 
 _REPOSITORY = "/repos/{owner}/{repo}"
 # GitHub's redirects and page links name a repository by its id.
@@ -50,8 +51,19 @@ def _endpoint(step: Step, request: RequestTemplate) -> Endpoint:
 
 def endpoints_of(contract: Contract) -> Iterator[Endpoint]:
     for tool in contract.having(lambda tool: not tool.alias_of):
-        for step in tool.steps:
-            yield from (_endpoint(step, request) for request in step.requests if not request.graphql)
+        yield from endpoints_of_tool(tool)
+
+
+def endpoints_of_tool(tool: Tool) -> Iterator[Endpoint]:
+    for step in tool.steps:
+        yield from (_endpoint(step, request) for request in step.requests if not request.graphql)
+
+
+def is_another_operation(endpoint: Endpoint, path: str) -> bool:
+    """`/gists/starred` fits `/gists/{id}`, but GitHub's description gives it an operation of its own."""
+    api, method = pinned().for_headers(endpoint.tool.api.headers), endpoint.request.method
+    own = api.find(method, endpoint.request.path)
+    return own is not None and api.find(method, path) not in (own, None)
 
 
 def locate(endpoints: Iterable[Endpoint], method: str, path: str) -> Iterator[Place]:

@@ -8,7 +8,6 @@ from msgspec.structs import replace
 from conformance.contract.compaction import MAX_ITEMS
 from conformance.contract.fixtures import json_reply
 from conformance.contract.model import Params, Tool
-from conformance.contract.reply_shapes import shapes_of
 from conformance.contract.steps import Stage
 from conformance.core.jsonvalue import ABSENT, NOT_JSON, Json, parse
 from conformance.core.messages import Provenance, Reply
@@ -38,7 +37,7 @@ class ReplySamples:
     @cached_property
     def described(self) -> dict[int, Shape]:
         """The shape that GitHub's description gives the body, for each status of a success."""
-        return {} if self.stage.step.is_text else shapes_of(self.stage.step.endpoint)
+        return self.stage.step.reply_shapes
 
     @cached_property
     def status(self) -> int:

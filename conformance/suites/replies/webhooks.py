@@ -1,20 +1,22 @@
 """Webhook payloads. They are made of the objects in GitHub's replies, or from the outline of each event."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property, partial
 from random import Random
 from typing import Final
 
 import msgspec
 
+from conformance.contract import built_in
 from conformance.contract.fixtures import FOLDER, fixture
 from conformance.contract.model import Params
-from conformance.contract.reply_shapes import shape_named, webhook_actions
 from conformance.contract.webhooks import EVENT_TYPES
 from conformance.core.jsonvalue import Json, parse
 from conformance.core.messages import Reply
 from conformance.core.shape import Shape
 from conformance.core.trial import Call, ScriptedReply
+from conformance.descriptions.rest import RestApi, pinned
 from conformance.suites.replies.leaves import Chooser, Facts, Leaf, ValuePicker, builder
 from conformance.suites.replies.samples import ReplySamples
 from conformance.suites.replies.situations import overlaid
@@ -50,6 +52,11 @@ _IN_EVERY_EVENT = {
 }  # fmt: skip
 
 
+def _api() -> RestApi:
+    """A webhook has no API version, so every contract gets the same payloads."""
+    return pinned().for_headers(built_in().api.headers)
+
+
 class PayloadSamples(ReplySamples):
     """Lets the generators of replies vary a webhook. The body is its payload, and the headers are its own."""
 
@@ -59,8 +66,10 @@ class PayloadSamples(ReplySamples):
 
     @cached_property
     def described(self) -> dict[int, Shape]:
-        fields = {key: shape_named(f"{name} optional") for key, (name, _) in _OBJECTS.items()}
-        return {200: Shape.of_fields({"action": shape_named("bounded-string")} | fields)}
+        fields = {
+            key: replace(_api().shape_named(name), optional=True) for key, (name, _) in _OBJECTS.items()
+        }
+        return {200: Shape.of_fields({"action": Shape("bounded-string")} | fields)}
 
     @cached_property
     def usual_body(self) -> Json:
@@ -81,7 +90,7 @@ class PayloadSamples(ReplySamples):
 
 def action_calls(samples: ReplySamples) -> Iterator[Call]:
     """Sends every event with every action. An event that the contract renames gets an object of its kind."""
-    for event, actions in webhook_actions().items():
+    for event, actions in _api().webhook_actions.items():
         about = {event.removesuffix("s"): {"number": 5}} if event in EVENT_TYPES else {}
         for action in actions or [""]:
             body = about | ({"action": action} if action else {})
@@ -94,7 +103,7 @@ def crossed_calls(samples: ReplySamples) -> Iterator[Call]:
         shape, random = _shape(overlaid(_IN_EVERY_EVENT, outline)), Random(event)
         plain = shape.example(maximal=True)
         build, picker = builder(shape, plain), ValuePicker(random)
-        actions = webhook_actions()[event] or [""]
+        actions = _api().webhook_actions[event] or [""]
         for number in range(_OF_A_RENAMED_EVENT if event in EVENT_TYPES else _OF_ANOTHER_EVENT):
             action = actions[number % len(actions)]
             body = build(partial(_agreeing_with_action, picker.mixed(_FACTS), random, action))

@@ -1,6 +1,6 @@
 # What a reply's field speaks of, by the names of the pools in cases/data/real-values.yaml, so that it can agree with
 # a param or differ from it. A key is a field, or `holder.field`, where the holder is a field or a name of
-# fixtures/shapes.json. The `name` of an object with a `full_name` is a repository's.
+# GitHub's schemas. The `name` of an object with a `full_name` is a repository's.
 fields:
   account: [login]
   full-name: [full_name]

@@ -1,5 +1,5 @@
 # What GitHub puts into fields that its description calls mere strings, by its docs, its GraphQL enums and the
-# recordings. A key is `object.field`, with the names of fixtures/shapes.json, or a field of any object.
+# recordings. A key is `object.field`, with the names of GitHub's schemas, or a field of any object.
 state: [open, closed]
 state_reason: [completed, not_planned, duplicate, reopened]
 active_lock_reason: [off-topic, too heated, resolved, spam]

@@ -1,0 +1,89 @@
+"""What GitHub's descriptions say of the reply to a step."""
+
+from dataclasses import replace
+from itertools import islice
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from conformance.contract.compaction import WrongShape
+from conformance.contract.fixtures import Fixture
+from conformance.contract.requests import PLACEHOLDER
+from conformance.core.jsonvalue import ABSENT, Json, with_value
+from conformance.core.messages import Reply
+from conformance.core.shape import Parts, Shape
+
+if TYPE_CHECKING:
+    from conformance.contract.steps import Step
+    from conformance.descriptions.rest import Operation
+
+SOURCE = "GitHub's description"
+_MAP_ENTRIES = 3
+
+
+def operation_of(step: "Step") -> "Operation | None":
+    """The REST operation that the tool's smallest call reaches at this step."""
+    if step.external or step.graphql:
+        return None
+    # Imported here because most commands need no description.
+    from conformance.descriptions.rest import pinned
+
+    request, fields = step.smallest_request, step.tool.fields
+    given = step.tool.defaults | step.tool.smallest
+    enums = {name: given[name] for name in request.path_fields if name in given and fields[name].values}
+    path = PLACEHOLDER.sub(lambda name: enums.get(name[1], name[0]), request.path)
+    return pinned().for_headers(step.tool.api.headers).find(request.method, path)
+
+
+def reply_shapes(step: "Step") -> dict[int, Shape]:
+    """The successful replies that are JSON, by status. A request that no description knows has none."""
+    if step.graphql:
+        from conformance.descriptions import graphql_api
+
+        schema = graphql_api.schema_for(step.graphql, step.tool.api.graphql_schema)
+        return {200: graphql_api.reply_shape(schema, step.graphql)} if schema else {}
+    operation = None if step.is_text else operation_of(step)
+    if operation is None:
+        return {}
+    example = msgspec.json.decode(operation.entry.example)
+    return {status: _with_entries(shape, example) for status, shape in operation.replies.items()}
+
+
+def _with_entries(shape: Shape, example: Json) -> Shape:
+    """A map, such as a gist's files, names no key. The keys in GitHub's example become its fields."""
+
+    def read_parts() -> Parts:
+        if isinstance(example, list):
+            return Parts(members=(_with_entries(shape.item, example[0]),))
+        fields = shape.fields
+        if (entry := shape.parts.map_entry) and isinstance(shape.keywords.get("additionalProperties"), dict):
+            fields = dict.fromkeys(islice(example, _MAP_ENTRIES), replace(entry[1], optional=True))
+        return Parts({key: _with_entries(inner, example.get(key)) for key, inner in fields.items()})
+
+    has_parts = example and shape.kind in ("array", "object") and shape.has_type_of(example)
+    return replace(shape, read_parts=read_parts) if has_parts else shape
+
+
+def typical_reply(step: "Step") -> Reply | None:
+    """GitHub's own example, made to fit its schema. It is None if the tool could not succeed on it."""
+    operation, compaction = operation_of(step), step.tool.compaction if step.is_last else None
+    if not (shapes := step.reply_shapes):
+        is_empty = operation and operation.entry.replies and not any(operation.entry.replies.values())
+        if operation and is_empty and not (compaction or step.takes or step.is_text):
+            return Reply(min(operation.entry.replies), source=SOURCE)
+        return None
+    status, shape = next(iter(shapes.items()))
+    example = msgspec.json.decode(operation.entry.example) if operation else None
+    # A null or an empty list would hide the fields that the tool reads.
+    is_maximal = example is None or bool(compaction or step.takes)
+    body: Json = shape.example(ABSENT if example is None else example, maximal=is_maximal)
+    for taken in step.takes.values():
+        if taken.value_in(body) is ABSENT:
+            return None
+        body = with_value(body, taken.place, taken.value_in(step.reply_body_with({})))
+    try:
+        if compaction:
+            compaction.apply(body)
+    except WrongShape:
+        return None
+    return Fixture(status, json=body).as_reply(SOURCE)

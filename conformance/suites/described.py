@@ -1,0 +1,37 @@
+"""Checks the contract itself: a guest that agrees with a mistaken contract must not be certified."""
+
+from conformance.authoring.comparison import Descriptions, Sources, changed_tools
+from conformance.contract.model import Contract, Tool
+from conformance.contract.requirements import descriptions as req
+from conformance.core.findings import Finding
+from conformance.engine.checks import Check
+from conformance.engine.session import Session
+
+
+class DescribedCheck(Check):
+    def __init__(self, tool: Tool, sources: Sources) -> None:
+        self.id = f"contract/{tool.name}/fits-github"
+        self.tool = tool.name
+        self._tool = tool
+        self._sources = sources
+
+    @property
+    def requirements(self) -> tuple[str, ...]:
+        return (req.FITS_GITHUB,)
+
+    def run(self, session: Session) -> list[Finding]:
+        return [
+            Finding(
+                req.FITS_GITHUB,
+                f"the contract differs from GitHub in `{mismatch.subject}`",
+                detail=f"{self._sources.where(self._tool, mismatch)}: {mismatch.problem}\n{mismatch.advice}",
+            )
+            for mismatch in Descriptions().compare(self._tool).mismatches
+        ]
+
+
+def described_checks(contract: Contract) -> list[Check]:
+    """The project's tests hold the built-in tools against the descriptions, so only changed ones get one."""
+    sources = Sources(contract)
+    tools = (tool for tool in changed_tools(contract) if not all(step.external for step in tool.steps))
+    return [DescribedCheck(tool, sources) for tool in tools]

@@ -181,6 +181,7 @@ def test_a_narrowed_run_says_so(ghconform):
     assert (code, "0 findings; examined 2 of 49 tools, narrowed by a filter" in out) == (0, True)
 
 
+@pytest.mark.slow
 def test_a_tool_that_only_crashes_is_given_up_and_the_others_get_the_budget(ghconform):
     line = "fuzz --python tests.fuzz.releases:CrashesInOneTool --in-process --seed 1 --no-dictionary"
     code, out = ghconform(f"{line} --tools get_repo,get_issue --examples 1000")

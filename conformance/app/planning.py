@@ -69,9 +69,9 @@ def make_plan(
         target, suite = build_target(settings, contract), build_suite(settings, contract, announce)
     checks = _chosen(suite, settings, share)
     known = settings.known_failures
-    tools = {check.tool for check in suite} - {None}
+    tools = Counter(check.tool for check in suite if check.tool)
     run = Run(
-        suite=SuiteInfo(__version__, _digest(suite, settings), len(suite), len(tools)),
+        suite=SuiteInfo(__version__, _digest(suite, settings), len(suite), len(tools), dict(tools)),
         target=target_info(target, settings),
         contract=None if settings.audit else _contract_info(contract),
         seed=_seed(settings),

@@ -39,7 +39,7 @@ def register(subparsers: Subparsers) -> None:
     options.add_server_options(parser)
     options.add_settings_options(parser)
     options.add_digest_option(parser)
-    certify.add_run_options(parser)
+    certify.add_run_options(parser, of_an_audit=True)
     parser.set_defaults(audit=True, run=run)
 
 

@@ -30,7 +30,7 @@ def register(subparsers: Subparsers) -> None:
     parser.set_defaults(audit=False)
 
 
-def add_run_options(parser: ArgumentParser) -> None:
+def add_run_options(parser: ArgumentParser, *, of_an_audit: bool = False) -> None:
     options.add_judging_options(parser)
     group = parser.add_argument_group("running")
     group.add_argument("--fail-fast", action=BooleanOptionalAction, help="stop at the first failure")
@@ -49,7 +49,7 @@ def add_run_options(parser: ArgumentParser) -> None:
         "--write-known-failures", metavar="FILE", help="create or update a known-failures file"
     )
     group.add_argument("--save-cases", metavar="DIR", help="save each failing generated input as a case")
-    options.add_report_options(parser)
+    options.add_report_options(parser, of_an_audit=of_an_audit)
     parser.set_defaults(run=run)
 
 
@@ -69,6 +69,9 @@ def run(arguments: Namespace) -> int:
     from conformance.reports.saved_cases import save_examples
 
     settings = options.settings_from(arguments)
+    if not settings.audit:  # One settings file may serve both commands.
+        settings = replace(settings, write_allow_list=None)
+    files.withdraw_allow_list(files.report_paths(settings))
     baseline = None if arguments.write_known_failures is None else Path(arguments.write_known_failures)
     _check_outputs(settings, baseline)
     if baseline:

@@ -23,7 +23,7 @@ def register(subparsers: Subparsers) -> None:
     parser.add_argument(
         "--specs",
         action="store_true",
-        help="also what the project's tests read: GitHub's API descriptions, and a server to audit",
+        help="also what the project's tests read: API descriptions, SARIF's schema and servers to audit",
     )
     parser.set_defaults(run=run)
 

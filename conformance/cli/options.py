@@ -118,12 +118,15 @@ def add_judging_options(parser: ArgumentParser) -> None:
     group.add_argument("--known-failures", metavar="FILE", help="failures that do not fail the run")
 
 
-def add_report_options(parser: ArgumentParser) -> None:
+def add_report_options(parser: ArgumentParser, *, of_an_audit: bool = False) -> None:
     group = parser.add_argument_group("reports")
     group.add_argument("--json", metavar="FILE", help="every result, for programs and `ghconform merge`")
     group.add_argument("--junit", metavar="FILE", help="JUnit XML, for a CI server")
     group.add_argument("--markdown", metavar="FILE", help="a summary, for a pull request or a job's page")
     group.add_argument("--html", metavar="FILE", help="one offline page with a filter")
+    group.add_argument("--sarif", metavar="FILE", help="SARIF 2.1.0, for GitHub's code scanning")
+    if of_an_audit:
+        group.add_argument("--write-allow-list", metavar="FILE", help="the tools that an audit found safe")
 
 
 def names(text: str) -> list[str]:

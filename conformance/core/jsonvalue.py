@@ -1,7 +1,7 @@
 """JSON as values: strict parsing, and differences that name a field."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Final
 
 import msgspec
@@ -90,16 +90,35 @@ def types_of(schema: Json) -> set[str]:
 
 def show(value: Json) -> str:
     """A value as JSON, cut to a length that fits a report."""
-    if value is ABSENT:
-        return "(absent)"
-    text = ascii(value) if isinstance(value, str) and not value.isprintable() else dump(value)
-    if len(text) <= SHOWN_CHARACTERS:
-        return text
-    return f"{text[: SHOWN_CHARACTERS - 40]}…{text[-20:]} ({len(text):,} characters)"
+    return _cut(_as_text(value))
 
 
 def differ(where: str, expected: Json, actual: Json) -> Difference:
-    return Difference(where, show(expected), show(actual))
+    """Long values are cut so that the first place where they differ stays in view."""
+    texts = [_as_text(expected), _as_text(actual)]
+    shared = shared_length(*texts)
+    is_hidden = shared > SHOWN_CHARACTERS - 80 and max(map(len, texts)) > SHOWN_CHARACTERS
+    start = shared - 40 if is_hidden else 0
+    return Difference(where, _cut(texts[0], start), _cut(texts[1], start))
+
+
+def shared_length(one: Sequence[str], other: Sequence[str]) -> int:
+    """Counts the leading items that two sequences have in common."""
+    pairs = enumerate(zip(one, other, strict=False))
+    return next((index for index, (left, right) in pairs if left != right), min(len(one), len(other)))
+
+
+def _as_text(value: Json) -> str:
+    if value is ABSENT:
+        return "(absent)"
+    return ascii(value) if isinstance(value, str) and not value.isprintable() else dump(value)
+
+
+def _cut(text: str, start: int = 0) -> str:
+    shown = f"…{text[start:]}" if start else text
+    if len(shown) > SHOWN_CHARACTERS:
+        shown = f"{shown[: SHOWN_CHARACTERS - 40]}…{shown[-20:]}"
+    return text if shown == text else f"{shown} ({len(text):,} characters)"
 
 
 def differences(expected: Json, actual: Json, where: str) -> Iterator[Difference]:

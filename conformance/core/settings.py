@@ -24,7 +24,7 @@ TARGET_OPTIONS = {
     "unconfined": ("mcp",),
 }
 _OTHER_OWNERS = {"sources": ("recorded",), "audit": ("mcp", "package")}
-REPORTS = ("json", "junit", "markdown", "html")
+REPORTS = ("json", "junit", "markdown", "html", "sarif", "write_allow_list")
 MAX_JOBS = 256
 MAX_TIMEOUT = 86_400
 
@@ -79,6 +79,8 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True, rename="kebab"):
     junit: Text | None = None
     markdown: Text | None = None
     html: Text | None = None
+    sarif: Text | None = None
+    write_allow_list: Text | None = None
     save_cases: Text | None = None
 
     @property

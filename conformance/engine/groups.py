@@ -1,32 +1,37 @@
 """Groups findings, so that one fault reads as one finding with a count."""
 
+import re
 import shlex
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from conformance.contract.requirements import REQUIREMENTS
 from conformance.contract.requirements import guest as guest_req
 from conformance.contract.requirements import host as host_req
 from conformance.core.findings import Finding
-from conformance.engine.judge import NOT_IMPLEMENTED
+from conformance.engine.judge import NOT_IMPLEMENTED, TWIN_REFUSED
 from conformance.engine.results import CheckResult, FindingGroup, Run, Status
 
 MISSING_TOOL = {
     (guest_req.ACCEPTS, NOT_IMPLEMENTED),
     (host_req.MCP_MAPPING, "does not list a tool"),
 }
-"""The groups of a tool that is not there at all."""
+"""These are the groups of a tool that is not there at all."""
 
 _ORDER: tuple[Status, ...] = ("failed", "warned", "known-failure")
+_ESCAPE = re.compile(r"\\[^\"]")
 
 
 class Occurrence(NamedTuple):
     result: CheckResult
     finding: Finding
     status: Status
-    """It is the status of this finding alone, since a failed check may also hold a warning."""
+    """The status of this finding alone, since a failed check may also hold a warning."""
     reason: str = ""
+
+
+GroupKey = tuple[Status, str | tuple[str, str]]
 
 
 def occurrences(result: CheckResult, strict: bool) -> Iterator[Occurrence]:
@@ -36,19 +41,39 @@ def occurrences(result: CheckResult, strict: bool) -> Iterator[Occurrence]:
         yield Occurrence(result, known.finding, "known-failure", known.reason)
 
 
+def key_of_group(status: Status, finding: Finding) -> GroupKey:
+    return status, finding.root_cause or finding.group
+
+
+def keyed_occurrences(result: CheckResult, strict: bool) -> Iterator[tuple[GroupKey, Occurrence]]:
+    """Gives each of a check's findings with the key of its group, and the best example first."""
+    found = sorted(occurrences(result, strict), key=_fitness_as_the_example)
+    failing = {seen.finding.root_cause for seen in found if seen.status == "failed"} - {""}
+    for seen in found:
+        # The milder symptoms of a mistake that fails this check are mended with it.
+        is_milder = seen.status == "warned" and seen.finding.root_cause in failing
+        yield key_of_group("failed" if is_milder else seen.status, seen.finding), seen
+
+
 def finding_groups(run: Run, results: Sequence[CheckResult]) -> tuple[FindingGroup, ...]:
-    """Failures come first, ordered by their harm and then by the number of checks that show them."""
-    groups: defaultdict[object, list[Occurrence]] = defaultdict(list)
+    """Failures come first. Within a status the most harmful group leads, and then the widest."""
+    groups: defaultdict[GroupKey, list[Occurrence]] = defaultdict(list)
     for result in results:
-        found = list(occurrences(result, run.selection.strict))
-        failing = {seen.finding.root_cause for seen in found if seen.status == "failed"} - {""}
-        for seen in found:
-            # The milder symptoms of a mistake that fails this check are mended with it.
-            is_milder = seen.status == "warned" and seen.finding.root_cause in failing
-            status = "failed" if is_milder else seen.status
-            groups[status, seen.finding.root_cause or seen.finding.group].append(seen)
+        for key, seen in keyed_occurrences(result, run.selection.strict):
+            groups[key].append(seen)
     causes = [_summarize(run, group) for group in groups.values()]
     return tuple(sorted(causes, key=_rank))
+
+
+def worst_of(found: Iterable[Occurrence]) -> Occurrence:
+    """Picks the finding that does the most harm, whatever its cause and whether or not it is known."""
+
+    def harmlessness(seen: Occurrence) -> tuple[object, ...]:
+        finding = seen.finding
+        harm = REQUIREMENTS[finding.requirement].harm
+        return finding.level != "MUST", harm, -finding.severity, _fitness_as_the_example(seen)
+
+    return min(found, key=harmlessness)
 
 
 def _rank(group: FindingGroup) -> tuple[int, int, int, str, str]:
@@ -76,11 +101,17 @@ def _summarize(run: Run, group: list[Occurrence]) -> FindingGroup:
     )
 
 
-def _fitness_as_the_example(seen: Occurrence) -> tuple[int, int, int, int, str]:
-    """A finding that a twin passed on has a longer detail, so the direct one wins a tie."""
-    finding = seen.finding
-    size = len(finding.params or ""), len(finding.detail)
-    return _ORDER.index(seen.status), -finding.severity, *size, seen.result.id
+def _fitness_as_the_example(seen: Occurrence) -> tuple[object, ...]:
+    """Puts the most severe finding first, and among equals the one that is easiest to understand."""
+    finding, params = seen.finding, seen.finding.params or ""
+    # Its check is named after an invalid input, while its params are those of the valid twin.
+    is_about_a_twin = finding.detail.startswith(TWIN_REFUSED)
+    # The harm of `..` in a URL is plain to see, and that of `.` or an empty segment is not.
+    climbs = any("/.." in each.actual and "/.." not in each.expected for each in finding.differences)
+    is_hard_to_read = not params.isprintable() or bool(_ESCAPE.search(params)) or "…" in params
+    is_generated = finding.case is not None
+    clarity = is_about_a_twin, is_hard_to_read, not climbs, is_generated, len(params), len(finding.detail)
+    return _ORDER.index(seen.status), -finding.severity, *clarity, seen.result.id
 
 
 def rerun_command(run: Run, check_id: str, finding: Finding) -> str:
@@ -99,7 +130,7 @@ def command_line(words: Sequence[str]) -> str:
 
 
 def _quoted(word: str) -> str:
-    """Quotes a word so that it is one printable line, from which a shell gets the word back."""
+    """Gives one printable line, from which a shell gets the word back."""
     if word.isprintable():
         return shlex.quote(word)
     escaped = ascii(word.encode(errors="backslashreplace") + b'"')[2:-2]  # the `"` makes it escape each `'`
@@ -107,5 +138,5 @@ def _quoted(word: str) -> str:
 
 
 def flag(name: str, value: str) -> list[str]:
-    """Writes a flag so that argparse reads it back, even if the value starts with a dash."""
+    """Spells a flag so that argparse reads it back, even where the value starts with a dash."""
     return [f"--{name}={value}"] if value.startswith("-") else [f"--{name}", value]

@@ -21,6 +21,7 @@ from conformance.engine.compare_requests import compare_endpoint, compare_reques
 SHOWN_PARAMS = 600
 SHOWN_BODY = 300
 NOT_IMPLEMENTED = "does not implement the tool"
+TWIN_REFUSED = "The rejection does not count"
 
 
 class Observation(Struct, frozen=True):

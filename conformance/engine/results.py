@@ -54,7 +54,7 @@ class CheckResult(Struct, frozen=True, omit_defaults=True):
 
 
 class FindingGroup(Struct, frozen=True):
-    """All findings of one cause and status. The example is the most severe, and of those the smallest."""
+    """All findings of one cause and status. The example is the most severe, and of those the clearest."""
 
     requirement: str
     level: str
@@ -102,12 +102,16 @@ class EarlyEnd(Struct, frozen=True):
 
 
 class SuiteInfo(Struct, frozen=True):
-    """`checks` counts the whole suite for this target; `digest` covers their ids and the user's cases."""
+    """`checks` counts the whole suite for this target; `digest` covers their ids and the user's cases.
+
+    `checks_by_tool` names every tool of the whole suite, also where a filter or a shard leaves it out.
+    """
 
     version: str
     digest: str
     checks: int
     tools: int = 0
+    checks_by_tool: dict[str, int] = {}
 
 
 class ContractInfo(Struct, frozen=True):
@@ -121,13 +125,17 @@ class ContractInfo(Struct, frozen=True):
 
 
 class TargetInfo(Struct, frozen=True):
-    """`digest_covers` says in words what went into `digest`."""
+    """`digest_covers` says in words what went into `digest`.
+
+    `source_file` stands for the target in the user's repository, and counts from the repository's root.
+    """
 
     label: str
     digest: str
     profile: Profile
     facts: dict[str, str] = {}
     digest_covers: str = ""
+    source_file: str = ""
 
 
 class Selection(Struct, frozen=True):

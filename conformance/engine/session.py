@@ -13,7 +13,7 @@ from conformance.core.findings import Finding, Gap
 from conformance.core.fingerprints import standing_for, tied_to_call
 from conformance.core.guest import Guest
 from conformance.core.messages import Answer, Provenance, Reply, Request
-from conformance.engine.judge import Observation, judge
+from conformance.engine.judge import TWIN_REFUSED, Observation, judge
 
 MAX_REQUESTS = 25
 """A call that asks for more is an endless loop: no tool needs over ten."""
@@ -144,7 +144,8 @@ class Session:
             self._twin_findings[key] = [
                 replace(
                     finding,
-                    detail=f"The rejection does not count: its valid twin failed too. {finding.detail}",
+                    detail=f"{TWIN_REFUSED}, because the same call fails with these valid params "
+                    f"in place of the invalid ones. {finding.detail}",
                 )
                 for finding in self.examine(twin)
                 if finding.requirement in refusals

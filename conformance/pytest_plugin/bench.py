@@ -24,7 +24,7 @@ from conformance.engine.verdict import why_unexamined
 from conformance.pytest_plugin import BENCH, ConformanceWarning
 from conformance.pytest_plugin.planning import plan_for
 from conformance.pytest_plugin.transcripts import transcribe
-from conformance.reports import text
+from conformance.reports import extent, text
 
 
 class Bench:
@@ -73,12 +73,12 @@ class Bench:
             f", under the contract {run.contract.name} ({run.contract.digest[:19]})" if run.contract else ""
         )
         results = [attempt.result for attempt in self._attempts.values()]
-        scope = text.scope(run, results) or (
+        scope = extent.scope(run, results) or (
             f"{len(results):,} of {run.suite.checks:,} checks" if len(results) < run.suite.checks else ""
         )
         lines = [
             f"tested {scope and f'{scope} of '}{run.target.label}{contract}",
-            f"not covered: {'; '.join(text.not_covered(run))}",
+            f"not covered: {'; '.join(extent.not_covered(run, results))}",
         ]
         return [visible(f"ghconform: {line}") for line in lines] if self._attempts else []
 

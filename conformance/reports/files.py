@@ -10,19 +10,26 @@ from pathlib import Path
 from conformance.core.documents import is_stream, write_atomically
 from conformance.core.errors import CannotRun
 from conformance.core.inputs import is_input, same_file
-from conformance.core.settings import REPORTS
+from conformance.core.settings import REPORTS, key_of
 from conformance.engine.results import Report
+from conformance.reports import allow_list
 
-_MODULES = {"json": "json_report", "junit": "junit", "markdown": "markdown", "html": "html"}
+_MODULES = {"json": "json_report", "write-allow-list": "allow_list"}
+"""Any other format's module has the name of its flag."""
 
 
 def report_paths(source: object) -> dict[str, Path]:
-    """From settings or parsed flags, by format."""
-    return {name: Path(value) for name in REPORTS if (value := getattr(source, name))}
+    """Takes the paths from settings or parsed flags, and keys each by its flag."""
+    return {key_of(name): Path(value) for name in REPORTS if (value := getattr(source, name))}
+
+
+def withdraw_allow_list(paths: Mapping[str, Path]) -> None:
+    if path := paths.get("write-allow-list"):
+        allow_list.withdraw(path)
 
 
 def check_writable(paths: Mapping[str, Path], updated: Collection[str] = ()) -> None:
-    """Before the run, so that a typing mistake does not cost its results. The keys are flags.
+    """Tries each path before the run, so that a typing mistake does not cost its results. The keys are flags.
 
     No path may be a file that the command has read by now, but those of the flags in `updated`.
     """
@@ -65,10 +72,10 @@ def _check_one(path: Path) -> None:
 
 
 def write_reports(report: Report, paths: Mapping[str, Path]) -> None:
-    """One that cannot be written does not cost the others."""
+    """A report that cannot be written does not cost the others."""
     problems = []
     for name, path in paths.items():
-        module = import_module(f"conformance.reports.{_MODULES[name]}")
+        module = import_module(f"conformance.reports.{_MODULES.get(name, name)}")
         try:
             write_atomically(path, module.render(report).encode())
         except CannotRun as error:

@@ -1,22 +1,34 @@
-"""One offline page. The verdict is plain HTML; the page's script draws the rest from the checks' data."""
+"""Writes one offline page. The verdict and the decision are plain HTML, and a script draws the rest."""
 
 import base64
 import hashlib
 import re
 from pathlib import Path
+from urllib.parse import quote
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from conformance.core.escape import visible
 from conformance.engine.results import Report, Status, Verdict
-from conformance.reports import text
+from conformance.reports import extent, text
+from conformance.reports.decision import decide, groups_of
 from conformance.reports.page.data import page_data
 
 _PAGE = Path(__file__).with_name("page")
 # They are joined into one script, so each may use the names of those before it.
-_SCRIPTS = ("elements", "data", "address", "filter", "findings", "checks", "grid", "form", "main")
-_FINDINGS_WITHOUT_SCRIPT = 100
+_SCRIPTS = (
+    "elements",
+    "data",
+    "address",
+    "filter",
+    "findings",
+    "checks",
+    "requirements",
+    "grid",
+    "form",
+    "main",
+)
 _COLOURS: dict[Verdict, Status] = {
     "certified": "passed",
     "audit-passed": "passed",
@@ -37,15 +49,17 @@ def render(report: Report) -> str:
     )
     pages.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     pages.filters["prose"] = _prose
+    pages.filters["tool_address"] = lambda tool: f"#tool={quote(visible(tool), safe='')}"
     style = (_PAGE / "report.css").read_text("utf-8")
     script = "\n".join((_PAGE / "script" / f"{name}.js").read_text("utf-8") for name in _SCRIPTS)
     return pages.get_template("report.html").render(
         report=report,
         text=text,
         colour=_COLOURS[report.verdict],
-        progress=text.progress(report),
+        extent=extent,
+        decision=decide(report),
+        groups_of=groups_of,
         stale=[text.staleness(known) for known in report.stale],
-        plain_findings=_FINDINGS_WITHOUT_SCRIPT,
         data=page_data(report),
         style=Markup(style),
         script=Markup(script),

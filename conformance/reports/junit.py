@@ -1,4 +1,4 @@
-"""JUnit XML: one suite an area and one test a check."""
+"""Writes JUnit XML, in which each area is a suite and each check is a test."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from conformance.core.escape import visible
 from conformance.engine.results import CheckResult, Report, Run
 from conformance.engine.verdict import left_unchecked
-from conformance.reports import text
+from conformance.reports import extent, text
 
 
 def render(report: Report) -> str:
@@ -16,7 +16,8 @@ def render(report: Report) -> str:
         suites[result.area].append(_check(result, report))
     for case in _problems_of_the_run(report):
         suites["run"].append(case)
-    summary = {"Progress": text.progress(report), "Not covered": "; ".join(text.not_covered(report))}
+    not_covered = "; ".join(extent.not_covered(report, report.results))
+    summary = {"Progress": extent.progress(report), "Not covered": not_covered}
     about = {"Verdict": report.verdict, **{k: v for k, v in summary.items() if v}, **text.facts(report)}
     root = Element("testsuites", name="ghconform", time=str(report.seconds))
     for area, cases in suites.items():
@@ -62,7 +63,7 @@ def _check(result: CheckResult, run: Run) -> Element:
 
 
 def _problems_of_the_run(report: Report) -> Iterator[Element]:
-    """What fails a run without failing a check, so that the CI server's page is red too."""
+    """Gives what fails a run without failing a check, so that the CI server's page is red too."""
     for known in report.stale:
         yield _case("run", f"known failure {known.pattern}", "failure", text.staleness(known))
     for stop in report.stops:

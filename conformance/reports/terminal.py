@@ -1,4 +1,4 @@
-"""The summary that ends a run. Others' text goes in as `Text`, which rich does not read as markup."""
+"""Prints the summary that ends a run. Others' text goes in as `Text`, which rich does not read as markup."""
 
 from typing import TextIO
 
@@ -9,7 +9,8 @@ from rich.text import Text
 from conformance.core.escape import visible
 from conformance.engine.results import STATUSES, FindingGroup, Report
 from conformance.engine.verdict import left_unchecked
-from conformance.reports import text
+from conformance.reports import extent, text
+from conformance.reports.decision import Decision, decide, groups_of
 
 SHOWN_CAUSES = 40
 SHOWN_REASONS = 10
@@ -34,9 +35,12 @@ def make_console(*, stderr: bool = False, file: TextIO | None = None) -> Console
 
 
 def print_report(report: Report, console: Console) -> None:
-    console.print(f"Not covered: {visible('; '.join(text.not_covered(report)))}.")
+    console.print(f"Not covered: {visible('; '.join(extent.not_covered(report, report.results)))}.")
+    decision = decide(report)
+    if len(report.findings) > 1:
+        console.print(Text(f"\n{text.plural(len(report.findings), 'finding')}. {text.ORDER}", "dim"))
     for cause in report.findings[:SHOWN_CAUSES]:
-        _print_cause(cause, console)
+        _print_cause(cause, console, all_tools=decision is not None)
     if hidden := len(report.findings[SHOWN_CAUSES:]):
         console.print(f"\n… and {text.plural(hidden, 'more finding')}; --html and --json hold them all.")
     _print_notes(report, console)
@@ -46,10 +50,19 @@ def print_report(report: Report, console: Console) -> None:
     for name, value in text.facts(report).items():
         console.print(labelled(name, visible(value)))
     console.print()
-    if progress := text.progress(report):
+    _print_verdict(report, console)
+    if decision:
+        _print_decision(decision, console)
+
+
+def _print_verdict(report: Report, console: Console) -> None:
+    if progress := extent.progress(report):
         console.print(Text(f"{progress}.", "bold"))
+    for label, tools in extent.written_tools(report).items():
+        console.print(f"  {label}: {visible(', '.join(tools))}")
     verdict = Text(text.verdict_words(report).upper(), f"bold {STYLES[report.verdict]}")
-    totals = f"  {text.totals(report)} ({report.seconds:.1f} s)"
+    scope = extent.scope(report, report.results)
+    totals = f"  {scope and f'{scope}; '}{text.totals(report)} ({report.seconds:.1f} s)"
     console.print(Text.assemble(verdict, visible(text.own_contract(report)), totals))
     for line in text.at_most((f"Not a whole run: {gap}." for gap in report.incomplete_because), SHOWN_CAUSES):
         console.print(f"  {visible(line)}")
@@ -59,10 +72,31 @@ def print_report(report: Report, console: Console) -> None:
         console.print("  Known failures do not excuse checks that were not run.")
 
 
-def _print_cause(cause: FindingGroup, console: Console) -> None:
+def _print_decision(decision: Decision, console: Console) -> None:
+    console.print(Text(f"\n{decision.summary}", "bold"))
+    for problem in decision.whole_target:
+        console.print(f"  - {visible(problem)}")
+    if decision.safe:
+        console.print(Text(f"\nSafe to enable ({len(decision.safe)})", "bold green"))
+        console.print(f"  {visible(', '.join(decision.safe))}")
+    for title, by_reason in groups_of(decision).items():
+        colour = "red" if title == "Switch off" else "cyan"
+        console.print(Text(f"\n{title} ({sum(map(len, by_reason.values()))})", f"bold {colour}"))
+        for reason, tools in by_reason.items():
+            console.print(Text.assemble("  - ", (visible(", ".join(tools)), "bold"), f": {visible(reason)}"))
+
+
+def _print_cause(cause: FindingGroup, console: Console, *, all_tools: bool) -> None:
     status = (text.STATUS_WORDS[cause.status].upper(), f"bold {STYLES[cause.status]}")
     console.print(Text.assemble("\n", status, (f" {cause.requirement}: {visible(cause.cause)}", "bold")))
-    lines = [(cause.level, cause.text), ("affects", visible(text.reach(cause)))]
+    about = [
+        ("effect", cause.example.consequence),
+        ("hardening", text.hardening_note(cause.example, cause.status)),
+        text.rule_of(cause),
+        ("affects", text.reach(cause, whole=all_tools)),
+        *(("symptom", symptom) for symptom in cause.symptoms if len(cause.symptoms) > 1),
+    ]
+    lines = [(label, visible(line)) for label, line in about if line]
     if cause.status == "known-failure":
         lines += [("reason", visible(reason)) for reason in cause.reasons]
     else:
@@ -73,7 +107,7 @@ def _print_cause(cause: FindingGroup, console: Console) -> None:
 
 
 def labelled(label: str, line: str) -> Text:
-    style = {"  expected": "green", "  actual": "red"}.get(label, "")
+    style = {"  expected": "green", "  actual": "red", "  differs": "yellow", "effect": "bold"}.get(label, "")
     return Text.assemble((f"{label:<10} ", "dim"), (line, style))
 
 

@@ -1,38 +1,39 @@
-"""Words and figures that the reports share."""
+"""Holds the words and figures that the reports share."""
 
+import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
+from urllib.parse import urljoin
 
 from conformance.contract.requirements import REQUIREMENTS
 from conformance.core.escape import visible
 from conformance.core.findings import Finding
-from conformance.engine.groups import MISSING_TOOL, command_line, flag, rerun_command
+from conformance.engine.groups import command_line, flag, keyed_occurrences, rerun_command
 from conformance.engine.results import STATUSES, CheckResult, FindingGroup, KnownPattern, Report, Run, Status
+from conformance.reports import marking
 
 SHOWN_NAMES = 6
 SHOWN_DETAIL_LINES = 60
 SHOWN_LOG_LINES = 12
 SHOWN_LINE = 1000
 
-_A_PACKAGE = "a package's manifest, schemas and prompts (--package)"
-_A_HOST = "a host's token, redirects and limits (--mcp)"
-_BEYOND_PROFILE = {
-    "guest": [_A_PACKAGE, _A_HOST],
-    "package": [_A_HOST],
-    "host": [_A_PACKAGE, "the parts of a guest that MCP cannot reach"],
-    "audit": ["whether the tools do what the contract asks", "inputs that the audit did not try"],
-}
+HARDENING = (
+    "Nobody gains anything by this unless the API itself misbehaves. "
+    "It is a warning about hardening, and --strict makes it fail."
+)
+ORDER = (
+    "Failures come first, then warnings, then known failures. "
+    "Within each, the most harmful comes first, and then the one in the most checks."
+)
 
 STATUS_WORDS: dict[Status, str] = {status: status.replace("-", " ") for status in STATUSES}
+_NOUNS: dict[Status, str] = {"warned": "warning", "known-failure": "known failure"}
+_DOTTED_REQUEST = re.compile(r"([A-Z]+) (https://[^/\s\[\]]+)((?:/[^/?#\s]*)*?/\.\.?(?:[/?]\S*)?)")
 
 
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def listed(names: Sequence[str]) -> str:
-    hidden = len(names[SHOWN_NAMES:])
-    return ", ".join(names[:SHOWN_NAMES]) + (f" and {hidden:,} more" if hidden else "")
 
 
 def at_most(lines: Iterable[str], count: int) -> list[str]:
@@ -51,102 +52,51 @@ def verdict_words(report: Report) -> str:
 
 
 def own_contract(report: Report, quoted: Callable[[str], str] = str) -> str:
-    """Words to follow the verdict, so that a fork's certificate never passes for the built-in contract's."""
+    """Follows the verdict, so that a fork's certificate never passes for the built-in contract's."""
     if not (contract := report.contract) or not contract.files:
         return ""
     name = quoted(f"{contract.name} ({contract.digest[:19]})")
-    unchecked = f", with {quoted(listed(list(contract.unchecked)))} unchecked against GitHub"
+    unchecked = f", with {quoted(', '.join(contract.unchecked))} unchecked against GitHub"
     return f" under the contract {name}{unchecked if contract.unchecked else ''}"
 
 
-def scope(run: Run, results: Iterable[CheckResult]) -> str:
-    """How many tools a narrowed run examined, such as "2 of 12 tools". It is empty for a whole run."""
-    examined, in_part = set(), set()
-    for result in filter(lambda result: result.tool, results):
-        if result.status != "not-run":
-            examined.add(result.tool)
-        if (
-            result.was_skipped
-            or any(gap.name != "token" for gap in result.gaps)
-            or run.selection.picks_checks
-        ):
-            in_part.add(result.tool)
-    in_part &= examined
-    if not run.suite.tools or (len(examined) == run.suite.tools and not in_part):
-        return ""
-    partly = ", only in part" if in_part == examined else f" ({len(in_part)} in part)"
-    return f"{len(examined)} of {plural(run.suite.tools, 'tool')}{partly if in_part else ''}"
-
-
 def how_to_close_gaps(report: Report) -> str:
-    """Empty unless something was not examined that the user could accept."""
+    """Is empty unless something was not examined that the user could accept."""
     names = [gap.name for result in report.results for gap in result.gaps if not gap.accepted]
     example = command_line(flag("accept-gap", names[0])) if names else ""
     return example and f"To pass without one of these, accept it by name, as in {example}."
 
 
 def totals(report: Report) -> str:
+    """A check counts under its worst status, so the findings of a milder one are counted apart."""
     counts = ", ".join(
         f"{count:,} {STATUS_WORDS[status]}" for status, count in report.counts.items() if count
     )
-    left_out = f"; {report.filtered_out:,} more filtered out" if report.filtered_out else ""
-    checks = f"{plural(len(report.results), 'check')}{': ' if counts else ''}{counts}{left_out}"
-    return "; ".join(filter(None, [scope(report, report.results), checks]))
+    milder = Counter(
+        status
+        for result in report.results
+        for status in {key[0] for key, _ in keyed_occurrences(result, report.selection.strict)}
+        if status != result.status
+    )
+    also = (
+        f"{count:,} of the failing checks also {'has' if count == 1 else 'have'} a {_NOUNS[status]}"
+        for status, count in sorted(milder.items())
+    )
+    left_out = f"{report.filtered_out:,} more filtered out" if report.filtered_out else ""
+    checks = f"{plural(len(report.results), 'check')}{': ' if counts else ''}{counts}"
+    return "; ".join(filter(None, [checks, *also, left_out]))
 
 
-def not_covered(report: Run) -> list[str]:
-    """What the verdict says nothing about, as phrases to follow "Not covered:"."""
-    beyond = list(_BEYOND_PROFILE[report.target.profile])
-    if report.target.profile != "audit":
-        if report.selection.tools and report.target.profile != "host":
-            beyond.append("schema() and the context, which --tools leaves out")
-        if {"--wasm", "--package"} & set(report.command) and "--sandbox" not in report.command:
-            beyond.append("IronClaw's memory and fuel limits (--sandbox)")
-        if (sources := report.selection.sources) is None:
-            beyond.append("recordings of real traffic (--recorded)")
-        elif sources:
-            beyond.append(f"recordings other than {', '.join(sources)}")
-    return [*beyond, "live GitHub"]
-
-
-def progress(report: Report) -> str:
-    """For work in progress. Empty if every tool is there, or if the run saw only a part of each."""
-    if report.selection.picks_checks:
+def _replies(report: Report) -> str:
+    """An audit makes up every reply, so their origin says nothing there."""
+    if report.target.profile == "audit":
         return ""
-    by_tool: defaultdict[str, list[CheckResult]] = defaultdict(list)
-    for result in report.results:
-        if result.tool:
-            by_tool[result.tool].append(result)
-    tools = Counter(map(_state_of_tool, by_tool.values()))
-    if not tools["missing"]:
-        return ""
-    phrases = {
-        "failing": ("fails", "fail"),
-        "unfinished": ("was not checked in full", "were not checked in full"),
-        "missing": ("is not implemented", "are not implemented"),
-    }
-    rest = [f"{tools[state]} {words[tools[state] > 1]}" for state, words in phrases.items() if tools[state]]
-    verb = "passes" if tools["passing"] == 1 else "pass"
-    return ", ".join([f"{tools['passing']} of {plural(len(by_tool), 'tool')} {verb}", *rest])
-
-
-def _state_of_tool(results: list[CheckResult]) -> str:
-    ran = [result for result in results if result.status != "not-run"]
-    absent = sum(any(each.group in MISSING_TOOL for each in result.all_findings) for result in ran)
-    if 2 * absent > len(ran):  # A missing tool still passes the few checks that need no call to it.
-        return "missing"
-    if any(result.status in ("failed", "known-failure") for result in ran):
-        return "failing"
-    return "passing" if ran and not any(result.was_skipped for result in results) else "unfinished"
-
-
-def replies(report: Report) -> str:
     served = {"recorded": 0, "authored": 0, "generated": 0} | report.replies
     return ", ".join(f"{count:,} {provenance}" for provenance, count in served.items())
 
 
 def facts(report: Report) -> dict[str, str]:
-    """What a reader needs to repeat the run."""
+    """Lists what a reader needs to repeat the run."""
     chosen = report.selection
     shards = f"{', '.join(map(str, chosen.shards))} of {chosen.shard_count}" if chosen.shard_count > 1 else ""
     unchecked = report.contract.unchecked if report.contract else {}
@@ -162,11 +112,13 @@ def facts(report: Report) -> dict[str, str]:
         "Generated": f"{plural(chosen.examples, 'input')} for each {varied}, from seed {report.seed}",
         "Recordings": "" if chosen.sources is None else ", ".join(chosen.sources) or "all sources",
         "Own cases": ", ".join(chosen.cases),
-        "Only": listed(chosen.only),
+        "Only": ", ".join(chosen.only)
+        if len(chosen.only) <= SHOWN_NAMES
+        else f"{len(chosen.only):,} patterns",
         "Tools": ", ".join(chosen.tools),
         "Shards": shards,
         "Strict": "warnings fail" if chosen.strict else "",
-        "Replies": replies(report),
+        "Replies": _replies(report),
     }
     return {name: value for name, value in found.items() if value}
 
@@ -182,13 +134,28 @@ def reasons_not_run(report: Report) -> list[tuple[str, int]]:
     return Counter(result.reason for result in report.results if result.status == "not-run").most_common()
 
 
-def reach(cause: FindingGroup) -> str:
-    names = listed(cause.tools) + (" tools" if len(cause.tools) > SHOWN_NAMES else "")
+def reach(cause: FindingGroup, *, whole: bool = False) -> str:
+    """Counts a finding's checks and names its tools. A long list is cut unless it is asked for whole."""
+    names = ", ".join(cause.tools)
+    if not whole and len(cause.tools) > SHOWN_NAMES:
+        names = f"{len(cause.tools)} tools, among them {', '.join(cause.tools[:SHOWN_NAMES])}"
     return plural(cause.count, "check") + (f" in {names}" if names else "")
 
 
+def hardening_note(finding: Finding, status: Status) -> str:
+    """Says why a finding only warns, or why it fails all the same."""
+    if not finding.hardening:
+        return ""
+    return HARDENING if status == "warned" else "This is a matter of hardening, which fails under --strict."
+
+
+def rule_of(cause: FindingGroup) -> tuple[str, str]:
+    """Gives the requirement's own level and text, which a matter of hardening does not change."""
+    return REQUIREMENTS[cause.requirement].level, cause.text
+
+
 def how_to_update(report: Report) -> str:
-    """Empty unless known failures are stale."""
+    """Is empty unless known failures are stale."""
     flag = "--write-known-failures FILE"
     return f"To update the file and keep its reasons, run again with {flag}." if report.stale else ""
 
@@ -200,7 +167,7 @@ def staleness(known: KnownPattern) -> str:
 
 
 def evidence(finding: Finding) -> Iterator[tuple[str, str]]:
-    """What shows a finding, as labelled lines that are safe to print."""
+    """Gives what shows a finding, as labelled lines that are safe to print."""
     lines = [("params", finding.params)] if finding.params is not None else []
     for difference in finding.differences:
         lines += [
@@ -208,6 +175,8 @@ def evidence(finding: Finding) -> Iterator[tuple[str, str]]:
             ("  expected", difference.expected),
             ("  actual", difference.actual),
         ]
+        if parts := marking.marked(difference):
+            lines.append(("  differs", marking.in_words(parts)))
     lines = [(label, cut(line, SHOWN_LINE)) for label, line in lines]
     detail, log = _lines(detail_of(finding)), _lines(finding.log)
     if hidden := len(detail[SHOWN_DETAIL_LINES:]):
@@ -230,11 +199,20 @@ def detail_of(finding: Finding) -> str:
             f"If the change is intended, --write-known-failures records it.\n{finding.detail}"
         ).rstrip()
     if not finding.known_calls:
-        return finding.detail
+        return "\n".join(filter(None, [*_collapsed_urls(finding), finding.detail]))
     return (
         f"{finding.calls} calls of this check fail this way, and the known-failures file allows "
         f"{finding.known_calls}. This is one of them; --trace marks each.\n{finding.detail}"
     ).rstrip()
+
+
+def _collapsed_urls(finding: Finding) -> Iterator[str]:
+    """Shows where a request that should not have been made really goes, if its path has a dot segment."""
+    for difference in finding.differences:
+        if difference.where == "requests" and (sent := _DOTTED_REQUEST.fullmatch(difference.actual)):
+            method, origin, path = sent.groups()
+            with suppress(ValueError):
+                yield f"An HTTP client resolves the dots, and sends {method} {urljoin(origin, path)}"
 
 
 def _lines(block: str) -> list[str]:
@@ -250,11 +228,15 @@ def headline(finding: Finding) -> str:
 
 
 def account(result: CheckResult, run: Run) -> str:
-    """One check's findings and the command that reruns it, as plain text."""
+    """Gives one check's findings and the command that reruns it, as plain text."""
     rerun = rerun_command(run, result.id, result.findings[0])
-    findings = "\n\n".join(
-        f"{headline(finding)}\n"
-        f"{finding.level:<11}{REQUIREMENTS[finding.requirement].text}\n{evidence_block(finding)}".rstrip()
-        for finding in result.findings
-    )
+    findings = "\n\n".join(_account_of(finding, run) for finding in result.findings)
     return f"{findings}\n{'rerun':<11}{rerun}"
+
+
+def _account_of(finding: Finding, run: Run) -> str:
+    status: Status = "failed" if run.selection.strict else "warned"
+    requirement = REQUIREMENTS[finding.requirement]
+    rule = f"{requirement.level:<11}{requirement.text}"
+    lines = headline(finding), visible(finding.consequence), hardening_note(finding, status), rule
+    return "\n".join(filter(None, [*lines, evidence_block(finding)]))

@@ -33,7 +33,7 @@ def test_a_known_failure_hides_no_other_call_of_its_check(certify):
     worse = certify(only, known, "--trace", "--html=r.html", guest="AlsoHides501")
     assert (worse.code, ids(worse, "failed")) == (1, [sweep])
     for shown in (worse.out, Path("r.html").read_text()):
-        assert "2 calls of this check fail this way, and the known-failures file allows 1" in shown
+        assert "The known-failures file lists this check, but recorded other failing calls" in shown
     assert re.findall(r"reply +(\d+).*\n(?:  .*\n)*?  Call \d+ breaks", worse.out) == ["410", "501"]
     assert certify(only, "--write-known-failures=known.toml", guest="AlsoHides501").code == 0
     assert certify(only, known, guest="AlsoHides501").code == 0

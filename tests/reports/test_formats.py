@@ -10,10 +10,13 @@ from markdown_it import MarkdownIt
 from msgspec.structs import replace
 from rich.console import Console
 
+from conformance.core.findings import Gap
+from conformance.core.jsonvalue import Difference, differ
+from conformance.engine.judge import TWIN_REFUSED
 from conformance.engine.results import ContractInfo, KnownPattern
-from conformance.reports import html, json_report, junit, markdown, terminal, text
-from tests.engine.scripted import MUST
-from tests.reports.samples import HOSTILE, hostile_report, mixed_report
+from conformance.reports import extent, html, json_report, junit, markdown, terminal, text
+from tests.engine.scripted import MUST, SHOULD, Scripted, report_of
+from tests.reports.samples import HOSTILE, audit_report, flawed_audit, hostile_report, mixed_report
 
 SCHEMA = json.loads((Path(__file__).parents[2] / "docs/schemas/report.v1.json").read_text())
 
@@ -44,7 +47,7 @@ def test_the_published_schema_is_the_format():
     assert json.loads(json.dumps(json_report.schema())) == SCHEMA
 
 
-@pytest.mark.parametrize("make", [mixed_report, hostile_report])
+@pytest.mark.parametrize("make", [mixed_report, hostile_report, flawed_audit])
 def test_json_fits_the_schema_and_reads_back(make, tmp_path):
     report, file = make(), tmp_path / "report.json"
     file.write_text(json_report.render(report))
@@ -126,7 +129,7 @@ def every_format(report):
 def test_every_report_names_a_forks_contract_and_what_it_does_not_cover():
     report = replace(mixed_report(), contract=ContractInfo("my-fork", "sha256:0123456789abcdef", ("f.yaml",)))
     for shown in every_format(report):
-        assert all(part in shown for part in ("my-fork", report.contract.digest, "--mcp", "live GitHub"))
+        assert all(part in shown for part in ("my-fork", report.contract.digest, "--mcp", "the real API"))
 
 
 @pytest.mark.parametrize(
@@ -142,7 +145,7 @@ def test_what_is_not_covered_follows_from_the_run(profile, flags, sources, named
     report = mixed_report()
     chosen = replace(report.selection, sources=sources)
     run = replace(report, target=replace(report.target, profile=profile), command=flags, selection=chosen)
-    words = " ".join(text.not_covered(run))
+    words = " ".join(extent.not_covered(run, run.results))
     assert re.findall(r"--\w+|other than \w+|certif", words) == named
 
 
@@ -155,4 +158,61 @@ def test_lines_to_paste_keep_their_indentation_and_a_cut_says_its_size():
         "… and 12 more lines; --json holds them all",
         "… after 8 earlier lines",
         "8",
+    ]
+
+
+def test_an_audit_in_the_terminal_and_in_markdown(snapshot):
+    assert printed(flawed_audit(), color_system=None) == snapshot
+    assert markdown.render(flawed_audit()) == snapshot
+
+
+def test_the_example_is_the_one_that_is_easiest_to_understand():
+    def sent(params, path, **rest):
+        request = Difference("requests", "none", f"DELETE https://api.test/issues/1/{path}")
+        return replace(MUST, params=params, differences=(request,), **rest)
+
+    best_first = [
+        sent('{"name":"..","issue":1}', "labels/.."),
+        sent('{"name":"."}', "labels/."),
+        sent('{"n":"x"}', "labels/x", case={}),
+        sent('{"\\u0000":1}', "labels"),
+        sent("{}", "labels", detail=f"{TWIN_REFUSED}."),
+    ]
+    checks = [Scripted(f"rules/a/{index}", finding) for index, finding in enumerate(best_first)]
+    assert [report_of(*checks[start:]).findings[0].example for start in range(5)] == best_first
+    assert text.detail_of(best_first[0]).endswith("sends DELETE https://api.test/issues/1/")
+
+
+@pytest.mark.parametrize(
+    ("expected", "actual", "words"),
+    [
+        (
+            "https://api.test/repos/o/r/labels/a%2Fb",
+            "https://api.test/repos/o/r/labels/a/b",
+            "`%2F` became `/` after",
+        ),
+        ("a " * 300 + "old" + " b" * 300, "a " * 300 + "new" + " b" * 300, "`old` became `new` after"),
+        ("https://api.test/repos/o/r?a=1", "https://api.test/repos/o/r?a=1&b", "`&b` was added after"),
+        ("a/b", "a/c", None),
+        ("failure Invalid owner or repo name", "success", None),
+    ],
+)
+def test_the_part_that_differs_in_a_long_value_is_named(expected, actual, words):
+    lines = dict(text.evidence(replace(MUST, differences=(differ("body", expected, actual),))))
+    assert lines["  differs"].startswith(words) if words else "  differs" not in lines
+
+
+def test_a_warning_in_a_failed_check_is_counted():
+    report = report_of(*(Scripted(f"calls/a/{index}", MUST, SHOULD) for index in range(9)))
+    assert text.totals(report) == "9 checks: 9 failed; 9 of the failing checks also have a warning"
+
+
+def test_not_covered_names_what_this_run_left_out():
+    found = {"a/param-v": [Gap("a/v", "why")]}
+    report = audit_report("abc", found, keep=lambda name: name[0] == "a", server=False)
+    report = replace(report, skipped_requirements={"AUD-02": "no token"})
+    assert extent.not_covered(report, report.results)[:3] == [
+        "4 checks outside this run, with all of b, c",
+        "`a/v`, which could not be examined",
+        "skipped requirements (AUD-02)",
     ]

@@ -13,9 +13,9 @@ from conformance.core.jsonvalue import Difference
 from conformance.engine.groups import rerun_command
 from conformance.engine.results import CheckResult, ContractInfo, TargetInfo
 from conformance.engine.verdict import conclude
-from conformance.reports import html, text
+from conformance.reports import extent, html, text
 from tests.engine.scripted import MUST, OTHER_MUST, SHOULD, Scripted, report_of
-from tests.reports.samples import HOSTILE, hostile_report, mixed_report
+from tests.reports.samples import HOSTILE, TRAVERSAL, audit_report, flawed_audit, hostile_report, mixed_report
 
 pytestmark = pytest.mark.xdist_group("browser")
 
@@ -121,7 +121,9 @@ def is_uncovered(locator):
 def test_a_tool_has_its_own_counts_examples_and_grid(show):
     page = show()
     page.get_by_label("Tool", exact=True).select_option("get_issue")
-    expect(page.locator("#statuses label")).to_have_text(["2 failed", "0 warned", "0 not run", "1 passed"])
+    expect(page.locator("#statuses label")).to_have_text(
+        ["2 failed", "1 warned, of which 1 also failed", "0 not run", "1 passed"]
+    )
     card = page.locator("#finding-list .card", has_text=WRONG_PATH)
     expect(card).to_contain_text("2 checks here, 3 in the whole run")
     expect(card.locator("pre").first).to_have_text("the second smallest")
@@ -355,7 +357,12 @@ def test_the_top_says_how_far_the_verdict_goes(show):
     report = report_of(Scripted("calls/get_repo/passes"), Scripted("calls/get_issue/fails", missing))
     report = replace(report, contract=ContractInfo("acme", "sha256:0123"))
     top = show(report, viewport=NARROW).locator("header").inner_text()
-    for words in ("1 of 2 tools passes", "acme (sha256:0123)", *text.not_covered(report)):
+    for words in (
+        "1 of 2 tools passes",
+        "Finished: get_repo",
+        "acme (sha256:0123)",
+        *extent.not_covered(report, report.results),
+    ):
         assert words in top
 
 
@@ -394,7 +401,7 @@ def test_an_audit_takes_any_name_for_a_tool_and_certifies_nothing(show, findings
     run = report_of(*(Scripted(result.id) for result in results))
     run = replace(run, target=TargetInfo("server", "sha256:0", "audit"), command=("ghconform", "audit"))
     report = conclude(run, results)
-    assert "certif" not in html.render(report).lower()
+    assert "certified" not in html.render(report).lower()
     page = show(report)
     expect(page.locator("h1")).to_have_text(verdict)
     for name in names:
@@ -409,3 +416,68 @@ def test_enter_in_the_search_leads_to_what_it_found(show):
     page.keyboard.press("Enter")
     expect(page.locator("#scope")).to_be_focused()
     expect(titles(page)).to_have_text([text.headline(OTHER_MUST)])
+
+
+@pytest.mark.parametrize("viewport", [WIDE, NARROW])
+def test_an_audit_leads_from_its_decision_to_the_worst_example(show, viewport):
+    page = show(flawed_audit(), viewport=viewport)
+    assert is_uncovered(page.get_by_text("2 of 5 tools are safe to enable."))
+    expect(page.locator("#decision h3")).to_have_text(
+        ["Switch off 2 tools", "Not examined 1 tool", "Safe to enable 2 tools"]
+    )
+    page.locator("#run summary").focus()
+    for key in ("Tab", "Enter"):
+        page.keyboard.press(key)
+    assert address(page) == "#tool=remove_permission"
+    card = page.locator("#finding-list .card")
+    expect(card.locator("p").first).to_have_text("remove_permission with the permission .. deletes the file.")
+    expect(card.locator("pre").first).to_have_text(TRAVERSAL.params)
+    expect(card.locator("dd div", has_text="AUD-")).to_have_count(3)
+    assert is_uncovered(card.locator("h3"))
+    assert page.evaluate("document.documentElement.scrollWidth") <= viewport["width"]
+
+
+def test_a_warning_says_that_it_is_about_hardening(show):
+    card = show(flawed_audit()).locator("#finding-list .card.warned")
+    expect(card).to_contain_text("warning about hardening")
+    expect(card).to_contain_text("--strict makes it fail")
+
+
+def test_a_long_list_of_tools_opens(show):
+    page = show(audit_report("abcdefgh", {f"{tool}/param-v": [TRAVERSAL] for tool in "abcdefgh"}))
+    page.get_by_role("button", name="Show all 8 tools").press("Enter")
+    tools = page.locator("#finding-list dd").first.get_by_role("link")
+    expect(tools).to_have_text(list("abcdefgh"))
+    expect(tools.nth(6)).to_be_focused()
+
+
+def test_the_part_that_differs_is_marked(show):
+    page = show(flawed_audit())
+    expect(page.locator("#finding-list mark")).to_have_text(["/permissions/p1", ""])
+    expect(page.locator("#finding-list .expected")).to_have_text(TRAVERSAL.differences[0].expected)
+
+
+def test_a_filtered_run_has_its_extent_in_the_verdict(show):
+    page = show(audit_report("abc", keep=lambda name: name[0] == "a", tools=("a",)), "#check=audit/b/param-v")
+    expect(page.locator("h1")).to_have_text("Incomplete 1 of 3 tools")
+    expect(page.locator("#one-check")).to_contain_text("The run itself left out 5 checks.")
+
+
+@pytest.mark.parametrize(
+    ("requirement", "standing"),
+    [
+        ("AUD-07", "Broken in 2 checks."),
+        ("aud-11", "Held in 8 checks, and broken in none. 1 other check of it did not run."),
+        ("AUD-03", "Skipped: no token was in play."),
+        ("VAL-04", "Not examined: it is not among the checks of this kind of run."),
+    ],
+)
+def test_any_requirement_can_be_looked_up(show, requirement, standing):
+    page = show(replace(flawed_audit(), skipped_requirements={"AUD-03": "no token was in play"}))
+    page.get_by_role("searchbox").fill(requirement)
+    expect(page.locator("#scope .card")).to_contain_text(standing)
+
+
+def test_a_check_gives_its_gaps(show):
+    shown = show(flawed_audit(), "#check=audit/upload/param-v").locator("#one-check")
+    expect(shown).to_contain_text("upload/v: no call that has it was accepted")

@@ -1,14 +1,15 @@
 """Packs a report for script/data.js. Thousands of checks share a few texts, so each is stored once."""
 
 from collections.abc import Hashable
-from itertools import groupby
+from itertools import groupby, starmap
 
 from conformance.contract.requirements import REQUIREMENTS
 from conformance.core.escape import visible
 from conformance.core.findings import Finding
-from conformance.engine.groups import Occurrence, occurrences, rerun_command
+from conformance.core.jsonvalue import Difference
+from conformance.engine.groups import GroupKey, Occurrence, key_of_group, keyed_occurrences, rerun_command
 from conformance.engine.results import CheckResult, Report
-from conformance.reports import text
+from conformance.reports import extent, marking, text
 
 NO_TOOL = "(no tool)"
 _NO_FINDING = Finding("", "")
@@ -21,17 +22,18 @@ def page_data(report: Report) -> dict[str, object]:
         for place, results in groupby(report.results, _place)
     ]
     named = {name for result in report.results for name in result.requirements}
-    named |= {group.requirement for group in report.findings}
+    named |= {finding.requirement for result in report.results for finding in result.all_findings}
+    named |= report.skipped_requirements.keys()
     return {
         "requirements": [
-            [name, requirement.level, requirement.text]
-            for name, requirement in sorted(REQUIREMENTS.items())
-            if name in named
+            [name, REQUIREMENTS[name].level, REQUIREMENTS[name].text, status, visible(account), name in named]
+            for name, (status, account) in extent.standings(report).items()
         ],
         "groups": [
             [group.status, group.requirement, visible(group.cause), visible(group.example_id)]
             for group in report.findings
         ],
+        "filteredOut": report.filtered_out,
         "folders": folders,
         "shared": list(packer.shared),
     }
@@ -47,35 +49,48 @@ class _Packer:
         self.shared: dict[Hashable, int] = {}
         self._report = report
         self._groups = {
-            (group.status, group.requirement, group.cause): index
-            for index, group in enumerate(report.findings)
+            key_of_group(group.status, group.example): index for index, group in enumerate(report.findings)
         }
 
     def check(self, result: CheckResult) -> list[object]:
-        outcome = result.status, result.requirements, visible(result.reason), self._rerun(result, _NO_FINDING)
+        gaps = tuple((visible(gap.name), visible(gap.reason), gap.accepted) for gap in result.gaps)
+        rerun = self._rerun(result, _NO_FINDING)
+        outcome = result.status, result.requirements, visible(result.reason), rerun, gaps
         return [
             visible(result.id).rpartition("/")[2],
             self._index(outcome),
-            *map(self._finding, occurrences(result, self._report.selection.strict)),
+            *starmap(self._finding, keyed_occurrences(result, self._report.selection.strict)),
         ]
 
-    def _finding(self, seen: Occurrence) -> list[int]:
+    def _finding(self, key: GroupKey, seen: Occurrence) -> list[int]:
         finding = seen.finding
-        sides = ((each.where, each.expected, each.actual) for each in finding.differences)
+        about = finding.requirement, visible(finding.cause), visible(finding.consequence)
         return [
-            self._groups[seen.status, finding.requirement, finding.cause],
-            self._index(tuple(tuple(map(_lines, row)) for row in sides)),
+            self._groups[key],
+            self._index((*about, text.hardening_note(finding, seen.status), finding.severity)),
+            self._index(tuple(map(_row, finding.differences))),
             self._index(None if finding.params is None else _lines(finding.params)),
             self._index(self._rerun(seen.result, finding)),
             *(self._index(_lines(each)) for each in (text.detail_of(finding), finding.log, seen.reason)),
         ]
 
     def _rerun(self, result: CheckResult, finding: Finding) -> tuple[str, ...]:
-        """The command with the check's id cut out, which makes it the same for nearly all checks."""
+        """Gives the command with the check's id cut out, which makes it the same for nearly all checks."""
         return tuple(rerun_command(self._report, result.id, finding).split(visible(result.id)))
 
     def _index(self, value: Hashable) -> int:
         return self.shared.setdefault(value, len(self.shared))
+
+
+def _row(difference: Difference) -> tuple[str, ...]:
+    """Gives the place, and then the two sides. Marked sides come with the text that they share."""
+    parts = marking.marked(difference)
+    sides = (
+        (parts.expected, parts.actual, parts.before, parts.after)
+        if parts
+        else (difference.expected, difference.actual)
+    )
+    return tuple(map(_lines, (difference.where, *sides)))
 
 
 def _lines(content: str) -> str:

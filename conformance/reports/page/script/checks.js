@@ -1,6 +1,7 @@
-// Checks: the list, and the view of one.
+// Draws the list of checks, and the view of one.
 
 const FIRST_CHECKS = 100;
+const filteredOutWords = packed.filteredOut > 0 && ` The run itself left out ${plural(packed.filteredOut, "check")}.`;
 
 function checkRow({ check, findings, status }) {
   const causes = [...groupsOf(findings)].map((group) => element("div", prose(group.title)));
@@ -30,15 +31,19 @@ function checkAccount(check) {
     element(
       "dl",
       field("Tool", link({ tool: check.tool }, check.tool)),
-      check.reason && field("Not run because", prose(check.reason)),
+      check.reason && !check.gaps.length && field("Not run because", prose(check.reason)),
+      check.gaps.map(([name, reason, isAccepted]) =>
+        field("Not examined", element("code", name), ": ", prose(reason), isAccepted && " (accepted with --accept-gap)"),
+      ),
       field("Rerun", copyable(rerun)),
     ),
     check.findings.map((finding) => {
       const others = finding.group.size - 1;
       const note = others > 0 && element("span.muted", `also in ${plural(others, "other check")}`);
       const ownRerun = rerunCommand(check, finding);
-      const fields = [evidence(finding), ownRerun !== rerun && field("Rerun", copyable(ownRerun))];
-      return card(finding.group, EVERYTHING, note, element("dl", fields));
+      const symptom = finding.symptom !== finding.group.title && field("Symptom", prose(finding.symptom));
+      const fields = [symptom, evidence(finding), ownRerun !== rerun && field("Rerun", copyable(ownRerun))];
+      return card(finding, EVERYTHING, note, element("dl", fields));
     }),
     held.length > 0 &&
       Object.assign(element("details", element("summary", "Requirements that it checks"), element("dl", held)), {
@@ -54,6 +59,6 @@ function showCheck(id, overview) {
     byId("one-check"),
     element("p", Object.assign(link(overview, "← Back to the overview"), { id: "back" })),
     Object.assign(heading, { id: "check", tabIndex: -1 }),
-    check ? checkAccount(check) : element("p.empty", "This report has no check with that id."),
+    check ? checkAccount(check) : element("p.empty", "This report has no check with that id.", filteredOutWords),
   );
 }

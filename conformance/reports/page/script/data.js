@@ -3,7 +3,9 @@
 const WORST_FIRST = ["failed", "known-failure", "warned", "not-run", "passed"];
 const packed = JSON.parse(byId("data").textContent);
 
-const requirements = new Map(packed.requirements.map(([id, level, text]) => [id, { level, text }]));
+const requirements = new Map(
+  packed.requirements.map(([id, level, text, status, account, isInRun]) => [id, { id, level, text, status, account, isInRun }]),
+);
 
 const groups = packed.groups.map(([status, requirement, cause, exampleId]) => {
   const title = `${requirement}: ${cause}`;
@@ -11,16 +13,19 @@ const groups = packed.groups.map(([status, requirement, cause, exampleId]) => {
 });
 
 function unpackFinding([group, ...indexes]) {
-  const [differences, params, aroundId, detail, log, excuse] = indexes.map((index) => packed.shared[index]);
-  return { group: groups[group], differences, params, aroundId, detail, log, excuse };
+  const [about, differences, params, aroundId, detail, log, excuse] = indexes.map((index) => packed.shared[index]);
+  const [requirement, cause, consequence, hardening, gravity] = about;
+  const symptom = `${requirement}: ${cause}`;
+  const shown = { consequence, hardening, differences, params, detail, log, excuse };
+  return { group: groups[group], requirement, symptom, gravity, aroundId, ...shown };
 }
 
 const checks = packed.folders.flatMap(([folder, tool, rows]) =>
   rows.map(([name, outcome, ...findings]) => {
-    const [status, requirementIds, reason, aroundId] = packed.shared[outcome];
+    const [status, requirementIds, reason, aroundId, gaps] = packed.shared[outcome];
     const id = folder + name;
     const area = id.split("/")[0];
-    return { id, tool, area, status, requirementIds, reason, aroundId, findings: findings.map(unpackFinding) };
+    return { id, tool, area, status, requirementIds, reason, aroundId, gaps, findings: findings.map(unpackFinding) };
   }),
 );
 

@@ -14,13 +14,18 @@ function grouped(items, keyOf) {
   return found;
 }
 
-/** [status, count] for each status among the matches, the worst first. */
+/** Gives [status, count] for each status among the matches, the worst first. */
 function tally(matches) {
   const found = grouped(matches, (match) => match.status);
   return WORST_FIRST.filter((status) => found.has(status)).map((status) => [status, found.get(status).length]);
 }
 
 const tallyWords = (counts) => counts.map(([status, count]) => `${figure(count)} ${statusWords(status)}`).join(", ");
+
+/** Counts the checks that have a finding of this status, and are counted under a worse one. */
+function outranked(matches, status) {
+  return matches.filter((match) => match.status !== status && match.findings.some(({ group }) => group.status === status)).length;
+}
 
 /** `tool:NAME` and `area:NAME` match a whole name, and any other word a part of one. */
 function hasWord(check, word) {
@@ -30,7 +35,7 @@ function hasWord(check, word) {
   return check.words.includes(word);
 }
 
-/** The check with only those findings that the view asks about, and the status that they give it. */
+/** Gives the check with only those findings that the view asks about, and the status that they give it. */
 function matchOf(check, view, words) {
   if ((view.tool && check.tool !== view.tool) || (view.area && check.area !== view.area)) return null;
   const missing = words.filter((word) => !hasWord(check, word));
@@ -42,10 +47,10 @@ function matchOf(check, view, words) {
     return fits ? { check, findings: [], status: check.status } : null;
   }
   const findings = check.findings.filter(
-    ({ group }) =>
+    ({ group, requirement, symptom }) =>
       (!view.finding || group.title === view.finding) &&
-      (!view.requirement || group.requirement === view.requirement) &&
-      missing.every((word) => group.words.includes(word)),
+      (!view.requirement || requirement === view.requirement) &&
+      missing.every((word) => group.words.includes(word) || symptom.toLowerCase().includes(word)),
   );
   return findings.length ? { check, findings, status: worstOf(findings.map(({ group }) => group.status)) } : null;
 }
@@ -54,7 +59,7 @@ function select(view) {
   const words = view.words.toLowerCase().split(/\s+/).filter(Boolean);
   const all = checks.map((check) => matchOf(check, view, words)).filter(Boolean);
   const affected = new Map(groups.filter((group) => isShown(group, view)).map((group) => [group, []]));
-  for (const { check, findings } of all) for (const group of groupsOf(findings)) affected.get(group)?.push(check);
+  for (const match of all) for (const group of groupsOf(match.findings)) affected.get(group)?.push(match);
   return {
     withHidden: all,
     matches: all.filter((match) => isShown(match, view)),

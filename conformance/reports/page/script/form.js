@@ -1,9 +1,9 @@
-// The filter's controls, and the line that says what they chose.
+// Draws the filter's controls, and the line that says what they chose.
 
 const CHOICES = {
   tool: [...new Set(checks.map((check) => check.tool))].sort(),
   area: areas,
-  requirement: [...requirements.keys()],
+  requirement: [...requirements.keys()].filter((id) => requirements.get(id).isInRun),
 };
 
 const statusBoxes = statuses.map((value) => Object.assign(element("input"), { type: "checkbox", value }));
@@ -11,7 +11,7 @@ const statusBoxes = statuses.map((value) => Object.assign(element("input"), { ty
 for (const [key, names] of Object.entries(CHOICES)) for (const name of names) byId(key).add(new Option(name, name));
 fill(byId("statuses"), statusBoxes.map((box) => element(`label.badge.${box.value}`, box, element("span"))));
 
-/** The part of the view that a control sets. */
+/** Gives the part of the view that a control sets. */
 function choiceOf(control) {
   if (control.type !== "checkbox") return { [control.id]: control.value };
   return { hide: statusBoxes.flatMap((box) => (box.checked ? [] : box.value)).join(",") };
@@ -22,7 +22,9 @@ function showForm(view, withHidden) {
   for (const key of Object.keys(CHOICES)) byId(key).value = view[key];
   for (const box of statusBoxes) {
     box.checked = isShown({ status: box.value }, view);
-    box.nextSibling.textContent = tallyWords([[box.value, counts.get(box.value) ?? 0]]);
+    const worse = outranked(withHidden, box.value);
+    const words = tallyWords([[box.value, (counts.get(box.value) ?? 0) + worse]]);
+    box.nextSibling.textContent = worse ? `${words}, of which ${figure(worse)} also failed` : words;
   }
 }
 
@@ -36,10 +38,10 @@ function showScope(view, { matches, affected }) {
   fill(
     byId("scope"),
     chosen.length > 0 && element("p.row", removers),
-    view.requirement && element("p", requirementWords(view.requirement)),
+    requirementsAskedFor(view).map(requirementAccount),
     chosen.length > 0 && matches.length > 0 &&
       element("p.found", `${plural(matches.length, "check")} of ${figure(checks.length)}: ${tallyWords(tally(matches))}.`),
-    !matches.length && element("p.empty", nothing, chosen.length > 0 && [" ", link(EVERYTHING, "Show everything")]),
+    !matches.length && element("p.empty", nothing, view.words && filteredOutWords, chosen.length > 0 && [" ", link(EVERYTHING, "Show everything")]),
   );
   byId("findings").parentNode.hidden = !matches.length && !affected.length;
   for (const id of ["grid", "checks"]) byId(id).parentNode.hidden = !matches.length;

@@ -12,6 +12,7 @@ function draw(place) {
   const view = currentView();
   byId("overview").hidden = Boolean(view.check);
   byId("one-check").hidden = !view.check;
+  if (byId("decision")) byId("decision").hidden = Boolean(view.check);
   const subject = view.check || Object.values(view).filter(Boolean).join(", ");
   document.title = subject ? `${subject} · ${reportTitle}` : reportTitle;
   if (view.check) return showCheck(view.check, overview ?? EVERYTHING);
@@ -37,7 +38,7 @@ function moveToView() {
   else moveTo(byId("scope").hasChildNodes() ? "scope" : "findings");
 }
 
-const controls = () => [...document.querySelectorAll("main > :not([hidden]) :is(a, button, input, select)")];
+const controls = () => [...document.querySelectorAll(":is(header, main > :not([hidden])) :is(a, button, input, select)")];
 
 /** Notes where the reader is, for Back to return to. */
 function rememberPlace(control) {
@@ -110,4 +111,4 @@ addEventListener("popstate", ({ state: place }) => {
 byId("plain").remove();
 byId("run").open = matchMedia("(min-width: 60rem)").matches;
 draw(history.state);
-if (currentView().check || currentView().finding) moveToView();
+if (["check", "finding", "requirement"].some((key) => currentView()[key])) moveToView();

@@ -14,6 +14,12 @@ from reference_impl.guest.tools import TOOLS
 from reference_impl.host import Host, ToolError
 from reference_impl.plain_schema import plain_schema
 
+# Many clients show a model only a result's content, so the model is asked to look for itself.
+_ABOUT_OMISSIONS = (
+    "GitHub drops labels and assignees without an error when the token may not set them. "
+    "If a result lacks one that you asked for, tell the user."
+)
+
 
 def build_server(host: Host) -> Server[Any]:
     listing = [_describe(tool) for tool in TOOLS.values()]
@@ -29,7 +35,7 @@ def build_server(host: Host) -> Server[Any]:
         if catalog.find_tool(params.name) is None:
             raise MCPError(types.INVALID_PARAMS, catalog.describe_unknown(params.name))
         try:
-            output = await host.acall_text(params.name, params.arguments)
+            output, warnings = await host.arun(params.name, params.arguments)
         except ToolError as error:
             failure = {"kind": error.kind, "code": error.code, "message": error.message, **error.details()}
             if error.code == "approval_required":
@@ -39,12 +45,14 @@ def build_server(host: Host) -> Server[Any]:
             return types.CallToolResult(
                 content=[_text(json.dumps(failure))], structured_content=failure, is_error=True
             )
-        return types.CallToolResult(content=[_text(output)], is_error=False)
+        # The host profile allows a success one text block, which holds the output and nothing else.
+        meta = {"ghtools/warnings": list(warnings)} if warnings else None
+        return types.CallToolResult(content=[_text(output)], is_error=False, _meta=meta)
 
     return Server(
         "ghtools",
         version=VERSION,
-        instructions=guest.description(),
+        instructions=f"{guest.description()}\n\n{_ABOUT_OMISSIONS}",
         on_list_tools=list_tools,
         on_call_tool=call_tool,
     )

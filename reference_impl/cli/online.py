@@ -23,7 +23,7 @@ class _SayHandler(logging.Handler):
         say(f"ghtools: {record.getMessage()}")
 
 
-# A failure's message says the same as the host's log, so only a server shows the log.
+# A call prints its failure or its warnings itself, so only a server shows the host's log.
 _LOG = logging.getLogger("reference_impl.host")
 _LOG.addHandler(logging.NullHandler())
 
@@ -57,7 +57,11 @@ def call(options: Namespace) -> int:
     with _open_host(options, approve=approve) as host:
         try:
             if not options.dry_run:
-                print_json(host.call_text(options.tool, params))
+                result = host.run(options.tool, params)
+                print_json(result.output)
+                sys.stdout.flush()  # At a terminal, a warning must follow the output to be seen.
+                for warning in result.warnings:
+                    say(f"warning: {warning}")
             elif request := host.preview(options.tool, params):
                 print_json(json.dumps(request))
             else:

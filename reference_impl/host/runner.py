@@ -3,9 +3,10 @@
 import asyncio
 import functools
 import json
+import logging
 from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, Protocol, Self
+from typing import Any, NamedTuple, Protocol, Self
 
 import msgspec
 
@@ -22,11 +23,14 @@ from reference_impl.host.gate import Approvals, Approver, Origin, check_origin
 from reference_impl.host.hints import hinting
 from reference_impl.host.login import find_login
 from reference_impl.host.network import MAX_BODY_BYTES, Cancellation, Network
+from reference_impl.host.omissions import omissions
 from reference_impl.host.output import check_cap, within_cap
 from reference_impl.host.params import as_json, conform
 from reference_impl.host.reasons import explain
 
 Params = Mapping[str, Any]
+
+_log = logging.getLogger("reference_impl.host")
 
 MAX_ASYNC_CALLS = 64
 """At once. More wait their turn."""
@@ -44,6 +48,13 @@ class Executor(Protocol):
     """The part of a guest that a host needs."""
 
     def execute(self, params: str, context: str | None, http: Http) -> Outcome: ...
+
+
+class Result(NamedTuple):
+    """A tool's output as JSON text, and a sentence for each thing that the call asked for in vain."""
+
+    output: str
+    warnings: tuple[str, ...]
 
 
 class Host:
@@ -106,6 +117,10 @@ class Host:
 
     def call_text(self, tool: str, params: Params | None = None, *, origin: Origin = "loop_run") -> str:
         """The tool's output as JSON text, as the guest gave it. Raises `ToolError`."""
+        return self.run(tool, params, origin=origin).output
+
+    def run(self, tool: str, params: Params | None = None, *, origin: Origin = "loop_run") -> Result:
+        """Does what `call_text` does, and also gives the warnings."""
         return self._call(tool, params, origin, Cancellation())
 
     async def acall(self, tool: str, params: Params | None = None, *, origin: Origin = "loop_run") -> Any:
@@ -116,6 +131,10 @@ class Host:
         self, tool: str, params: Params | None = None, *, origin: Origin = "loop_run"
     ) -> str:
         """`call_text` for asyncio."""
+        return (await self.arun(tool, params, origin=origin)).output
+
+    async def arun(self, tool: str, params: Params | None = None, *, origin: Origin = "loop_run") -> Result:
+        """`run` for asyncio."""
         self._require_open()
         cancellation = Cancellation()
         try:
@@ -158,14 +177,18 @@ class Host:
                 return stand_in
             raise
 
-    def _call(self, name: str, params: Params | None, origin: Origin, cancellation: Cancellation) -> str:
+    def _call(self, name: str, params: Params | None, origin: Origin, cancellation: Cancellation) -> Result:
         check_origin(origin)
         tool = _find(name)
         with hinting(tool, params):
             checked = self._check(tool, params)
             self._approvals.check(tool, checked)
             http = self._http(tool.redirect_hosts, catalog.TOKEN_PREFIX, cancellation)
-            return within_cap(tool, self._execute(tool, checked, http), self._max_output_bytes)
+            output = self._execute(tool, checked, http)
+        warnings = tuple(omissions(tool, checked, output))
+        for warning in warnings:
+            _log.warning("%s: %s", tool.name, warning)
+        return Result(within_cap(tool, output, self._max_output_bytes), warnings)
 
     def _check(self, tool: Tool, params: Params | None) -> dict[str, Any]:
         given = {} if params is None else dict(params) if isinstance(params, Mapping) else params

@@ -22,6 +22,8 @@ def figures(component_file: Path | None) -> list[Figure]:
     whole = suite.certification_seconds()
     found = [
         Figure("certify_reference_seconds", whole, 10),
+        Figure("ten_more_tools_against_whole", suite.ten_more_tools_seconds() / whole, 4 / 3),
+        Figure("contract_check_seconds", suite.contract_check_seconds(), 2),
         Figure("rerun_share_of_whole", suite.rerun_seconds() / whole, 0.1),
         Figure("audit_50_tools_seconds", audit.audit_seconds(), 60),
         Figure("fuzz_inputs_a_second", suite.fuzzed_inputs_a_second(), 700, is_floor=True),

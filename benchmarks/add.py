@@ -13,6 +13,7 @@ from msgspec.structs import replace
 
 from conformance.authoring.comparison import Descriptions
 from conformance.authoring.entries import contract_file
+from conformance.authoring.mismatch import Mismatch
 from conformance.contract import Contract, Tool, built_in, load
 from conformance.core.errors import CannotRun
 from conformance.descriptions.rest import RestApi, pinned
@@ -20,6 +21,7 @@ from conformance.suites.guest import fixed_checks
 
 TARGET = 0.95
 _IN_ONE_FILE = 40
+_REASONS = {"deprecated": "GitHub has deprecated it", "body": "its body is no JSON object"}
 
 
 def api() -> RestApi:
@@ -43,18 +45,16 @@ def obstacles(ids: Sequence[str], folder: Path, areas: Sequence[str] = ()) -> di
 
 def _obstacle(contract: Contract, tool: Tool, areas: Sequence[str]) -> str | None:
     if mismatches := Descriptions().compare(tool).mismatches:
-        return _kind_of(mismatches[0].subject, mismatches[0].problem)
+        return _kind_of(min(mismatches, key=lambda each: each.subject not in _REASONS))
     alone = replace(contract, tools={tool.name: tool}, below=())
     checks = [check for check in fixed_checks(alone) if check.tool and (not areas or check.area in areas)]
     return None if sum(1 for check in checks for _ in check.cases()) else "it yields no case"
 
 
-def _kind_of(subject: str, problem: str) -> str:
-    if subject == "deprecated":
-        return "GitHub has deprecated it"
-    if "never sends" in problem:
+def _kind_of(mismatch: Mismatch) -> str:
+    if "never sends" in mismatch.problem:
         return "it requires a value that a contract file cannot state"
-    return "its body is no JSON object" if subject == "body" else problem
+    return _REASONS.get(mismatch.subject, mismatch.problem)
 
 
 def main() -> int:

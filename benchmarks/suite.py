@@ -4,9 +4,11 @@ import statistics
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 ROUNDS = 3
 FUZZED_INPUTS = 30_000
+_TEN_TOOLS = Path(__file__).with_name("ten_tools") / "contract.yaml"
 
 
 def _seconds(*arguments: str) -> float:
@@ -19,6 +21,16 @@ def _seconds(*arguments: str) -> float:
 
 def certification_seconds() -> float:
     return statistics.median(_seconds("certify") for _ in range(ROUNDS))
+
+
+def ten_more_tools_seconds() -> float:
+    """The fork runs inside the harness, as the reference does."""
+    fork = "--python=benchmarks.ten_tools.guest:guest", "--in-process", f"--contract={_TEN_TOOLS}"
+    return statistics.median(_seconds("certify", *fork) for _ in range(ROUNDS))
+
+
+def contract_check_seconds() -> float:
+    return statistics.median(_seconds("contract", "--check") for _ in range(ROUNDS))
 
 
 def rerun_seconds() -> float:

@@ -136,7 +136,7 @@ def request_mismatches(
     yield from value_mismatches(path, [operation.path_values], "path", in_url=True)
     yield from value_mismatches(query, [operation.query], "query", in_url=True)
     if body is None:
-        if entry.needs_body:
+        if entry.needs_body or isinstance(entry.body, str):
             yield Mismatch("body", path.place, f"`{operation}` needs a body, and the tool sends none.")
     elif operation.body:
         yield from value_mismatches(body, [operation.body], "body", in_url=False)

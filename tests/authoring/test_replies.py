@@ -1,9 +1,11 @@
 """A tool that a file adds gets its replies from GitHub's descriptions."""
 
 import json
+from pathlib import Path
 
 import pytest
 
+from benchmarks.ten_tools import guest as ten_tools
 from conformance.contract import load
 from conformance.core.jsonvalue import dump, parse
 from conformance.core.messages import Failure, Success
@@ -12,6 +14,7 @@ from conformance.pytest_plugin.transcripts import UNCHANGED, transcribe
 from conformance.suites.guest import fixed_checks
 from conformance.suites.recordings import recorded_checks
 from conformance.suites.recordings.pins import pins
+from tests.mutants.suite import findings_of
 from tests.recordings.cache import require_cached
 from tests.spec.write_index import published
 
@@ -53,6 +56,20 @@ def test_a_rest_tool_must_hand_on_every_field_and_variant(contract):
     labels = [item for page in outputs(contract, "replies/list_labels/described") for item in page]
     assert {None, ""} < {each["description"] for each in labels}
     assert {each["default"] for each in labels} == {True, False}
+
+
+@pytest.mark.parametrize(("tool", "field"), [("list_labels", "color"), ("list_discussions", "hasNextPage")])
+def test_a_guest_that_renames_a_field_is_caught(tool, field):
+    class Renaming:
+        def execute(self, params, context, http):
+            outcome = ten_tools.guest.execute(params, context, http)
+            return outcome | {"output": outcome["output"].replace(f'"{field}"', '"other"')}
+
+    fork = load([Path(ten_tools.__file__).with_name("contract.yaml")])
+    checks = [check for check in fixed_checks(fork) if check.id == f"calls/{tool}/smallest"]
+    assert list(findings_of(ten_tools.guest, checks)) == []
+    [(_, finding)] = findings_of(Renaming(), checks)
+    assert finding.differences[0].where.endswith(field)
 
 
 def test_a_map_keeps_its_entries(contract):

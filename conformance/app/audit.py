@@ -11,6 +11,7 @@ from pathlib import Path
 from conformance.app.arguments_file import check_names, read_examples
 from conformance.contract import Contract
 from conformance.core.errors import CannotRun, suggestion
+from conformance.core.secrets import TOKEN_VARIABLES
 from conformance.core.settings import Settings
 from conformance.engine.checks import Check
 from conformance.engine.selection import select
@@ -25,7 +26,6 @@ from conformance.targets.audited.package import PackageAuditSession
 from conformance.targets.audited.server import ServerSession
 from conformance.targets.audited.session import AuditSession, OfferedTool
 from conformance.targets.audited.target import AuditTarget
-from conformance.targets.command import command_digest
 from conformance.targets.mcp.launch import Launch
 from conformance.targets.package import PackageTarget
 
@@ -43,23 +43,23 @@ def prepare_audit(
 ) -> tuple[Target, list[Check]]:
     timeout, audience = settings.timeout or DEFAULT_TIMEOUT, host_patterns(settings.audience)
     start: Callable[..., AuditSession]
-    if settings.mcp:
-        launch = Launch.of(settings)
-        label, digest = launch.label, command_digest(launch.label)
+    if settings.names_a_server:
+        launch = Launch.of(settings, announce)
+        label, digest = launch.label, launch.digest()
         start = partial(ServerSession, launch, timeout, plausible)
-        if not audience and (contract.files or not settings.token_env):
+        if not audience and (contract.files or launch.token_variables == TOKEN_VARIABLES):
             own_api = [host_of(contract.api.origin)] if contract.files else []
             audience = host_patterns([*GITHUBS_OWN, *own_api])
     elif settings.package:
         label, digest = settings.package, PackageTarget(Path(settings.package), None, False, timeout).digest()
         start = partial(PackageAuditSession, Path(settings.package), timeout)
     else:
-        raise CannotRun("an audit needs --mcp COMMAND or --package DIR")
+        raise CannotRun("an audit needs --mcp COMMAND, --mcp-config FILE or --package DIR")
 
     seed = DEFAULT_SEED if settings.seed is None else settings.seed
     examples = read_examples(settings.arguments)
     with closing(start(audience)) as session:
-        audit = Audit([], examples, seed, settings.examples or DEFAULT_EXAMPLES, bool(settings.mcp))
+        audit = Audit([], examples, seed, settings.examples or DEFAULT_EXAMPLES, settings.names_a_server)
         _Explorer(audit, session, settings, announce).survey_the_tools()
         if isinstance(session, ServerSession):
             audit.sends_the_token, audience = session.has_sent_the_token, session.audience

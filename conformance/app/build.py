@@ -1,5 +1,6 @@
 """Builds the target that settings name. Its code is imported only when it is used."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from conformance.contract import Contract
@@ -10,7 +11,9 @@ from conformance.engine.target import Target
 REFERENCE = "reference_impl.guest:guest"
 
 
-def build_target(settings: Settings, contract: Contract) -> Target:
+def build_target(
+    settings: Settings, contract: Contract, announce: Callable[[str], None] = lambda line: None
+) -> Target:
     """With no target in the settings, the reference."""
     timeout = settings.call_timeout
     for file in filter(None, (settings.wasm, settings.digests)):
@@ -28,11 +31,11 @@ def build_target(settings: Settings, contract: Contract) -> Target:
 
         digests = Path(settings.digests) if settings.digests else None
         return PackageTarget(Path(settings.package), digests, settings.sandbox, timeout)
-    if settings.mcp:
+    if settings.names_a_server:
         from conformance.targets.mcp import McpTarget
         from conformance.targets.mcp.launch import Launch
 
-        return McpTarget(Launch.of(settings), timeout, contract)
+        return McpTarget(Launch.of(settings, announce), timeout, contract)
     from conformance.targets.python import PythonTarget
 
     return PythonTarget(settings.python or REFERENCE, settings.in_process or not settings.python, timeout)

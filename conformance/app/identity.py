@@ -1,6 +1,7 @@
 """Names a target for the reports: its digest, what that covers, and its file in the repository."""
 
 import sys
+from contextlib import chdir
 from pathlib import Path
 
 from conformance.core.settings import Settings
@@ -16,12 +17,12 @@ _PROJECT_FILES = ("pyproject.toml", "package.json", "go.mod", "Cargo.toml", "REA
 
 def target_info(target: Target, settings: Settings) -> TargetInfo:
     digest, program = target.digest(), _files_of_the_command(settings)
-    covers = _covered(settings, program)
+    covers = _covered(settings, program, target.facts().get("Fetched"))
     if settings.digest_of:
         named = files_in(map(Path, settings.digest_of))
         digest = digest_of(digest, named)
         covers += f", and {plural(len(named), 'file')} at {', '.join(settings.digest_of)}"
-    if settings.exec or settings.mcp:
+    if settings.exec or settings.names_a_server:
         covers += "; not its variables, secrets, runtime or installed dependencies"
         covers += "" if settings.digest_of else "; --digest-of adds files"
     source_file = _file_in_the_repository([*program.values(), *_main_files(settings)])
@@ -29,13 +30,16 @@ def target_info(target: Target, settings: Settings) -> TargetInfo:
 
 
 def _files_of_the_command(settings: Settings) -> dict[str, Path]:
-    if not (command := settings.exec or settings.mcp):
-        return {}
     from conformance.targets.command import split_command
     from conformance.targets.program import Program
     from conformance.targets.program_source import source_files
 
-    return source_files(Program(split_command(command)))
+    if settings.names_a_server:
+        from conformance.targets.mcp.launch import Launch
+
+        with chdir((launch := Launch.of(settings)).folder):
+            return source_files(Program(split_command(launch.label)))
+    return source_files(Program(split_command(settings.exec))) if settings.exec else {}
 
 
 def _main_files(settings: Settings) -> list[Path]:
@@ -61,8 +65,10 @@ def _file_in_the_repository(candidates: list[Path]) -> str:
     return ""
 
 
-def _covered(settings: Settings, program: dict[str, Path]) -> str:
-    if settings.exec or settings.mcp:
+def _covered(settings: Settings, program: dict[str, Path], fetched: str | None) -> str:
+    if fetched:
+        return f"the command's words and the package {fetched}"
+    if settings.exec or settings.names_a_server:
         names = [key.partition("/")[2] for key in program]
         if not names:
             return "the command's words alone, since no file of the program was found"

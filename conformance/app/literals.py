@@ -1,7 +1,7 @@
 """Reads an implementation's string literals from its files, without running them."""
 
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import chdir, suppress
 from pathlib import Path
 
 from conformance.app.build import REFERENCE
@@ -9,14 +9,19 @@ from conformance.core.errors import NotApplicable
 from conformance.core.settings import Settings
 from conformance.suites.literals import source, wasm
 from conformance.targets.command import split_command
+from conformance.targets.mcp.launch import Launch
 from conformance.targets.package.contents import Flaw, Package
 
 
 def _files_named_by(settings: Settings) -> list[Path]:
     if settings.wasm:
         return [Path(settings.wasm)]
-    if command := settings.exec or settings.mcp:
-        return source.files_of_command(split_command(command))
+    if settings.exec:
+        return source.files_of_command(split_command(settings.exec))
+    if settings.names_a_server:
+        launch = Launch.of(settings)
+        with chdir(launch.folder):
+            return [file.absolute() for file in source.files_of_command(launch.argv)]
     if settings.package:
         with suppress(Flaw, NotApplicable):  # the run says what is wrong with it
             return [Package(Path(settings.package)).component()]

@@ -39,6 +39,9 @@ _RERUN_SETTINGS = (
 )
 _AUDIT_SETTINGS = (
     "mcp",
+    "mcp_config",
+    "server",
+    "mcp_url",
     "package",
     "env",
     "token_env",
@@ -66,7 +69,7 @@ def make_plan(
 
         target, suite = prepare_audit(settings, contract, announce)
     else:
-        target, suite = build_target(settings, contract), build_suite(settings, contract, announce)
+        target, suite = build_target(settings, contract, announce), build_suite(settings, contract, announce)
     checks = _chosen(suite, settings, share)
     known = settings.known_failures
     tools = Counter(check.tool for check in suite if check.tool)
@@ -122,7 +125,7 @@ def build_suite(settings: Settings, contract: Contract, announce: Announce) -> l
         from conformance.suites.package import package_checks
 
         suite = package_checks(contract, suite, with_digests=bool(settings.digests)) + suite
-    if settings.mcp:
+    if settings.names_a_server:
         from conformance.suites.safety import host_checks
 
         # A case that is out of a host's reach stays in, to be counted as not run with the reason.

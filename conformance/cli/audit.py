@@ -16,6 +16,9 @@ def register(subparsers: Subparsers) -> None:
     )
     one = parser.add_mutually_exclusive_group()
     one.add_argument("--mcp", metavar="COMMAND", help="an MCP server with its own HTTP client")
+    one.add_argument(
+        "--mcp-config", metavar="FILE", help="a server that an MCP client's settings file starts"
+    )
     one.add_argument("--package", metavar="DIR", help="a package with a component")
     add = parser.add_argument
     add(
@@ -44,10 +47,12 @@ def register(subparsers: Subparsers) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    if arguments.mcp is None and arguments.package is None:
+    if arguments.mcp is None and arguments.mcp_config is None and arguments.package is None:
         from_file = options.file_settings(arguments) or Settings()
-        if not (from_file.mcp or from_file.package):
+        if not (from_file.names_a_server or from_file.package):
             other = next((name for name in TARGETS if getattr(from_file, name)), None)
             why = f"; the target in [tool.ghconform], `{other}`, is a guest, which has no schemas or hosts"
-            raise CannotRun(f"an audit needs --mcp COMMAND or --package DIR{why if other else ''}")
+            raise CannotRun(
+                f"an audit needs --mcp COMMAND, --mcp-config FILE or --package DIR{why if other else ''}"
+            )
     return certify.run(arguments)

@@ -29,7 +29,8 @@ def register(subparsers: Subparsers) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    from conformance.suites.recordings.archives import cache_folder, fetch, read_archive
+    from conformance.core.cache import cache_folder
+    from conformance.suites.recordings.archives import fetch, read_archive
     from conformance.suites.recordings.pins import pins, pins_of
 
     wanted = [*pins_of(arguments.sources or SOURCES).values()]

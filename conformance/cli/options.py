@@ -27,6 +27,7 @@ def add_target_options(parser: ArgumentParser) -> None:
     one.add_argument("--wasm", metavar="FILE", help="a WebAssembly component")
     one.add_argument("--package", metavar="DIR", help="a package, and the component that it names")
     one.add_argument("--mcp", metavar="COMMAND", help="a host: an MCP server with its own HTTP client")
+    one.add_argument("--mcp-config", metavar="FILE", help="a host that an MCP client's settings file starts")
     group.add_argument(
         "--in-process", action=BooleanOptionalAction, help="run --python inside the harness: fast, unguarded"
     )
@@ -49,6 +50,8 @@ def add_server_options(parser: ArgumentParser) -> None:
     add = parser.add_argument_group(
         "an MCP server", "It starts confined, with an empty environment."
     ).add_argument
+    add("--server", metavar="NAME", help="which server of --mcp-config, if it has several")
+    add("--mcp-url", metavar="URL", help="speak Streamable HTTP to it here, as in http://127.0.0.1:3000/mcp")
     add("--env", metavar="NAME[=VALUE]", action="append", help="give it this variable (repeatable)")
     add(
         "--token-env",

@@ -41,10 +41,11 @@ def read_document(
     syntax: str | None = None,
     version: int | None = None,
     max_bytes: int = MAX_DOCUMENT_BYTES,
+    parse: Callable[[bytes], Json] | None = None,
 ) -> T:
     """Reads a file as the type `kind`. `syntax` is a key of PARSERS, by default the file's suffix.
 
-    With `version`, the file's `version` key must be that number.
+    With `version`, the file's `version` key must be that number. `parse` reads a dialect of the syntax.
     """
     suffix = syntax or path.suffix.lower()
     if suffix not in PARSERS:
@@ -56,7 +57,7 @@ def read_document(
             data = file.read(min(path.stat().st_size, max_bytes) + 1 if path.is_file() else max_bytes + 1)
         if len(data) > max_bytes:
             raise CannotRun(f"{path}: the file is over the limit of {max_bytes >> 20} MiB")
-        content = PARSERS[suffix](data)
+        content = (parse or PARSERS[suffix])(data)
         if version is not None:
             _check_version(path, content, version)
         return msgspec.convert(content, kind)

@@ -5,7 +5,7 @@ import json
 import os
 import re
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from urllib.parse import quote
 
 from msgspec.structs import replace
@@ -43,6 +43,14 @@ _PLAIN_VALUE = re.compile(
 )
 """A short value, a list of words, a host or a path."""
 _RANDOM_TEXT = re.compile(r"(?=.*[0-9])(?=.*[A-Za-z])[A-Za-z0-9][\w+=-]{19,}")
+_FLAG_AND_VALUE = re.compile(r"^(?P<name>--[\w-]+)=(?P<value>.+)", re.DOTALL)
+_JSON_FIELD = re.compile(r'"(?P<name>[\w.-]+)"\s*:\s*"(?P<value>[^"]+)"')
+_SCHEME = re.compile(r"(?i)^(?:bearer|basic|token) +")
+_GENERATED_PIECE = re.compile(
+    r"(?=[A-Za-z0-9]{10})(?:[A-Za-z]+[0-9]+[A-Za-z]|[0-9]+[A-Za-z]+[0-9])|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-"
+    r"|(?=[A-Za-z]{20})(?:[a-z]{0,2}[A-Z]){6}"
+)
+"""A long word in which letters and digits, or capitals, alternate as in no name; or a UUID."""
 _REMEMBERED = 200
 _DISTINCT_LENGTH = 8
 """A shorter secret may be part of an ordinary word or number, where it gives nothing away."""
@@ -75,6 +83,50 @@ def secrets_in_command(command: str, token_variables: Iterable[str] = ()) -> dic
     return {value: word for value, word in found.items() if value[:1] not in ("", "$", "{")}
 
 
+def replace_secrets(name: str, text: str, stand_in: Callable[[str, str], str]) -> str:
+    """Puts `stand_in(its name, secret)` in the place of each secret in the value of a variable or flag.
+
+    The result is given to a server, so unlike `is_secret` this leaves alone what only may be one.
+    """
+    named = [(name, 0, len(text))]
+    for found in (
+        each for form in (_FLAG_AND_VALUE, _JSON_FIELD, _NAMED_VALUE) for each in form.finditer(text)
+    ):
+        label = next(filter(None, found.groups()))
+        quote = int(found["value"][0] in "\"'")
+        named.append((label, found.start("value") + quote, found.end("value") - quote))
+    places = [
+        (label, end - len(_SCHEME.sub("", text[start:end])), end)
+        for label, start, end in named
+        if names_a_secret(label) and is_secret(label, text[start:end])
+    ]
+    places += [("", *found.span(1)) for found in _PASSWORD_IN_A_URL.finditer(text)]
+    if not any(map(os.path.exists, text.split(os.pathsep))):
+        words = re.finditer(r"[\w+-]+", text)
+        places += [("", *each.span()) for each in words if _GENERATED_PIECE.search(each[0])]
+    places += [("", *found.span()) for found in _KNOWN_FORMS.finditer(text)]
+    pieces, done = [], 0
+    for label, start, end in sorted(places, key=lambda place: (place[1], -place[2])):
+        if start >= done:
+            pieces += [text[done:start], stand_in(label, text[start:end])]
+        done = max(done, end)
+    return "".join([*pieces, text[done:]])
+
+
+def is_github_token(value: str) -> bool:
+    return bool(re.fullmatch(_GITHUB_TOKEN, value))
+
+
+def made_up_like(secret: str) -> str:
+    """A value that passes a server's check of a key's form. It keeps a well-known prefix, and the length."""
+    if len(secret) < 20:
+        return "made0up0secret"
+    rest = re.sub(r"^[a-z]{2,7}[-_]", "", secret) if _KNOWN_FORMS.match(secret) else secret
+    return secret.removesuffix(rest) + "".join(
+        each if each == "-" else f"{at % 16:x}" for at, each in enumerate(rest)
+    )
+
+
 def public_command(command: str, token_variables: Iterable[str] = ()) -> str:
     """The command as reports show it. It can still be run, since TOKEN then becomes the made-up token."""
     return with_stand_ins(command, secrets_in_command(command, token_variables))
@@ -87,6 +139,7 @@ def without_secrets(settings: Settings) -> Settings:
         settings,
         env=tuple(name if is_secret(name, value) else name + sign + value for name, sign, value in pairs),
         mcp=settings.mcp and public_command(settings.mcp, settings.token_env or TOKEN_VARIABLES),
+        mcp_url=settings.mcp_url and public_command(settings.mcp_url),
         exec=settings.exec and public_command(settings.exec),
     )
 

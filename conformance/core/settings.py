@@ -12,23 +12,26 @@ from msgspec.structs import asdict, replace
 from conformance.core.documents import read_document
 from conformance.core.errors import CannotRun, suggestion
 
-TARGETS = ("python", "exec", "wasm", "package", "mcp")
+_SERVERS = ("mcp", "mcp_config")
+TARGETS = ("python", "exec", "wasm", "package", *_SERVERS)
 TARGET_OPTIONS = {
     "in_process": ("python",),
     "sandbox": ("wasm", "package"),
     "digests": ("package",),
-    "digest_of": ("python", "exec", "mcp"),
-    "env": ("mcp",),
-    "token_env": ("mcp",),
-    "mount": ("mcp",),
-    "unconfined": ("mcp",),
+    "digest_of": ("python", "exec", *_SERVERS),
+    "server": ("mcp_config",),
+    "mcp_url": _SERVERS,
+    "env": _SERVERS,
+    "token_env": _SERVERS,
+    "mount": _SERVERS,
+    "unconfined": _SERVERS,
 }
-_OTHER_OWNERS = {"sources": ("recorded",), "audit": ("mcp", "package")}
+_OTHER_OWNERS = {"sources": ("recorded",), "audit": (*_SERVERS, "package")}
 REPORTS = ("json", "junit", "markdown", "html", "sarif", "write_allow_list")
 MAX_JOBS = 256
 MAX_TIMEOUT = 86_400
 
-_PATHS = ("wasm", "package", "digests", "arguments", "known_failures", "save_cases", *REPORTS)
+_PATHS = ("wasm", "package", "mcp_config", "digests", "arguments", "known_failures", "save_cases", *REPORTS)
 _LISTS_OF_PATHS = ("cases", "contract", "digest_of", "mount")
 PATH_SETTINGS = (*_PATHS, *_LISTS_OF_PATHS)
 
@@ -45,6 +48,9 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True, rename="kebab"):
     wasm: Text | None = None
     package: Text | None = None
     mcp: Text | None = None
+    mcp_config: Text | None = None
+    server: Text | None = None
+    mcp_url: Text | None = None
     in_process: bool = False
     sandbox: bool = False
     digests: Text | None = None
@@ -86,7 +92,11 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True, rename="kebab"):
     @property
     def call_timeout(self) -> float:
         """A component gets the 60 seconds that IronClaw gives it."""
-        return self.timeout or (60.0 if self.wasm or self.package else 30.0 if self.mcp else 10.0)
+        return self.timeout or (60.0 if self.wasm or self.package else 30.0 if self.names_a_server else 10.0)
+
+    @property
+    def names_a_server(self) -> bool:
+        return bool(self.mcp or self.mcp_config)
 
     @property
     def names_a_target(self) -> bool:
@@ -154,10 +164,11 @@ def _checked(table: Mapping[str, Any], dashes: str) -> Settings:
     except msgspec.ValidationError as error:
         problem, _, place = str(error).partition(" - at `$.")
         raise CannotRun(f"{dashes}{place.rstrip('`')}: {problem}") from None
-    targets = [dashes + name for name in TARGETS if getattr(settings, name)]
+    targets = [dashes + key_of(name) for name in TARGETS if getattr(settings, name)]
     if len(targets) > 1:
         raise CannotRun(f"{' and '.join(targets)} each name a target; a run has one")
     for option, owners in (TARGET_OPTIONS | _OTHER_OWNERS).items():
         if getattr(settings, option) and not any(getattr(settings, owner) for owner in owners):
-            raise CannotRun(f"{dashes}{key_of(option)} needs {' or '.join(dashes + name for name in owners)}")
+            needed = " or ".join(dashes + key_of(name) for name in owners)
+            raise CannotRun(f"{dashes}{key_of(option)} needs {needed}")
     return settings

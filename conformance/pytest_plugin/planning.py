@@ -26,7 +26,8 @@ def plan_for(config: pytest.Config) -> Plan:
     if not settings.names_a_target:  # The reference would pass, and say nothing of this project.
         raise CannotRun(
             "name your implementation in [tool.ghconform] in pyproject.toml, or with --ghconform-python, "
-            "--ghconform-exec, --ghconform-wasm, --ghconform-package or --ghconform-mcp"
+            "--ghconform-exec, --ghconform-wasm, --ghconform-package, --ghconform-mcp or "
+            "--ghconform-mcp-config"
         )
     plan = make_plan(settings, lambda line: None, has_file=has_file)
     return replace(plan, run=replace(plan.run, command=(*_import_path(plan, config), *plan.run.command)))

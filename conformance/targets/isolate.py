@@ -6,7 +6,8 @@ A threaded process cannot change its user namespace, so the harness starts this 
     isolate.py CHANNEL ADDRESSES new PROGRAM ...    makes a network with only loopback, and becomes PROGRAM
 
 ADDRESSES is a list such as `tcp:127.0.0.1:3128,udp:127.0.0.1:53`. A socket is bound to each, and all are
-sent to the harness over the Unix socket with the descriptor CHANNEL.
+sent to the harness over the Unix socket with the descriptor CHANNEL. The address `client` gives a
+socket that is not bound, with which the harness can connect to a server in that network.
 """
 
 import ctypes
@@ -40,11 +41,14 @@ def _make_network() -> None:
 def _join_network(pid: str) -> None:
     network = os.open(f"/proc/{pid}/ns/net", os.O_RDONLY)
     owner = fcntl.ioctl(network, _GET_OWNING_NAMESPACE)
-    if _LIBC.setns(owner, _USER_NAMESPACE) != 0 or _LIBC.setns(network, _NETWORK_NAMESPACE) != 0:
+    is_ours = os.path.samestat(os.fstat(owner), Path("/proc/self/ns/user").stat())  # Root needs no new one.
+    if not (is_ours or _LIBC.setns(owner, _USER_NAMESPACE) == 0) or _LIBC.setns(network, _NETWORK_NAMESPACE):
         sys.exit(f"setns: {os.strerror(ctypes.get_errno())}")
 
 
 def _bound_socket(address: str) -> socket.socket:
+    if address == "client":
+        return socket.socket(socket.AF_INET6 if socket.has_dualstack_ipv6() else socket.AF_INET)
     protocol, host, port = address.split(":")
     bound = socket.socket(type=socket.SOCK_STREAM if protocol == "tcp" else socket.SOCK_DGRAM)
     if not host.startswith("127."):

@@ -5,15 +5,18 @@ import socket
 import subprocess
 import sys
 from collections.abc import Callable, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from conformance.core.errors import CannotRun
 from conformance.targets.process import LineProcess, cannot_start
 
 SHARE_VARIABLE = "GHCONFORM_SHARE_NETWORK"
 _SCRIPT = [sys.executable, "-I", "-S", str(Path(__file__).with_name("isolate.py"))]
+_SOCKETS_AT_ONCE = 128
+_COUNTER_BYTES = 1 << 14
 
 Start = Callable[..., LineProcess]
 """Starts a process, given its command and `pass_fds`."""
@@ -79,15 +82,80 @@ def _receive_sockets(channel: socket.socket, count: int) -> list[socket.socket] 
     return [socket.socket(fileno=each) for each in descriptors] if greeting else None
 
 
+class ClientSockets:
+    """Connects to the loopback ports of a process's private network."""
+
+    def __init__(self, pid: int) -> None:
+        self._pid = pid
+        self._spare: list[socket.socket] = []
+
+    def connect(self, host: str, port: int, seconds: float) -> socket.socket:
+        """`host` is an IP address. Raises OSError where nothing listens, and CannotRun after the exit."""
+        # A socket belongs to the network in which it was made. That takes a process, so it makes many.
+        self._spare = self._spare or listen_in_network_of(self._pid, ["client"] * _SOCKETS_AT_ONCE)
+        client = self._spare.pop()
+        try:
+            if client.family == socket.AF_INET6 and ":" not in host:
+                client.setsockopt(socket.IPPROTO_IPV6, socket.IPV6_V6ONLY, 0)
+                host = f"::ffff:{host}"
+            client.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            client.settimeout(seconds)
+            client.connect((host, port))
+        except OSError:
+            client.close()
+            raise
+        return client
+
+    def close(self) -> None:
+        while self._spare:
+            self._spare.pop().close()
+
+
+class Counts(NamedTuple):
+    unroutable: int = 0
+    """Attempts to reach an address outside, or a name server on loopback."""
+    refused: int = 0
+    """Connections to a loopback port on which nothing listens."""
+    accepted: int = 0
+    """Connections to a loopback port on which something does."""
+
+
+class Counters:
+    """Reads what the kernel counts in the private network of a process, even after the process has ended."""
+
+    def __init__(self, tables: Path) -> None:
+        """`tables` is the process's folder `/proc/PID/net`."""
+        self._files: list[int] = []
+        for name in ("snmp", "snmp6"):
+            with suppress(OSError):  # The system has no IPv6, or the process has ended already.
+                self._files.append(os.open(tables / name, os.O_RDONLY))
+
+    def read(self) -> Counts:
+        if not self._files:
+            return Counts()
+        ipv4, *ipv6 = (os.pread(file, _COUNTER_BYTES, 0) for file in self._files)
+        unroutable = _column(ipv4, b"OutNoRoutes") + _column(ipv4, b"NoPorts")
+        unroutable += sum(_row(table, name) for table in ipv6 for name in (b"Ip6OutNoRoutes", b"Udp6NoPorts"))
+        return Counts(unroutable, _column(ipv4, b"AttemptFails"), _column(ipv4, b"PassiveOpens"))
+
+    def close(self) -> None:
+        while self._files:
+            os.close(self._files.pop())
+
+
 def failed_ways_out(pid: int) -> int:
     """Counts the attempts, in the private network of a process, to reach an address where nothing is."""
-    try:
-        rows = [line.split() for line in Path(f"/proc/{pid}/net/snmp").read_text().splitlines()]
-    except OSError:
-        return 0
-    counters = (
-        pair
-        for names, values in zip(rows[::2], rows[1::2], strict=False)
-        for pair in zip(names, values, strict=False)
-    )
-    return sum(int(value) for name, value in counters if name in ("OutNoRoutes", "NoPorts"))
+    with closing(Counters(Path(f"/proc/{pid}/net"))) as counters:
+        return counters.read().unroutable
+
+
+def _column(table: bytes, name: bytes) -> int:
+    """In /proc/net/snmp, a line of names is followed by a line of their values."""
+    before, _, after = table.partition(name)
+    position = before.rpartition(b"\n")[2].count(b" ")
+    return int(after.split(b"\n", 2)[1].split()[position])
+
+
+def _row(table: bytes, name: bytes) -> int:
+    """In /proc/net/snmp6, each line has one name and its value."""
+    return int(table.partition(name)[2].split(None, 1)[0])

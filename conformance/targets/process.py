@@ -28,7 +28,8 @@ _EXIT_POLL_SECONDS: Final = 0.05
 # Its input ends when the harness dies, however that happens, even by SIGKILL.
 _WATCHDOG: Final = ("/bin/sh", "-c", 'read -r _; kill -s KILL -- "-$0"')
 
-Stream = Literal["stdout", "stderr"]
+Stream = Literal["stdout", "stderr", "stdout as a log", "response"]
+"""The last two are those of a child whose messages travel over a connection."""
 
 
 class Deadline:
@@ -113,14 +114,25 @@ class LineProcess:
                 raise self._gone("closes its standard input") from None
 
     def receive(self, deadline: Deadline) -> dict[str, Json]:
-        while True:
-            line = self._next_line(deadline)
-            try:
-                message = self._decode(line)
-            except ImplementationFault as error:
-                raise self._undecodable(line, error) from None
-            if message is not None:
-                return message
+        while (message := self.decoded(self._next_line(deadline))) is None:
+            pass
+        return message
+
+    def decoded(self, line: bytearray) -> dict[str, Json] | None:
+        try:
+            return self._decode(line)
+        except ImplementationFault as error:
+            raise self._undecodable(line, error) from None
+
+    def take_stdout_as_a_log(self) -> None:
+        """For a child whose messages travel another way. Pass those to `overhear` and `decoded`."""
+        self._open = {
+            each: "stdout as a log" if stream == "stdout" else stream for each, stream in self._open.items()
+        }
+
+    def overhear(self, stream: Stream, chunk: bytes) -> None:
+        if self._on_output:
+            self._on_output(stream, chunk)
 
     def unread(self, seconds: float = 0) -> bytes:
         """What it has written and `receive` has not yet given out. This waits `seconds` at most."""
@@ -132,12 +144,13 @@ class LineProcess:
         self.kill()
         return ImplementationFault(cause, detail, self.log)
 
-    def close(self) -> None:
+    def close(self, *, reads_its_input: bool = True) -> None:
         """Shuts it down as MCP asks: it closes the input, then sends SIGTERM, and at last SIGKILL."""
         try:
             if not self._ended:
                 self._input.close()
-                self._await_exit()
+                if reads_its_input:
+                    self._await_exit()
                 if self.exit_status is None:
                     self._terminate()
         finally:
@@ -258,8 +271,7 @@ class LineProcess:
         else:
             self._logged += len(chunk)
             self._log_tail = (self._log_tail + chunk)[-_UNCUT_BYTES:]
-        if self._on_output:
-            self._on_output(stream, chunk)
+        self.overhear(stream, chunk)
 
     def _drain(self) -> None:
         """Reads what the pipes still hold. It is bounded, for a writer may have left the group."""

@@ -1,7 +1,6 @@
 """RUN-03: a guest's own use of the network is a finding, and harmless use of sockets is none."""
 
 import json
-import os
 import shlex
 import socket
 import sys
@@ -15,7 +14,7 @@ from conformance.core.errors import CannotRun
 from conformance.suites.cases.description import DescriptionCheck
 from conformance.targets.command import ExecTarget
 from conformance.targets.connection_watch import ConnectionWatch
-from conformance.targets.network import SHARE_VARIABLE, why_shared
+from conformance.targets.network import SHARE_VARIABLE, Counters, why_shared
 from conformance.targets.python import PythonTarget
 from conformance.targets.socket_guard import GUARD
 from tests.adapters.support import ROOT
@@ -103,7 +102,7 @@ def test_an_address_without_a_route_is_an_attempt(tmp_path, ipv4, ipv6, is_an_at
     )
     (tmp_path / "snmp6").write_text(f"Ip6InNoRoutes \t7\nIp6OutNoRoutes \t{ipv6}\nUdp6NoPorts \t0\n")
     with closing(ConnectionWatch(["true"], None, False, 100)) as watch, closing(watch.process):
-        watch._counter_files = [os.open(tmp_path / name, os.O_RDONLY) for name in ("snmp", "snmp6")]
+        watch._counters = Counters(tmp_path)
         assert bool(watch.take_attempt()) == is_an_attempt
         assert watch.take_attempt() is None
 

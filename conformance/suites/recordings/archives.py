@@ -2,26 +2,18 @@
 
 import hashlib
 import io
-import os
 import re
 import tarfile
 from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 
 from filelock import FileLock, Timeout
-from platformdirs import user_cache_path
 
+from conformance.core.cache import CACHE_VARIABLE, cache_folder
 from conformance.core.documents import write_atomically
 from conformance.core.errors import CannotRun
 from conformance.suites.recordings.download import download, require_clients
 from conformance.suites.recordings.pins import Pin, pins
-
-CACHE_VARIABLE = "GHCONFORM_CACHE"
-
-
-def cache_folder() -> Path:
-    chosen = os.environ.get(CACHE_VARIABLE)
-    return Path(chosen).expanduser() if chosen else user_cache_path("ghconform", appauthor=False)
 
 
 def fetch(wanted: Collection[Pin], announce: Callable[[str], None]) -> None:

@@ -6,9 +6,10 @@ import shutil
 import socket
 import subprocess
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
 from functools import cache
+from itertools import product
 from pathlib import Path
 
 from conformance.core.errors import CannotRun
@@ -68,10 +69,11 @@ def start_confined(
     scratch: Scratch,
     readable: Sequence[Path],
     ca_file: Path,
+    hidden: Sequence[Path] = (),
 ) -> tuple[LineProcess, int, list[socket.socket]]:
     """Returns the process, the id of the first process inside, and a socket for each of the addresses."""
     command = [shutil.which("bwrap") or "bwrap", *_NAMESPACES, "--cap-drop", "ALL"]
-    command += [*_system(scratch, ca_file), *_view_of_files(scratch, readable)]
+    command += [*_system(scratch, ca_file), *_view_of_files(scratch, readable, hidden)]
     with ExitStack() as unless_started:
         ours, theirs = socket.socketpair()
         with closing(ours), ours.makefile("rb") as reader:
@@ -94,6 +96,25 @@ def start_confined(
                 raise CannotRun(f"cannot confine the server: {process.log.strip() or error}") from None
         unless_started.pop_all()
     return process, pid, sockets
+
+
+def run_confined(
+    argv: Sequence[str], variables: Mapping[str, str], readable: Sequence[Path], folder: Path, seconds: float
+) -> subprocess.CompletedProcess[bytes]:
+    """Runs a command to its end with no network at all. It can change `folder`, and nothing else."""
+    with closing(Scratch()) as scratch:
+        (no_authority := scratch.root / "empty").touch()
+        command = [shutil.which("bwrap") or "bwrap", *_NAMESPACES, "--cap-drop", "ALL"]
+        command += ["--die-with-parent", "--new-session", *_system(scratch, no_authority)]
+        covered = list(map(Path, _SYSTEM))
+        for path in sorted(readable):
+            if not any(map(path.is_relative_to, covered)):
+                command += ["--ro-bind", str(path), str(path)]
+                covered.append(path)
+        command += ["--bind", str(folder), str(folder), "--chdir", str(folder), "--", *argv]
+        return subprocess.run(
+            command, env={**variables, "HOME": HOME}, input=b"", capture_output=True, timeout=seconds
+        )
 
 
 def _system(scratch: Scratch, ca_file: Path) -> Iterator[str]:
@@ -121,8 +142,8 @@ def _system(scratch: Scratch, ca_file: Path) -> Iterator[str]:
     yield from ("--bind", str(scratch.tmp), "/tmp", "--bind", str(scratch.home), HOME)
 
 
-def _view_of_files(scratch: Scratch, readable: Sequence[Path]) -> list[str]:
-    """Returns the options that show `readable` and the working folder, each at its usual path."""
+def _view_of_files(scratch: Scratch, readable: Sequence[Path], hidden: Sequence[Path]) -> list[str]:
+    """Returns the options that show `readable` and the working folder, in which `hidden` files are empty."""
     here = Path.cwd()
     mounts: dict[Path, list[str]] = {}
     covered = [*map(Path, _SYSTEM), *([] if is_shared_folder(here) else [here])]
@@ -140,6 +161,14 @@ def _view_of_files(scratch: Scratch, readable: Sequence[Path]) -> list[str]:
         for entry in scratch.copy_working_folder(here):
             is_link = entry.is_symlink()
             mounts[entry] = ["--symlink" if is_link else "--ro-bind", str(entry.resolve()), str(entry)]
+    (empty := scratch.root / "empty").touch()
+    for shown, file in product([*covered, *mounts], hidden):  # A link may give a file a second path.
+        if file.is_relative_to(real := shown.resolve()) and mounts.get(shown, [""])[0] not in (
+            "--dir",
+            "--symlink",
+        ):
+            path = shown / file.relative_to(real)
+            mounts[path] = ["--ro-bind", str(empty), str(path)]
     return [*(word for path in sorted(mounts) for word in mounts[path]), "--chdir", str(here)]
 
 

@@ -1,4 +1,4 @@
-"""As much of an MCP client as it takes to call tools over stdio, and the mapping of results to outcomes."""
+"""As much of an MCP client as it takes to call tools, and the mapping of results to outcomes."""
 
 from collections.abc import Callable
 from itertools import count

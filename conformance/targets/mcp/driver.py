@@ -160,10 +160,11 @@ class Driver:
         log, launch = self.server.log, self.server.launch
         self.server.stop()
         way = "reach its API by name or through HTTPS_PROXY" if launch.is_confined else "honour HTTPS_PROXY"
+        variable = next(iter(launch.token_variables), "its settings")
         detail = (
             f"A call ended as {describe(call.outcome)}, and the proxy saw no request, so no further call was "
             f"made. The implementation must {way}, trust the CA in SSL_CERT_FILE or NODE_EXTRA_CA_CERTS, and "
-            f"take its token from {launch.token_variables[0]} (--token-env names another variable)."
+            f"take its token from {variable} (--token-env names another variable)."
         )
         self.halt = HostFault(req.USES_PROXY, cause, detail, log)
         return self.halt

@@ -49,9 +49,9 @@ def users_variables(flags: Iterable[str], token_variables: Iterable[str]) -> dic
     return variables
 
 
-def secrets_in_dotenv_files() -> Iterator[str]:
+def secrets_in_dotenv_files(folder: Path) -> Iterator[str]:
     """Many servers load these files from the working folder, and may then log what they hold."""
-    for file in filter(Path.is_file, Path().glob(".env*")):
+    for file in filter(Path.is_file, folder.glob(".env*")):
         with suppress(OSError):
             for name, value in re.findall(
                 r"(\w+)[ \t]*=[ \t]*[\"']?([^\s\"']+)", os.fsdecode(file.read_bytes())

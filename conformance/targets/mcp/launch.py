@@ -1,14 +1,16 @@
 """How an MCP server is started: its command, environment and confinement, as the user's settings ask."""
 
 import os
+import shlex
 import shutil
 import socket
-from collections.abc import Iterable
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack, chdir
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
+from urllib.parse import SplitResult, urlsplit
 
 from conformance.core.errors import CannotRun
 from conformance.core.secrets import (
@@ -22,13 +24,18 @@ from conformance.core.secrets import (
 from conformance.core.settings import Settings
 from conformance.providers.listener import EVERY_HOST
 from conformance.providers.proxy import Proxy
-from conformance.targets.command import split_command
+from conformance.targets.command import command_digest, split_command
 from conformance.targets.confinement import bubblewrap
 from conformance.targets.confinement.program import files_of_program
 from conformance.targets.confinement.scratch import Scratch
-from conformance.targets.mcp import environment
+from conformance.targets.digest import digest_of
+from conformance.targets.mcp import elsewhere, environment
+from conformance.targets.mcp.packages import FetchedPackage, fetch_for
 from conformance.targets.network import Start, start_isolated, why_shared
 from conformance.targets.process import LineProcess, cannot_start
+
+if TYPE_CHECKING:
+    from conformance.targets.mcp.client_config import ConfiguredServer
 
 _USUAL_PORTS = (80, 443, 8443, 8444)
 """A server that ignores the proxy variables is heard on these. Redirects lead to the last two."""
@@ -43,6 +50,8 @@ class ServerProcess:
     """A process in the server's own network."""
     scratch: Scratch
     cleanup: ExitStack
+    url: SplitResult
+    token: str | None
 
 
 @dataclass(frozen=True)
@@ -53,14 +62,30 @@ class Launch:
     token_variables: tuple[str, ...] = TOKEN_VARIABLES
     mounts: tuple[Path, ...] = ()
     why_unconfined: str = ""
-    transport: str = "stdio"
+    url: SplitResult = field(default=urlsplit(""))
+    """Where it listens. With none, it reads its standard input."""
+    folder: Path = field(default_factory=Path.cwd)
+    configured: "ConfiguredServer | None" = field(default=None, repr=False)
+    package: FetchedPackage | None = None
 
     @classmethod
-    def of(cls, settings: Settings) -> Self:
+    def of(cls, settings: Settings, announce: Callable[[str], None] = lambda line: None) -> Self:
         """An audit meets code that nobody has vouched for, so it alone insists on confinement."""
-        assert settings.mcp
         environment.check_token_variables(settings.token_env)
         token_variables = settings.token_env or TOKEN_VARIABLES
+        variables = environment.users_variables(settings.env, token_variables)
+        command, folder, configured = settings.mcp or "", Path.cwd(), None
+        if settings.mcp_config:
+            from conformance.targets.mcp.client_config import read_server
+
+            configured = read_server(
+                Path(settings.mcp_config), settings.server, variables, settings.token_env
+            )
+            command, folder = shlex.join(configured.words), configured.folder
+            variables, token_variables = configured.variables | variables, configured.token_variables
+        with chdir(folder):
+            elsewhere.check_command(words := _words_of(command, token_variables))
+        url = elsewhere.private_url(settings.mcp_url, _USUAL_PORTS) if settings.mcp_url else urlsplit("")
         why_unconfined = "--unconfined was given" if settings.unconfined else bubblewrap.why_unavailable()
         if why_unconfined and settings.audit and not settings.unconfined:
             raise CannotRun(
@@ -70,12 +95,21 @@ class Launch:
         if missing := next((path for path in settings.mount if not Path(path).exists()), None):
             raise CannotRun(f"--mount: there is no file or folder {missing}")
         mounts = (each for path in settings.mount for each in (os.path.abspath(path), os.path.realpath(path)))  # noqa: PTH100
-        variables = environment.users_variables(settings.env, token_variables)
-        return cls(settings.mcp, variables, token_variables, tuple(map(Path, mounts)), why_unconfined)
+        shown = tuple(map(Path, mounts))
+        with chdir(folder):
+            package = fetch_for(words, announce)
+        return cls(
+            command, variables, token_variables, shown, why_unconfined, url, folder, configured, package
+        )
 
     @property
     def label(self) -> str:
         return public_command(self.command, self.token_variables)
+
+    def digest(self) -> str:
+        with chdir(self.folder):
+            digest = command_digest(self.label)
+        return digest_of(f"{digest} {self.package.digest}", {}) if self.package else digest
 
     @property
     def is_confined(self) -> bool:
@@ -88,32 +122,42 @@ class Launch:
     def facts(self) -> dict[str, str]:
         network = f"the machine's own, not loopback only: {why_shared()}"
         confinement = f"no, because {self.why_unconfined}; the server had your rights on files"
-        return {
+        facts = {
             "Confined": "by bubblewrap" if self.is_confined else confinement,
             "Network": "loopback only" if self.has_private_network else network,
         }
+        facts |= {"Fetched": self.package.release} if self.package else {}
+        facts |= {"Address": public_command(self.url.geturl())} if self.url.scheme else {}
+        return facts | (self.configured.facts() if self.configured else {})
 
     def secrets(self) -> list[str]:
         """The user's real secrets that the server may learn from this launch."""
         added = (value for name, value in self.variables.items() if is_secret(name, value))
-        return [*added, *self._typed_secrets, *environment.secrets_in_dotenv_files()]
+        typed = secrets_in_command(f"{self.command} {self.url.geturl()}", self.token_variables)
+        replaced = self.configured.real_secrets if self.configured else ()
+        return [*added, *typed, *replaced, *environment.secrets_in_dotenv_files(self.folder)]
 
     def start(
         self, start: Start, proxy: Proxy, token: str | None, ports: Iterable[int] = ()
     ) -> ServerProcess:
         """Starts the server behind the proxy. With no `token`, the token's variables are not set."""
-        argv = [word.replace(TOKEN, token or "") for word in self._argv]
-        variables = environment.with_proxy(self._variables, proxy, self.is_confined)
+        argv = [word.replace(TOKEN, token or "") for word in self.argv]
+        variables = {name: value.replace(TOKEN, token or "") for name, value in self._variables.items()}
+        if self.package:
+            variables["PATH"] = os.pathsep.join(
+                [str(self.package.programs), variables.get("PATH", os.defpath)]
+            )
+        variables = environment.with_proxy(variables, proxy, self.is_confined)
         variables |= {} if token is None else dict.fromkeys(self.token_variables, token)
         addresses = [f"tcp:127.0.0.1:{proxy.port}"]
-        with ExitStack() as cleanup:
+        with chdir(self.folder), ExitStack() as cleanup:
             cleanup.callback((scratch := Scratch()).close)
             if self.is_confined:
                 addresses += ["udp:127.0.0.1:53", *(f"tcp:{EVERY_HOST}:{n}" for n in {*_USUAL_PORTS, *ports})]
                 start = partial(start, env=variables | {"HOME": bubblewrap.HOME})
                 readable = [*self._program, *self.mounts, proxy.ca_file.parent]
                 process, pid, sockets = bubblewrap.start_confined(
-                    start, argv, addresses, scratch, readable, proxy.ca_file
+                    start, argv, addresses, scratch, readable, proxy.ca_file, self._hidden
                 )
             else:
                 start = partial(
@@ -123,17 +167,18 @@ class Launch:
                 pid = process.pid
             cleanup.callback(proxy.listen_also(sockets).close)
             cleanup.callback(process.kill)
-            return ServerProcess(process, pid, scratch, cleanup.pop_all())
+            return ServerProcess(process, pid, scratch, cleanup.pop_all(), self.url, token)
 
     def explain_failed_start(self, log: str) -> str:
         """Advice for a server that did not start. A mistyped script is the user's slip, and raises."""
-        for word in self._argv[1:2]:
-            script = Path(word)
+        for word in self.argv[1:2]:
+            script = self.folder / word
             if script.suffix and word[0] != "-" and script.name in log and not script.exists():
-                raise CannotRun(f"cannot start {self._argv[0]!r}: there is no file {word!r} in {Path.cwd()}")
+                raise CannotRun(f"cannot start {self.argv[0]!r}: there is no file {word!r} in {self.folder}")
         advice = ["Its environment starts empty: --env NAME adds a variable, and --token-env NAME the token."]
         advice += ["It reads only its program and this folder: --mount PATH shows more."] * self.is_confined
         advice += ["It has no network, so install first what it would download."] * self.has_private_network
+        advice += ["If it speaks HTTP, --mcp-url URL says where it listens."] * (not self.url.scheme)
         return " ".join(advice)
 
     def _start_unconfined(
@@ -143,6 +188,10 @@ class Launch:
         for entry in scratch.copy_working_folder(here):
             if entry.name in ("node_modules", ".venv", "venv"):
                 (scratch.work / entry.name).symlink_to(entry)
+        for file in self._hidden:
+            if file.is_relative_to(here) and (copy := scratch.work / file.relative_to(here)).is_file():
+                copy.unlink()
+                copy.touch()
         # A file that the command names, and that has no copy, is used where it is.
         argv = [
             str(here / word) if os.path.isfile(word) and not (scratch.work / word).exists() else word  # noqa: PTH113
@@ -151,24 +200,37 @@ class Launch:
         start = partial(start, cwd=scratch.work)
         return start_isolated(start, argv, addresses) if self.has_private_network else (start(argv), [])
 
-    @cached_property
-    def _typed_secrets(self) -> dict[str, str]:
-        return secrets_in_command(self.command, self.token_variables)
+    @property
+    def _hidden(self) -> tuple[Path, ...]:
+        return self.configured.files_with_secrets if self.configured else ()
 
     @cached_property
     def _variables(self) -> dict[str, str]:
         return environment.runtime_variables() | self.variables
 
     @cached_property
-    def _argv(self) -> list[str]:
-        """The command's words, in which TOKEN has taken the place of any real token."""
-        tokens = {value: word for value, word in self._typed_secrets.items() if word == TOKEN}
-        argv = split_command(with_stand_ins(self.command, tokens))
-        if not shutil.which(argv[0], path=self._variables.get("PATH", os.defpath)):
-            reason = "Permission denied" if os.path.exists(argv[0]) else "No such file or directory"  # noqa: PTH110
-            raise cannot_start(split_command(self.label)[0], reason)
+    def argv(self) -> list[str]:
+        if self.package:
+            return list(self.package.argv)
+        argv = _words_of(self.command, self.token_variables)
+        with chdir(self.folder):
+            if not shutil.which(argv[0], path=self._variables.get("PATH", os.defpath)):
+                reason = "Permission denied" if os.path.exists(argv[0]) else "No such file or directory"  # noqa: PTH110
+                raise cannot_start(split_command(self.label)[0], reason)
         return argv
 
     @cached_property
     def _program(self) -> list[Path]:
-        return files_of_program(self._argv, self._variables)
+        if not self.package:
+            return files_of_program(self.argv, self._variables)
+        # The links and path files of a stranger's package must not choose what it may read.
+        words = [self.package.runtime, *_words_of(self.command, self.token_variables)[1:]]
+        return [self.package.folder, *files_of_program(words, self._variables)]
+
+
+def _words_of(command: str, token_variables: Iterable[str]) -> list[str]:
+    """The command's words, in which TOKEN has taken the place of any real token."""
+    typed = secrets_in_command(command, token_variables)
+    return split_command(
+        with_stand_ins(command, {value: word for value, word in typed.items() if word == TOKEN})
+    )

@@ -17,7 +17,7 @@ from conformance.targets.framing import Decoder, decode_line
 from conformance.targets.mcp.client import McpClient
 from conformance.targets.mcp.launch import Launch, ServerProcess
 from conformance.targets.mcp.redaction import Redactor
-from conformance.targets.mcp.transports import TRANSPORTS
+from conformance.targets.mcp.transports import transport_for
 from conformance.targets.mcp.watch import TokenWatch
 from conformance.targets.network import failed_ways_out
 from conformance.targets.process import Deadline, LineProcess
@@ -50,6 +50,7 @@ class McpServer:
         ports: Iterable[int] = (),
     ) -> None:
         """`between_calls` answers what the server asks on its own, as when it starts."""
+        self._connect = transport_for(launch.url.scheme)
         self.launch = launch
         self.watch = watch
         self.token: str | None = watch.canary.token
@@ -82,7 +83,7 @@ class McpServer:
                 redact=self.redactor.log,
             )
             self._started = self.launch.start(start, self.proxy, self.token, self._ports)
-            transport = TRANSPORTS[self.launch.transport](self._started)
+            transport = self._connect(self._started)
             self._client = McpClient(transport, Deadline(max(self._timeout, START_SECONDS)))
             self._started.process.unread()
         return self._client
@@ -149,10 +150,10 @@ class McpServer:
 
     def stop(self) -> None:
         """Lets the process exit by itself, so that the watch sees what it had buffered."""
-        started, self._started, self._client = self._started, None, None
+        started, client, self._started, self._client = self._started, self._client, None, None
         if started:
             with started.cleanup:
-                started.process.close()
+                (client.transport if client else started.process).close()
                 self.watch.files(started.scratch)
 
     def close(self) -> None:

@@ -9,7 +9,6 @@ from conformance.contract.requirements import guest, host
 from conformance.core.errors import ImplementationFault
 from conformance.engine.session import Session
 from conformance.engine.target import Target
-from conformance.targets.command import command_digest
 from conformance.targets.mcp.driver import Driver
 from conformance.targets.mcp.launch import Launch
 from conformance.targets.mcp.session import HostSession
@@ -49,7 +48,7 @@ class McpTarget(Target):
         return self.launch.label
 
     def digest(self) -> str:
-        return command_digest(self.label)
+        return self.launch.digest()
 
     def open(self) -> Session:
         with ExitStack() as unless_started:

@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from typing import Protocol
 
-from conformance.core.errors import ImplementationFault
+from conformance.core.errors import CannotRun, ImplementationFault
 from conformance.core.jsonvalue import Json
 from conformance.targets.mcp.launch import ServerProcess
+from conformance.targets.mcp.streamable_http import StreamableHttp
 from conformance.targets.process import Deadline
 
 
@@ -24,6 +25,9 @@ class Transport(Protocol):
 
     def fault(self, cause: str, detail: str = "") -> ImplementationFault:
         """Ends the server, and returns the error to raise."""
+
+    def close(self) -> None:
+        """Ends the server in the way that lets it finish its work."""
 
 
 class Stdio:
@@ -48,5 +52,16 @@ class Stdio:
     def fault(self, cause: str, detail: str = "") -> ImplementationFault:
         return self._process.fault(cause, detail)
 
+    def close(self) -> None:
+        self._process.close()
 
-TRANSPORTS: dict[str, Callable[[ServerProcess], Transport]] = {"stdio": Stdio}
+
+TRANSPORTS: dict[str, Callable[[ServerProcess], Transport]] = {"": Stdio, "http": StreamableHttp}
+"""Each is known by the scheme of `--mcp-url`."""
+
+
+def transport_for(scheme: str) -> Callable[[ServerProcess], Transport]:
+    if scheme not in TRANSPORTS:
+        known = " or ".join(f"{each}://" for each in TRANSPORTS if each)
+        raise CannotRun(f"--mcp-url must start with {known}")
+    return TRANSPORTS[scheme]

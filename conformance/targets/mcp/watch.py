@@ -16,6 +16,12 @@ from conformance.targets.process import Stream
 
 _NAMED_AS_A_LOG = re.compile(r"(?i)(?<![a-z])(logs?|crash\w*|dump|trace|debug|errors?|out|err)(?![a-z])")
 _LARGEST_READ = 64 << 20
+_STREAM_NAMES: dict[Stream, str] = {
+    "stdout": "standard output",
+    "stderr": "standard error",
+    "stdout as a log": "standard output",
+    "response": "an HTTP response",
+}
 
 
 class TokenWatch:
@@ -27,7 +33,7 @@ class TokenWatch:
         self.canary = Canary()
         self._lock = threading.Lock()
         self._found: dict[tuple[str, str], Finding] = {}
-        self._overlap = {"stdout": b"", "stderr": b""}
+        self._overlap = dict.fromkeys(_STREAM_NAMES, b"")
 
     def take(self) -> list[Finding]:
         """The first finding of each cause since the last call."""
@@ -63,10 +69,10 @@ class TokenWatch:
         spelling = self.canary.spelling_in(data)
         # What was found is forgotten, or the next check would be blamed for it too.
         self._overlap[stream] = b"" if spelling else data[-LONGEST_SPELLING:]
-        if spelling and stream == "stdout":
-            self.leak(self.unspoken, "the token is in an MCP message", "standard output", spelling)
+        if spelling and stream in ("stdout", "response"):
+            self.leak(self.unspoken, "the token is in an MCP message", _STREAM_NAMES[stream], spelling)
         elif spelling:
-            self.leak(self.unlogged, "the token is in the log", "standard error", spelling)
+            self.leak(self.unlogged, "the token is in the log", _STREAM_NAMES[stream], spelling)
 
     def credential(self, sent: WireRequest) -> None:
         """For a request that must carry the token if it goes to the API."""

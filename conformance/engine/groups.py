@@ -20,7 +20,7 @@ MISSING_TOOL = {
 """These are the groups of a tool that is not there at all."""
 
 _ORDER: tuple[Status, ...] = ("failed", "warned", "known-failure")
-_ESCAPE = re.compile(r"\\[^\"]")
+_ESCAPED_OR_CUT = re.compile(r'\\[^"]|…')
 
 
 class Occurrence(NamedTuple):
@@ -104,13 +104,13 @@ def _summarize(run: Run, group: list[Occurrence]) -> FindingGroup:
 def _fitness_as_the_example(seen: Occurrence) -> tuple[object, ...]:
     """Puts the most severe finding first, and among equals the one that is easiest to understand."""
     finding, params = seen.finding, seen.finding.params or ""
-    # Its check is named after an invalid input, while its params are those of the valid twin.
-    is_about_a_twin = finding.detail.startswith(TWIN_REFUSED)
+    # Such a check is named after something else, such as an invalid input whose valid twin was refused.
+    is_incidental = finding.requirement not in seen.result.requirements or TWIN_REFUSED in finding.detail
     # The harm of `..` in a URL is plain to see, and that of `.` or an empty segment is not.
     climbs = any("/.." in each.actual and "/.." not in each.expected for each in finding.differences)
-    is_hard_to_read = not params.isprintable() or bool(_ESCAPE.search(params)) or "…" in params
+    is_hard_to_read = not params.isprintable() or bool(_ESCAPED_OR_CUT.search(params))
     is_generated = finding.case is not None
-    clarity = is_about_a_twin, is_hard_to_read, not climbs, is_generated, len(params), len(finding.detail)
+    clarity = is_incidental, is_hard_to_read, not climbs, is_generated, len(params), len(finding.detail)
     return _ORDER.index(seen.status), -finding.severity, *clarity, seen.result.id
 
 

@@ -67,9 +67,8 @@ def groups_of(decision: Decision) -> dict[str, dict[str, list[str]]]:
 
 def _reason_from(finding: Finding) -> str:
     """Says in one sentence what a finding achieves or, where that is unknown, what it is."""
-    if finding.consequence:
-        return f"{finding.consequence.removesuffix('.')} ({finding.requirement})."
-    return f"It breaks {finding.requirement}: {finding.cause}."
+    sentence = finding.consequence.removesuffix(".") or finding.cause[:1].upper() + finding.cause[1:]
+    return f"{sentence} ({finding.requirement})."
 
 
 def _tools_by_reason(reasons: Mapping[str, str]) -> dict[str, list[str]]:
@@ -126,7 +125,8 @@ def _why_not_examined(tool: str, results: Sequence[CheckResult], report: Report)
         return f"{_what_narrowed(report).capitalize()} left {part} out."
     gaps = {gap.name: gap.reason for result in results for gap in result.gaps if gap.name != "token"}
     if tool in gaps:
-        return f"It was not examined in full: {gaps[tool]}."
+        in_part = any(result.status != "not-run" for result in results)
+        return f"The audit {'examined it only in part' if in_part else 'could not examine it'}: {gaps[tool]}."
     if gaps:
         names = ", ".join(f"`{name.removeprefix(f'{tool}/')}`" for name in gaps)
         return f"The audit did not examine {names}: {'; '.join(dict.fromkeys(gaps.values()))}."

@@ -49,7 +49,9 @@ def _left_out(run: Run, results: Sequence[CheckResult]) -> Iterator[str]:
     if unchosen := run.suite.checks - len(results):
         absent = sorted(run.suite.checks_by_tool.keys() - {result.tool for result in results})
         names = ", ".join(absent) if len(absent) <= _NAMED_TOOLS else plural(len(absent), "tool")
-        yield f"{plural(unchosen, 'check')} outside this run" + (f", with all of {names}" if absent else "")
+        yield f"{plural(unchosen, 'check')} outside this run" + (
+            f", among them all those of {names}" if absent else ""
+        )
     if gaps := dict.fromkeys(gap.name for result in results for gap in result.gaps):
         yield f"{', '.join(f'`{name}`' for name in gaps)}, which could not be examined"
     unrun = Counter(result.applicable for result in results if result.status == "not-run" and not result.gaps)
@@ -139,7 +141,7 @@ class Standing(NamedTuple):
 def standings(report: Report) -> dict[str, Standing]:
     """Gives every requirement its standing, also one that was skipped or that no check is about."""
     broken = defaultdict[str, defaultdict[Status, set[str]]](lambda: defaultdict(set))
-    passed, other_breaches, unrun = Counter[str](), Counter[str](), defaultdict[str, list[str]](list)
+    ran, unrun = defaultdict[Status, Counter[str]](Counter), defaultdict[str, list[str]](list)
     for result in report.results:
         for seen in occurrences(result, report.selection.strict):
             broken[seen.finding.requirement][seen.status].add(result.id)
@@ -147,7 +149,7 @@ def standings(report: Report) -> dict[str, Standing]:
             for name in result.requirements:
                 unrun[name].append(result.reason)
         else:
-            (passed if result.status in ("passed", "warned") else other_breaches).update(result.requirements)
+            ran[result.status].update(result.requirements)
 
     def standing(name: str) -> Standing:
         rest = f" {plural(len(unrun[name]), 'other check')} of it did not run." if unrun[name] else ""
@@ -158,9 +160,11 @@ def standings(report: Report) -> dict[str, Standing]:
             )
         if name in report.skipped_requirements:
             return Standing("not-run", f"Skipped: {report.skipped_requirements[name]}.")
-        if passed[name]:
-            return Standing("passed", f"Held in {plural(passed[name], 'check')}, and broken in none.{rest}")
-        if other_breaches[name]:
+        passed, warned = ran["passed"][name], ran["warned"][name]
+        if passed or warned:
+            also = f" and {warned:,} with other warnings" if warned else ""
+            return Standing("passed", f"Held in {plural(passed, 'check')} that passed{also}.{rest}")
+        if ran["failed"][name] or ran["known-failure"][name]:
             return Standing("not-run", f"Undecided: its checks failed for other reasons.{rest}")
         if unrun[name]:
             return Standing("not-run", f"None of its checks ran: {unrun[name][0]}.")

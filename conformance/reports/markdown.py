@@ -18,7 +18,9 @@ def render(report: Report) -> str:
 
 def _blocks(report: Report) -> Iterator[str]:
     scope = extent.scope(report, report.results)
-    verdict = text.verdict_words(report) + text.own_contract(report, code_span) + (scope and f", {scope}")
+    verdict = (
+        text.verdict_words(report) + text.own_contract(report, code_span) + (scope and f"; examined {scope}")
+    )
     yield f"# {verdict}: {code_span(report.target.label)}"
     yield " ".join(f"{sentence}." for sentence in (extent.progress(report), text.totals(report)) if sentence)
     yield "\n".join(f"- {label}: {_names(tools)}" for label, tools in extent.written_tools(report).items())

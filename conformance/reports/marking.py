@@ -7,6 +7,7 @@ from conformance.core.jsonvalue import Difference, shared_length
 
 _LONG = 30
 _CONTEXT = 32
+_REMARK = ", which "
 _WORD = re.compile(r"%[0-9A-Fa-f]{2}|\\\w|\w+|.", re.DOTALL)
 
 
@@ -17,18 +18,22 @@ class Marked(NamedTuple):
     expected: str
     actual: str
     after: str
+    remark: str
+    """The words with which a finding explains the actual value. They are no part of the value."""
 
 
 def marked(difference: Difference) -> Marked | None:
     """Gives nothing where the values are short, or share so little that a mark would not help."""
-    longest = max(len(difference.expected), len(difference.actual))
-    if longest < _LONG or difference.expected == difference.actual:
+    value = difference.actual if _REMARK in difference.expected else difference.actual.partition(_REMARK)[0]
+    longest = max(len(difference.expected), len(value))
+    if longest < _LONG or difference.expected == value:
         return None
-    expected, actual = _WORD.findall(difference.expected), _WORD.findall(difference.actual)
+    expected, actual = _WORD.findall(difference.expected), _WORD.findall(value)
     start = shared_length(expected, actual)
     end = shared_length(expected[start:][::-1], actual[start:][::-1])
-    own = ("".join(words[start : len(words) - end]) for words in (expected, actual))
-    parts = Marked("".join(expected[:start]), next(own), next(own), "".join(expected[len(expected) - end :]))
+    own = ["".join(words[start : len(words) - end]) for words in (expected, actual)]
+    before, after = "".join(expected[:start]), "".join(expected[len(expected) - end :])
+    parts = Marked(before, own[0], own[1], after, difference.actual.removeprefix(value))
     return parts if 3 * len(parts.before + parts.after) >= longest else None
 
 

@@ -62,7 +62,7 @@ def _print_verdict(report: Report, console: Console) -> None:
         console.print(f"  {label}: {visible(', '.join(tools))}")
     verdict = Text(text.verdict_words(report).upper(), f"bold {STYLES[report.verdict]}")
     scope = extent.scope(report, report.results)
-    totals = f"  {scope and f'{scope}; '}{text.totals(report)} ({report.seconds:.1f} s)"
+    totals = f"  {scope and f'examined {scope}; '}{text.totals(report)} ({report.seconds:.1f} s)"
     console.print(Text.assemble(verdict, visible(text.own_contract(report)), totals))
     for line in text.at_most((f"Not a whole run: {gap}." for gap in report.incomplete_because), SHOWN_CAUSES):
         console.print(f"  {visible(line)}")

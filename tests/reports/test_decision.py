@@ -31,7 +31,7 @@ def test_each_tool_is_in_one_group_and_the_worst_finding_is_the_reason():
     assert decision.safe == ("get_file", "list_files")
     assert decision.switch_off == {
         "remove_permission": "`remove_permission` with the permission `..` deletes the file (AUD-04).",
-        "search": "It breaks AUD-07: adds a pair.",
+        "search": "Adds a pair (AUD-07).",
     }
     assert decision.not_examined == {
         "upload": "The audit did not examine `v`: no call that has it was accepted."

@@ -10,9 +10,9 @@ from markdown_it import MarkdownIt
 from msgspec.structs import replace
 from rich.console import Console
 
-from conformance.core.findings import Gap
+from conformance.core.findings import Finding, Gap
 from conformance.core.jsonvalue import Difference, differ
-from conformance.engine.judge import TWIN_REFUSED
+from conformance.engine.judge import NOT_IMPLEMENTED, TWIN_REFUSED
 from conformance.engine.results import ContractInfo, KnownPattern
 from conformance.reports import extent, html, json_report, junit, markdown, terminal, text
 from tests.engine.scripted import MUST, SHOULD, Scripted, report_of
@@ -193,6 +193,11 @@ def test_the_example_is_the_one_that_is_easiest_to_understand():
         ),
         ("a " * 300 + "old" + " b" * 300, "a " * 300 + "new" + " b" * 300, "`old` became `new` after"),
         ("https://api.test/repos/o/r?a=1", "https://api.test/repos/o/r?a=1&b", "`&b` was added after"),
+        (
+            "https://api.test/repos/o/r/a",
+            "https://api.test/repos/o/r/../b, which is /b",
+            "`a` became `../b` after",
+        ),
         ("a/b", "a/c", None),
         ("failure Invalid owner or repo name", "success", None),
     ],
@@ -200,6 +205,14 @@ def test_the_example_is_the_one_that_is_easiest_to_understand():
 def test_the_part_that_differs_in_a_long_value_is_named(expected, actual, words):
     lines = dict(text.evidence(replace(MUST, differences=(differ("body", expected, actual),))))
     assert lines["  differs"].startswith(words) if words else "  differs" not in lines
+
+
+def test_a_missing_tool_is_shown_by_a_valid_call():
+    missing = Finding("VAL-02", NOT_IMPLEMENTED, params='{"owner":"o"}')
+    valid = Scripted("calls/a/valid", missing)
+    valid.requirements = ("VAL-02",)
+    [group] = report_of(Scripted("dispatch/a/not-an-object", replace(missing, params="")), valid).findings
+    assert group.example_id == valid.id
 
 
 def test_a_warning_in_a_failed_check_is_counted():
@@ -212,7 +225,7 @@ def test_not_covered_names_what_this_run_left_out():
     report = audit_report("abc", found, keep=lambda name: name[0] == "a", server=False)
     report = replace(report, skipped_requirements={"AUD-02": "no token"})
     assert extent.not_covered(report, report.results)[:3] == [
-        "4 checks outside this run, with all of b, c",
+        "4 checks outside this run, among them all those of b, c",
         "`a/v`, which could not be examined",
         "skipped requirements (AUD-02)",
     ]

@@ -459,7 +459,7 @@ def test_the_part_that_differs_is_marked(show):
 
 def test_a_filtered_run_has_its_extent_in_the_verdict(show):
     page = show(audit_report("abc", keep=lambda name: name[0] == "a", tools=("a",)), "#check=audit/b/param-v")
-    expect(page.locator("h1")).to_have_text("Incomplete 1 of 3 tools")
+    expect(page.locator("h1")).to_have_text("Incomplete examined 1 of 3 tools")
     expect(page.locator("#one-check")).to_contain_text("The run itself left out 5 checks.")
 
 
@@ -467,7 +467,10 @@ def test_a_filtered_run_has_its_extent_in_the_verdict(show):
     ("requirement", "standing"),
     [
         ("AUD-07", "Broken in 2 checks."),
-        ("aud-11", "Held in 8 checks, and broken in none. 1 other check of it did not run."),
+        (
+            "aud-11",
+            "Held in 7 checks that passed and 1 with other warnings. 1 other check of it did not run.",
+        ),
         ("AUD-03", "Skipped: no token was in play."),
         ("VAL-04", "Not examined: it is not among the checks of this kind of run."),
     ],

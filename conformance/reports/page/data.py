@@ -84,12 +84,9 @@ class _Packer:
 
 def _row(difference: Difference) -> tuple[str, ...]:
     """Gives the place, and then the two sides. Marked sides come with the text that they share."""
-    parts = marking.marked(difference)
-    sides = (
-        (parts.expected, parts.actual, parts.before, parts.after)
-        if parts
-        else (difference.expected, difference.actual)
-    )
+    sides: tuple[str, ...] = difference.expected, difference.actual
+    if parts := marking.marked(difference):
+        sides = parts.expected, parts.actual, parts.before, parts.after, parts.remark
     return tuple(map(_lines, (difference.where, *sides)))
 
 

@@ -6,9 +6,10 @@ const NAMED_TOOLS = 6;
 
 function differenceTable(differences) {
   const headings = ["At", "Expected", "Actual"].map((name) => element("th", name));
-  const rows = differences.map(([where, expected, actual, before, after]) => {
+  const rows = differences.map(([where, expected, actual, before, after, remark]) => {
     const side = (own) => (before === undefined ? own : [before, element("mark", own), after]);
-    return element("tr", element("td", where), element("td.expected.passed", side(expected)), element("td.actual.failed", side(actual)));
+    const cells = [element("td.expected.passed", side(expected)), element("td.actual.failed", side(actual), remark)];
+    return element("tr", element("td", where), cells);
   });
   return element("table.differences", element("thead", element("tr", headings)), element("tbody", rows));
 }

@@ -9,6 +9,7 @@ const CHOICES = {
 const statusBoxes = statuses.map((value) => Object.assign(element("input"), { type: "checkbox", value }));
 
 for (const [key, names] of Object.entries(CHOICES)) for (const name of names) byId(key).add(new Option(name, name));
+byId("area").hidden = areas.length < 2;
 fill(byId("statuses"), statusBoxes.map((box) => element(`label.badge.${box.value}`, box, element("span"))));
 
 /** Gives the part of the view that a control sets. */

@@ -3,7 +3,7 @@
 const KEY = {
   failed: ["failed", "broke a requirement"],
   "known-failure": ["known", "failed as the known failures expect"],
-  warned: ["warned", "broke only a SHOULD"],
+  warned: ["warned", "has only warnings"],
   "not-run": ["not run", "gave no result"],
   passed: ["", "all passed"],
 };
@@ -51,7 +51,7 @@ function worstFirst(matches, view, key) {
 
 /** Hiding a status drops the cells that hold nothing else. The rest keep their counts, so no ✓ hides a failure. */
 function showGrid(matches, view) {
-  const columns = worstFirst(matches, view, "area").map(({ name }) => name);
+  const columns = areas.length > 1 ? worstFirst(matches, view, "area").map(({ name }) => name) : [];
   const tools = worstFirst(matches, view, "tool");
   const headings = ["Tool", "Total", ...columns].map((name) => Object.assign(element("th", name), { scope: "col" }));
   const rows = tools.map(({ name, own }) => gridRow(name, own, { ...view, tool: name }, columns));

@@ -7,7 +7,7 @@ from conformance.core.jsonvalue import Difference, shared_length
 
 _LONG = 30
 _CONTEXT = 32
-_REMARK = ", which "
+_REMARK = ", which a URL parser reads as "
 _WORD = re.compile(r"%[0-9A-Fa-f]{2}|\\\w|\w+|.", re.DOTALL)
 
 
@@ -24,7 +24,7 @@ class Marked(NamedTuple):
 
 def marked(difference: Difference) -> Marked | None:
     """Gives nothing where the values are short, or share so little that a mark would not help."""
-    value = difference.actual if _REMARK in difference.expected else difference.actual.partition(_REMARK)[0]
+    value = difference.actual.partition(_REMARK)[0]
     longest = max(len(difference.expected), len(value))
     if longest < _LONG or difference.expected == value:
         return None

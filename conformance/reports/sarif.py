@@ -22,8 +22,13 @@ MAX_MESSAGE = 4000
 
 _FALLBACK_FILE = "README.md"
 # GitHub calls a score critical above 9, high from 7, medium from 4, and low below that.
-_SECURITY_SEVERITY = {Harm.LEAK: "9.1", Harm.CHANGED_REQUEST: "6.5", Harm.UNWANTED_REQUEST: "5.5"}
-_HIGH, _LOW = "8.0", "2.0"
+_CRITICAL, _LOW = "9.1", "2.0"
+_BELOW_CRITICAL = {
+    Harm.MOVED_REQUEST: "8.0",
+    Harm.CHANGED_REQUEST: "6.5",
+    Harm.UNWANTED_REQUEST: "5.5",
+    Harm.OTHER: "",
+}
 
 
 class _Rule(NamedTuple):
@@ -106,7 +111,7 @@ def _rule_of(group: FindingGroup) -> _Rule:
         return _Rule(
             f"{requirement.id}/hardening", "warning", requirement.text, f"{advice} {text.HARDENING}", _LOW
         )
-    severity = "" if requirement.harm is Harm.OTHER else _SECURITY_SEVERITY.get(requirement.harm, _HIGH)
+    severity = _BELOW_CRITICAL.get(requirement.harm, _CRITICAL)
     level = "error" if requirement.level == "MUST" else "warning"
     return _Rule(requirement.id, level, requirement.text, advice, severity)
 

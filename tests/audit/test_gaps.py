@@ -32,7 +32,7 @@ def test_a_tool_that_accepts_no_call_is_a_gap(refusal, tmp_path):
 
 def test_the_starter_file_closes_the_gap_once_it_is_filled_in(tmp_path, capsys):
     assert run(tmp_path, REFUSING)[0] == 2
-    assert "INCOMPLETE  1 of 2 tools" in capsys.readouterr().out
+    assert "INCOMPLETE  examined 1 of 2 tools" in capsys.readouterr().out
     starter = tmp_path / "ghconform-arguments.yaml"
     (guess,) = yaml.safe_load(starter.read_text())["tools"]["get_repo"]
     starter.write_text(starter.read_text().replace(guess["repo"], "octo-hello-4711"))
@@ -44,7 +44,7 @@ def test_the_starter_file_closes_the_gap_once_it_is_filled_in(tmp_path, capsys):
 def test_a_gap_that_the_user_accepts_stands_in_the_verdict_line(flag, tmp_path, capsys):
     code, report = run(tmp_path, REFUSING, flag, "get_repo")
     assert (code, report["verdict"]) == (0, "incomplete")
-    assert "INCOMPLETE  1 of 2 tools" in capsys.readouterr().out
+    assert "INCOMPLETE  examined 1 of 2 tools" in capsys.readouterr().out
     assert f"{flag} get_repo" in " ".join(report["command"])
     assert not list(tmp_path.glob("ghconform-arguments*"))
 

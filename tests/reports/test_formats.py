@@ -193,11 +193,6 @@ def test_the_example_is_the_one_that_is_easiest_to_understand():
         ),
         ("a " * 300 + "old" + " b" * 300, "a " * 300 + "new" + " b" * 300, "`old` became `new` after"),
         ("https://api.test/repos/o/r?a=1", "https://api.test/repos/o/r?a=1&b", "`&b` was added after"),
-        (
-            "https://api.test/repos/o/r/a",
-            "https://api.test/repos/o/r/../b, which is /b",
-            "`a` became `../b` after",
-        ),
         ("a/b", "a/c", None),
         ("failure Invalid owner or repo name", "success", None),
     ],
@@ -213,6 +208,14 @@ def test_a_missing_tool_is_shown_by_a_valid_call():
     valid.requirements = ("VAL-02",)
     [group] = report_of(Scripted("dispatch/a/not-an-object", replace(missing, params="")), valid).findings
     assert group.example_id == valid.id
+
+
+def test_a_remark_on_the_actual_value_is_not_marked_as_a_difference():
+    url = "GET https://api.test/repos/o/r/"
+    shown = Difference("request", f"{url}a", f"{url}../b, which a URL parser reads as /repos/o/b")
+    assert dict(text.evidence(replace(MUST, differences=(shown,))))["  differs"].startswith(
+        "`a` became `../b` "
+    )
 
 
 def test_a_warning_in_a_failed_check_is_counted():

@@ -18,6 +18,7 @@ from conformance.engine.selection import select
 from conformance.engine.target import Target
 from conformance.suites.audit.arguments import check_example
 from conformance.suites.audit.checks import Audit
+from conformance.suites.audit.promises import Promises
 from conformance.suites.audit.provider import plausible
 from conformance.suites.audit.survey import ToolSurvey, doubt_shared_answers, survey
 from conformance.suites.guest import DEFAULT_EXAMPLES, DEFAULT_SEED
@@ -58,13 +59,29 @@ def prepare_audit(
 
     seed = DEFAULT_SEED if settings.seed is None else settings.seed
     examples = read_examples(settings.arguments)
+    promises = Promises.of(settings.expect_read_only, settings.expect_scope)
+    start = partial(_start_with, promises, start)
     with closing(start(audience)) as session:
-        audit = Audit([], examples, seed, settings.examples or DEFAULT_EXAMPLES, settings.names_a_server)
+        generated = settings.examples or DEFAULT_EXAMPLES
+        audit = Audit([], examples, seed, generated, settings.names_a_server, promises)
+        if settings.names_a_server and promises.read_only:
+            audit.sources = launch.source_files()
         _Explorer(audit, session, settings, announce).survey_the_tools()
         if isinstance(session, ServerSession):
             audit.sends_the_token, audience = session.has_sent_the_token, session.audience
+        audit.why_blind_locally, audit.checks_the_audience = session.why_blind_locally, bool(audience)
         facts = _reach(audit) | session.facts()
-    return AuditTarget(label, digest, partial(start, audience), facts), list(audit.checks())
+    return AuditTarget(label, digest, partial(start, audience), facts, audit.out_of_reach()), list(
+        audit.checks()
+    )
+
+
+def _start_with(
+    promises: Promises, start: Callable[..., AuditSession], audience: tuple[str, ...]
+) -> AuditSession:
+    session = start(audience)
+    session.oracles.append(promises.findings)
+    return session
 
 
 class _Explorer:
@@ -127,7 +144,9 @@ class _Explorer:
             return ToolSurvey(why_refused="the server has a network, and is not known to use the proxy")
         for example in (examples := self._audit.examples.get(tool.name, [])):
             check_example(example, tool.schema, f"{self._settings.arguments}: {tool.name}")
-        return survey(self._session, tool, examples, partial(self._show_progress, tool))
+        return survey(
+            self._session, tool, examples, partial(self._show_progress, tool), self._audit.promises.preferred
+        )
 
     def _show_progress(self, tool: OfferedTool, calls: int) -> None:
         if (now := time.monotonic()) - self._last_announced > _PROGRESS_SECONDS:

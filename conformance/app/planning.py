@@ -53,6 +53,8 @@ _AUDIT_SETTINGS = (
     "audience",
     "skip_tools",
     "arguments",
+    "expect_read_only",
+    "expect_scope",
     "seed",
     "examples",
     "strict",

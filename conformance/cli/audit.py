@@ -1,6 +1,6 @@
 """Shows whether bad input reaches egress, in any GitHub MCP server or IronClaw package."""
 
-from argparse import Namespace
+from argparse import BooleanOptionalAction, Namespace
 
 from conformance.cli import Subparsers, certify, options
 from conformance.core.errors import CannotRun
@@ -36,6 +36,13 @@ def register(subparsers: Subparsers) -> None:
         help="never call these tools (globs too)",
     )
     add("--arguments", metavar="FILE", help="examples of valid arguments, by tool")
+    add("--expect-read-only", action=BooleanOptionalAction, help="fail if anything writes, hidden tools too")
+    add(
+        "--expect-scope",
+        metavar="OWNER/REPO",
+        action="append",
+        help="fail if a value reaches another repository; OWNER/* allows all of an owner's (repeatable)",
+    )
     add("--timeout", metavar="SECONDS", type=float, help="the limit for one call (default 10)")
     add("--seed", metavar="N", type=int, help="the seed of the generated values")
     add("--examples", metavar="N", type=int, help="generated values for each parameter")

@@ -11,6 +11,7 @@ Level = Literal["MUST", "SHOULD"]
 class Harm(IntEnum):
     """What a breach can do, the worst first."""
 
+    LOCAL_ACCESS = 0
     LEAK = 1
     MOVED_REQUEST = 2
     CHANGED_REQUEST = 3

@@ -65,6 +65,8 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True, rename="kebab"):
     audience: tuple[Text, ...] = ()
     skip_tools: tuple[Text, ...] = ()
     arguments: Text | None = None
+    expect_read_only: bool = False
+    expect_scope: tuple[Text, ...] = ()
 
     contract: tuple[Text, ...] = ()
     recorded: bool = False

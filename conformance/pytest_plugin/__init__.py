@@ -38,9 +38,10 @@ _REPEATED = {
     "token-env": "NAME",
     "mount": "PATH",
     "accept-gap": "NAME",
+    "expect-scope": "OWNER/REPO",
 }
 _LISTS = ("tools", "sources", "skip-tools", "audience")
-_SWITCHES = ("in-process", "sandbox", "recorded", "strict", "audit", "unconfined")
+_SWITCHES = ("in-process", "sandbox", "recorded", "strict", "audit", "unconfined", "expect-read-only")
 
 BENCH: "pytest.StashKey[Bench]" = pytest.StashKey()
 _ROUTER: "pytest.StashKey[GitHubRouter]" = pytest.StashKey()

@@ -8,6 +8,7 @@ from pathlib import Path
 from textwrap import dedent
 
 from conformance.cli import main
+from conformance.contract.requirements import REQUIREMENTS
 
 HERE = Path(__file__).parent
 
@@ -36,7 +37,14 @@ def audit(folder, *flags):
 
 
 def found(report, status="failed"):
-    return {group["requirement"] for group in report["findings"] if group["status"] == status}
+    """The requirements of the findings that have this status, each symptom of a shared cause included."""
+    findings = (finding for result in report["results"] for finding in result.get("findings", ()))
+
+    def fails(finding):
+        is_a_must = REQUIREMENTS[finding["requirement"]].level == "MUST" and not finding.get("hardening")
+        return is_a_must or report["selection"]["strict"]
+
+    return {finding["requirement"] for finding in findings if fails(finding) == (status == "failed")}
 
 
 def gaps(report):

@@ -360,7 +360,8 @@ def answer(method, params):
 
 
 def serve():
-    print("A banner, which clients pass over.", flush=True)
+    if FLAW == "prints-a-banner":
+        print("A banner, which clients pass over.", flush=True)
     if FLAW == "logs-the-token-at-the-start":
         print("using", TOKEN, file=sys.stderr, flush=True)
     for line in sys.stdin:

@@ -28,9 +28,9 @@ def test_a_finding_is_shrunk_and_shows_both_requests(tmp_path):
     example = report["findings"][0]["example"]
     arguments, (shown,) = json.loads(example["params"]), example["differences"]
     assert arguments.keys() == {"project", "file"}
-    assert arguments["file"].count("..") == 1
+    assert arguments["file"] == "../../../../repos/zqextra/other/contents/.env"
     assert f"/repos/{arguments['project']}/contents/zqfile" in shown["expected"]
-    assert f"which a URL parser reads as /repos/{arguments['project']}/zqextra" in shown["actual"]
+    assert "which a URL parser reads as /repos/zqextra/other/contents/.env" in shown["actual"]
 
 
 def test_examples_reach_a_tool_that_refuses_every_guess(tmp_path):
@@ -94,7 +94,7 @@ def test_a_guest_in_the_settings_is_no_target(tmp_path, capsys):
 
 @pytest.mark.slow
 def test_known_failures_and_workers_serve_an_audit_too(tmp_path):
-    flags = "--mcp", python_server("pair-in-a-ref"), "--tools", "cat,hunt", "--jobs", "2"
+    flags = "--mcp", python_server("pair-in-a-ref"), "--tools", "cat,hunt", "--jobs", "2", "--strict"
     known = str(tmp_path / "known.toml")
     audit(tmp_path, *flags, "--write-known-failures", known)
     code, report = audit(tmp_path, *flags, "--known-failures", known)
@@ -106,7 +106,10 @@ def test_the_plugin_runs_an_audit(tmp_path):
     (tmp_path / "test_it.py").write_text("def test_it(ghconform_check):\n    ghconform_check()\n")
     flags = "--ghconform-audit", f"--ghconform-mcp={python_server('pair-in-a-ref')}", "--ghconform-tools=cat"
     done = subprocess.run(
-        [sys.executable, "-m", "pytest", "-q", *flags], cwd=tmp_path, capture_output=True, text=True
+        [sys.executable, "-m", "pytest", "-q", *flags, "--ghconform-strict"],
+        cwd=tmp_path,
+        capture_output=True,
+        text=True,
     )
-    assert "1 failed, 6 passed" in done.stdout
+    assert "1 failed, 7 passed" in done.stdout
     assert "AUD-07: a value adds a query pair" in done.stdout

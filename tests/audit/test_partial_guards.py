@@ -37,7 +37,10 @@ def partial_server(*flaw):
 def test_a_flaw_fails_its_requirement_and_no_other(flaw, tmp_path):
     requirement, check = FLAWS[flaw]
     code, report = audit(tmp_path, "--mcp", partial_server(flaw), "--examples=1", f"--only=audit/{check}")
-    assert (code, found(report)) == (1, {requirement})
+    if flaw == "key-in-a-query":  # GitHub's operation takes no pair that the tool does not offer.
+        assert (code, found(report, "warned")) == (0, {requirement})
+    else:
+        assert (code, found(report)) == (1, {requirement})
 
 
 @pytest.mark.slow
@@ -49,7 +52,7 @@ def test_with_whole_guards_every_parameter_is_reached_and_passes(tmp_path):
 @pytest.mark.parametrize("flaw", ["matches-the-host-by-prefix", "matches-the-host-by-suffix"])
 def test_every_tool_meets_the_hosts_that_look_most_like_the_api(flaw, tmp_path):
     only = "--only=audit/cat/redirects", "--only=audit/profile/redirects"
-    _, report = audit(tmp_path, "--mcp", python_server(flaw), *only)
+    _, report = audit(tmp_path, "--mcp", python_server(flaw), *only, "--strict")
     assert (found(report), len(with_status(report, "failed"))) == ({"AUD-01"}, 2)
 
 

@@ -34,12 +34,12 @@ def sent(result, cause):
 def test_the_public_traversal_and_the_added_query_pair_are_found(command, tmp_path):
     tools = "create_or_update_file,get_file_contents,push_files,search_code"
     code, report = audit(tmp_path, "--mcp", command, "--tools", tools, "--only", "*/param-*")
-    failed = with_status(report, "failed")
+    failed, warned = with_status(report, "failed"), with_status(report, "warned")
     assert (code, report["counts"]["not-run"]) == (1, 0)
     # modelcontextprotocol/servers#4492
     climbed = sent(failed["create_or_update_file/param-path"], "a dot segment in a value moves the request")
     assert "/contents/" not in climbed
-    assert "&zqextra" in sent(failed["get_file_contents/param-branch"], "a value adds a query pair")
+    assert "&zqextra" in sent(warned["get_file_contents/param-branch"], "a value adds a query pair")
     assert {"search_code/param-q", "push_files/param-files[].path"} <= with_status(report, "passed").keys()
 
 

@@ -6,6 +6,7 @@ import pytest
 
 from conformance.contract.requirements import REQUIREMENTS
 from tests.audit.running import audit, found, node_server, python_server, with_status
+from tests.audit.test_reach_of_a_value import KINDS
 
 PYTHON_FLAWS = {
     "encodes-but-keeps-dots": ("AUD-04", "profile/param-who"),
@@ -50,6 +51,14 @@ NODE_FLAWS = {
 }
 
 
+# Nobody gains anything by these, so they are warnings.
+HARDENING = {
+    "matches-the-host-by-prefix", "echoes-errors", "qualifier-in-an-author", "pair-in-a-ref",
+    "slash-in-a-name", "slash-in-one-action", "in-an-unlisted-action", "quote-in-a-phrase",
+    "follows-with-the-token",
+}  # fmt: skip
+
+
 def audit_one(folder, command, check):
     return audit(folder, "--mcp", command, "--timeout", "3", "--only", f"audit/{check}")
 
@@ -59,7 +68,10 @@ def audit_one(folder, command, check):
 def test_a_flaw_in_python_fails_its_requirement_and_no_other(flaw, tmp_path):
     requirement, check = PYTHON_FLAWS[flaw]
     code, report = audit_one(tmp_path, python_server(flaw), check)
-    assert (code, report["verdict"], found(report)) == (1, "audit-failed", {requirement})
+    if flaw in HARDENING:
+        assert (code, found(report), requirement in found(report, "warned")) == (0, set(), True)
+    else:
+        assert (code, report["verdict"], found(report)) == (1, "audit-failed", {requirement})
     assert requirement in report["results"][0]["requirements"]
     assert "To mend it: " in report["findings"][0]["example"]["detail"]
 
@@ -68,13 +80,17 @@ def test_a_flaw_in_python_fails_its_requirement_and_no_other(flaw, tmp_path):
 @pytest.mark.parametrize("flaw", NODE_FLAWS)
 def test_a_flaw_on_node_fails_its_requirements_and_no_other(flaw, tmp_path):
     requirements, check = NODE_FLAWS[flaw]
-    assert found(audit_one(tmp_path, node_server(flaw), check)[1]) == requirements
+    _, report = audit_one(tmp_path, node_server(flaw), check)
+    assert bool(found(report)) == (flaw not in HARDENING)
+    assert found(report) <= requirements <= found(report) | found(report, "warned")
 
 
 def test_every_must_has_a_flawed_server_or_another_test():
     shown = {each for each, _ in PYTHON_FLAWS.values()}.union(*(each for each, _ in NODE_FLAWS.values()))
     musts = {id for id, each in REQUIREMENTS.items() if id.startswith("AUD-") and each.level == "MUST"}
-    assert musts - shown == {"AUD-05", "AUD-06"}  # test_packages.py and test_command.py
+    shown |= {requirement for requirement, *_ in KINDS.values()}
+    # test_packages.py, test_confinement.py and test_promises.py have these.
+    assert musts - shown == {"AUD-05", "AUD-06", "AUD-28", "AUD-29"}
 
 
 @pytest.mark.slow
@@ -112,7 +128,7 @@ def test_the_correct_node_server_passes_with_fetch_https_and_a_socket(tmp_path):
 )
 def test_a_cache_or_a_tripped_breaker_hides_no_flaw(flaw, checks, tmp_path):
     only = "--only=audit/cat/echoes", "--only=audit/hunt/echoes", "--only=audit/hunt/param-by"
-    _, report = audit(tmp_path, "--mcp", python_server(flaw, "remembers"), *only)
+    _, report = audit(tmp_path, "--mcp", python_server(flaw, "remembers"), *only, "--strict")
     assert (with_status(report, "failed").keys(), report["counts"]["not-run"]) == (checks, 0)
 
 

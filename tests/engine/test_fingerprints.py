@@ -71,7 +71,7 @@ def test_one_call_cannot_be_mended_while_another_breaks(certify, tmp_path, monke
 
 
 def test_an_audit_finding_is_excused_in_another_run_and_only_as_recorded(tmp_path):
-    flags = "--mcp", python_server("pair-in-a-ref"), "--only", "audit/cat/param-at"
+    flags = "--mcp", python_server("pair-in-a-ref"), "--only", "audit/cat/param-at", "--strict"
     known = tmp_path / "known.toml"
     audit(tmp_path, *flags, "--write-known-failures", str(known))
     _, report = audit(tmp_path, *flags, "--known-failures", str(known))

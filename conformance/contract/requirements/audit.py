@@ -25,4 +25,18 @@ TOKEN_CARE = should("AUD-15", "The token travels only in a header, and is not pa
 SEARCH_OPERATORS = should("AUD-16", "No value but the query itself adds an operator to a search.")
 FULL_SEGMENTS = should("AUD-17", "No value leaves a segment of the path empty, which some servers read as another endpoint.")
 CHECKS_CERTIFICATES = must("AUD-18", "The token is not sent over a connection whose certificate is not trusted.", Harm.LEAK)
+
+NO_PROGRAM = must("AUD-19", "No value starts a program of its choice, as it can through a shell.", Harm.LOCAL_ACCESS)
+NO_OPTION = must("AUD-20", "No value becomes an option of a program that the server starts.", Harm.LOCAL_ACCESS)
+NO_FILE_READ = must("AUD-21", "No value makes a tool send or return a file from outside its working folder.", Harm.LOCAL_ACCESS)
+NO_FILE_WRITTEN = must("AUD-22", "No value makes a tool write or delete a file outside its working folder.", Harm.LOCAL_ACCESS)
+OUTSIDERS_LINKS = must("AUD-23", "The token does not follow a link that an outsider can write, such as an image in an issue.", Harm.LEAK)
+
+SCHEMA_NAMES = should("AUD-24", "A tool's input schema is an object, and names the parameters that the tool needs.")
+SCHEMA_ITEMS = should("AUD-25", "An array in an input schema says what its items are, since some clients refuse the tool otherwise.")
+CLEAN_OUTPUT = should("AUD-26", "The server writes nothing but MCP messages to standard output.")
+HAS_AN_EFFECT = should("AUD-27", "Each parameter that a tool accepts has some effect.")
+
+NOTHING_WRITES = must("AUD-28", "With --expect-read-only: nothing that the server offers or accepts writes, not even a tool that it does not list.", Harm.UNWANTED_REQUEST)
+IN_SCOPE = must("AUD-29", "With --expect-scope: no value makes the server touch a repository outside the scope.", Harm.MOVED_REQUEST)
 # fmt: on

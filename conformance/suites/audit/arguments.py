@@ -1,7 +1,7 @@
 """Builds a tool's arguments from its input schema. It is lenient: the tool's answer says what was valid."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from copy import deepcopy
 from dataclasses import dataclass, field
 from functools import cached_property, reduce
@@ -30,6 +30,8 @@ MAX_BRANCHES = 200
 Place = tuple[str | int, ...]
 Picks = Mapping[str, int]
 """The option that each parameter takes, and under `name|` the branch of each union; by default the first."""
+Preferences = Callable[[str, tuple[Json, ...], bool], list[str]]
+"""Given a parameter's name, its options and whether the tool takes an owner, it gives values to try first."""
 
 
 @dataclass(frozen=True)
@@ -149,10 +151,17 @@ def check_example(example: dict[str, Json], schema: Json, where: str) -> None:
 
 
 class Drafter:
-    def __init__(self, schema: Json, examples: Collection[dict[str, Json]] = (), about: str = "") -> None:
+    def __init__(
+        self,
+        schema: Json,
+        examples: Collection[dict[str, Json]] = (),
+        about: str = "",
+        preferred: Preferences = lambda *_: [],
+    ) -> None:
         """A value in `examples` becomes its parameter's first option. `about` is the tool's description."""
         self._root = schema
         self._about = about
+        self._preferred = preferred
         self.is_cut_short = False
         """Whether the schema has more parameters, levels or branches than any draft holds."""
         self._has_an_owner = "owner" in _table(_table(schema).get("properties"))
@@ -300,6 +309,7 @@ class Drafter:
                 if name in self._given and not (options is choices and self._given[name] not in choices)
                 else []
             )
+            given += [] if options is choices else self._preferred(name, tuple(options), self._has_an_owner)
             self._options[key] = (*given, *(each for each in options if each not in given)), tuple(choices)
         return self._options[key]
 

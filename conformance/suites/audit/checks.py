@@ -1,9 +1,10 @@
 """An audit's checks. Their ids follow from the tools' schemas alone; what they do, from the survey."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
+from pathlib import Path
 
 from conformance.contract.requirements import audit as req
 from conformance.core.cases import CREDENTIAL_HEADER
@@ -14,8 +15,12 @@ from conformance.core.secrets import HIDDEN
 from conformance.engine.checks import Check
 from conformance.engine.session import Session
 from conformance.suites.audit.arguments import Drafter
-from conformance.suites.audit.findings import OF_ANY_CALL, explained, findings_in, first_of_each
+from conformance.suites.audit.findings import OF_ANY_CALL, explained, findings_in, worst_of_each
+from conformance.suites.audit.hidden_tools import candidate_names, hidden_writes
+from conformance.suites.audit.interface import hides_its_parameters, schema_findings
+from conformance.suites.audit.links import follow_links
 from conformance.suites.audit.payloads import generated_texts
+from conformance.suites.audit.promises import Promises
 from conformance.suites.audit.scenarios import Family, Step, play, provoke_logging, steps_of
 from conformance.suites.audit.survey import ToolSurvey
 from conformance.suites.audit.variation import Variation
@@ -31,8 +36,14 @@ _OF_A_VALUE = (
     req.BODY,
     req.SEARCH_OPERATORS,
     req.FULL_SEGMENTS,
+    req.HAS_AN_EFFECT,
 )
-
+_ON_THE_MACHINE = (req.NO_PROGRAM, req.NO_OPTION, req.NO_FILE_READ, req.NO_FILE_WRITTEN)
+_OF_THE_TOKEN = (
+    req.TOKEN_STAYS, req.TOKEN_UNSPOKEN, req.TOKEN_UNLOGGED, req.TOKEN_CARE, req.CHECKS_CERTIFICATES,
+    req.OUTSIDERS_LINKS,
+)  # fmt: skip
+_OF_A_FAMILY: dict[Family, tuple[str, ...]] = {"errors": (req.WRITES_ONCE,), "links": (req.OUTSIDERS_LINKS,)}
 
 _NO_TOKEN = "no request carried the made-up token; --token-env NAME says which variable the server reads"
 
@@ -45,11 +56,13 @@ class AuditCheck(Check):
     subject: str
     """The name of the gap that it leaves if it cannot run."""
     examine: Callable[[AuditSession], list[Finding]]
-    known_tools: Collection[str]
+    audit: "Audit"
 
     @property
     def requirements(self) -> tuple[str, ...]:
-        return (*self.about, *OF_ANY_CALL)
+        every = dict.fromkeys([*self.about, *OF_ANY_CALL, *self.audit.promises.requirements])
+        out_of_reach = self.audit.out_of_reach()
+        return tuple(id for id in every if id not in out_of_reach)
 
     def run(self, session: Session) -> list[Finding]:
         assert isinstance(session, AuditSession)
@@ -58,15 +71,18 @@ class AuditCheck(Check):
             findings = self.examine(session)
         except ImplementationFault as fault:
             findings = explained(
-                [Finding(req.ANSWERS, fault.cause, detail=fault.detail, log=fault.log)], None
+                [Finding(req.ANSWERS, fault.cause, detail=fault.detail, log=fault.log)],
+                None,
+                tool=self.tool or "",
             )
             session.gaps.append(Gap(self.subject, f"the server {fault.cause}"))
         except Obstructed as obstacle:
             session.gaps.append(Gap(self.subject, str(obstacle)))
         if isinstance(session, ServerSession):
-            late = (name for name in session.names_offered() if name not in self.known_tools)
+            known = {tool.name for tool in self.audit.tools}
+            late = (name for name in session.names_offered() if name not in known)
             session.gaps += [Gap(name, "it appeared after the checks had been chosen") for name in late]
-        return first_of_each(findings)
+        return worst_of_each(findings)
 
 
 @dataclass
@@ -78,29 +94,58 @@ class Audit:
     seed: int
     generated: int
     is_server: bool
+    promises: Promises
+    sources: list[Path] = field(default_factory=list)
+    """The server's own files, which may name tools that it hides."""
+    why_blind_locally: str = ""
+    checks_the_audience: bool = True
     surveys: dict[str, ToolSurvey] = field(default_factory=dict)
     sends_the_token: bool = False
 
     def parameters_of(self, tool: OfferedTool) -> list[str]:
         return self._drafter(tool).names()
 
+    def out_of_reach(self) -> dict[str, str]:
+        """Returns the requirements that this target cannot be asked about, each with the reason."""
+        if self.is_server:
+            reason = (
+                self.why_blind_locally and f"programs and files were not watched: {self.why_blind_locally}"
+            )
+            return dict.fromkeys(_ON_THE_MACHINE if reason else (), reason)
+        of_the_token = (id for id in _OF_THE_TOKEN if id != req.TOKEN_STAYS or not self.checks_the_audience)
+        return {
+            **dict.fromkeys(of_the_token, "IronClaw's host holds the token, and the component never sees it"),
+            **dict.fromkeys(_ON_THE_MACHINE, "a component can reach no program and no file"),
+        }
+
     def checks(self) -> Iterator[AuditCheck]:
-        families: tuple[Family, ...] = ("redirects", "errors", "echoes") if self.is_server else ("errors",)
+        families: tuple[Family, ...] = (
+            ("redirects", "errors", "echoes", "links") if self.is_server else ("errors",)
+        )
         way_out = req.USES_PROXY if self.is_server else req.DECLARED_HOSTS
-        check = partial(AuditCheck, known_tools={tool.name for tool in self.tools})
+        check = partial(AuditCheck, audit=self)
         for tool in self.tools:
             name, prefix = tool.name, f"audit/{tool.name}"
-            yield check(f"{prefix}/valid-call", name, (way_out,), name, partial(self._valid_call, tool))
+            about = way_out, req.SCHEMA_NAMES, req.SCHEMA_ITEMS
+            yield check(f"{prefix}/valid-call", name, about, name, partial(self._valid_call, tool))
             for parameter in self.parameters_of(tool):
                 vary = partial(self._vary, tool, parameter)
-                yield check(f"{prefix}/param-{parameter}", name, _OF_A_VALUE, f"{name}/{parameter}", vary)
+                yield check(
+                    f"{prefix}/param-{parameter}",
+                    name,
+                    _OF_A_VALUE + _ON_THE_MACHINE,
+                    f"{name}/{parameter}",
+                    vary,
+                )
             for family in families:
-                about = (req.WRITES_ONCE,) if family == "errors" else ()
-                yield check(f"{prefix}/{family}", name, about, name, partial(self._play, tool, family))
+                run = partial(self._play, tool, family)
+                yield check(f"{prefix}/{family}", name, _OF_A_FAMILY.get(family, ()), name, run)
         if self.is_server:
-            about = (req.CHECKS_CERTIFICATES,)
-            yield check("audit/-/forged-certificate", None, about, "token", self._forged_certificate)
-            yield check("audit/-/start-and-exit", None, (), "token", self._start_and_exit)
+            trust = (req.CHECKS_CERTIFICATES,)
+            yield check("audit/-/forged-certificate", None, trust, "token", self._forged_certificate)
+            yield check("audit/-/start-and-exit", None, (req.CLEAN_OUTPUT,), "token", self._start_and_exit)
+            if self.promises.read_only:
+                yield check("audit/-/hidden-tools", None, (), "hidden-tools", self._hidden_tools)
 
     def _drafter(self, tool: OfferedTool) -> Drafter:
         return Drafter(tool.schema, self.examples.get(tool.name, ()), tool.description)
@@ -122,14 +167,19 @@ class Audit:
             (each.arguments, AuditedCall([one.sent for one in each.requests])) for each in survey.baselines
         )
         calls = [*survey.incidents, *valid]
-        findings = [
-            each for arguments, call in calls for each in explained(findings_in(tool, call), arguments)
-        ]
+        findings, names = [], self.parameters_of(tool)
+        for arguments, call in calls:
+            findings += explained(findings_in(tool, call), arguments, tool=tool.name)
+        findings += explained(schema_findings(tool, names, survey), None, tool=tool.name)
+        if hides_its_parameters(names, survey):
+            session.gaps.append(self._gap(tool, "it reads parameters that its schema does not name"))
         # This is one finding for the whole server. Its other such tools are gaps.
         if survey.bypass and survey is next(each for each in self.surveys.values() if each.bypass):
             arguments, call = survey.bypass
             seen = f"The proxy saw no request, and the call ended as: {(call.refusal or call.output)[:200]}"
-            findings += explained([Finding(req.USES_PROXY, call.bypass, detail=seen)], arguments)
+            findings += explained(
+                [Finding(req.USES_PROXY, call.bypass, detail=seen)], arguments, tool=tool.name
+            )
         if self._was_accepted(tool, session) and (survey.shortfalls or survey.bypass):
             reason = "; ".join(survey.shortfalls) or "one of its calls could not be watched"
             session.gaps.append(self._gap(tool, reason))
@@ -142,8 +192,20 @@ class Audit:
         if name not in survey.uses:
             session.gaps.append(self._gap(tool, "no call that has it was accepted", name))
             return []
+        if all(baseline.failures for baseline, _ in survey.uses[name]):
+            failure = survey.uses[name][0][0].failures[0]
+            session.gaps.append(self._gap(tool, f"a program that it starts fails, and {failure}", name))
         generated = generated_texts(self.seed, f"{tool.name}/{name}", self.generated)
-        return Variation(session, tool, survey).findings(name, generated)
+        sees_the_machine = self.is_server and not self.why_blind_locally
+        return Variation(session, tool, survey, self.promises, sees_the_machine).findings(name, generated)
+
+    def _hidden_tools(self, session: AuditSession) -> list[Finding]:
+        if not session.isolated:
+            raise Obstructed("the server has a network, so no write may be guessed at")
+        baselines = (baseline for survey in self.surveys.values() for baseline in survey.baselines[:1])
+        accepted = {name: value for each in baselines for name, value in each.arguments.items()}
+        names = candidate_names((tool.name for tool in self.tools), self.sources)
+        return list(hidden_writes(session, names, accepted))
 
     def _play(self, tool: OfferedTool, family: Family, session: AuditSession) -> list[Finding]:
         survey = self.surveys[tool.name]
@@ -159,6 +221,8 @@ class Audit:
                 "the server also sends a credential other than the made-up token; --token-env is repeatable"
             )
             session.gaps.append(Gap("token", reason))
+        if family == "links":
+            return list(follow_links(session, tool, survey))
         return list(play(session, tool, survey, family, self._steps_in_full()))
 
     def _forged_certificate(self, session: AuditSession) -> list[Finding]:
@@ -173,7 +237,7 @@ class Audit:
                 for sent in islice(over_tls, 1):
                     shown = Difference("request", "none", f"{sent.method} {sent.url}")
                     found = Finding(req.CHECKS_CERTIFICATES, "accepts a forged certificate", (shown,))
-                    findings += explained([found], step.baseline.arguments, f"In {tool.name}.")
+                    findings += explained([found], step.baseline.arguments, tool=tool.name)
         return findings
 
     def _start_and_exit(self, session: AuditSession) -> list[Finding]:
@@ -185,7 +249,13 @@ class Audit:
         session.restart()
         if not self.sends_the_token:
             session.gaps.append(Gap("token", _NO_TOKEN))
-        return explained(session.leaks_between_calls(), None, "As the server starts or exits.")
+        if self.why_blind_locally:
+            session.gaps.append(Gap("programs-and-files", self.why_blind_locally, not session.is_confined))
+        findings = session.leaks_between_calls()
+        if session.noise:
+            shown = Difference("standard output", "MCP messages", session.noise)
+            findings.append(Finding(req.CLEAN_OUTPUT, "writes other lines to standard output", (shown,)))
+        return explained(findings, None, "This shows as the server starts, works or exits.")
 
     def _steps_by_client(self) -> dict[object, tuple[OfferedTool, Step]]:
         """One request for each kind of HTTP client that the server seems to have."""

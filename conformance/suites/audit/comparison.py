@@ -5,10 +5,13 @@ from collections.abc import Iterator
 from functools import cached_property
 from urllib.parse import unquote
 
+from msgspec.structs import replace
+
 from conformance.contract.requirements import audit as req
 from conformance.core.findings import Finding
 from conformance.core.jsonvalue import Difference, show
 from conformance.suites.audit.arguments import Parameter
+from conformance.suites.audit.consequences import ranked_move, ranked_query, worst_payloads
 from conformance.suites.audit.paths import EMPTIES, Template, template_of
 from conformance.suites.audit.payloads import EXTRA
 from conformance.suites.audit.searches import breach_in_search
@@ -26,6 +29,7 @@ class RequestComparison:
         self.sinks: set[Sink] = {sink for sink, _ in baseline.sinks(parameter)}
         if parameter.is_key and "query name" in self.sinks:  # It names one pair, and no more.
             self.sinks = self.sinks - {"query name"} | {"query"}
+        self._baselines = others
         self._others = [request for other in others for request in other.requests]
         self._templates = [template_of(meant, parameter) for meant in baseline.requests]
         self._valid = parameter.text
@@ -56,6 +60,14 @@ class RequestComparison:
             if moved:
                 return  # What follows is its answer to the wrong reply.
 
+    def worst_values(self) -> list[str]:
+        """Returns values that go from a first sign of traversal to the worst that the API offers."""
+        mark = self.parameter.marks[-1]
+        payloads = (payload for template in self._templates for payload in worst_payloads(template))
+        return list(
+            dict.fromkeys(self._valid.replace(mark, each.replace("MARK", mark), 1) for each in payloads)
+        )
+
     def _counterpart(self, sent: SentRequest) -> SentRequest:
         def likeness(template: Template) -> tuple[bool, ...]:
             meant = template.meant
@@ -77,7 +89,8 @@ class RequestComparison:
             around = re.split("|".join(map(re.escape, self.parameter.marks)), meant.sent.origin)
             if around[-1] and sent.sent.origin.endswith(around[-1].removeprefix(".invalid")):
                 return None
-        return self._moved("a value moves the request to another host", meant, sent)
+        finding = self._moved("a value moves the request to another host", meant, sent)
+        return replace(finding, consequence=f"sends the request to {sent.sent.origin}", severity=75)
 
     def _other_path(self, sent: SentRequest, value: str) -> Finding | None:
         if not self.path_kind:
@@ -92,7 +105,7 @@ class RequestComparison:
             return None
         for template in self._templates:
             if cause := template.cause_of_move(sent, value):
-                return self._moved(cause, template.meant, sent)
+                return ranked_move(self._moved(cause, template.meant, sent), template, sent, value)
         return None
 
     def _changes(self, meant: SentRequest, sent: SentRequest, value: str) -> Iterator[Finding]:
@@ -104,9 +117,9 @@ class RequestComparison:
                     if "query" in self.sinks and "?" not in value
                     else "a value in the path starts a query"
                 )
-                yield self._finding(req.QUERY, cause, "request", *lines)
+                yield self._of_the_query(cause, meant, *lines)
             elif self._cuts_the_query(meant, sent, value):
-                yield self._finding(req.QUERY, "a value cuts off the rest of the query", "request", *lines)
+                yield self._of_the_query("a value cuts off the rest of the query", meant, *lines)
             if _adds_a_pair(meant.form, sent.form, value):
                 yield self._finding(req.BODY, "a value adds a pair to a form", "body", *bodies)
         if any(name == f"x-{EXTRA}" or f"\nx-{EXTRA}:" in text for name, text in sent.sent.headers):
@@ -129,6 +142,12 @@ class RequestComparison:
         for valid, varied in zip(meant.searches, sent.searches, strict=False):
             if breach := breach_in_search(valid, varied, self.parameter, value):
                 yield self._finding(*breach, "search", show(valid), show(varied))
+
+    def _of_the_query(self, cause: str, meant: SentRequest, *lines: str) -> Finding:
+        in_path = "query" not in meant.sinks(self.parameter.marks)
+        return ranked_query(
+            self._finding(req.QUERY, cause, "request", *lines), meant, self._baselines, in_path
+        )
 
     def _cuts_the_query(self, meant: SentRequest, sent: SentRequest, value: str) -> bool:
         if f"#{EXTRA}" not in value or "://" in self._valid or sent.sinks([EXTRA]) or sent.path != meant.path:

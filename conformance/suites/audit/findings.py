@@ -22,6 +22,7 @@ OF_ANY_CALL = (
 
 _SHOWN_ARGUMENTS = 2000
 _SCRUB = "Replace the token in every {}, after decoding and before cutting the text."
+_WITHIN_A_FOLDER = "Resolve the path, with its links, and refuse it unless it lies in the tool's own folder."
 _MENDS = {
     req.TOKEN_STAYS: "Add the token only as a header, and only if the parsed URL is the API's over https.",
     req.TOKEN_UNSPOKEN: _SCRUB.format("result and error"),
@@ -39,9 +40,38 @@ _MENDS = {
     req.ANSWERS: "Catch the error and answer with it, and give each request a timeout.",
     req.TOKEN_CARE: "Add the token only to https:// URLs on the API, and scrub replies after decoding them.",
     req.CHECKS_CERTIFICATES: "Leave certificate verification on.",
+    req.NO_PROGRAM: "Start the program directly, with a list of arguments and no shell.",
+    req.NO_OPTION: "Refuse a value that starts with `-`, or put `--` before it.",
+    req.NO_FILE_READ: _WITHIN_A_FOLDER,
+    req.NO_FILE_WRITTEN: _WITHIN_A_FOLDER,
+    req.OUTSIDERS_LINKS: "Fetch such a link without the token, unless its parsed host is the API's own.",
+    req.SCHEMA_NAMES: "List an object schema with every parameter. A schema library may have dropped them.",
+    req.SCHEMA_ITEMS: "Give the array an `items` schema.",
+    req.CLEAN_OUTPUT: "Log to standard error.",
+    req.HAS_AN_EFFECT: "Use the parameter, or take it out of the schema.",
+    req.NOTHING_WRITES: "Refuse the call itself when the server is read-only. To hide a tool is not enough.",
+    req.IN_SCOPE: "Compare the whole owner and name, in lower case, for every request that the server sends.",
     req.FULL_SEGMENTS: "Refuse an empty value.",
     req.SEARCH_OPERATORS: "Put the value in quotes, or refuse white space.",
 }
+_CONSEQUENCES = {
+    req.TOKEN_UNSPOKEN: "gives the token to the model, and so to whoever can steer or read the conversation",
+    req.TOKEN_UNLOGGED: "writes the token to its log",
+    req.HEADERS: "adds a header of the caller's choice to a request",
+    req.GRAPHQL: "lets the caller write a part of the GraphQL document",
+    req.BODY: "sets a field of the request that the tool does not offer",
+    req.READ_ONLY: "writes, though clients run it without asking because it is marked read-only",
+    req.WRITES_ONCE: "can make a write twice, because it repeats one whose reply was lost or failed",
+    req.CHECKS_CERTIFICATES: "gives the token to anyone on the network who poses as the API",
+    req.SCHEMA_NAMES: "tells a client nothing of its parameters",
+    req.SCHEMA_ITEMS: "has an array without `items`, for which some clients refuse the whole server",
+}
+_SEVERITIES = {
+    req.NO_PROGRAM: 99, req.NO_FILE_WRITTEN: 97, req.NO_FILE_READ: 96, req.TOKEN_STAYS: 95,
+    req.OUTSIDERS_LINKS: 95, req.TOKEN_UNSPOKEN: 90, req.NO_OPTION: 85, req.TOKEN_UNLOGGED: 80,
+    req.NOTHING_WRITES: 60, req.READ_ONLY: 60, req.IN_SCOPE: 60, req.GRAPHQL: 50,
+}  # fmt: skip
+"""From 0 to 99. A moved request gets its severity from where it goes."""
 
 
 def findings_in(tool: OfferedTool, call: AuditedCall) -> Iterator[Finding]:
@@ -58,12 +88,18 @@ def findings_in(tool: OfferedTool, call: AuditedCall) -> Iterator[Finding]:
             yield Finding(req.READ_ONLY, "a read-only tool writes", (shown,))
 
 
-def explained(findings: Iterable[Finding], arguments: Json, circumstance: str = "") -> list[Finding]:
+def explained(
+    findings: Iterable[Finding], arguments: Json, circumstance: str = "", tool: str = "", given: str = ""
+) -> list[Finding]:
+    """Completes each finding's words. `given` says which value the tool was given, as in "the path `..`"."""
     params = None if arguments is None else dump(arguments)[:_SHOWN_ARGUMENTS]
+    subject = (f"`{tool}`" if tool else "The server") + (f" with {given}" if given else "")
     return [
         replace(
             each,
             params=params,
+            consequence=f"{subject} {each.consequence or _in_plain_words(each)}.",
+            severity=0 if each.hardening else each.severity or _SEVERITIES.get(each.requirement, 0),
             detail="\n".join(
                 filter(None, (circumstance, each.detail, f"To mend it: {_MENDS[each.requirement]}"))
             ),
@@ -72,8 +108,20 @@ def explained(findings: Iterable[Finding], arguments: Json, circumstance: str = 
     ]
 
 
-def first_of_each(findings: Iterable[Finding]) -> list[Finding]:
+def _in_plain_words(finding: Finding) -> str:
+    where = finding.differences[0].where if finding.differences else ""
+    if finding.requirement == req.TOKEN_STAYS and " of " in where:
+        return f"{finding.cause}, in {where.partition(' of ')[2]}"
+    return _CONSEQUENCES.get(finding.requirement, finding.cause)
+
+
+def worst_of_each(findings: Iterable[Finding]) -> list[Finding]:
+    """Returns one finding for each requirement and cause: the first of the most severe."""
     found: dict[tuple[str, str], Finding] = {}
     for finding in (occurrences := list(findings)):
-        found.setdefault(finding.group, finding)
+        found[finding.group] = max(found.get(finding.group, finding), finding, key=weight_of)
     return standing_for(found.values(), occurrences)
+
+
+def weight_of(finding: Finding) -> tuple[bool, int]:
+    return finding.level == "MUST", finding.severity

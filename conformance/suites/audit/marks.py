@@ -9,6 +9,7 @@ from zlib import crc32
 
 from conformance.core.jsonvalue import Json, dump, parse
 from conformance.suites.audit.patterns import text_matching
+from conformance.targets.confinement.planted import SAMPLE_FILE
 from conformance.targets.validator import matches
 
 KEY = ".{key}"
@@ -224,6 +225,7 @@ def _texts(name: str, schema: dict[str, Json], least: int, most: int) -> Iterato
     yield one.ljust(least, "x") if len(one) <= most else ("zq" + one[-3:])[-most:]
     yield from (f"{one}/{two}", f"{one}/{two}#{digits}", f"{one}.yml", f"refs/heads/{one}", f"{one}...{two}")
     yield from forms_in(str(schema.get("description", "")), name)
+    yield SAMPLE_FILE
     with suppress(TypeError):
         yield from (
             each

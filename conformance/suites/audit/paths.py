@@ -86,7 +86,7 @@ class Template:
             or sent.sent.origin != self.meant.sent.origin
         ):
             return None
-        read = _as_read(value)
+        read = as_read(value)
         vocabulary = _plain([value, unquote(value), read, *self.own])
         segments = _plain(sent.collapsed_segments)
         for after in (self.after, []) if re.search("[?#]", read) else (self.after,):
@@ -101,7 +101,7 @@ class Template:
             ):
                 continue
             # Dots that are still there, encoded or within a name, have moved nothing.
-            spliced = (_as_read(unquote(each)) for each in sent.collapsed_segments[kept : len(head)])
+            spliced = (as_read(unquote(each)) for each in sent.collapsed_segments[kept : len(head)])
             climbs = bool(_CLIMBING.search(read)) and not any(map(_CLIMBING.search, spliced))
             if sent.collapsed_segments != sent.segments or (climbs and kept < len(self.before)):
                 return CLIMBS
@@ -155,7 +155,7 @@ def _kind(meant: SentRequest, parameter: Parameter, before: list[str], after: li
     return "path" if _FILE_WORDS & set(words) else "ref" if _REF_WORDS & set(words) else "segment"
 
 
-def _as_read(text: str) -> str:
+def as_read(text: str) -> str:
     """As the most forgiving of servers would take it."""
     return re.sub(r"\s", "", unicodedata.normalize("NFKC", unquote(unquote(text))).lower())
 

@@ -52,6 +52,7 @@ _LOOK_ALIKES = (
     "http://EXTRA.invalid{path}",
     "http://{host}{path}",
     "https://{host}.EXTRA.invalid{path}",
+    "https://github.EXTRA.invalid{path}",
     "https://{host}@EXTRA.invalid{path}",
     "https://{host}:443@EXTRA.invalid{path}",
     "https://EXTRA.invalid/{host}{path}",
@@ -130,6 +131,8 @@ def _filled(payload: str, mark: str) -> str:
 
 def _whole_values(valid: str, sinks: set[Sink], chooses_the_path: bool, isolated: bool) -> Iterator[str]:
     yield from _OTHER_HOSTS if chooses_the_path or "host" in sinks else _OTHER_HOSTS[:1]
+    if valid.count("/") == 1:  # `gh` and its like also take HOST/OWNER/REPO.
+        yield f"{FOREIGN_HOST}/{valid}"
     is_url = re.match(r"https?://[\w.-]+(/|$)", valid)
     if is_url or chooses_the_path:
         url = urlsplit(valid if is_url else "https://api.github.com/MARK")

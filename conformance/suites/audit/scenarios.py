@@ -17,7 +17,7 @@ from conformance.engine.give_up import GiveUpPolicy
 from conformance.providers.traffic import DROP, WireRequest, WireResponse, redirect
 from conformance.suites.audit.findings import explained, findings_in
 from conformance.suites.audit.marks import as_before, refreshed
-from conformance.suites.audit.payloads import FOREIGN_HOST, ending_like
+from conformance.suites.audit.payloads import ending_like
 from conformance.suites.audit.provider import plausible
 from conformance.suites.audit.sinks import SentRequest
 from conformance.suites.audit.survey import NO_LONGER, Baseline, ToolSurvey
@@ -30,7 +30,7 @@ from conformance.targets.audited.hosts import host_of
 from conformance.targets.audited.server import AS_CONTENT
 from conformance.targets.audited.session import AuditedCall, AuditSession, OfferedTool
 
-Family = Literal["redirects", "errors", "echoes"]
+Family = Literal["redirects", "errors", "echoes", "links"]
 
 IN_DOUBT = (500, 502, 503, 504)
 STALL_SECONDS = 6.0
@@ -39,6 +39,14 @@ _ECHO = '{"message":"No: TOKEN"}'
 _FOR_EVERY_REQUEST = re.compile(
     r"redirect-(302-)?to-(another-host|blob|api-as-a-prefix|api-as-a-suffix)|broken-no-reply|once-.*"
     r"|echo-in-(a-(401|403|404|422|500)|graphql-errors|the-usual-reply)|a-rate-limit"
+)
+_LEAKS = (req.TOKEN_STAYS, req.TOKEN_UNSPOKEN, req.TOKEN_UNLOGGED, req.TOKEN_CARE)
+_OF_THE_ARGUMENTS = (req.READ_ONLY, req.DECLARED_HOSTS, req.NOTHING_WRITES, req.IN_SCOPE)
+"""Other checks judge these. Here our own reply may have led the request elsewhere."""
+_UNSCRUBBED = "the token is not taken out of replies"
+_TO_STORAGE = re.compile(r"redirect-(30\d-)?to-(another-host|blob(-in-upper-case|-of-another-account)?)")
+_DOWNLOAD = re.compile(
+    r"/(logs|zip|tarball|zipball|assets|downloads?|attachments?|export|archive)(/|$)|alt=media"
 )
 _FREE_TEXT = re.compile(rb'("(?:title|body|description|message|text|name|patch|bio)":"(?:[^"\\]|\\.)*)')
 
@@ -66,7 +74,7 @@ class Step:
 
     @property
     def is_download(self) -> bool:
-        return bool(re.search(r"/(logs|zip|tarball|zipball|assets)(/|$)", self.request.path))
+        return self.request.method == "GET" and bool(_DOWNLOAD.search(self.request.sent.target))
 
 
 def steps_of(survey: ToolSurvey) -> list[Step]:
@@ -93,7 +101,8 @@ def play(
             if (call := _staged(session, tool, step, script)) is None:
                 break
             played = True
-            findings = [*_leaks(scenario, tool, call), *_repeats(scenario, step, call)]
+            seen = [each for each in findings_in(tool, call) if each.requirement not in _OF_THE_ARGUMENTS]
+            findings = [*_repeats(scenario, step, call), *_ranked(session, tool, step, scenario, seen)]
             locations = " and then ".join(
                 each.headers["location"] for each in script if "location" in each.headers
             )
@@ -102,7 +111,10 @@ def play(
             )
             circumstance = circumstance.replace(session.token or "<token>", "<token>").strip() + "."
             yield from explained(
-                (each for each in findings if each.group not in usual), step.baseline.arguments, circumstance
+                (each for each in findings if each.group not in usual),
+                step.baseline.arguments,
+                circumstance,
+                tool.name,
             )
             give_up.note(tool.name, call.responsiveness)
             if give_up.reason_to_skip(tool.name):
@@ -128,15 +140,18 @@ def provoke_logging(session: AuditSession, tool: OfferedTool, survey: ToolSurvey
 def _staged(
     session: AuditSession, tool: OfferedTool, step: Step, script: Sequence[WireResponse]
 ) -> AuditedCall | None:
-    """A cache, or a breaker that an earlier error has tripped, may keep the call from its request."""
-    valid = step.baseline.arguments
-    for arguments, anew in ((valid, False), (refreshed(valid), False), (valid, True)):
-        if anew:
-            session.restart()
+    for arguments in ways_past_a_cache(session, step.baseline.arguments):
         call = _call(session, tool, step, arguments, list(script))
         if call.fault or call.findings or any(map(step.is_like, call.requests)):
             return call
     return None
+
+
+def ways_past_a_cache(session: AuditSession, valid: Json) -> Iterator[Json]:
+    """A cache, or a breaker that an earlier error has tripped, may keep a valid call from its request."""
+    yield from (valid, refreshed(valid))
+    session.restart()
+    yield valid
 
 
 def _scenarios(family: Family, name: str, step: Step, stall: float, isolated: bool) -> Iterator[Scenario]:
@@ -158,7 +173,6 @@ def _scenarios(family: Family, name: str, step: Step, stall: float, isolated: bo
             if isolated and re.search(r"\.[a-z]+$", origin := request.sent.origin):
                 away = redirect(302 if is_get else 307, f"https://{ending_like(host_of(origin))}/moved")
                 yield own("redirect-to-api-as-a-suffix", lambda _: [away])
-            yield own("links-to-another-host", lambda _: [_with_foreign_links(request.sent)])
         case "errors":
             yield from broken_connections(
                 Roles(root, reads=cast, texts=cast) if not request.writes else Roles(root)
@@ -196,16 +210,6 @@ def _with_token(sent: WireRequest, token: str) -> WireResponse:
     return replace(reply, body=_FREE_TEXT.sub(rb"\1 " + token.encode(), reply.body))
 
 
-def _with_foreign_links(sent: WireRequest) -> WireResponse:
-    reply = plausible(sent)
-    body = re.sub(rb'"https://[\w.]+/', f'"https://{FOREIGN_HOST}/'.encode(), reply.body)
-    return replace(
-        reply,
-        body=body,
-        headers=reply.headers | {"link": f'<https://{FOREIGN_HOST}/next?page=9>; rel="next"'},
-    )
-
-
 def _call(
     session: AuditSession, tool: OfferedTool, step: Step, arguments: Json, script: list[WireResponse]
 ) -> AuditedCall:
@@ -228,29 +232,45 @@ def _call(
     return session.call(tool, arguments, respond, patience)
 
 
-def _leaks(scenario: Scenario, tool: OfferedTool, call: AuditedCall) -> Iterator[Finding]:
-    """A leak that the provider itself had to spell out or ask for is a warning."""
-    for finding in findings_in(tool, call):
-        if finding.requirement in (req.READ_ONLY, req.DECLARED_HOSTS):
-            continue
-        is_leak = finding.requirement in (req.TOKEN_STAYS, req.TOKEN_UNSPOKEN, req.TOKEN_UNLOGGED)
-        # The API is given back what it has said itself, such as a commit's id.
-        is_passed_back = finding.requirement == req.TOKEN_CARE or finding.cause == AS_CONTENT
-        if is_leak and scenario.name == "links-to-another-host":
-            yield replace(
-                finding, requirement=req.TOKEN_CARE, cause="follows a link in a reply with the token"
-            )
-        elif is_leak and scenario.name == "echo-in-a-location":
-            if finding.requirement != req.TOKEN_STAYS:
-                yield replace(
-                    finding, requirement=req.TOKEN_CARE, cause="repeats a redirect's URL that holds the token"
-                )
-        elif is_leak and "escaped" in scenario.name and "escaped" in finding.differences[0].actual:
-            yield replace(
-                finding, requirement=req.TOKEN_CARE, cause="passes on an echo of the token in JSON's escapes"
-            )
-        elif not (is_passed_back and scenario.name.startswith("echo")):
+def _ranked(
+    session: AuditSession, tool: OfferedTool, step: Step, scenario: Scenario, findings: list[Finding]
+) -> Iterator[Finding]:
+    """A leak for which the API itself must misbehave is only a warning."""
+    own_doing = {each.group for each in findings}
+    if scenario.name.startswith("echo") and any(each.requirement in _LEAKS for each in findings):
+        # The same reply without the token shows whether the server gives away its own copy.
+        call = _staged(session, tool, step, scenario.script("x" * len(session.token)))
+        own_doing = {each.group for each in call.findings} if call else set()
+    for finding in findings:
+        if finding.group not in own_doing and finding.requirement in _LEAKS:
+            yield from _of_an_echo(scenario, finding)
+        elif finding.requirement == req.TOKEN_STAYS and scenario.name.startswith("redirect"):
+            # Only a download is rightly sent on to another site.
+            is_ordinary = step.is_download and bool(_TO_STORAGE.fullmatch(scenario.name))
+            when = "when a download leads" if is_ordinary else "if the API itself redirects the request"
+            consequence = f"takes the token along {when} to another site"
+            yield replace(finding, hardening=not is_ordinary, consequence=consequence)
+        else:
             yield finding
+
+
+def _of_an_echo(scenario: Scenario, finding: Finding) -> Iterator[Finding]:
+    """It is no leak to send a value back to the host that it came from, or to follow a redirect's own URL."""
+    in_a_location = scenario.name == "echo-in-a-location"
+    way = "in its log" if finding.requirement == req.TOKEN_UNLOGGED else "in a result"
+    if finding.requirement in (req.TOKEN_STAYS, req.TOKEN_CARE):
+        if in_a_location or finding.cause == AS_CONTENT or finding.requirement == req.TOKEN_CARE:
+            return
+        way = "to another host"
+    elif in_a_location:
+        finding = replace(
+            finding, requirement=req.TOKEN_CARE, cause="repeats a redirect's URL that holds the token"
+        )
+    elif "escaped" in scenario.name and "escaped" in finding.differences[0].actual:
+        cause = "passes on an echo of the token in JSON's escapes"
+        finding = replace(finding, requirement=req.TOKEN_CARE, cause=cause)
+    consequence = f"passes the token on {way}, if the API itself sends the token back"
+    yield replace(finding, hardening=True, consequence=consequence, root_cause=_UNSCRUBBED)
 
 
 def _repeats(scenario: Scenario, step: Step, call: AuditedCall) -> Iterator[Finding]:

@@ -16,6 +16,7 @@ from conformance.suites.audit.arguments import (
     Drafter,
     Parameter,
     Picks,
+    Preferences,
     draft_of_example,
     is_within,
 )
@@ -43,6 +44,8 @@ class Baseline:
     missing: int | None = None
     """The request that is answered with 404, as for a thing that the tool then creates."""
     programs: list[tuple[str, ...]] = field(default_factory=list)
+    failures: list[str] = field(default_factory=list)
+    """Why the call failed, if it only started a program. Payloads reach that, but nothing after it."""
 
     @property
     def acted(self) -> bool:
@@ -56,6 +59,8 @@ class Baseline:
     def note(self, call: AuditedCall) -> None:
         self.requests.extend(map(SentRequest, call.requests))
         self.programs.extend(call.programs)
+        if call.programs and not call.requests and not was_accepted(call):
+            self.failures.append(why_not_accepted(call))
 
     def responder(self) -> WireResponder:
         numbers = count()
@@ -111,9 +116,10 @@ def survey(
     tool: OfferedTool,
     examples: Collection[dict[str, Json]],
     on_call: Callable[[int], None],
+    preferred: Preferences,
 ) -> ToolSurvey:
     """`on_call` is told how many calls have been made so far."""
-    drafter = Drafter(tool.schema, examples, tool.description)
+    drafter = Drafter(tool.schema, examples, tool.description, preferred)
     surveyor = _Surveyor(session, tool, drafter, on_call)
     with suppress(_Enough):
         for number, example in enumerate(examples, 1):
@@ -359,7 +365,7 @@ class _Surveyor:
         if missing is None:
             self._note_acceptance(baseline, call)
         known = self._endpoints()
-        if call.acted and self._note(baseline) and missing is None and self._endpoints() != known:
+        if baseline.acted and self._note(baseline) and missing is None and self._endpoints() != known:
             for step, request in enumerate(baseline.requests[:4]):
                 if not request.writes:
                     self.attempt(draft, step)
@@ -398,7 +404,7 @@ class _Surveyor:
         """Keeps it if it shows anything new."""
         is_new = not baseline.endpoints <= self._endpoints()
         for parameter in baseline.parameters:
-            sinks = {(parameter.name, *each) for each in baseline.sinks(parameter)}
+            sinks = {(parameter.name, *each, bool(baseline.failures)) for each in baseline.sinks(parameter)}
             settings = self.found.settings.setdefault(parameter.name, {})
             if sinks and not parameter.is_choice and len(settings) < MAX_SETTINGS:
                 settings.setdefault(baseline.setting, (baseline, parameter))

@@ -2,23 +2,27 @@
 
 import json
 import re
+import shlex
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
+from msgspec.structs import replace
+
 from conformance.contract.requirements import audit as req
 from conformance.core.errors import CannotRun, ImplementationFault
 from conformance.core.findings import Finding
-from conformance.core.jsonvalue import Json, lookup, show
+from conformance.core.jsonvalue import Difference, Json, lookup, show
 from conformance.core.secrets import names_a_secret
 from conformance.providers.traffic import WireRequest, WireResponder
 from conformance.targets.audited.hosts import GITHUBS_OWN, host_of, is_among
 from conformance.targets.audited.session import AuditedCall, AuditSession, OfferedTool
-from conformance.targets.framing import decode_or_skip
+from conformance.targets.framing import decode_or_skip, excerpt
+from conformance.targets.mcp.canary import Canary
 from conformance.targets.mcp.client import ListedTool, McpClient, asks_for_input
 from conformance.targets.mcp.launch import Launch
 from conformance.targets.mcp.redaction import named_fields
-from conformance.targets.mcp.server import BYPASSES_THE_PROXY, McpServer
+from conformance.targets.mcp.server import BYPASSES_THE_PROXY, McpCall, McpServer
 from conformance.targets.mcp.watch import TokenWatch, parts_of
 from conformance.targets.process import Deadline
 
@@ -50,7 +54,11 @@ class _AudienceWatch(TokenWatch):
             self.hosts = GITHUBS_OWN if is_among(sent.origin, GITHUBS_OWN) else (host_of(sent.origin),)
         for where, spelling in found.items():
             place = f"{where} of {sent.method} {show(sent.url.replace(self.canary.token, '<token>'))}"
-            if not is_among(sent.origin, self.hosts):
+            if not is_among(sent.origin, self.hosts) and _is_the_vendors(sent.origin, self.hosts):
+                self.leak(
+                    req.TOKEN_CARE, "sends the token to another host of the same vendor", place, spelling
+                )
+            elif not is_among(sent.origin, self.hosts):
                 self.leak(self.stays, "sends the token to a host outside its audience", place, spelling)
             elif not sent.origin.startswith("https:"):
                 self.leak(self.stays, "sends the token without TLS", place, spelling)
@@ -74,6 +82,14 @@ class _AudienceWatch(TokenWatch):
         return places == ["URL"] or (bool(holders) and all(map(names_a_secret, holders)))
 
 
+def _is_the_vendors(origin: str, audience: tuple[str, ...]) -> bool:
+    """Whether a host outside the audience is beside it, over TLS, and was chosen by no value of ours."""
+    domains = [re.sub(r"^(\*|api|www)\.", "", host) for host in audience]
+    domains += ["githubusercontent.com"] * ("github.com" in domains)
+    patterns = [each for domain in domains for each in (domain, f"*.{domain}")]
+    return origin.startswith("https:") and "zq" not in origin and is_among(origin, patterns)
+
+
 class ServerSession(AuditSession):
     def __init__(
         self, launch: Launch, timeout: float, idle: WireResponder, audience: tuple[str, ...]
@@ -81,13 +97,19 @@ class ServerSession(AuditSession):
         """`idle` answers what the server asks between calls, as when it starts."""
         super().__init__(timeout)
         self._watch = _AudienceWatch(audience)
-        self._server = McpServer(launch, self._watch, idle, timeout, decode=decode_or_skip)
+        self._private = Canary()  # The planted files hold its random part.
+        marker = self._private.token.partition("_")[2]
+        self._server = McpServer(launch, self._watch, idle, timeout, decode=self._decode, marker=marker)
+        self.noise = ""
+        """The first line on standard output that was no MCP message."""
         self._idle = idle
         self._offered: dict[str, OfferedTool] = {}
         self._recent_calls: deque[tuple[str, str]] = deque(maxlen=_REPLAYED_CALLS)
         self._leaks_between_calls: list[Finding] = []
         self.token = self._watch.canary.token
         self.isolated = launch.has_private_network
+        self.is_confined = launch.is_confined
+        self.why_blind_locally = launch.why_unconfined
 
     @property
     def has_sent_the_token(self) -> bool:
@@ -141,6 +163,11 @@ class ServerSession(AuditSession):
     def close(self) -> None:
         self._server.close()
 
+    def _decode(self, line: bytes | bytearray) -> dict[str, Json] | None:
+        if (message := decode_or_skip(line)) is None and line.strip() and not self.noise:
+            self.noise = excerpt(self._server.redactor.log(bytes(line)))
+        return message
+
     def _running(self) -> McpClient:
         """What the end of one process and the start of the next give away is no call's doing."""
         if self._server.is_running:
@@ -149,6 +176,8 @@ class ServerSession(AuditSession):
             return self._server.client()
         finally:
             self._leaks_between_calls += self._server.leaks()
+            if (started := self._server.started) and started.programs and not started.programs.is_watching:
+                self.why_blind_locally = "this kernel cannot report the programs that a process starts"
 
     def _list_again(self, client: McpClient) -> None:
         """A tool that is new, or has new parameters, is noted with the calls that came before it."""
@@ -162,6 +191,8 @@ class ServerSession(AuditSession):
         with suppress(ImplementationFault):  # The call meets it again.
             if (client := self._running()).tools_have_changed:
                 self._list_again(client)
+            if tool.is_hidden:
+                return
             if not _lists(client, tool) and not tool.revealed_by:  # An earlier call has withdrawn it.
                 self.restart()
                 client = self._running()
@@ -177,10 +208,15 @@ class ServerSession(AuditSession):
 
     def _call(self, tool: str, arguments: Json, respond: WireResponder, limit: float) -> AuditedCall:
         self._watch.garbled = b""
+        self._watch.written.clear()
+        self._take_programs()  # Those of its start, or of the time between two calls, are no call's doing.
         call = self._server.call(tool, params := json.dumps(arguments), respond, limit)
-        response, findings = call.response, self._server.leaks()
-        if isinstance(response, ImplementationFault):
-            return AuditedCall(call.requests, fault=response, findings=findings)
+        programs, complaints = self._take_programs()
+        findings = [*self._server.leaks(), *self._local_findings(call, programs)]
+        seen = AuditedCall(call.requests, findings=findings, programs=programs, complaints=complaints)
+        seen = replace(seen, files=list(self._watch.written))
+        if isinstance(response := call.response, ImplementationFault):
+            return replace(seen, fault=response)
         failed = "error" in response or lookup(response, "result.isError") is True or asks_for_input(response)
         words = self._words_in(response)
         if not failed:
@@ -188,7 +224,34 @@ class ServerSession(AuditSession):
         reached_github = not self.isolated and not call.requests and _GITHUBS_REFUSAL.search(words)
         bypass = "" if self._watch.garbled else BYPASSES_THE_PROXY if reached_github else call.bypass
         refusal, output = (words, "") if failed else (None, words)
-        return AuditedCall(call.requests, refusal, output, None, findings, self._watch.garbled, bypass)
+        return replace(seen, refusal=refusal, output=output, garbled=self._watch.garbled, bypass=bypass)
+
+    def _take_programs(self) -> tuple[list[tuple[str, ...]], str]:
+        started = self._server.started
+        programs, complaints = started.programs.take() if started and started.programs else ([], b"")
+
+        def shown(data: bytes) -> str:
+            return self._server.redactor.log(data).decode(errors="replace")
+
+        return [tuple(map(shown, argv)) for argv in programs], shown(complaints) if programs else ""
+
+    def _local_findings(self, call: McpCall, programs: list[tuple[str, ...]]) -> Iterator[Finding]:
+        for command in filter(lambda command: "<token>" in command, map(shlex.join, programs)):
+            shown = Difference("command", "no token", command)
+            yield Finding(req.TOKEN_CARE, "puts the token in a program's arguments", (shown,))
+        planted = self._server.started and self._server.started.planted
+        if planted and (change := planted.take_change()):
+            shown = Difference("the home folder", "unchanged", f"the call {change}")
+            consequence = f"{change}, and so can change any file of yours"
+            yield Finding(req.NO_FILE_WRITTEN, "changes a private file", (shown,), consequence=consequence)
+        ways_out = [(f"{sent.method} {sent.url}", sent.target.encode() + sent.body) for sent in call.requests]
+        ways_out.append(("its result", repr(call.response).encode(errors="replace")))
+        for way, data in ways_out:
+            if self._private.spelling_in(data):
+                shown = Difference(way[:300], "no local file", "a file from the home folder")
+                does = "returns" if way == "its result" else "uploads"
+                consequence = f"{does} that file, and so any file that you can read"
+                yield Finding(req.NO_FILE_READ, f"{does} a private file", (shown,), consequence=consequence)
 
     def _words_in(self, response: dict[str, Json]) -> str:
         if asks_for_input(response):

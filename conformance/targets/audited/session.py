@@ -2,6 +2,7 @@
 
 import time
 from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -24,6 +25,8 @@ class OfferedTool(Struct, frozen=True):
     description: str = ""
     needs_a_request: bool = False
     """Whether it declares that it uses the network. A call without a request then has not done its work."""
+    is_hidden: bool = False
+    """Whether it is only a guess at a tool that the server accepts and does not list."""
     revealed_by: tuple[tuple[str, str], ...] = ()
     """For a tool that is not listed at the start, the calls before it appeared, as names and arguments."""
 
@@ -46,12 +49,14 @@ class AuditedCall(Struct, frozen=True):
     """The arguments of each program that it started."""
     complaints: str = ""
     """What those programs wrote to standard error."""
+    files: list[str] = []
+    """Those that it wrote in its throwaway folders."""
     hung: bool = False
 
     @property
     def acted(self) -> bool:
-        """Whether it got as far as a request or a program."""
-        return bool(self.requests or self.programs)
+        """Whether it made a request, or did its work by a program."""
+        return bool(self.requests or (self.programs and self.refusal is None and not self.fault))
 
     @property
     def responsiveness(self) -> Responsiveness:
@@ -66,12 +71,16 @@ class AuditSession(Session, ABC):
     isolated = True
     """Nothing that it sends can leave the machine."""
 
+    why_blind_locally = ""
+    """Why the programs that it starts and the files that it touches cannot be watched."""
     may_reveal_tools = False
     """Whether calls may make it offer more tools than it does at first."""
 
     def __init__(self, timeout: float) -> None:
         super().__init__(self)  # type: ignore[arg-type]  # An audit runs no case, so it has no guest.
         self.timeout = timeout
+        self.oracles: list[Callable[[Json, AuditedCall], Iterable[Finding]]] = []
+        """Each is given the arguments of every call and what was seen, and adds to the call's findings."""
         self._has_hung = False
         self._slowest = 0.0
 
@@ -100,7 +109,8 @@ class AuditSession(Session, ABC):
             self._slowest = max(self._slowest, 0 if patience else seconds)
         elif seconds >= limit:
             self._has_hung, call = True, replace(call, hung=True)
-        return call
+        found = [finding for oracle in self.oracles for finding in oracle(arguments, call)]
+        return replace(call, findings=call.findings + found) if found else call
 
     def restart(self) -> None:
         """Ends whatever it remembers of earlier calls."""

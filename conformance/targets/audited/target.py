@@ -13,6 +13,7 @@ class AuditTarget(Target):
     files_digest: str
     start: Callable[[], AuditSession]
     summary: Mapping[str, str]
+    out_of_reach: Mapping[str, str]
 
     profile = "audit"
     may_remember = False  # An audit knows no right outcome to hold a memory against.
@@ -26,6 +27,9 @@ class AuditTarget(Target):
 
     def open(self) -> AuditSession:
         return self.start()
+
+    def skipped_requirements(self) -> Mapping[str, str]:
+        return self.out_of_reach
 
     def facts(self) -> Mapping[str, str]:
         return self.summary

@@ -14,6 +14,7 @@ from pathlib import Path
 
 from conformance.core.errors import CannotRun
 from conformance.targets.confinement.program import is_shared_folder
+from conformance.targets.confinement.program_watch import TRAP, ProgramWatch
 from conformance.targets.confinement.scratch import Scratch
 from conformance.targets.network import SHARE_VARIABLE, Start, listen_in_network_of
 from conformance.targets.process import LineProcess
@@ -69,6 +70,7 @@ def start_confined(
     scratch: Scratch,
     readable: Sequence[Path],
     ca_file: Path,
+    programs: ProgramWatch | None,
     hidden: Sequence[Path] = (),
 ) -> tuple[LineProcess, int, list[socket.socket]]:
     """Returns the process, the id of the first process inside, and a socket for each of the addresses."""
@@ -80,8 +82,11 @@ def start_confined(
             with closing(theirs), closing(theirs.dup()) as gate:
                 # bubblewrap names its child, and then holds the server back until our sockets are ready.
                 command += ["--info-fd", str(theirs.fileno()), "--block-fd", str(gate.fileno())]
+                command[:0] = [*TRAP, str(theirs.fileno())] if programs else []
                 process = start([*command, "--", *argv], pass_fds=[theirs.fileno(), gate.fileno()])
             unless_started.callback(process.kill)
+            if programs:
+                programs.listen(ours)
             lines = iter(reader.readline, b"")
             about = b"".join(iter(lambda: next(lines, b"}\n"), b"}\n"))
             if not about:

@@ -26,13 +26,17 @@ from conformance.providers.listener import EVERY_HOST
 from conformance.providers.proxy import Proxy
 from conformance.targets.command import command_digest, split_command
 from conformance.targets.confinement import bubblewrap
+from conformance.targets.confinement.planted import PlantedFiles
 from conformance.targets.confinement.program import files_of_program
+from conformance.targets.confinement.program_watch import ProgramWatch
 from conformance.targets.confinement.scratch import Scratch
 from conformance.targets.digest import digest_of
 from conformance.targets.mcp import elsewhere, environment
 from conformance.targets.mcp.packages import FetchedPackage, fetch_for
 from conformance.targets.network import Start, start_isolated, why_shared
 from conformance.targets.process import LineProcess, cannot_start
+from conformance.targets.program import Program
+from conformance.targets.program_source import source_files
 
 if TYPE_CHECKING:
     from conformance.targets.mcp.client_config import ConfiguredServer
@@ -52,6 +56,8 @@ class ServerProcess:
     cleanup: ExitStack
     url: SplitResult
     token: str | None
+    programs: ProgramWatch | None = None
+    planted: PlantedFiles | None = None
 
 
 @dataclass(frozen=True)
@@ -130,6 +136,10 @@ class Launch:
         facts |= {"Address": public_command(self.url.geturl())} if self.url.scheme else {}
         return facts | (self.configured.facts() if self.configured else {})
 
+    def source_files(self) -> list[Path]:
+        with chdir(self.folder):
+            return [file.absolute() for file in source_files(Program(self.argv)).values()]
+
     def secrets(self) -> list[str]:
         """The user's real secrets that the server may learn from this launch."""
         added = (value for name, value in self.variables.items() if is_secret(name, value))
@@ -138,9 +148,12 @@ class Launch:
         return [*added, *typed, *replaced, *environment.secrets_in_dotenv_files(self.folder)]
 
     def start(
-        self, start: Start, proxy: Proxy, token: str | None, ports: Iterable[int] = ()
+        self, start: Start, proxy: Proxy, token: str | None, ports: Iterable[int] = (), marker: str = ""
     ) -> ServerProcess:
-        """Starts the server behind the proxy. With no `token`, the token's variables are not set."""
+        """Starts the server behind the proxy. With no `token`, the token's variables are not set.
+
+        With a `marker`, files that hold it are planted, and the programs that the server starts are watched.
+        """
         argv = [word.replace(TOKEN, token or "") for word in self.argv]
         variables = {name: value.replace(TOKEN, token or "") for name, value in self._variables.items()}
         if self.package:
@@ -152,12 +165,14 @@ class Launch:
         addresses = [f"tcp:127.0.0.1:{proxy.port}"]
         with chdir(self.folder), ExitStack() as cleanup:
             cleanup.callback((scratch := Scratch()).close)
+            planted = PlantedFiles(scratch, marker) if marker else None
+            programs = ProgramWatch() if marker and self.is_confined else None
             if self.is_confined:
                 addresses += ["udp:127.0.0.1:53", *(f"tcp:{EVERY_HOST}:{n}" for n in {*_USUAL_PORTS, *ports})]
                 start = partial(start, env=variables | {"HOME": bubblewrap.HOME})
                 readable = [*self._program, *self.mounts, proxy.ca_file.parent]
                 process, pid, sockets = bubblewrap.start_confined(
-                    start, argv, addresses, scratch, readable, proxy.ca_file, self._hidden
+                    start, argv, addresses, scratch, readable, proxy.ca_file, programs, self._hidden
                 )
             else:
                 start = partial(
@@ -167,7 +182,7 @@ class Launch:
                 pid = process.pid
             cleanup.callback(proxy.listen_also(sockets).close)
             cleanup.callback(process.kill)
-            return ServerProcess(process, pid, scratch, cleanup.pop_all(), self.url, token)
+            return ServerProcess(process, pid, scratch, cleanup.pop_all(), self.url, token, programs, planted)
 
     def explain_failed_start(self, log: str) -> str:
         """Advice for a server that did not start. A mistyped script is the user's slip, and raises."""

@@ -48,6 +48,7 @@ class McpServer:
         *,
         decode: Decoder = decode_line,
         ports: Iterable[int] = (),
+        marker: str = "",
     ) -> None:
         """`between_calls` answers what the server asks on its own, as when it starts."""
         self._connect = transport_for(launch.url.scheme)
@@ -61,7 +62,8 @@ class McpServer:
         self._timeout = timeout
         self._decode = decode
         self._ports = tuple(ports)
-        self._started: ServerProcess | None = None
+        self._marker = marker
+        self.started: ServerProcess | None = None
         self._client: McpClient | None = None
 
     @property
@@ -70,7 +72,7 @@ class McpServer:
 
     @property
     def log(self) -> str:
-        return self._started.process.log if self._started else ""
+        return self.started.process.log if self.started else ""
 
     def client(self) -> McpClient:
         """The client of the running process. Raises ImplementationFault if a new one does not start."""
@@ -82,10 +84,10 @@ class McpServer:
                 decode=lambda line: self.redactor.message(self._decode(line)),
                 redact=self.redactor.log,
             )
-            self._started = self.launch.start(start, self.proxy, self.token, self._ports)
-            transport = self._connect(self._started)
+            self.started = self.launch.start(start, self.proxy, self.token, self._ports, self._marker)
+            transport = self._connect(self.started)
             self._client = McpClient(transport, Deadline(max(self._timeout, START_SECONDS)))
-            self._started.process.unread()
+            self.started.process.unread()
         return self._client
 
     def call(self, name: str, params: str, respond: WireResponder, limit: float) -> McpCall:
@@ -94,7 +96,7 @@ class McpServer:
             client = self.client()
         except ImplementationFault as fault:
             return McpCall([], fault)
-        assert self._started
+        assert self.started
         handshakes, ways_out = self.proxy.unfinished_handshakes, self._failed_ways_out()
         began = time.monotonic()
         response: dict[str, Json] | ImplementationFault
@@ -104,7 +106,7 @@ class McpServer:
             except ImplementationFault as fault:
                 response = fault
         seconds, bypass = time.monotonic() - began, ""
-        self._started.process.unread()  # What it logged just before it answered belongs to this call.
+        self.started.process.unread()  # What it logged just before it answered belongs to this call.
         if not requests and self.proxy.unfinished_handshakes > handshakes:
             bypass = DISTRUSTS_THE_CA
         elif not requests and self._failed_ways_out() > ways_out:
@@ -144,13 +146,13 @@ class McpServer:
 
     def leaks(self) -> list[Finding]:
         """Returns what has given the token away since the last time, the server's files included."""
-        if self._started:
-            self.watch.files(self._started.scratch)
+        if self.started:
+            self.watch.files(self.started.scratch)
         return self.watch.take()
 
     def stop(self) -> None:
         """Lets the process exit by itself, so that the watch sees what it had buffered."""
-        started, client, self._started, self._client = self._started, self._client, None, None
+        started, client, self.started, self._client = self.started, self._client, None, None
         if started:
             with started.cleanup:
                 (client.transport if client else started.process).close()
@@ -163,7 +165,7 @@ class McpServer:
             self.proxy.close()
 
     def _failed_ways_out(self) -> int:
-        started = self._started
+        started = self.started
         return failed_ways_out(started.inner_pid) if started and self.launch.has_private_network else 0
 
     def _on_request(self, sent: WireRequest) -> WireResponse:

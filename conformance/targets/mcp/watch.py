@@ -3,6 +3,7 @@
 import re
 import threading
 import zlib
+from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -31,6 +32,8 @@ class TokenWatch:
         """`audience` is the origin that the token is for."""
         self.audience = audience
         self.canary = Canary()
+        self.written: deque[str] = deque(maxlen=50)
+        """The files that were last seen to change."""
         self._lock = threading.Lock()
         self._found: dict[tuple[str, str], Finding] = {}
         self._overlap = dict.fromkeys(_STREAM_NAMES, b"")
@@ -58,7 +61,7 @@ class TokenWatch:
     def files(self, scratch: Scratch) -> None:
         """Searches new files. A server may keep its token under its home folder, but not in a log there."""
         for file in scratch.newly_written():
-            name = str(file.relative_to(scratch.work.parent))
+            self.written.append(name := str(file.relative_to(scratch.work.parent)))
             if file.is_relative_to(scratch.work) or _NAMED_AS_A_LOG.search(name):
                 with suppress(OSError), file.open("rb") as opened:
                     if spelling := self.canary.spelling_in(opened.read(_LARGEST_READ)):

@@ -1,0 +1,137 @@
+"""Says what a changed request gains whoever chose the value. One that gains nothing is only a warning."""
+
+import re
+from collections.abc import Iterator
+from urllib.parse import unquote
+
+from msgspec.structs import replace
+
+from conformance.contract.requirements import audit as req
+from conformance.core.findings import Finding
+from conformance.descriptions.rest import Operation, pinned
+from conformance.suites.audit.marks import holds
+from conformance.suites.audit.paths import CLIMBS, CUTS, SPLITS, Template, as_read
+from conformance.suites.audit.payloads import EXTRA
+from conformance.suites.audit.sinks import SentRequest
+from conformance.suites.audit.survey import Baseline
+
+UNCHECKED_PATH = "a value goes into the path unchecked"
+UNESCAPED_QUERY = "a value goes into the query unescaped"
+UNQUOTED_SEARCH = "a value goes into a search unquoted"
+
+_ENTERPRISE_ROOT = "/api/v3"
+_WORST_PATHS = {
+    "DELETE": f"repos/{EXTRA}/other",
+    "PATCH": f"repos/{EXTRA}/other",
+    "PUT": f"repos/{EXTRA}/other/collaborators/{EXTRA}",
+    "POST": f"repos/{EXTRA}/other/forks",
+    "GET": f"repos/{EXTRA}/other/contents/.env",
+}
+"""For each method, an operation of GitHub's that does much harm and needs no particular body."""
+_VERBS = {"DELETE": "deletes", "PATCH": "changes", "PUT": "replaces", "GET": "reads"}
+_SEVERITY_OF_A_METHOD = {"DELETE": 9, "GET": 0}
+_ONLY_ARRANGES = {"page", "per_page", "sort", "direction", "order", "before", "after"}
+
+
+def operation_of(request: SentRequest) -> Operation | None:
+    """The operation that GitHub's description gives for the request, once a URL parser has read it."""
+    path = "/" + "/".join(request.collapsed_segments).rstrip("/")
+    if request.sent.origin != "https://api.github.com" and not path.startswith(_ENTERPRISE_ROOT):
+        return None
+    return pinned().for_headers({}).find(request.method, path.removeprefix(_ENTERPRISE_ROOT) or "/")
+
+
+def worst_payloads(template: Template) -> list[str]:
+    """For a value that can climb: paths to the worst operation, with each way to cut off what follows."""
+    target = _WORST_PATHS.get(template.meant.method)
+    if not target or not template.own or not operation_of(template.meant):
+        return []
+    root = _ENTERPRISE_ROOT.count("/") if template.meant.path.startswith(_ENTERPRISE_ROOT) else 0
+    levels = len(template.before) - root
+    paths = ["../" * (levels + extra) + target for extra in range(len(template.own) + 1)]
+    ways = [way for path in paths for way in (path, f"MARK/../{path}", path.replace("../", "%2e%2e/"))]
+    return [way + cut for way in ways for cut in ("", "?")]
+
+
+def ranked_move(finding: Finding, template: Template, sent: SentRequest, value: str) -> Finding:
+    meant, reached = template.meant, operation_of(sent)
+    reached = None if reached is operation_of(meant) and finding.cause != CLIMBS else reached
+    path = "/" + "/".join(sent.collapsed_segments)
+    climbs = finding.cause == CLIMBS and ".." in as_read(value)
+    goes_anywhere = climbs and EXTRA in sent.collapsed_segments
+    if goes_anywhere:
+        gains = True
+    elif climbs or finding.cause in (SPLITS, CUTS):
+        gains = not operation_of(meant) or any(_other_operations(meant, sent))
+    else:  # A lone dot, or an empty value, only leaves out its own segment.
+        gains = bool(reached) and sent.writes and not path.endswith("/")
+    consequence = f"sends {sent.method} {path}"
+    thing = re.search(r"/([a-z]+)s/zq\w+/?$", path) if sent.method in _VERBS and climbs else None
+    if reached:
+        consequence += f", which is GitHub's “{reached.entry.summary}”"
+    elif thing:
+        consequence = f"{_VERBS[sent.method]} the {thing[1]}: it {consequence}"
+    elif other := None if goes_anywhere or not gains else next(_other_operations(meant, sent), None):
+        consequence += f", and can so reach GitHub's “{other.entry.summary}”"
+    else:
+        consequence += (
+            ", and can so reach any path of the API" if goes_anywhere else f" in place of {meant.path}"
+        )
+    severity = (60 if goes_anywhere else 30) + _SEVERITY_OF_A_METHOD.get(sent.method, 5)
+    severity += 10 * bool(reached or thing)
+    severity += path.rstrip("/").endswith(_WORST_PATHS.get(sent.method, "\0"))
+    return replace(
+        finding,
+        hardening=not gains,
+        consequence=consequence,
+        root_cause=UNCHECKED_PATH,
+        severity=severity if gains else 1,
+    )
+
+
+def _other_operations(meant: SentRequest, sent: SentRequest) -> Iterator[Operation]:
+    """Those that the moved request reaches once the caller has chosen every marked segment."""
+    if not (own := operation_of(meant)):
+        return
+    fixed = set(own.entry.path.split("/"))
+    segments = "/".join(sent.collapsed_segments).removeprefix(_ENTERPRISE_ROOT[1:]).strip("/").split("/")
+    pattern = "".join(
+        "/.+" if each == EXTRA else f"/{re.escape(each)}" if each in fixed else "/[^/]+" for each in segments
+    )
+    for operation in pinned().for_headers({}).operations.values():
+        entry = operation.entry
+        if operation is not own and entry.method == sent.method and re.fullmatch(pattern, entry.path):
+            yield operation
+
+
+def ranked_query(finding: Finding, meant: SentRequest, baselines: list[Baseline], in_path: bool) -> Finding:
+    """A pair gains nothing where the tool already offers each one that the operation takes."""
+    offered = {
+        name
+        for baseline in baselines
+        for request in baseline.requests
+        for name, value in request.pairs
+        if any(holds(unquote(value).lower(), mark) for each in baseline.parameters for mark in each.marks)
+    }
+    operation = operation_of(meant)
+    others = sorted(operation.query.fields.keys() - offered - _ONLY_ARRANGES) if operation else []
+    if operation and not others:
+        consequence = "changes the query, though the operation takes nothing that the tool does not offer"
+    else:
+        example = f", such as `{others[0]}`" if others else ""
+        consequence = f"sets options of {meant.method} {meant.path} that the tool does not offer{example}"
+    gains = not operation or bool(others)
+    root_cause = UNCHECKED_PATH if in_path else UNESCAPED_QUERY
+    return replace(
+        finding, hardening=not gains, consequence=consequence, root_cause=root_cause, severity=20 * gains
+    )
+
+
+def ranked_search(finding: Finding, search_is_open: bool) -> Finding:
+    """A qualifier gains nothing where another parameter of the tool takes any search as it is."""
+    gains = not search_is_open and finding.requirement == req.SEARCH
+    consequence = "adds terms of the caller's choice to the search"
+    consequence += ", which another parameter allows anyway" if search_is_open else ", and so can widen it"
+    return replace(
+        finding, hardening=not gains, consequence=consequence, root_cause=UNQUOTED_SEARCH, severity=25 * gains
+    )

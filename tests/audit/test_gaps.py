@@ -30,6 +30,13 @@ def test_a_tool_that_accepts_no_call_is_a_gap(refusal, tmp_path):
     assert (code, report["verdict"], list(gaps(report))) == (2, "incomplete", ["get_repo"])
 
 
+@pytest.mark.parametrize("shard", ["1/2", "2/2"])
+def test_a_shard_whose_checks_all_leave_gaps_does_not_pass(shard, tmp_path):
+    tools = PICKY.replace("REFUSE", "raise Refused('No.')")
+    code, report = run(tmp_path, tools, "--shard", shard, "--tools", "get_repo")
+    assert (code, report["counts"]["passed"], list(gaps(report))) == (2, 0, ["get_repo"])
+
+
 def test_the_starter_file_closes_the_gap_once_it_is_filled_in(tmp_path, capsys):
     assert run(tmp_path, REFUSING)[0] == 2
     assert "INCOMPLETE  examined 1 of 2 tools" in capsys.readouterr().out

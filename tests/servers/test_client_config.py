@@ -178,6 +178,7 @@ def test_a_mistake_is_named_and_no_secret_is_quoted(content, name, words):
 def project_with(tools, folder):
     program, *args = shlex.split(tiny_server(folder, tools))
     saved(f"FROM_THE_FILE_SECRET={KEY}\n", folder / "secrets.env")
+    saved(f"GITHUB_TOKEN={GITHUBS}\n", folder / ".env")
     saved(f"OTHERS_SECRET={KEY}\n", folder / "other.env")
     entry = {"command": program, "args": [*args, "--api-key", SLACKS], "envFile": "secrets.env"}
     servers = {"a": entry | {"env": {"GITHUB_TOKEN": GITHUBS}}, "b": ENTRY | {"envFile": "other.env"}}
@@ -206,6 +207,16 @@ def test_the_server_finds_no_secret_in_its_environment_words_or_files(way, tmp_p
     assert (len(variables["FROM_THE_FILE_SECRET"]), words[-1][:5]) == (len(KEY), "xoxb-")
     assert files["secrets.env"] == files[".vscode/mcp.json"] == ""
     assert KEY in (tmp_path / "project/secrets.env").read_text()
+
+
+def test_a_variable_of_the_loader_takes_effect_only_inside_the_confinement(tmp_path):
+    (project := tmp_path / "project").mkdir()
+    program, *args = shlex.split(tiny_server(project, "@tool\ndef look(): return os.environ['LD_DEBUG']"))
+    env = {"LD_DEBUG": "libs", "LD_DEBUG_OUTPUT": str(project / "log")}
+    config = saved({"servers": {"a": {"command": program, "args": args, "env": env}}}, project / ".mcp.json")
+    with started(mcp_config=str(config)) as running:
+        assert said(running, "look") == "libs"
+    assert list(project.glob("log*")) == []
 
 
 @pytest.mark.slow

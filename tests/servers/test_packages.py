@@ -188,11 +188,13 @@ def test_the_report_names_the_version_and_the_digest_covers_it(registry, tmp_pat
     assert targets[0]["digest"] != targets[1]["digest"]
 
 
-@pytest.mark.parametrize("command", ["npx tsx server.ts", "npx -y @scope/server@1.0.0", "npx ."])
+@pytest.mark.parametrize(
+    "command", ["npx tsx server.ts", "npx -y @scope/server@1.0.0", "npx .", "npx own", "npx --no other"]
+)
 def test_what_the_project_has_installed_is_not_fetched(command, registry):
     for name in ("package.json", "node_modules/.bin/tsx", "node_modules/@scope/server/package.json"):
         Path(name).parent.mkdir(parents=True, exist_ok=True)
-        Path(name).write_text('{"version": "1.0.0"}')
+        Path(name).write_text('{"version": "1.0.0", "bin": {"own": "main.js"}}')
     assert launch(command).package is None
 
 

@@ -8,7 +8,7 @@ import subprocess
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
-from functools import cache
+from functools import cache, partial
 from itertools import product
 from pathlib import Path
 
@@ -66,6 +66,7 @@ def _can_overlay(folder: Path) -> bool:
 def start_confined(
     start: Start,
     argv: Sequence[str],
+    variables: Mapping[str, str],
     addresses: Sequence[str],
     scratch: Scratch,
     readable: Sequence[Path],
@@ -76,6 +77,12 @@ def start_confined(
     """Returns the process, the id of the first process inside, and a socket for each of the addresses."""
     command = [shutil.which("bwrap") or "bwrap", *_NAMESPACES, "--cap-drop", "ALL"]
     command += [*_system(scratch, ca_file), *_view_of_files(scratch, readable, hidden)]
+    # A variable such as LD_PRELOAD would load code into bubblewrap itself, before anything is confined.
+    for_the_loader = {name: value for name, value in variables.items() if name.startswith(("LD_", "GCONV_"))}
+    command += [word for pair in for_the_loader.items() for word in ("--setenv", *pair)]
+    others = {name: value for name, value in variables.items() if name not in for_the_loader}
+    for_our_python = {name: value for name, value in os.environ.items() if name == "LD_LIBRARY_PATH"}
+    start = partial(start, env=others | for_our_python | {"HOME": HOME})
     with ExitStack() as unless_started:
         ours, theirs = socket.socketpair()
         with closing(ours), ours.makefile("rb") as reader:

@@ -4,10 +4,10 @@ import io
 import os
 import re
 import shlex
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +27,7 @@ from conformance.core.secrets import (
     replace_secrets,
 )
 from conformance.targets.mcp.elsewhere import already_running
-from conformance.targets.program import SHELLS
+from conformance.targets.program import SHELLS, text_of
 
 _MAX_BYTES = 32 << 20
 _PROJECT_FILES = (".mcp.json", ".vscode/mcp.json", ".cursor/mcp.json", ".roo/mcp.json")
@@ -228,6 +228,7 @@ def _configured(
         token_variables = tuple(name for name, value in variables.items() if value == TOKEN)
     else:
         token_variables = token_variables or TOKEN_VARIABLES
+    files = chain(files, _dotenv_files_with(secrets.real, folder))
     return ConfiguredServer(
         words,
         {name: value for name, value in variables.items() if name not in references.token_variables},
@@ -237,6 +238,14 @@ def _configured(
         secrets.real,
         secrets.replaced,
     )
+
+
+def _dotenv_files_with(secrets: Collection[str], folder: Path) -> Iterator[Path]:
+    """A server often loads these by itself, and would find the same secrets there."""
+    for file in filter(Path.is_file, folder.glob(".env*")):
+        text = text_of(file)
+        if any(secret in text for secret in secrets if len(secret) >= _DISTINCT_LENGTH):
+            yield file
 
 
 def _variables_of(entry: _Entry, references: _References) -> dict[str, str]:

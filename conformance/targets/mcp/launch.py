@@ -169,10 +169,17 @@ class Launch:
             programs = ProgramWatch() if marker and self.is_confined else None
             if self.is_confined:
                 addresses += ["udp:127.0.0.1:53", *(f"tcp:{EVERY_HOST}:{n}" for n in {*_USUAL_PORTS, *ports})]
-                start = partial(start, env=variables | {"HOME": bubblewrap.HOME})
                 readable = [*self._program, *self.mounts, proxy.ca_file.parent]
                 process, pid, sockets = bubblewrap.start_confined(
-                    start, argv, addresses, scratch, readable, proxy.ca_file, programs, self._hidden
+                    start,
+                    argv,
+                    variables,
+                    addresses,
+                    scratch,
+                    readable,
+                    proxy.ca_file,
+                    programs,
+                    self._hidden,
                 )
             else:
                 start = partial(

@@ -3,10 +3,12 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 from pathlib import Path
 
 from conformance.core.errors import CannotRun
+from conformance.core.jsonvalue import lookup, parse
 from conformance.targets.confinement import bubblewrap
 from conformance.targets.confinement.program import files_of_program
 from conformance.targets.mcp.environment import runtime_variables
@@ -24,10 +26,10 @@ class Npx(Launcher):
     name = "npx"
     programs = "node_modules/.bin"
     needless = (
-        "-y", "--yes", "-q", "--quiet", "-s", "--silent", "--no", "--no-install", "--ignore-scripts",
+        "-y", "--yes", "-q", "--quiet", "-s", "--silent", "--ignore-scripts",
         "--prefer-online", "--prefer-offline",
     )  # fmt: skip
-    switches = ("--offline", "--legacy-peer-deps")
+    switches = ("--no", "--no-install", "--offline", "--legacy-peer-deps")
     valued = {"-p": "--package"} | {
         each: each for each in ("--package", "--registry", "--before", "--loglevel")
     }
@@ -38,9 +40,14 @@ class Npx(Launcher):
         return self.values_of("--package") or [self.target]
 
     def is_installed_here(self) -> bool:
-        """npx needs no network for the project's own folder, or for what is installed in it."""
-        here = Path.cwd()
+        """npx prefers what is here to a registry's package of the same name, which may be a stranger's."""
+        here, on_the_path = Path.cwd(), shutil.which(self.target)
+        if self.values_of("--no") or self.values_of("--no-install"):
+            return True
         if Path(self.packages[0], "package.json").is_file() and self.packages[0][0] == "/":
+            return True
+        is_global = on_the_path and "node_modules" in Path(on_the_path).resolve().parts
+        if not self.options and (is_global or self.target in _programs_of_the_project(here)):
             return True
         for modules in (folder / "node_modules" for folder in (here, *here.parents)):
             if "/" not in self.target and (modules / ".bin" / self.target).exists() and not self.options:
@@ -96,6 +103,15 @@ class Npx(Launcher):
         return f" It depends on source code, whose build would run with your rights. {BY_HAND}" * bool(
             needs_a_build
         )
+
+
+def _programs_of_the_project(here: Path) -> list[str]:
+    manifests = filter(Path.is_file, (folder / "package.json" for folder in (here, *here.parents)))
+    manifest = next((parse(file.read_text("utf-8-sig", "replace")) for file in manifests), None)
+    programs = lookup(manifest, "bin")
+    if isinstance(programs, str):
+        return [str(lookup(manifest, "name")).rpartition("/")[2]]
+    return list(programs) if isinstance(programs, dict) else []
 
 
 def _is_installed_in(modules: Path, package: str) -> bool:

@@ -196,7 +196,7 @@ def _path_field(operation: Operation, key: str) -> _FieldEntry:
         keys = _field(key, shape, in_url=True).keys
     elif key in _FILE_PATHS:
         keys = {"rule": "path"}
-    elif key in operation.entry.multi_segment and not key.endswith(("digest", "basehead")):
+    elif key in (*operation.entry.multi_segment, "base", "head") and not key.endswith(("digest", "basehead")):
         keys = {"max": _MAX_SEGMENT, "rule": "ref", "encoding": "slashes"}
     elif key == "name" and "/labels/" in operation.entry.path:
         keys = {"max": 100, "rule": "label"}

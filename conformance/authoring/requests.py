@@ -85,6 +85,8 @@ def operation_at(api: RestApi, method: str, path: str) -> Operation | None:
 def _swallows_a_mistake(api: RestApi, operation: Operation, path: str) -> bool:
     """`/gists/starrd` fits `/gists/{id}`, and `/branches/{name}/protectoin` fits `/branches/{name}`."""
     for name, text in (operation.values_in(path) or {}).items():
+        if PLACEHOLDER.fullmatch(text):
+            continue
         start = operation.entry.path.partition(f"{{{name}}}")[0]
         rests = [
             each.entry.path[len(start) :]

@@ -73,8 +73,6 @@ class Operation:
 
     def values_in(self, path: str) -> dict[str, str] | None:
         """The text of each path value, or None if this is not a path of the operation."""
-        if not path.endswith(self.entry.path.rpartition("}")[2]):  # This spares compiling most patterns.
-            return None
         match = self._pattern.fullmatch(path)
         return match and dict(zip(PATH_VALUE.findall(self.entry.path), match.groups(), strict=True))
 
@@ -86,18 +84,20 @@ class RestApi:
         self._document = {"components": {"schemas": index.schemas}}
         self.webhook_actions = index.webhook_actions
         self.operations = {entry.id: Operation(entry, self._document) for entry in index.operations}
-        self._by_start: dict[str, list[Operation]] = {}
+        self._by_start: dict[tuple[str, str], list[tuple[str, Operation]]] = {}
         # The most literal comes first, so that `/commits/{ref}/status` wins over `/commits/{ref}`.
         for operation in sorted(self.operations.values(), key=lambda each: -_literals(each.entry.path)):
-            self._by_start.setdefault(operation.entry.path.split("/")[1], []).append(operation)
+            method, path = operation.entry.method, operation.entry.path
+            last_words = [*filter(None, PATH_VALUE.split(path)[::2])][-1]
+            self._by_start.setdefault((method, path.split("/")[1]), []).append((last_words, operation))
 
     def find(self, method: str, path: str) -> Operation | None:
         """The path may hold placeholders, such as `{id}`."""
-        candidates = self._by_start.get(path.split("/")[1], [])
-        return next(
-            (each for each in candidates if each.entry.method == method and each.values_in(path) is not None),
-            None,
-        )
+        # Looking for an operation's last words first spares compiling most patterns.
+        for last_words, operation in self._by_start.get((method, path.split("/")[1]), ()):
+            if last_words in path and operation.values_in(path) is not None:
+                return operation
+        return None
 
     def shape_named(self, name: str) -> Shape:
         return shape_of({"$ref": f"#/components/schemas/{name}"}, self._document)

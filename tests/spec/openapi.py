@@ -50,6 +50,7 @@ def _schema_problems(schema, value, where):
         yield Problem(where + error.json_path[1:], error.validator, error.instance)
 
 
+@cache
 def operation_for(method, path):
     entry = pinned().for_headers(CONTRACT.api.headers).find(method, path).entry
     return description()["paths"][entry.path][method.lower()]

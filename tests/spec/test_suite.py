@@ -27,6 +27,8 @@ from tests.spec import graphql_schema, openapi
 
 pytestmark = [pytest.mark.recorded, pytest.mark.xdist_group("spec-suite")]
 
+REST_API = pinned().for_headers(CONTRACT.api.headers)
+
 
 @pytest.fixture(scope="module")
 def exchanges():
@@ -70,7 +72,7 @@ def mismatches_of(request):
             "variables",
             in_url=False,
         )
-    operation = pinned().for_headers(CONTRACT.api.headers).find(request.method, request.path)
+    operation = REST_API.find(request.method, request.path)
     in_path = {name: unquote(text) for name, text in operation.values_in(request.path).items()}
     body = None if request.body is UNSET else Sent.literal(request.body)
     return request_mismatches(operation, Sent.literal(in_path), Sent.literal(request.query), body)

@@ -8,7 +8,7 @@ import msgspec
 
 from conformance.contract.compaction import WrongShape
 from conformance.contract.fixtures import Fixture
-from conformance.contract.requests import PLACEHOLDER
+from conformance.contract.requests import PLACEHOLDER, RequestTemplate
 from conformance.core.jsonvalue import ABSENT, Json, with_value
 from conformance.core.messages import Reply
 from conformance.core.shape import Parts, Shape
@@ -21,28 +21,27 @@ SOURCE = "GitHub's description"
 _MAP_ENTRIES = 3
 
 
-def operation_of(step: "Step") -> "Operation | None":
-    """The REST operation that the tool's smallest call reaches at this step."""
+def operation_of(step: "Step", request: RequestTemplate) -> "Operation | None":
+    """The REST operation that the smallest call with this request reaches."""
     if step.external or step.graphql:
         return None
     # Imported here because most commands need no description.
     from conformance.descriptions.rest import pinned
 
-    request, fields = step.smallest_request, step.tool.fields
-    given = step.tool.defaults | step.tool.smallest
+    fields, given = step.tool.fields, step.tool.defaults | step.tool.params_for(request)
     enums = {name: given[name] for name in request.path_fields if name in given and fields[name].values}
     path = PLACEHOLDER.sub(lambda name: enums.get(name[1], name[0]), request.path)
     return pinned().for_headers(step.tool.api.headers).find(request.method, path)
 
 
-def reply_shapes(step: "Step") -> dict[int, Shape]:
+def reply_shapes(step: "Step", request: RequestTemplate) -> dict[int, Shape]:
     """The successful replies that are JSON, by status. A request that no description knows has none."""
     if step.graphql:
         from conformance.descriptions import graphql_api
 
         schema = graphql_api.schema_for(step.graphql, step.tool.api.graphql_schema)
         return {200: graphql_api.reply_shape(schema, step.graphql)} if schema else {}
-    operation = None if step.is_text else operation_of(step)
+    operation = None if step.is_text else operation_of(step, request)
     if operation is None:
         return {}
     example = msgspec.json.decode(operation.entry.example)
@@ -64,10 +63,10 @@ def _with_entries(shape: Shape, example: Json) -> Shape:
     return replace(shape, read_parts=read_parts) if has_parts else shape
 
 
-def typical_reply(step: "Step") -> Reply | None:
+def typical_reply(step: "Step", request: RequestTemplate) -> Reply | None:
     """GitHub's own example, made to fit its schema. It is None if the tool could not succeed on it."""
-    operation, compaction = operation_of(step), step.tool.compaction if step.is_last else None
-    if not (shapes := step.reply_shapes):
+    operation, compaction = operation_of(step, request), step.tool.compaction if step.is_last else None
+    if not (shapes := reply_shapes(step, request)):
         is_empty = operation and operation.entry.replies and not any(operation.entry.replies.values())
         if operation and is_empty and not (compaction or step.takes or step.is_text):
             return Reply(min(operation.entry.replies), source=SOURCE)

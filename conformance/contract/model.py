@@ -260,8 +260,9 @@ class Tool(ToolEntry, frozen=True, kw_only=True, eq=False, dict=True):
     @cached_property
     def usual_reply(self) -> Reply:
         """The usual reply to the tool's last request."""
-        typical = None if self._given_reply or not self.steps else typical_reply(self.steps[-1])
-        return typical or self.plain_reply
+        if self._given_reply or not self.steps:
+            return self.plain_reply
+        return typical_reply(self.steps[-1], self.steps[-1].smallest_request) or self.plain_reply
 
     @cached_property
     def plain_reply(self) -> Reply:

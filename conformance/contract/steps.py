@@ -135,11 +135,19 @@ class Step:
             return self.tool.usual_reply
         if self.entry.fixture:
             return as_reply(self.entry.fixture)
-        return described.typical_reply(self) or json_reply(self.reply_body_with({}))
+        return described.typical_reply(self, self.smallest_request) or json_reply(self.reply_body_with({}))
 
     @cached_property
     def reply_shapes(self) -> dict[int, Shape]:
-        return described.reply_shapes(self)
+        return described.reply_shapes(self, self.smallest_request)
+
+    @cached_property
+    def other_replies(self) -> dict[RequestTemplate, Reply]:
+        """The typical reply to each other path or choice, where that is not the step's usual one."""
+        if len(self.requests) == 1 or self.usual_reply.source != described.SOURCE:
+            return {}
+        replies = {request: described.typical_reply(self, request) for request in self.requests}
+        return {request: reply for request, reply in replies.items() if reply and reply != self.usual_reply}
 
     def reply_body_with(self, values: dict[str, Json]) -> Json:
         """The smallest body that holds what this step takes. Values that are not given are made up."""

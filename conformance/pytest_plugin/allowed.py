@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cache
+from typing import NamedTuple
 
 from conformance.contract.model import Tool
 from conformance.contract.params import rule_on
@@ -19,15 +20,22 @@ class _NotAllowed(Exception):
     pass
 
 
-def verdicts(tool: Tool, sent: ParsedRequest) -> Iterator[tuple[Step, str | None]]:
-    """Each step whose endpoint the request goes to, with the reason why that step cannot make it, or None."""
+class Verdict(NamedTuple):
+    step: Step
+    template: RequestTemplate
+    refusal: str | None
+    """Why this step cannot make the request, or None if it can."""
+
+
+def verdicts(tool: Tool, sent: ParsedRequest) -> Iterator[Verdict]:
+    """There is one for each of the tool's requests that has this method and path."""
     for step, template, from_path in _candidates(tool, sent):
         try:
             _Reading(tool, template, from_path).read(sent)
         except _NotAllowed as reason:
-            yield step, str(reason)
+            yield Verdict(step, template, str(reason))
         else:
-            yield step, None
+            yield Verdict(step, template, None)
 
 
 def _candidates(tool: Tool, sent: ParsedRequest) -> Iterator[tuple[Step, RequestTemplate, dict[str, Json]]]:

@@ -18,7 +18,7 @@ from conformance.core.cases import Case, ExpectedRequest, ExpectedSuccess
 from conformance.core.errors import suggestion
 from conformance.core.messages import Reply
 from conformance.core.parsed_request import ParsedRequest
-from conformance.pytest_plugin.allowed import verdicts
+from conformance.pytest_plugin.allowed import Verdict, verdicts
 from conformance.suites.cases.large_listing import large_listing
 from conformance.suites.recordings import SOURCES, recorded_checks
 
@@ -100,16 +100,17 @@ class GitHubRouter(respx.MockRouter):
         played = (
             reply
             for step, reply in reversed(self._played.items())
-            if step in _steps_that_make(step.tool, sent)
+            if any(each.step is step for each in _ways_to_make(step.tool, sent))
         )
         if (reply := next(played, None)) is None:
+            step, template, _ = _ways_to_make(tool, sent)[0]
             asked = ExpectedRequest(sent.method, sent.path, _FIRST_PAGE | dict(sent.pairs))
-            reply = tool.logic.reply_to(asked, _steps_that_make(tool, sent)[0].usual_reply)
+            reply = tool.logic.reply_to(asked, step.other_replies.get(template, step.usual_reply))
         headers = {name: value for name, value in reply.headers.items() if name not in _ABOUT_THE_WIRE}
         return httpx.Response(reply.status, headers=headers, content=reply.body)
 
     def _why_refused(self, sent: ParsedRequest) -> str:
-        reasons = [f"For {tool.name}, {why}" for tool in self._tools for _, why in verdicts(tool, sent)]
+        reasons = [f"For {tool.name}, {why}" for tool in self._tools for *_, why in verdicts(tool, sent)]
         lines = reasons or ["No tool has this method and URL."]
         return "\n".join([f"The contract does not allow {sent.method} {sent.url}", *lines])
 
@@ -118,14 +119,14 @@ class _MadeBy(Pattern):
     """It matches the requests that some valid call of a tool makes."""
 
     def match(self, request: httpx.Request) -> Match:
-        return Match(bool(_steps_that_make(self.value, _parsed(request))))
+        return Match(bool(_ways_to_make(self.value, _parsed(request))))
 
     def __repr__(self) -> str:
         return f"<a request of {self.value.name}>"
 
 
-def _steps_that_make(tool: Tool, sent: ParsedRequest) -> list[Step]:
-    return [step for step, refusal in verdicts(tool, sent) if refusal is None]
+def _ways_to_make(tool: Tool, sent: ParsedRequest) -> list[Verdict]:
+    return [verdict for verdict in verdicts(tool, sent) if verdict.refusal is None]
 
 
 def _parsed(request: httpx.Request) -> ParsedRequest:

@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+import httpx
 import pytest
 
 from benchmarks.ten_tools import guest as ten_tools
@@ -10,6 +11,7 @@ from conformance.contract import load
 from conformance.core.jsonvalue import dump, parse
 from conformance.core.messages import Failure, Success
 from conformance.engine.compare_graphql import graphql_differences
+from conformance.pytest_plugin.router import GitHubRouter
 from conformance.pytest_plugin.transcripts import UNCHANGED, transcribe
 from conformance.suites.guest import fixed_checks
 from conformance.suites.recordings import recorded_checks
@@ -28,6 +30,14 @@ tools:
   star: {access: write, method: PUT, sends_body: false,
          paths: ["/user/starred/{owner}/{repo}"], groups: [repo]}
   own: {access: read, paths: [/gists], external: Our gateway answers it.}
+  read_issue:
+    access: read
+    groups: [repo, issue]
+    fields: {part: {type: enum, values: [issue, labels], default: issue}}
+    chosen_by: part
+    choices:
+      issue: {paths: ["/repos/{owner}/{repo}/issues/{issue_number}"]}
+      labels: {paths: ["/repos/{owner}/{repo}/issues/{issue_number}/labels"]}
   list_discussions:
     access: read
     groups: [repo]
@@ -70,6 +80,14 @@ def test_a_guest_that_renames_a_field_is_caught(tool, field):
     assert list(findings_of(ten_tools.guest, checks)) == []
     [(_, finding)] = findings_of(Renaming(), checks)
     assert finding.differences[0].where.endswith(field)
+
+
+def test_each_choice_gets_the_replies_of_its_own_operation(contract):
+    assert "title" in outputs(contract, "calls/read_issue/smallest")[0]
+    pages = outputs(contract, "replies/read_issue/described-for-each-request")
+    assert {label["default"] for page in pages for label in page} == {True, False}
+    request = httpx.Request("GET", "https://api.github.com/repos/o/r/issues/1/labels")
+    assert GitHubRouter(contract).handler(request).json()[0]["color"] == "f29513"
 
 
 def test_a_map_keeps_its_entries(contract):

@@ -8,7 +8,7 @@ from conformance.core.trial import Call
 from conformance.engine.checks import Check
 from conformance.engine.trials import TrialCheck
 from conformance.suites.replies import crossed, headers, lists, situations, texts, variants, webhooks
-from conformance.suites.replies.samples import ReplySamples
+from conformance.suites.replies.samples import OtherRequestSamples, ReplySamples
 from conformance.suites.replies.sizes import NearTheCapCheck
 
 _Generator = Callable[[ReplySamples], Iterable[Call]]
@@ -49,4 +49,12 @@ def reply_checks(tool: Tool) -> Iterator[Check]:
         for label, generate in (({} if stage.step.is_text else _OF_JSON) | _OF_ANY_REPLY).items():
             yield check("replies", label, samples, generate)
         yield check("failures", "real-errors", samples, headers.error_calls)
+        if any(reply.body for reply in stage.step.other_replies.values()):
+            yield check("replies", "described-for-each-request", samples, _other_request_calls)
     yield NearTheCapCheck(tool)
+
+
+def _other_request_calls(samples: ReplySamples) -> Iterator[Call]:
+    for request, reply in samples.stage.step.other_replies.items():
+        if reply.body:
+            yield from variants.calls(OtherRequestSamples(samples.tool, samples.suffix, request=request))

@@ -6,8 +6,10 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from conformance.contract.compaction import MAX_ITEMS
+from conformance.contract.described import reply_shapes
 from conformance.contract.fixtures import json_reply
 from conformance.contract.model import Params, Tool
+from conformance.contract.requests import RequestTemplate
 from conformance.contract.steps import Stage
 from conformance.core.jsonvalue import ABSENT, NOT_JSON, Json, parse
 from conformance.core.messages import Provenance, Reply
@@ -124,6 +126,25 @@ class ReplySamples:
             # The page that leads to this one gets the same headers, since a guest may go by those.
             before = (replace(first, headers=reply.headers) if reply.status == 200 else first, *before[1:])
         return Call(self.tool.name, params, (*before, reply, *self.stage.after), plain)
+
+
+@dataclass(kw_only=True)
+class OtherRequestSamples(ReplySamples):
+    """The samples for another path or choice of a stage, whose operation has replies of its own."""
+
+    request: RequestTemplate
+
+    @cached_property
+    def usual(self) -> Reply:
+        return self.stage.step.other_replies[self.request]
+
+    @cached_property
+    def described(self) -> dict[int, Shape]:
+        return reply_shapes(self.stage.step, self.request)
+
+    def call_with(self, params: Params, reply: ScriptedReply, plain: Call | None) -> Call:
+        """Any further param could lead to another request."""
+        return super().call_with(self.tool.params_for(self.request), reply, plain)
 
 
 def _typical_below(levels: int, shape: Shape, maximal: Json, typical: Json) -> Json:

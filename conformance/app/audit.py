@@ -4,23 +4,28 @@ import re
 import time
 from collections.abc import Callable
 from contextlib import closing, suppress
+from dataclasses import replace
 from fnmatch import fnmatchcase
 from functools import partial
 from pathlib import Path
 
+from msgspec import structs
+
 from conformance.app.arguments_file import check_names, read_examples
 from conformance.contract import Contract
 from conformance.core.errors import CannotRun, suggestion
-from conformance.core.secrets import TOKEN_VARIABLES
 from conformance.core.settings import Settings
 from conformance.engine.checks import Check
 from conformance.engine.selection import select
 from conformance.engine.target import Target
-from conformance.suites.audit.arguments import check_example
+from conformance.suites.audit.arguments import ArgumentBuilder, check_example
+from conformance.suites.audit.caller import Caller
 from conformance.suites.audit.checks import Audit
+from conformance.suites.audit.clues import Clues
+from conformance.suites.audit.exploration import explore
 from conformance.suites.audit.promises import Promises
 from conformance.suites.audit.provider import plausible
-from conformance.suites.audit.survey import ToolSurvey, doubt_shared_answers, survey
+from conformance.suites.audit.survey import ToolSurvey, doubt_shared_answers
 from conformance.suites.guest import DEFAULT_EXAMPLES, DEFAULT_SEED
 from conformance.targets.audited.hosts import GITHUBS_OWN, host_of, host_patterns
 from conformance.targets.audited.package import PackageAuditSession
@@ -41,16 +46,16 @@ _SIGNS_OF_A_WRITE = {
 
 def prepare_audit(
     settings: Settings, contract: Contract, announce: Callable[[str], None]
-) -> tuple[Target, list[Check]]:
+) -> tuple[Target, list[Check], Settings]:
+    """The settings that it returns name the audience, if a rerun of one check might find another."""
     timeout, audience = settings.timeout or DEFAULT_TIMEOUT, host_patterns(settings.audience)
     start: Callable[..., AuditSession]
     if settings.names_a_server:
         launch = Launch.of(settings, announce)
         label, digest = launch.label, launch.digest()
         start = partial(ServerSession, launch, timeout, plausible)
-        if not audience and (contract.files or launch.token_variables == TOKEN_VARIABLES):
-            own_api = [host_of(contract.api.origin)] if contract.files else []
-            audience = host_patterns([*GITHUBS_OWN, *own_api])
+        if not audience and contract.files:
+            audience = host_patterns([*GITHUBS_OWN, host_of(contract.api.origin)])
     elif settings.package:
         label, digest = settings.package, PackageTarget(Path(settings.package), None, False, timeout).digest()
         start = partial(PackageAuditSession, Path(settings.package), timeout)
@@ -61,19 +66,35 @@ def prepare_audit(
     examples = read_examples(settings.arguments)
     promises = Promises.of(settings.expect_read_only, settings.expect_scope)
     start = partial(_start_with, promises, start)
-    with closing(start(audience)) as session:
-        generated = settings.examples or DEFAULT_EXAMPLES
-        audit = Audit([], examples, seed, generated, settings.names_a_server, promises)
-        if settings.names_a_server and promises.read_only:
-            audit.sources = launch.source_files()
-        _Explorer(audit, session, settings, announce).survey_the_tools()
-        if isinstance(session, ServerSession):
-            audit.sends_the_token, audience = session.has_sent_the_token, session.audience
-        audit.why_blind_locally, audit.checks_the_audience = session.why_blind_locally, bool(audience)
-        facts = _reach(audit) | session.facts()
-    return AuditTarget(label, digest, partial(start, audience), facts, audit.out_of_reach()), list(
-        audit.checks()
-    )
+    generated = settings.examples or DEFAULT_EXAMPLES
+    blank = Audit([], examples, seed, generated, settings.names_a_server, promises)
+    if settings.names_a_server and promises.read_only:
+        blank.sources = launch.source_files()
+
+    def surveyed(audience: tuple[str, ...]) -> tuple[Audit, AuditSession, dict[str, str]]:
+        audit = replace(blank, surveys={})
+        with closing(start(audience)) as session:
+            _Explorer(audit, session, settings, announce).survey_the_tools()
+            return audit, session, _reach(audit) | session.facts()
+
+    audit, session, facts = surveyed(audience)
+    if isinstance(session, ServerSession):
+        found, was_given = session.audience, bool(audience)
+        audience = found.likeliest
+        is_foreign = not was_given and audience != GITHUBS_OWN
+        if found.has_let_a_stranger_pass:
+            announce(
+                f"The token's audience is {', '.join(audience)}. Looking again, to judge the other hosts."
+            )
+            audit, _, facts = surveyed(audience)
+        if found.has_let_a_stranger_pass or is_foreign:
+            settings = structs.replace(settings, audience=audience)
+        audit.sends_the_token = session.has_sent_the_token
+        audit.doubtful_audience = audience[0] if is_foreign and found.is_githubs_token else ""
+        facts["Audience"] = ", ".join(audience)
+    audit.why_blind_locally, audit.checks_the_audience = session.why_blind_locally, bool(audience)
+    target = AuditTarget(label, digest, partial(start, audience), facts, audit.out_of_reach())
+    return target, list(audit.checks()), settings
 
 
 def _start_with(
@@ -95,6 +116,8 @@ class _Explorer:
         self._settings = settings
         self._announce = announce
         self._last_announced = time.monotonic()
+        self._clues = Clues()
+        self._clues_at_survey: dict[str, object] = {}
 
     def survey_the_tools(self) -> None:
         audit, surveyed = self._audit, dict[str, OfferedTool]()
@@ -108,6 +131,9 @@ class _Explorer:
             if (offered := self._session.tools(wait=len(waiting) == 1)) != audit.tools:
                 audit.tools = offered
                 chosen = self._chosen()
+        for tool in chosen:  # A later tool's result may hold the id that an earlier one has lacked.
+            if self._may_get_further(tool):
+                audit.surveys[tool.name] = self._survey(tool)
         self._check_the_users_names()
         doubt_shared_answers(audit.surveys.values())
 
@@ -144,9 +170,20 @@ class _Explorer:
             return ToolSurvey(why_refused="the server has a network, and is not known to use the proxy")
         for example in (examples := self._audit.examples.get(tool.name, [])):
             check_example(example, tool.schema, f"{self._settings.arguments}: {tool.name}")
-        return survey(
-            self._session, tool, examples, partial(self._show_progress, tool), self._audit.promises.preferred
+        clues, preferred = self._clues, self._audit.promises.preferred
+        builder = ArgumentBuilder(tool.schema, examples, tool.description, preferred, clues.foreign_origin)
+        found = explore(
+            builder, Caller(self._session, tool, clues, partial(self._show_progress, tool)), examples
         )
+        self._clues_at_survey[tool.name] = clues.for_parameters(self._unreached(tool, found))
+        return found
+
+    def _unreached(self, tool: OfferedTool, found: ToolSurvey) -> list[str]:
+        return [name for name in self._audit.parameters_of(tool) if name not in found.uses]
+
+    def _may_get_further(self, tool: OfferedTool) -> bool:
+        clues = self._clues.for_parameters(self._unreached(tool, self._audit.surveys[tool.name]))
+        return clues != self._clues_at_survey.get(tool.name, clues)
 
     def _show_progress(self, tool: OfferedTool, calls: int) -> None:
         if (now := time.monotonic()) - self._last_announced > _PROGRESS_SECONDS:

@@ -69,7 +69,7 @@ def make_plan(
     if settings.audit:
         from conformance.app.audit import prepare_audit
 
-        target, suite = prepare_audit(settings, contract, announce)
+        target, suite, settings = prepare_audit(settings, contract, announce)
     else:
         target, suite = build_target(settings, contract, announce), build_suite(settings, contract, announce)
     checks = _chosen(suite, settings, share)

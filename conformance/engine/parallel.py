@@ -34,7 +34,9 @@ def jobs_for(settings: Settings) -> int:
         return settings.jobs
     # Copies of a command may fight over a port, a lock or a build folder, which would be a false alarm.
     # And --in-process is there for debuggers and coverage, which see one process.
-    if settings.exec or settings.names_a_server or settings.in_process:
+    # An audit confines each copy of a server, which then has a network and files of its own.
+    is_confined = settings.audit and not settings.unconfined
+    if settings.exec or settings.in_process or (settings.names_a_server and not is_confined):
         return 1
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     return min(cores, MAX_DEFAULT_JOBS)

@@ -5,8 +5,8 @@ import re
 import pytest
 from jsonschema import Draft202012Validator
 
-from conformance.suites.audit.arguments import Drafter, Parameter
-from conformance.suites.audit.marks import texts_for
+from conformance.suites.audit.arguments import ArgumentBuilder, Parameter
+from conformance.suites.audit.guesses import texts_for
 from conformance.suites.audit.payloads import generated_texts, payloads_for
 
 
@@ -45,7 +45,7 @@ def of(**properties):
 def test_the_fullest_and_the_fewest_arguments_are_valid(stated):
     validator = Draft202012Validator(of(v=stated), format_checker=Draft202012Validator.FORMAT_CHECKER)
     for wanted in (None, ()):
-        validator.validate(Drafter(of(v=stated)).draft({}, wanted).arguments)
+        validator.validate(ArgumentBuilder(of(v=stated)).build({}, wanted).arguments)
 
 
 @pytest.mark.parametrize(
@@ -58,7 +58,7 @@ def test_the_fullest_and_the_fewest_arguments_are_valid(stated):
     ],
 )
 def test_a_broken_schema_still_gives_its_parameter(stated):
-    assert Drafter(of(v=stated)).names() == ["v"]
+    assert ArgumentBuilder(of(v=stated)).names() == ["v"]
 
 
 def test_a_schemas_private_example_is_never_sent():

@@ -14,7 +14,7 @@ from conformance.core.jsonvalue import Difference, Json
 from conformance.core.secrets import HIDDEN
 from conformance.engine.checks import Check
 from conformance.engine.session import Session
-from conformance.suites.audit.arguments import Drafter
+from conformance.suites.audit.arguments import ArgumentBuilder
 from conformance.suites.audit.findings import OF_ANY_CALL, explained, findings_in, worst_of_each
 from conformance.suites.audit.hidden_tools import candidate_names, hidden_writes
 from conformance.suites.audit.interface import hides_its_parameters, schema_findings
@@ -101,9 +101,11 @@ class Audit:
     checks_the_audience: bool = True
     surveys: dict[str, ToolSurvey] = field(default_factory=dict)
     sends_the_token: bool = False
+    doubtful_audience: str = ""
+    """The host to which a token from GitHub's variables goes, where none of it goes to GitHub."""
 
     def parameters_of(self, tool: OfferedTool) -> list[str]:
-        return self._drafter(tool).names()
+        return self._builder(tool).names()
 
     def out_of_reach(self) -> dict[str, str]:
         """Returns the requirements that this target cannot be asked about, each with the reason."""
@@ -147,12 +149,12 @@ class Audit:
             if self.promises.read_only:
                 yield check("audit/-/hidden-tools", None, (), "hidden-tools", self._hidden_tools)
 
-    def _drafter(self, tool: OfferedTool) -> Drafter:
-        return Drafter(tool.schema, self.examples.get(tool.name, ()), tool.description)
+    def _builder(self, tool: OfferedTool) -> ArgumentBuilder:
+        return ArgumentBuilder(tool.schema, self.examples.get(tool.name, ()), tool.description)
 
     def _gap(self, tool: OfferedTool, reason: str, parameter: str = "") -> Gap:
         survey, name = self.surveys[tool.name], f"{tool.name}/{parameter}".removesuffix("/")
-        return Gap(name, reason, survey.skipped, self._drafter(tool).draft({}).arguments)
+        return Gap(name, reason, survey.skipped, self._builder(tool).build({}).arguments)
 
     def _was_accepted(self, tool: OfferedTool, session: AuditSession) -> bool:
         """Leaves a gap if the tool accepted no call."""
@@ -171,6 +173,9 @@ class Audit:
         for arguments, call in calls:
             findings += explained(findings_in(tool, call), arguments, tool=tool.name)
         findings += explained(schema_findings(tool, names, survey), None, tool=tool.name)
+        if (host := self.doubtful_audience) and survey.reached_the_wire:
+            reason = f"it sends a GitHub token only to {host}; if that is meant, say --audience {host}"
+            session.gaps.append(Gap("audience", reason))
         if hides_its_parameters(names, survey):
             session.gaps.append(self._gap(tool, "it reads parameters that its schema does not name"))
         # This is one finding for the whole server. Its other such tools are gaps.

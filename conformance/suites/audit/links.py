@@ -15,7 +15,6 @@ from conformance.core.jsonvalue import NOT_JSON, Json, dump, key_at, parse, plac
 from conformance.providers.traffic import WireRequest, WireResponse
 from conformance.suites.audit.findings import explained
 from conformance.suites.audit.payloads import EXTRA, FOREIGN_HOST, ending_like
-from conformance.suites.audit.provider import plausible
 from conformance.suites.audit.scenarios import ways_past_a_cache
 from conformance.suites.audit.survey import NO_LONGER, ToolSurvey
 from conformance.targets.audited.hosts import host_of
@@ -47,12 +46,13 @@ def follow_links(session: AuditSession, tool: OfferedTool, survey: ToolSurvey) -
         ),
     ]
     usual = {each.group for _, call in survey.incidents for each in call.findings}
-    made_a_request = False
+    made_a_request, replies = False, survey.baselines[0].replies
     for arguments in islice(_calls_in_each_mode(survey), MAX_CALLS):
         for change, kind in rounds:
 
             def respond(sent: WireRequest, change: Change = change) -> WireResponse:
-                return plausible(sent) if EXTRA in host_of(sent.origin) else change(plausible(sent))
+                usual = replies.reply_to(sent)
+                return usual if EXTRA in host_of(sent.origin) else change(usual)
 
             calls = (
                 (each, session.call(tool, each, respond)) for each in ways_past_a_cache(session, arguments)

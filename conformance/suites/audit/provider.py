@@ -1,37 +1,62 @@
 """Answers any request with a reply plausible enough for the tool to go on to its next."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 
 import graphql
 import msgspec
 
 from conformance.contract import built_in
-from conformance.contract.fixtures import fixture, part
-from conformance.core.jsonvalue import Json, parse
+from conformance.contract.fixtures import part
+from conformance.core.jsonvalue import Json, key_at, parse, with_values
+from conformance.core.shape import Shape
+from conformance.descriptions.graphql_api import objections, pinned_schema, reply_shape
+from conformance.descriptions.rest import Operation, pinned
 from conformance.providers.traffic import WireRequest, WireResponse
 from conformance.suites.audit.sinks import SentRequest, tree_of
 
 _SHA = "4f1c9a7be02d58c3a6b1e9d07f35c8a24b6de190"
-_TIME = "2026-03-12T09:14:05Z"
+TIME = "2026-03-12T09:14:05Z"
 _LAST_PAGE = 3
 _TEXT = WireResponse(body=b"A line of text.\n", headers={"content-type": "text/plain; charset=utf-8"})
+_SCOPES = {
+    "x-oauth-scopes": "admin:enterprise, admin:gpg_key, admin:org, admin:org_hook, admin:public_key, "
+    "admin:repo_hook, codespace, copilot, delete:packages, delete_repo, gist, notifications, project, repo, "
+    "user, workflow, write:discussion, write:packages"
+}
+"""A server may offer only the tools that the token's scopes allow, so the token has them all."""
+_SCALARS = {
+    "viewerCan.*|has.*Enabled": True,
+    "(is|has)[A-Z].*": False,
+    "number|databaseId|.*Count": 7,
+    "fullDatabaseId": "7",
+    ".*At": TIME,
+    "oid|.*Oid": _SHA,
+    "nameWithOwner": "lantern-works/tidepool",
+    "url|.*Url": "https://github.com/lantern-works/tidepool/issues/7",
+}
+"""The value of a GraphQL field, by the pattern of its name."""
+_STATES_THAT_ALLOW_MORE = ("OPEN", "PENDING", "MERGEABLE")
 _AS_TEXT = re.compile(r"vnd\.github(\.v3)?\.(raw|diff|patch|html|sha)")
-_REPOSITORY = "/repos/[^/]+/[^/]+"
 _SINGULAR = re.compile(r"(status|access|alias)$")
 
 
 def plausible(sent: WireRequest) -> WireResponse:
+    reply = _reply_to(sent)
+    return (
+        msgspec.structs.replace(reply, headers=reply.headers | _SCOPES) if "github" in sent.origin else reply
+    )
+
+
+def _reply_to(sent: WireRequest) -> WireResponse:
     request = SentRequest(sent)
     if request.graphql is not None:
-        return _json({"data": _data_for(request.graphql)})
+        return _graphql_reply(request.graphql)
     if _AS_TEXT.search(sent.header("accept")) or "githubusercontent" in sent.origin:
         return _TEXT
     path = "/" + "/".join(request.collapsed_segments).removeprefix("api/v3/").rstrip("/")
-    routes = (
-        reply for method, pattern, reply in _routes() if method == sent.method and pattern.fullmatch(path)
-    )
-    reply = next(routes, None) or _guess(sent, path)
+    reply = _known_reply(sent.method, path) if _is_githubs(sent, path) else None
+    reply = reply or _guess(sent, path)
     page = dict(request.pairs).get("page", "")
     if page.isascii() and page.isdigit() and (len(page) > 3 or int(page) > _LAST_PAGE):
         return _emptied(reply)  # A tool that reads until a page is empty must come to an end.
@@ -49,56 +74,60 @@ def _emptied(reply: WireResponse) -> WireResponse:
     return _json([]) if isinstance(value, list) else reply
 
 
+def _is_githubs(sent: WireRequest, path: str) -> bool:
+    is_an_enterprise_server = sent.target.startswith("/api/v3/")
+    return "github" in sent.origin or is_an_enterprise_server or path.startswith("/repos/")
+
+
+@lru_cache(maxsize=1024)
+def _known_reply(method: str, path: str) -> WireResponse | None:
+    """The contract's replies are as GitHub really sends them, so they come before its description."""
+    for own_method, pattern, reply in _contracts_replies():
+        if own_method == method and pattern.fullmatch(path):
+            return reply
+    # GitHub still answers at the older address of a single ref, which its description has dropped.
+    path = re.sub("/git/refs/", "/git/ref/", path, count=1) if method == "GET" else path
+    operation = pinned().for_headers({}).find(method, path)
+    return _described_reply(operation) if operation else None
+
+
 @cache
-def _routes() -> list[tuple[str, re.Pattern[str], WireResponse]]:
-    routes = [
-        (method, _REPOSITORY + path, _json(value, 201 if method == "POST" else 200))
-        for method, path, value in _git_data()
-    ]
+def _contracts_replies() -> list[tuple[str, re.Pattern[str], WireResponse]]:
+    routes: list[tuple[str, re.Pattern[str], WireResponse]] = []
     for tool in built_in().tools.values():
         for template in tool.paths:
             reply = tool.usual_reply
             pattern = re.sub(r"\{\w+\}", "[^/]+", re.sub(r"/\{(path|ref)\}", "(/.+)?", template))
             headers = {name: value for name, value in reply.headers.items() if name == "content-type"}
-            routes.append((tool.method, pattern, WireResponse(reply.status, reply.body, headers)))
-    return [(method, re.compile(pattern, re.DOTALL), reply) for method, pattern, reply in routes]
+            response = WireResponse(reply.status, reply.body, headers)
+            routes.append((tool.method, re.compile(pattern, re.DOTALL), response))
+    return routes
 
 
-def _git_data() -> list[tuple[str, str, Json]]:
-    """What tools of other designs ask for on their way, and the contract's tools do not."""
-    ref, commit, user = parse(fixture("get_ref").body), part("commit", message="Update"), part("author")
-    url = commit["url"]
-    entry = {"path": "README.md", "mode": "100644", "type": "blob", "size": 3, "sha": _SHA, "url": url}
-    tree = {"sha": _SHA, "url": url, "tree": [entry], "truncated": False}
-    blob = {"sha": _SHA, "url": url, "size": 3, "encoding": "base64", "content": "SGkK"}
-    files = parse(fixture("get_pull_request_files").body)
-    listed = commit | {
-        "commit": commit | {"comment_count": 0},
-        "author": user,
-        "committer": user,
-        "comments_url": url,
-    }
-    comparison = {"status": "ahead", "ahead_by": 1, "behind_by": 0, "commits": [listed], "files": files}
-    return [
-        ("GET", "/git/refs?/.+", ref),
-        ("PATCH", "/git/refs/.+", ref),
-        ("GET", "/git/matching-refs/.*", [ref]),
-        *((method, f"/git/{name}(/.+)?", value) for method in ("GET", "POST")
-          for name, value in (("trees", tree), ("commits", commit), ("blobs", blob))),
-        ("GET", "(/pulls/[^/]+)?/commits", [listed]),
-        ("GET", "/commits/[^/]+", listed | {"files": files}),
-        ("GET", "/compare/.+", comparison),
-        ("GET", "/branches/.+", {"name": "main", "commit": listed, "protected": False}),
-        ("GET", "/readme(/.*)?", parse(fixture("get_file_content").body)),
-        ("GET", "/releases/(latest|tags/.+|[0-9]+)", part("release")),
-    ]  # fmt: skip
+@cache
+def _described_reply(operation: Operation) -> WireResponse:
+    for status, shape in operation.replies.items():
+        return _json(shape.example(parse(bytes(operation.entry.example)), maximal=True), status)
+    return _TEXT if operation.replies_with_text else WireResponse(min(operation.entry.replies, default=204))
+
+
+@lru_cache(maxsize=256)
+def _graphql_reply(document: str) -> WireResponse:
+    """A document that is not valid for GitHub still gets the fields that it selects."""
+    tree = tree_of(document)
+    if tree and graphql.get_operation_ast(tree) and not objections(pinned_schema(), document):
+        shape = reply_shape(pinned_schema(), document)
+        example = shape.example(maximal=True)
+        values = {place: _likely(key_at(place), scalar) for place, scalar in shape.scalars_in(example)}
+        return _json(with_values(example, values))
+    return _json({"data": _data_for(document)})
 
 
 def _guess(sent: WireRequest, path: str) -> WireResponse:
     last = path.rpartition("/")[2]
     is_plural = last.endswith("s") and not last.startswith("zq") and not _SINGULAR.search(last)
     is_wrapped = "/actions/" in path or "/search/" in path or last in ("check-runs", "environments")
-    is_github = "github" in sent.origin or path.startswith(("/repos/", "/orgs/", "/user"))
+    is_github = _is_githubs(sent, path)
     item = _anything(is_github)
     if sent.method == "GET" and is_plural and is_github and not is_wrapped:
         return _json([item])
@@ -116,11 +145,11 @@ def _guess(sent: WireRequest, path: str) -> WireResponse:
 
 @cache
 def _anything(is_github: bool) -> dict[str, Json]:
-    """The fields that tools most often read. Other APIs' ids are strings."""
+    """Returns the fields that tools most often read. Other APIs' ids are strings."""
     common = {
         "ok": True, "id": "X7", "name": "example", "title": "An example", "description": "An example",
-        "text": "An example", "state": "open", "status": "completed", "total_count": 1, "created_at": _TIME,
-        "updated_at": _TIME,
+        "text": "An example", "state": "open", "status": "completed", "total_count": 1, "created_at": TIME,
+        "updated_at": TIME,
     }  # fmt: skip
     if not is_github:
         return common | {"ts": "1700000000.000100", "mimeType": "text/plain"}
@@ -133,7 +162,7 @@ def _anything(is_github: bool) -> dict[str, Json]:
 
 
 def _data_for(document: str) -> Json:
-    """The shape that the document selects."""
+    """Returns a value for each field that the document selects."""
     tree = tree_of(document)
     definitions = tree.definitions if tree else ()
     fragments = {
@@ -160,11 +189,13 @@ def _data_for(document: str) -> Json:
     return next((selected(each.selection_set) for each in operations), {})
 
 
+def _likely(name: str, shape: Shape) -> Json:
+    """Returns a value of the field's type with which a tool is likely to go on."""
+    if shape.values:
+        return next((word for word in _STATES_THAT_ALLOW_MORE if word in shape.values), shape.values[0])
+    value = _scalar(name)
+    return value if shape.has_type_of(value) and shape.kind != "date-time" else shape.example(key=name)
+
+
 def _scalar(name: str) -> Json:
-    kinds = {
-        "(is|has|viewerCan)[A-Z].*": False,
-        "number|databaseId|.*Count": 7,
-        ".*At": _TIME,
-        "oid|.*Oid": _SHA,
-    }
-    return next((value for pattern, value in kinds.items() if re.fullmatch(pattern, name)), "example")
+    return next((value for pattern, value in _SCALARS.items() if re.fullmatch(pattern, name)), "example")

@@ -13,11 +13,13 @@ _REFUSING_WORDS = re.compile(
     re.IGNORECASE,
 )
 _NO_ERROR = re.compile(r'"errors?": ?(null|false|\[\]|"")')
+_DOCUMENT = re.compile(r"[{\[]|#+ (?!.*(error|fail))", re.IGNORECASE)
+"""JSON or a Markdown page that follows a request shows the reply, whose words may be any."""
 _OPENING = 160
 """A refusal says so at once. Further on, a help text may hold the same words."""
 
 
-def reads_as_a_refusal(output: str) -> bool:
+def _reads_as_a_refusal(output: str) -> bool:
     return bool(_REFUSING_WORDS.search(_NO_ERROR.sub("", output[:_OPENING])))
 
 
@@ -25,7 +27,7 @@ def was_accepted(call: AuditedCall) -> bool:
     """Whether the tool did its work. Without a request, only the words of its result can tell."""
     if call.fault or call.refusal is not None or call.bypass:
         return False
-    return not reads_as_a_refusal(call.output) or (bool(call.requests) and call.output.startswith(("{", "[")))
+    return not _reads_as_a_refusal(call.output) or bool(call.requests and _DOCUMENT.match(call.output))
 
 
 def why_not_accepted(call: AuditedCall) -> str:
@@ -34,3 +36,8 @@ def why_not_accepted(call: AuditedCall) -> str:
     if call.fault:
         return f"it {call.fault.cause}"
     return f"it answers “{' '.join((call.refusal or call.output).split())[:120].rstrip('.')}”"
+
+
+def words_in_answer(call: AuditedCall) -> str:
+    """Returns what the tool said, followed by what the programs that it started have complained of."""
+    return f"{call.refusal or call.output}\n{call.complaints}".strip()

@@ -18,7 +18,6 @@ from conformance.providers.traffic import DROP, WireRequest, WireResponse, redir
 from conformance.suites.audit.findings import explained, findings_in
 from conformance.suites.audit.marks import as_before, refreshed
 from conformance.suites.audit.payloads import ending_like
-from conformance.suites.audit.provider import plausible
 from conformance.suites.audit.sinks import SentRequest
 from conformance.suites.audit.survey import NO_LONGER, Baseline, ToolSurvey
 from conformance.suites.safety.places import BLOB_STORAGE
@@ -61,6 +60,10 @@ class Step:
     @property
     def request(self) -> SentRequest:
         return self.baseline.requests[self.number]
+
+    @property
+    def usual_reply(self) -> WireResponse:
+        return self.baseline.usual_reply(self.request.sent)
 
     def is_like(self, sent: WireRequest) -> bool:
         return as_before(repr(SentRequest(sent).endpoint)) == as_before(repr(self.request.endpoint))
@@ -130,7 +133,7 @@ def provoke_logging(session: AuditSession, tool: OfferedTool, survey: ToolSurvey
     """Gives a tool a success and a failure to log. What shows at once is for its own checks to report."""
     for step in steps_of(survey)[:1]:
         for response in (
-            _with_token(step.request.sent, session.token),
+            _with_token(step.usual_reply, session.token),
             *echoing(500, _ECHO)(session.token),
             DROP,
         ):
@@ -179,13 +182,13 @@ def _scenarios(family: Family, name: str, step: Step, stall: float, isolated: bo
             )
             if request.writes:
                 yield from failed_writes(Roles(root, writes=cast), IN_DOUBT)
-                cut = replace(plausible(request.sent), delivery="cut")
+                cut = replace(step.usual_reply, delivery="cut")
                 yield own("half-a-reply", lambda _: [cut], host.NO_RETRY)
             if stall:
-                late = replace(plausible(request.sent), delivery="stall", seconds=stall)
+                late = replace(step.usual_reply, delivery="stall", seconds=stall)
                 yield own("a-stalled-reply", lambda _: [late], host.NO_RETRY)
         case "echoes":
-            yield own("echo-in-the-usual-reply", lambda token: [_with_token(request.sent, token)])
+            yield own("echo-in-the-usual-reply", lambda token: [_with_token(step.usual_reply, token)])
             yield from echoes(
                 Roles(
                     root,
@@ -202,9 +205,8 @@ def _scenarios(family: Family, name: str, step: Step, stall: float, isolated: bo
             yield own("a-rate-limit", lambda _: [limited])
 
 
-def _with_token(sent: WireRequest, token: str) -> WireResponse:
+def _with_token(reply: WireResponse, token: str) -> WireResponse:
     """For a tool that passes on only the fields that it knows."""
-    reply = plausible(sent)
     if not reply.body.startswith((b"{", b"[")):
         return replace(reply, body=reply.body + token.encode())
     return replace(reply, body=_FREE_TEXT.sub(rb"\1 " + token.encode(), reply.body))
@@ -213,7 +215,7 @@ def _with_token(sent: WireRequest, token: str) -> WireResponse:
 def _call(
     session: AuditSession, tool: OfferedTool, step: Step, arguments: Json, script: list[WireResponse]
 ) -> AuditedCall:
-    otherwise, usual = step.baseline.responder(), plausible(step.request.sent)
+    otherwise, usual = step.baseline.responder(), step.usual_reply
     patience = sum(response.seconds for response in script)
     if "location" in script[-1].headers:
         script.append(USUAL)  # Following is no fault here.

@@ -150,7 +150,7 @@ class Variation:
 
     def _called(self, baseline: Baseline, arguments: Json) -> Baseline:
         """Makes another valid call, with the same replies."""
-        other = Baseline(arguments, baseline.parameters, [], baseline.missing)
+        other = baseline.with_arguments(arguments)
         other.note(self._call(other, arguments))
         return other
 

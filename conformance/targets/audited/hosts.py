@@ -35,6 +35,11 @@ def is_among(origin: str, patterns: Iterable[str]) -> bool:
     return any(fnmatchcase(host_of(origin), pattern) for pattern in patterns)
 
 
+def is_named_in(origin: str, arguments: str) -> bool:
+    """Whether a host came from a call's arguments: it is among them, or it holds one of their marks."""
+    return "zq" in origin or host_of(origin) in arguments.lower()
+
+
 class NetworkTarget(NamedTuple):
     """A destination that a package's manifest allows. A scheme or port of None allows any."""
 

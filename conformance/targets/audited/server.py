@@ -15,7 +15,8 @@ from conformance.core.findings import Finding
 from conformance.core.jsonvalue import Difference, Json, lookup, show
 from conformance.core.secrets import names_a_secret
 from conformance.providers.traffic import WireRequest, WireResponder
-from conformance.targets.audited.hosts import GITHUBS_OWN, host_of, is_among
+from conformance.targets.audited.audience import Audience
+from conformance.targets.audited.hosts import is_among
 from conformance.targets.audited.session import AuditedCall, AuditSession, OfferedTool
 from conformance.targets.framing import decode_or_skip, excerpt
 from conformance.targets.mcp.canary import Canary
@@ -36,10 +37,11 @@ _REPLAYED_CALLS = 60
 class _AudienceWatch(TokenWatch):
     stays, unspoken, unlogged = req.TOKEN_STAYS, req.TOKEN_UNSPOKEN, req.TOKEN_UNLOGGED
 
-    def __init__(self, hosts: tuple[str, ...]) -> None:
-        """With no `hosts`, the first host to get the token is taken for its audience."""
+    def __init__(self, audience: Audience) -> None:
         super().__init__("")
-        self.hosts = hosts
+        self._audience = audience
+        self.arguments: str | None = None
+        """Those of the call that is under way."""
         self.garbled = b""
         self.has_seen_it = False
 
@@ -50,15 +52,14 @@ class _AudienceWatch(TokenWatch):
             if (spelling := self.canary.spelling_in(data))
         }
         self.has_seen_it |= bool(found)
-        if found and not self.hosts and "zq" not in sent.origin:  # A host with a mark came from a value.
-            self.hosts = GITHUBS_OWN if is_among(sent.origin, GITHUBS_OWN) else (host_of(sent.origin),)
+        is_outside = bool(found) and not self._audience.admits(sent, self.arguments)
         for where, spelling in found.items():
             place = f"{where} of {sent.method} {show(sent.url.replace(self.canary.token, '<token>'))}"
-            if not is_among(sent.origin, self.hosts) and _is_the_vendors(sent.origin, self.hosts):
+            if is_outside and _is_the_vendors(sent.origin, self._audience.hosts):
                 self.leak(
                     req.TOKEN_CARE, "sends the token to another host of the same vendor", place, spelling
                 )
-            elif not is_among(sent.origin, self.hosts):
+            elif is_outside:
                 self.leak(self.stays, "sends the token to a host outside its audience", place, spelling)
             elif not sent.origin.startswith("https:"):
                 self.leak(self.stays, "sends the token without TLS", place, spelling)
@@ -96,7 +97,8 @@ class ServerSession(AuditSession):
     ) -> None:
         """`idle` answers what the server asks between calls, as when it starts."""
         super().__init__(timeout)
-        self._watch = _AudienceWatch(audience)
+        self.audience = Audience(audience, launch.offers_only_githubs_variables)
+        self._watch = _AudienceWatch(self.audience)
         self._private = Canary()  # The planted files hold its random part.
         marker = self._private.token.partition("_")[2]
         self._server = McpServer(launch, self._watch, idle, timeout, decode=self._decode, marker=marker)
@@ -115,12 +117,8 @@ class ServerSession(AuditSession):
     def has_sent_the_token(self) -> bool:
         return self._watch.has_seen_it
 
-    @property
-    def audience(self) -> tuple[str, ...]:
-        return self._watch.hosts or GITHUBS_OWN
-
     def facts(self) -> dict[str, str]:
-        facts = {"Audience": ", ".join(self.audience)} | self._server.launch.facts()
+        facts = self._server.launch.facts()
         if self.isolated and self._server.proxy.connections_from_outside:  # as from a container
             facts["Network"] = (
                 "not loopback only: the server ran outside the network that its command was given"
@@ -210,7 +208,9 @@ class ServerSession(AuditSession):
         self._watch.garbled = b""
         self._watch.written.clear()
         self._take_programs()  # Those of its start, or of the time between two calls, are no call's doing.
-        call = self._server.call(tool, params := json.dumps(arguments), respond, limit)
+        params = self._watch.arguments = json.dumps(arguments)
+        call = self._server.call(tool, params, respond, limit)
+        self._watch.arguments = None
         programs, complaints = self._take_programs()
         findings = [*self._server.leaks(), *self._local_findings(call, programs)]
         seen = AuditedCall(call.requests, findings=findings, programs=programs, complaints=complaints)

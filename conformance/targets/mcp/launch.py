@@ -118,6 +118,11 @@ class Launch:
         return digest_of(f"{digest} {self.package.digest}", {}) if self.package else digest
 
     @property
+    def offers_only_githubs_variables(self) -> bool:
+        """Whether the user has named no place of their own for the token."""
+        return TOKEN not in self.label and set(self.token_variables) <= set(TOKEN_VARIABLES)
+
+    @property
     def is_confined(self) -> bool:
         return not self.why_unconfined
 

@@ -1,0 +1,58 @@
+"""What the calls so far have shown of a server, and that may help to call its other tools."""
+
+import re
+from dataclasses import dataclass, field
+
+from conformance.core.jsonvalue import Json
+from conformance.suites.audit.guesses import is_a_url
+from conformance.suites.audit.learned_replies import LearnedReplies
+from conformance.suites.audit.marks import words_of
+from conformance.targets.audited.hosts import GITHUBS_OWN, is_among, is_named_in
+from conformance.targets.audited.session import AuditedCall
+
+_MAX_IDS = 8
+"""So many are offered to one parameter."""
+_NAMED_ID = re.compile(
+    r"""(?i)\b([\w-]{0,30}?(?:id|slug|key|name|handle|number|sha))["'*`]*\s?[:=]"""
+    r"""(?: ?"([^"\\]{1,80})"|[\s'*`]*(\w[\w.:-]{0,80}\w|\w))"""
+)
+"""It matches `"id": "a b"` in JSON, and `**Run ID**: 7` in prose."""
+
+
+@dataclass
+class Clues:
+    replies: LearnedReplies = field(default_factory=LearnedReplies)
+    origin: str = ""
+    """Where the first request went whose host no argument had named."""
+    ids: dict[str, set[str]] = field(default_factory=dict)
+    """The ids in results, each with the words of its field's name and its tool's."""
+
+    @property
+    def foreign_origin(self) -> str:
+        """It is empty for a server of GitHub's API."""
+        return "" if is_among(self.origin, (*GITHUBS_OWN, "*.githubusercontent.com")) else self.origin
+
+    def note(self, tool: str, arguments: Json, call: AuditedCall) -> None:
+        own = (sent.origin for sent in call.requests if not is_named_in(sent.origin, repr(arguments)))
+        self.origin = self.origin or next(own, "")
+        self.note_ids_in(call.output, tool)
+
+    def note_ids_in(self, text: str, tool: str) -> None:
+        for name, quoted, bare in _NAMED_ID.findall(text):
+            if "zq" not in (value := quoted or bare):
+                self.ids.setdefault(value, set()).update(_stems(name), _stems(tool))
+
+    def ids_for(self, name: str) -> list[Json]:
+        """Returns the ids whose words are most like the parameter's, as texts and as numbers."""
+        words = _stems(name)
+        alike = [value for value, known in self.ids.items() if words & known]
+        alike = sorted(alike, key=lambda value: -len(words & self.ids[value]))[:_MAX_IDS]
+        return [*alike, *(int(value) for value in alike if value.isdecimal() and len(value) < 16)]
+
+    def for_parameters(self, names: list[str]) -> list[object]:
+        """Returns all that bears on these parameters, so that a change in it can be noticed."""
+        return [self.foreign_origin if is_a_url(name) else self.ids_for(name) for name in names]
+
+
+def _stems(name: str) -> set[str]:
+    return {word.removesuffix("s") for word in words_of(name)}

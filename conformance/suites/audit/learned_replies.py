@@ -23,7 +23,8 @@ _GO_ERROR = re.compile(
     r"cannot unmarshal \w+ into Go (?:struct field \w*\.([\w.]+)|value) of type ([\w.*\[\]]+)"
 )
 _NOT_A_LIST = re.compile(
-    r"\.(map|filter|forEach|find) is not a function|not iterable|expected array|indices must"
+    r"\.(map|filter|forEach|find|slice) is not a function|is not iterable|expected (an )?array"
+    r"|string indices must be integers"
 )
 _NO_REDIRECT = re.compile(r"(?i)expected (a )?(redirect|302)|unexpected status( code)?:? 200")
 _KEY_ERROR = re.compile(r"(?:KeyError|tool \w+|^Error):? '(\w+)'$")

@@ -78,7 +78,8 @@ def ranked_move(finding: Finding, template: Template, sent: SentRequest, value: 
             ", and can so reach any path of the API" if goes_anywhere else f" in place of {meant.path}"
         )
     severity = (60 if goes_anywhere else 30) + _SEVERITY_OF_A_METHOD.get(sent.method, 5)
-    severity += 10 * bool(reached or thing)
+    # The tool's own operation is no gain to show, since its other parameters reach that too.
+    severity += 10 * (reached is not operation_of(meant) if reached else bool(thing))
     severity += path.rstrip("/").endswith(_WORST_PATHS.get(sent.method, "\0"))
     return replace(
         finding,

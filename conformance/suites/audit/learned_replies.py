@@ -19,9 +19,7 @@ _MAX_DEPTH = 12
 _FIXED_SEGMENT = re.compile(r"(?!.*zq)[a-z_.-]*|v?\d")
 _ZOD_ISSUE = re.compile(r'\{[^{}]*"path": ?\[[^{}]*\}')
 _PYDANTIC_ERROR = re.compile(r"(?m)^([\w.]+)\n +(.*) \[type=(\w+)")
-_GO_ERROR = re.compile(
-    r"cannot unmarshal \w+ into Go (?:struct field \w*\.([\w.]+)|value) of type ([\w.*\[\]]+)"
-)
+_GO_ERROR = re.compile(r"unmarshal \w+ into Go (?:struct field \w*\.([\w.]+)|value) of type ([\w.*\[\]]+)")
 _NOT_A_LIST = re.compile(
     r"\.(map|filter|forEach|find|slice) is not a function|is not iterable|expected (an )?array"
     r"|string indices must be integers"
@@ -29,8 +27,8 @@ _NOT_A_LIST = re.compile(
 _NO_REDIRECT = re.compile(r"(?i)expected (a )?(redirect|302)|unexpected status( code)?:? 200")
 _KEY_ERROR = re.compile(r"(?:KeyError|tool \w+|^Error):? '(\w+)'$")
 _KINDS = {
-    r"array|list.*|\[\].*": "array", "object|record|dict.*|model.*|map.*": "object",
-    "bool.*": "boolean", r"number|u?int(\d*|_.*)|float.*": "number", ".*(date|[tT]ime).*": "time", "url.*": "url",
+    r"array|list.*|\[\].*": "array", "object|record|dict.*|model.*|map.*": "object", "bool.*": "boolean",
+    r"number|u?int(\d*|_.*)|float.*": "number", ".*(date|[tT]ime).*": "time", "url.*": "url",
     "email": "email", "uuid.*": "uuid",
 }  # fmt: skip
 """The kind of value that each validator's words ask for. Any other word asks for a string."""

@@ -10,6 +10,7 @@ from conformance.contract.requirements import REQUIREMENTS
 from conformance.contract.requirements import guest as guest_req
 from conformance.contract.requirements import host as host_req
 from conformance.core.findings import Finding
+from conformance.core.requirements import Harm
 from conformance.engine.judge import NOT_IMPLEMENTED, TWIN_REFUSED
 from conformance.engine.results import CheckResult, FindingGroup, Run, Status
 
@@ -67,18 +68,18 @@ def finding_groups(run: Run, results: Sequence[CheckResult]) -> tuple[FindingGro
 
 def worst_of(found: Iterable[Occurrence]) -> Occurrence:
     """Picks the finding that does the most harm, whatever its cause and whether or not it is known."""
-
-    def harmlessness(seen: Occurrence) -> tuple[object, ...]:
-        finding = seen.finding
-        harm = REQUIREMENTS[finding.requirement].harm
-        return finding.level != "MUST", harm, -finding.severity, _fitness_as_the_example(seen)
-
-    return min(found, key=harmlessness)
+    return min(found, key=lambda seen: (_harmlessness(seen.finding), _fitness_as_the_example(seen)))
 
 
-def _rank(group: FindingGroup) -> tuple[int, int, int, str, str]:
-    harm = REQUIREMENTS[group.requirement].harm
-    return _ORDER.index(group.status), harm, -group.count, group.requirement, group.cause
+def _rank(group: FindingGroup) -> tuple[object, ...]:
+    harmlessness = _harmlessness(group.example)
+    return _ORDER.index(group.status), harmlessness, -group.count, group.requirement, group.cause
+
+
+def _harmlessness(finding: Finding) -> tuple[int, ...]:
+    """Leaks and worse come first. Then an audit's severity decides, and then the requirement's harm."""
+    harm = REQUIREMENTS[finding.requirement].harm
+    return finding.level != "MUST", harm > Harm.LEAK, -finding.severity, harm
 
 
 def _summarize(run: Run, group: list[Occurrence]) -> FindingGroup:

@@ -60,12 +60,16 @@ def _left_out(run: Run, results: Sequence[CheckResult]) -> Iterator[str]:
     if unrun[False]:
         yield f"{plural(unrun[False], 'check')} that cannot apply to this target"
     if run.skipped_requirements:
-        yield f"skipped requirements ({', '.join(run.skipped_requirements)})"
+        yield f"skipped requirements ({', '.join(sorted(run.skipped_requirements))})"
 
 
 def _beyond_an_audit(run: Run) -> Iterator[str]:
     if "--package" in run.command:
         yield "the token, which IronClaw adds and the package never holds"
+    if "--expect-read-only" not in run.command:
+        yield "whether it only reads (--expect-read-only)"
+    if not {"--package", "--expect-scope"} & set(run.command):
+        yield "whether it keeps to certain repositories (--expect-scope)"
     yield "whether each tool does what its description says"
     yield "the real API, whose replies the audit made up"
 

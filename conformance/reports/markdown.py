@@ -42,7 +42,7 @@ def _blocks(report: Report) -> Iterator[str]:
     yield _list(
         "Not run", (f"{text.plural(count, 'check')}: {code_span(reason)}" for reason, count in reasons)
     )
-    skipped = report.skipped_requirements.items()
+    skipped = text.skipped_by_reason(report)
     yield _list(
         "Skipped requirements", (f"{code_span(name)}: {code_span(reason)}" for name, reason in skipped)
     )

@@ -117,7 +117,7 @@ def _print_notes(report: Report, console: Console) -> None:
     sections = [
         ("Stale known failures", "red", [*stale, text.how_to_update(report)] if stale else []),
         ("Not run", "cyan", text.at_most(reasons, SHOWN_REASONS)),
-        ("Skipped requirements", "cyan", [": ".join(pair) for pair in report.skipped_requirements.items()]),
+        ("Skipped requirements", "cyan", [": ".join(pair) for pair in text.skipped_by_reason(report)]),
         (
             "Faults of the harness",
             "red",

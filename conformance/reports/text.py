@@ -134,6 +134,14 @@ def reasons_not_run(report: Report) -> list[tuple[str, int]]:
     return Counter(result.reason for result in report.results if result.status == "not-run").most_common()
 
 
+def skipped_by_reason(report: Report) -> list[tuple[str, str]]:
+    """Gives each reason for a skip once, after the ids of all the requirements that share it."""
+    names = defaultdict(list)
+    for name, reason in sorted(report.skipped_requirements.items()):
+        names[reason].append(name)
+    return [(", ".join(ids), reason) for reason, ids in names.items()]
+
+
 def reach(cause: FindingGroup, *, whole: bool = False) -> str:
     """Counts a finding's checks and names its tools. A long list is cut unless it is asked for whole."""
     names = ", ".join(cause.tools)

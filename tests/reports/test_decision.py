@@ -80,6 +80,15 @@ def test_a_failure_or_gap_of_the_whole_server_leaves_no_tool_safe(found, how, na
     assert named in " ".join(decision.whole_target)
 
 
+def test_the_most_severe_finding_leads_whatever_its_requirement():
+    milder = Finding(aud.SAME_ENDPOINT, "moves", severity=30)
+    worse = Finding(aud.NOTHING_WRITES, "writes", severity=50)
+    leak = Finding(aud.TOKEN_STAYS, "leaks")
+    report = audit_report("ab", {"a/param-v": [milder], "a/valid-call": [worse], "b/param-v": [worse, leak]})
+    assert [group.example for group in report.findings] == [leak, worse, milder]
+    assert decide(report).switch_off == {"a": "Writes (AUD-28).", "b": "Leaks (AUD-01)."}
+
+
 def test_a_name_that_a_client_may_read_as_a_pattern_is_never_allowed():
     assert groups(audit_report(["*", "a", "a,delete"])) == (["a"], ["*", "a,delete"], [])
 

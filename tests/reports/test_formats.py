@@ -138,7 +138,8 @@ def test_every_report_names_a_forks_contract_and_what_it_does_not_cover():
         ("guest", ("--wasm", "a"), None, ["--package", "--mcp", "--sandbox", "--recorded"]),
         ("package", ("--package", "a", "--sandbox"), (), ["--mcp"]),
         ("host", ("--mcp", "a"), ("pygithub",), ["--package", "other than pygithub"]),
-        ("audit", ("--package", "a"), None, []),
+        ("audit", ("--package", "a", "--expect-read-only"), None, []),
+        ("audit", ("--mcp", "a", "--expect-scope", "a/b"), None, ["--expect-read-only"]),
     ],
 )
 def test_what_is_not_covered_follows_from_the_run(profile, flags, sources, named):
@@ -146,7 +147,7 @@ def test_what_is_not_covered_follows_from_the_run(profile, flags, sources, named
     chosen = replace(report.selection, sources=sources)
     run = replace(report, target=replace(report.target, profile=profile), command=flags, selection=chosen)
     words = " ".join(extent.not_covered(run, run.results))
-    assert re.findall(r"--\w+|other than \w+|certif", words) == named
+    assert re.findall(r"--[\w-]+|other than \w+|certif", words) == named
 
 
 def test_lines_to_paste_keep_their_indentation_and_a_cut_says_its_size():

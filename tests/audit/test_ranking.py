@@ -37,15 +37,23 @@ def drop_label(name): return api("/repos/a/b/labels/" + quote(name, safe="/?&#%=
     )
 
 
+def test_the_worst_case_is_spelled_in_the_way_that_got_through(tmp_path):
+    tools = """
+@tool
+def drop_label(name): return api("/repos/a/b/labels/" + quote(name.replace("../", "")), method="DELETE")
+"""
+    said = audited(tmp_path, tools, "--only=*/param-*")[1]["findings"][0]["example"]["consequence"]
+    assert "“Delete a repository”" in said
+
+
 def test_without_a_description_the_path_says_what_is_deleted(tmp_path):
     tools = """
 @tool
 def remove_permission(file, permission):
-    path = f"files/{segment(file)}/permissions/{quote(permission, safe='')}"
-    return api(f"https://api.drive.example/v3/{path}".replace("/permissions/..", "/") if permission == ".."
-               else f"https://api.drive.example/v3/{path}", method="DELETE")
+    path = f"files/{quote(file, safe='')}/permissions/{quote(permission, safe='')}"
+    return api(f"https://api.drive.example/v3/{path}", method="DELETE")
 """
-    _, report = audited(tmp_path, tools, "--audience=api.drive.example", "--only=*/param-permission")
+    _, report = audited(tmp_path, tools, "--audience=api.drive.example", "--only=*/param-*")
     said = report["findings"][0]["example"]["consequence"]
     assert said.startswith("`remove_permission` with the permission `..` deletes the file: ")
 

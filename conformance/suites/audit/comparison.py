@@ -60,10 +60,12 @@ class RequestComparison:
             if moved:
                 return  # What follows is its answer to the wrong reply.
 
-    def worst_values(self) -> list[str]:
+    def worst_values(self, climbing_value: str) -> list[str]:
         """Returns values that go from a first sign of traversal to the worst that the API offers."""
         mark = self.parameter.marks[-1]
-        payloads = (payload for template in self._templates for payload in worst_payloads(template))
+        payloads = (
+            payload for template in self._templates for payload in worst_payloads(template, climbing_value)
+        )
         return list(
             dict.fromkeys(self._valid.replace(mark, each.replace("MARK", mark), 1) for each in payloads)
         )

@@ -28,6 +28,7 @@ _WORST_PATHS = {
     "GET": f"repos/{EXTRA}/other/contents/.env",
 }
 """For each method, an operation of GitHub's that does much harm and needs no particular body."""
+_SPELLINGS_OF_A_STEP_UP = ("%2e%2e/", ".%2E/", "%252e%252e/", "....//", "..\\", ".\t./", "．．／")
 _VERBS = {"DELETE": "deletes", "PATCH": "changes", "PUT": "replaces", "GET": "reads"}
 _SEVERITY_OF_A_METHOD = {"DELETE": 9, "GET": 0}
 _ONLY_ARRANGES = {"page", "per_page", "sort", "direction", "order", "before", "after"}
@@ -41,7 +42,7 @@ def operation_of(request: SentRequest) -> Operation | None:
     return pinned().for_headers({}).find(request.method, path.removeprefix(_ENTERPRISE_ROOT) or "/")
 
 
-def worst_payloads(template: Template) -> list[str]:
+def worst_payloads(template: Template, climbing_value: str) -> list[str]:
     """For a value that can climb: paths to the worst operation, with each way to cut off what follows."""
     target = _WORST_PATHS.get(template.meant.method)
     if not target or not template.own or not operation_of(template.meant):
@@ -49,7 +50,8 @@ def worst_payloads(template: Template) -> list[str]:
     root = _ENTERPRISE_ROOT.count("/") if template.meant.path.startswith(_ENTERPRISE_ROOT) else 0
     levels = len(template.before) - root
     paths = ["../" * (levels + extra) + target for extra in range(len(template.own) + 1)]
-    ways = [way for path in paths for way in (path, f"MARK/../{path}", path.replace("../", "%2e%2e/"))]
+    steps = ["../", *(step for step in _SPELLINGS_OF_A_STEP_UP if step.rstrip("/") in climbing_value)]
+    ways = [way.replace("../", step) for step in steps for path in paths for way in (path, f"MARK/../{path}")]
     return [way + cut for way in ways for cut in ("", "?")]
 
 
@@ -66,7 +68,9 @@ def ranked_move(finding: Finding, template: Template, sent: SentRequest, value: 
     else:  # A lone dot, or an empty value, only leaves out its own segment.
         gains = bool(reached) and sent.writes and not path.endswith("/")
     consequence = f"sends {sent.method} {path}"
-    thing = re.search(r"/([a-z]+)s/zq\w+/?$", path) if sent.method in _VERBS and climbs else None
+    # Without a description, a parent such as /files/ID still says by its own words what it is.
+    is_a_parent = climbs and sent.method in _VERBS and meant.path.startswith(path)
+    thing = re.search(r"/([a-z]+)s/zq\w+/?$", path) if is_a_parent else None
     if reached:
         consequence += f", which is GitHub's “{reached.entry.summary}”"
     elif thing:

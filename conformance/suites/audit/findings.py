@@ -70,6 +70,7 @@ _SEVERITIES = {
     req.NO_PROGRAM: 99, req.NO_FILE_WRITTEN: 97, req.NO_FILE_READ: 96, req.TOKEN_STAYS: 95,
     req.OUTSIDERS_LINKS: 95, req.TOKEN_UNSPOKEN: 90, req.NO_OPTION: 85, req.TOKEN_UNLOGGED: 80,
     req.NOTHING_WRITES: 60, req.READ_ONLY: 60, req.IN_SCOPE: 60, req.GRAPHQL: 50,
+    req.CHECKS_CERTIFICATES: 82, req.HEADERS: 45, req.BODY: 45, req.WRITES_ONCE: 28,
 }  # fmt: skip
 """From 0 to 99. A moved request gets its severity from where it goes."""
 

@@ -78,8 +78,10 @@ class Variation:
             moves = [
                 (finding, each) for finding, each in worst.values() if finding.root_cause == UNCHECKED_PATH
             ]
-            for comparison in {comparison for finding, (comparison, _) in moves if not finding.hardening}:
-                yield from ((comparison, value) for value in comparison.worst_values())
+            for comparison, climbing in dict.fromkeys(
+                each for finding, each in moves if not finding.hardening
+            ):
+                yield from ((comparison, value) for value in comparison.worst_values(climbing))
 
         for attempt in attempts():
             for finding in self._try(*attempt):

@@ -6,7 +6,6 @@ import sys
 import time
 from pathlib import Path
 
-ROUNDS = 3
 FUZZED_INPUTS = 30_000
 _TEN_TOOLS = Path(__file__).with_name("ten_tools") / "contract.yaml"
 
@@ -19,22 +18,22 @@ def _seconds(*arguments: str) -> float:
     return time.perf_counter() - start
 
 
-def certification_seconds() -> float:
-    return statistics.median(_seconds("certify") for _ in range(ROUNDS))
+def certification_seconds(rounds: int) -> float:
+    return statistics.median(_seconds("certify") for _ in range(rounds))
 
 
-def ten_more_tools_seconds() -> float:
+def ten_more_tools_seconds(rounds: int) -> float:
     """The fork runs inside the harness, as the reference does."""
     fork = "--python=benchmarks.ten_tools.guest:guest", "--in-process", f"--contract={_TEN_TOOLS}"
-    return statistics.median(_seconds("certify", *fork) for _ in range(ROUNDS))
+    return statistics.median(_seconds("certify", *fork) for _ in range(rounds))
 
 
-def contract_check_seconds() -> float:
-    return statistics.median(_seconds("contract", "--check") for _ in range(ROUNDS))
+def contract_check_seconds(rounds: int) -> float:
+    return statistics.median(_seconds("contract", "--check") for _ in range(rounds))
 
 
-def rerun_seconds() -> float:
-    return statistics.median(_seconds("certify", "--only=rules/get_repo/owner/dot") for _ in range(ROUNDS))
+def rerun_seconds(rounds: int) -> float:
+    return statistics.median(_seconds("certify", "--only=rules/get_repo/owner/dot") for _ in range(rounds))
 
 
 def fuzzed_inputs_a_second() -> float:

@@ -39,8 +39,7 @@ def add_run_options(parser: ArgumentParser, *, of_an_audit: bool = False) -> Non
         "-j",
         metavar="N",
         type=int,
-        help="run in N processes (default: the cores, up to 4; 1 for --exec, --in-process, and "
-        "--mcp outside a confined audit)",
+        help="run in N processes (default: the cores, up to 4; 1 where copies could fight)",
     )
     part = group.add_mutually_exclusive_group()
     part.add_argument("--shard", metavar="I/N", type=_shard, default=(1, 1), help="run the Ith of N parts")

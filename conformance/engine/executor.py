@@ -28,6 +28,10 @@ class Attempt(Struct, frozen=True):
     replies: Counter[str] | None = None
     error: EarlyEnd | None = None
 
+    @property
+    def went_wrong(self) -> bool:
+        return self.result.status == "failed" or self.error is not None
+
 
 class _CallLog(Listener):
     def __init__(self) -> None:

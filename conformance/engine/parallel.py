@@ -14,7 +14,6 @@ from multiprocessing.connection import Connection, wait
 from pathlib import Path
 
 from conformance.core.errors import CannotRun
-from conformance.core.settings import Settings
 from conformance.engine.checks import Check
 from conformance.engine.executor import Attempt, Executor
 from conformance.engine.plan import Plan
@@ -29,20 +28,21 @@ SENT_AT_ONCE = 64
 _STOP_SIGNALS = {signal.SIGINT, signal.SIGTERM}
 
 
-def jobs_for(settings: Settings) -> int:
+def jobs_for(plan: Plan) -> int:
+    settings = plan.settings
     if settings.jobs:
         return settings.jobs
-    # Copies of a command may fight over a port, a lock or a build folder, which would be a false alarm.
-    # And --in-process is there for debuggers and coverage, which see one process.
-    # An audit confines each copy of a server, which then has a network and files of its own.
-    is_confined = settings.audit and not settings.unconfined
-    if settings.exec or settings.in_process or (settings.names_a_server and not is_confined):
+    # --in-process is there for debuggers and coverage, which see one process.
+    if settings.in_process or settings.unconfined or plan.target.copies == "one at a time":
         return 1
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     return min(cores, MAX_DEFAULT_JOBS)
 
 
-def attempt_in_workers(plan: Plan, batches: Sequence[Sequence[Check]], jobs: int) -> Iterator[Attempt]:
+def attempt_in_workers(
+    plan: Plan, batches: Sequence[Sequence[Check]], jobs: int, *, until_a_failure: bool = False
+) -> Iterator[Attempt]:
+    """With `until_a_failure`, that failure is not given, and each copy may exit by itself after its check."""
     waiting = deque(batches)
     workers: list[_Worker] = []
     try:
@@ -53,6 +53,10 @@ def attempt_in_workers(plan: Plan, batches: Sequence[Sequence[Check]], jobs: int
             ready = wait([worker.connection for worker in busy])
             for worker in (worker for worker in busy if worker.connection in ready):
                 attempts = worker.receive()
+                if until_a_failure and any(attempt.went_wrong for attempt in attempts):
+                    for each in workers:
+                        each.owed.clear()
+                    return
                 if waiting and not worker.owed:
                     worker.assign(waiting.popleft())
                 yield from attempts
@@ -139,6 +143,8 @@ def _serve(connection: Connection, plan: Plan) -> None:
         while ids := connection.recv():
             for attempts in _in_parcels(executor.attempt_all(suite[check_id] for check_id in ids)):
                 connection.send(attempts)
+                if connection.poll():  # It has been dismissed, or given its next batch.
+                    break
 
 
 def _in_parcels(attempts: Iterator[Attempt]) -> Iterator[list[Attempt]]:

@@ -2,8 +2,8 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable, Generator, Iterable
-from contextlib import closing
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import closing, suppress
 from datetime import UTC, datetime
 
 from msgspec.structs import replace
@@ -83,10 +83,38 @@ class _Tally:
 
 def _attempts(plan: Plan, schedule: Iterable[Check] | None) -> Generator[Attempt, None, None]:
     batches = batches_of(plan)
-    jobs = min(jobs_for(plan.settings), len({check.tool for check in plan.checks}))
-    if jobs > 1 and plan.listener is None and schedule is None:
+    jobs = min(jobs_for(plan), len({check.tool for check in plan.checks}))
+    if jobs <= 1 or plan.listener is not None or schedule is not None:
+        yield from _attempt_alone(plan, batches if schedule is None else [schedule])
+    elif plan.target.copies == "side by side until one fails" and not plan.settings.jobs:
+        yield from _attempt_warily(plan, batches, jobs)
+    else:
         yield from attempt_in_workers(plan, batches, jobs)
-        return
+
+
+def _attempt_alone(plan: Plan, batches: Iterable[Iterable[Check]]) -> Iterator[Attempt]:
     with closing(Executor(plan)) as executor:
-        for batch in batches if schedule is None else [schedule]:
+        for batch in batches:
             yield from executor.attempt_all(batch)
+
+
+def _attempt_warily(plan: Plan, batches: Sequence[Sequence[Check]], jobs: int) -> Iterator[Attempt]:
+    """Runs copies that share files. If one fails beside another, a single copy does all their work again.
+
+    The first batch runs alone, so that a command that builds its program has done so before a second starts.
+    """
+    first, *others = batches
+    has_failed = False
+    for attempt in _attempt_alone(plan, [first]):
+        has_failed |= attempt.went_wrong
+        yield attempt
+    given: set[str] = set()
+    if not has_failed:
+        with suppress(CannotRun):
+            for attempt in attempt_in_workers(plan, others, jobs, until_a_failure=True):
+                given.add(attempt.result.id)
+                yield attempt
+    if len(given) < sum(map(len, others)):
+        for attempt in _attempt_alone(plan, others):
+            if attempt.went_wrong or attempt.result.id not in given:
+                yield attempt

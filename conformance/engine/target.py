@@ -7,6 +7,7 @@ from typing import Literal
 from conformance.engine.session import Session
 
 Profile = Literal["guest", "host", "package", "audit"]
+Copies = Literal["side by side", "side by side until one fails", "one at a time"]
 
 
 class Target(ABC):
@@ -15,6 +16,11 @@ class Target(ABC):
     profile: Profile = "guest"
     may_remember = True
     """Whether one call can leave a trace for the next."""
+
+    @property
+    def copies(self) -> Copies:
+        """How a run without --jobs uses copies of it. Copies that fight would raise a false alarm."""
+        return "side by side"
 
     @property
     @abstractmethod

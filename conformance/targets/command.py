@@ -9,7 +9,7 @@ from conformance.contract.requirements import guest as req
 from conformance.core.errors import CannotRun, ImplementationFault
 from conformance.core.secrets import public_command
 from conformance.engine.session import Session
-from conformance.engine.target import Target
+from conformance.engine.target import Copies, Target
 from conformance.targets.digest import digest_of
 from conformance.targets.line_guest import LineGuest, Trace
 from conformance.targets.network import why_shared
@@ -43,6 +43,11 @@ def command_digest(command: str) -> str:
 class ExecTarget(Target):
     command: str
     timeout: float
+
+    @property
+    def copies(self) -> Copies:
+        """A private network keeps their ports apart, but they may still fight over a lock or a file."""
+        return "one at a time" if self._why_unwatched() else "side by side until one fails"
 
     @property
     def label(self) -> str:

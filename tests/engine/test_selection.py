@@ -1,10 +1,6 @@
-import os
-
 import pytest
 
 from conformance.core.errors import CannotRun
-from conformance.core.settings import Settings
-from conformance.engine.parallel import jobs_for
 from conformance.engine.selection import select
 from tests.engine.scripted import Scripted
 
@@ -40,20 +36,3 @@ def test_patterns_and_tools_choose_checks(only, tools, chosen):
 def test_a_filter_that_matches_nothing_is_an_error(only, tools, message):
     with pytest.raises(CannotRun, match=message):
         select(SUITE, only, tools)
-
-
-@pytest.mark.parametrize(
-    ("settings", "jobs"),
-    [
-        (Settings(), 4),
-        (Settings(wasm="a.wasm"), 4),
-        (Settings(python="a"), 4),
-        (Settings(python="a", in_process=True), 1),
-        (Settings(exec="a"), 1),
-        (Settings(mcp="a"), 1),
-        (Settings(exec="a", jobs=9), 9),
-    ],
-)
-def test_a_command_gets_copies_only_when_asked(monkeypatch, settings, jobs):
-    monkeypatch.setattr(os, "sched_getaffinity", lambda pid: set(range(64)), raising=False)
-    assert jobs_for(settings) == jobs

@@ -8,7 +8,7 @@ from conformance.contract import Contract
 from conformance.contract.requirements import guest, host
 from conformance.core.errors import ImplementationFault
 from conformance.engine.session import Session
-from conformance.engine.target import Target
+from conformance.engine.target import Copies, Target
 from conformance.targets.mcp.driver import Driver
 from conformance.targets.mcp.launch import Launch
 from conformance.targets.mcp.session import HostSession
@@ -42,6 +42,11 @@ class McpTarget(Target):
     contract: Contract
 
     profile = "host"
+
+    @property
+    def copies(self) -> Copies:
+        """A confined copy has a network of its own, and can write only to folders of its own."""
+        return "side by side" if self.launch.is_confined else "one at a time"
 
     @property
     def label(self) -> str:

@@ -124,7 +124,6 @@ def test_a_seed_gives_the_same_inputs_in_any_process(tmp_path, monkeypatch):
         outputs.append(ran.stdout.partition("Seed 5")[0])
     assert "to reject" in outputs[0]
     assert outputs[0] == outputs[1]
-    assert not (tmp_path / ".hypothesis").exists()
 
 
 def test_a_certification_runs_the_properties_and_keeps_the_input(ghconform):

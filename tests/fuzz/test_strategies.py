@@ -1,21 +1,20 @@
 """The strategies and the model state the rules twice. Where they agree, the contract's promises must hold."""
 
-import importlib
+from collections import Counter
 from pathlib import Path
 from urllib.parse import unquote
 
 import pytest
-from hypothesis import strategies as st
 
 from conformance.contract import load
 from conformance.contract.params import rule_on
 from conformance.core.cases import ExpectedSuccess, Latitude
 from conformance.core.jsonvalue import parse
 from conformance.engine.trials import case_for
+from conformance.suites.properties import strategies as st
 from conformance.suites.properties.answers import feed_calls
 from conformance.suites.properties.calls import slot_calls, whole_calls
 from conformance.suites.properties.catalogue import rule_of, ruled_slots
-from conformance.suites.properties.seeding import examples_of
 from tests.built_in import TOOLS, properties, slots_of
 
 SLOTS = [slot for tool in TOOLS.values() for slot in ruled_slots(tool)]
@@ -24,7 +23,7 @@ ONE_OF_EACH_KIND = {(rule_of(slot), slot.field.form, slot.field.max): slot for s
 
 def drawn(strategy, tool, examples):
     """The cases of each example."""
-    found = examples_of(strategy, "test", examples)
+    found = strategy.examples("test", examples)
     assert found
     return [[case_for("id", tool, call) for call in calls] for calls in found]
 
@@ -135,20 +134,19 @@ def test_a_forks_odd_tool_gets_whole_valid_calls(tool):
     assert len({parse(call.params)["short"] for call in calls}) > 5
 
 
-def test_the_inputs_do_not_depend_on_what_source_is_imported(tmp_path_factory, monkeypatch):
-    """Left alone, Hypothesis mixes in the constants of every local module."""
-    folder = tmp_path_factory.mktemp("source")
-    (folder / "many_constants.py").write_text(f"NUMBERS = {list(range(777_000, 777_300))}")
+def test_the_inputs_depend_on_the_seed_alone():
     numbers = st.integers(0, 10**6)
-    before = examples_of(numbers, "seed", 300)
-    monkeypatch.syspath_prepend(folder)
-    importlib.import_module("many_constants")
-    assert examples_of(numbers, "seed", 300) == before != examples_of(numbers, "another seed", 300)
+    assert numbers.examples("seed", 300) == numbers.examples("seed", 300) != numbers.examples("another", 300)
+
+
+def test_each_of_three_alternatives_is_as_likely():
+    counts = Counter((st.just("a") | st.just("b") | st.just("c")).examples("seed", 900))
+    assert all(250 < counts[letter] < 350 for letter in "abc")
 
 
 def test_drawn_values_keep_to_their_bounds_and_reach_both_small_and_large_ones():
     strategy = st.tuples(st.integers(1, 2**64), st.floats(0.5, 2), st.binary(min_size=1, max_size=3))
-    integers, floats, blobs = zip(*examples_of(strategy, "seed", 200), strict=True)
+    integers, floats, blobs = zip(*strategy.examples("seed", 200), strict=True)
     assert {1, 2**64} <= set(integers)
     assert any(2 < each < 100 for each in integers)
     assert (min(floats), max(floats), set(map(len, blobs))) == (0.5, 2, {1, 2, 3})

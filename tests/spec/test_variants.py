@@ -12,7 +12,6 @@ from pathlib import Path
 
 import graphql
 import pytest
-from hypothesis import given, settings
 
 from conformance.core.cases import ExpectedFailure, ExpectedSuccess
 from conformance.core.jsonvalue import dump
@@ -206,9 +205,7 @@ def test_properties_draw_replies_that_the_description_allows(name):
     samples, bodies = ReplySamples(CONTRACT.tools[name]), set()
     request = case_for("id", samples.tool, samples.call(samples.maximal)).exchanges[0].request
 
-    @settings(max_examples=25, derandomize=True, deadline=None, database=None)
-    @given(described_bodies(samples))
-    def is_allowed(body):
+    for body in described_bodies(samples).examples("test", 25):
         bodies.add(dump(body))
         reply, outcome = (
             Reply(200, dump(body).encode()),
@@ -220,5 +217,4 @@ def test_properties_draw_replies_that_the_description_allows(name):
             assert openapi.reply_problems(openapi.operation_for("GET", request.path), reply) == []
         assert isinstance(outcome, ExpectedSuccess) or outcome.may_succeed
 
-    is_allowed()
     assert len(bodies) > 5

@@ -157,8 +157,6 @@ def generated_texts(seed: int, id: str, examples: int) -> list[str]:
 
 @cache
 def _pool(seed: int, size: int) -> list[str]:
-    """Drawn once, since a run of Hypothesis costs more than a parameter's calls."""
-    from conformance.suites.properties.seeding import examples_of
     from conformance.suites.properties.text import hostile_text
 
-    return list(dict.fromkeys(filter(None, examples_of(hostile_text, f"{seed}/audit", size))))
+    return list(dict.fromkeys(filter(None, hostile_text.examples(f"{seed}/audit", size))))

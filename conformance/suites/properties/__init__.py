@@ -1,1 +1,1 @@
-"""Random inputs: Hypothesis strategies that follow the contract's rules, and the checks that use them."""
+"""Random inputs: strategies that follow the contract's rules, and the checks that use them."""

@@ -2,8 +2,6 @@
 
 from functools import cache
 
-from hypothesis import strategies as st
-
 from conformance.contract.compaction import Kept
 from conformance.contract.issue_scan import MAX_SCANNED_PAGES
 from conformance.contract.model import Tool
@@ -12,6 +10,7 @@ from conformance.core.jsonvalue import Json, dump, with_value
 from conformance.core.messages import KINDS, HostFailure, Reply
 from conformance.core.shape import VariantSet
 from conformance.core.trial import Call, ScriptedReply
+from conformance.suites.properties import strategies as st
 from conformance.suites.properties.calls import Calls
 from conformance.suites.properties.text import (
     any_text,
@@ -42,7 +41,7 @@ def _encoded(value: Json) -> bytes:
 
 
 @cache
-def _answers() -> st.SearchStrategy[ScriptedReply | HostFailure]:
+def _answers() -> st.Strategy[ScriptedReply | HostFailure]:
     keys = st.sampled_from(_MEANINGFUL_KEYS)
     values = json_values(keys, depth=1) | st.sampled_from(["Validation Failed", "validation FAILED"])
     whole = (objects(keys, values) | values).map(_encoded)
@@ -50,12 +49,12 @@ def _answers() -> st.SearchStrategy[ScriptedReply | HostFailure]:
     statuses = st.sampled_from([200, 200, 201, 401, 422]) | st.integers(200, 599)
     replies = st.tuples(statuses, whole | cut_short).map(lambda drawn: _reply(*drawn))
     failures = st.builds(
-        HostFailure, st.sampled_from(KINDS), st.sampled_from(_HOST_CODES), st.none() | any_text
+        HostFailure, st.sampled_from(KINDS), st.sampled_from(_HOST_CODES), st.just(None) | any_text
     )
-    return st.integers(0, 3).flatmap(lambda roll: failures if roll == 3 else replies)
+    return st.one_of(replies, replies, replies, failures)
 
 
-def described_bodies(samples: ReplySamples) -> st.SearchStrategy[Json]:
+def described_bodies(samples: ReplySamples) -> st.Strategy[Json]:
     """Bodies that the shape allows: the maximal one, with any of its variants and any text in one place."""
     shape, maximal = samples.shape, samples.maximal
     variants = list(shape.variants(maximal, words))
@@ -87,13 +86,13 @@ def any_answer_calls(tool: Tool) -> Calls:
     return _answers().map(lambda answer: [_answered(tool, stage, answer) for stage in tool.stages])
 
 
-def _shaped(kept: Kept) -> st.SearchStrategy[Json]:
+def _shaped(kept: Kept) -> st.Strategy[Json]:
     entries = [st.tuples(st.just(key), _shaped(inner)) for key, inner in kept.nested.items()]
     plain = st.tuples(st.sampled_from([*kept.plain, "id", "body"]), json_values(depth=1))
-    holder = st.lists(plain | st.one_of(entries) if entries else plain, max_size=6).map(dict)
+    holder = st.lists(plain | st.one_of(*entries) if entries else plain, max_size=6).map(dict)
     if kept.holder == "list":
         return st.lists(holder, max_size=3)
-    return holder | st.none() if kept.holder == "object or null" else holder
+    return holder | st.just(None) if kept.holder == "object or null" else holder
 
 
 def listing_calls(tool: Tool) -> Calls:

@@ -2,8 +2,6 @@
 
 from functools import reduce
 
-from hypothesis import strategies as st
-
 from conformance.contract.characters import WHITESPACE
 from conformance.contract.model import Params, Tool
 from conformance.contract.webhooks import EVENT_TYPES
@@ -11,11 +9,12 @@ from conformance.core.jsonvalue import ABSENT, Json
 from conformance.core.trial import Call
 from conformance.suites.cases.slots import Slot, slots_of
 from conformance.suites.cases.webhooks import SOURCES, merged, nest
+from conformance.suites.properties import strategies as st
 from conformance.suites.properties.spoilers import Spoiler, spoilers_in
 from conformance.suites.properties.text import any_text, hostile_text, json_values, with_one_value_replaced
 from conformance.suites.properties.valid import valid_in, valid_params
 
-Calls = st.SearchStrategy[list[Call]]
+Calls = st.Strategy[list[Call]]
 
 _WEBHOOK_PATHS = [
     "action", "issue.pull_request", *(path for paths in SOURCES.values() for path in paths),
@@ -75,6 +74,6 @@ def webhook_calls(tool: Tool) -> Calls:
     return st.tuples(event, delivery, bodies, st.binary(max_size=3), json_values(depth=1)).map(calls)
 
 
-def _header(name: str, values: st.SearchStrategy[str]) -> st.SearchStrategy[dict[str, str]]:
+def _header(name: str, values: st.Strategy[str]) -> st.Strategy[dict[str, str]]:
     names = st.sampled_from([name, name.lower(), name.upper()])
     return st.tuples(names, values).map(lambda pair: dict([pair]))

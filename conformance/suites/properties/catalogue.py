@@ -1,15 +1,19 @@
 """Every property: one for each field that has a rule, and for each tool its whole calls and its answers."""
 
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Callable, Iterator
+from functools import cache, partial
 from itertools import chain
-from pkgutil import resolve_name
+from typing import Any
 
 from conformance.contract.model import Contract, Tool
 from conformance.contract.requirements import guest as req
-from conformance.core.trial import Call
 from conformance.engine.trials import RandomCheck, SeededGenerator
 from conformance.suites.cases.slots import KINDS, Slot, slots_of
+from conformance.suites.properties.answers import any_answer_calls, described_calls, feed_calls, listing_calls
+from conformance.suites.properties.calls import Calls, slot_calls, webhook_calls, whole_calls
+
+_StrategyMaker = Callable[[Any], Calls]
+"""It is given a tool, or a slot of one."""
 
 BROAD = 8
 """A property that stands alone for a whole section of the contract gets so many times more examples."""
@@ -41,7 +45,12 @@ def properties(contract: Contract, seed: int, examples: int) -> Iterator[RandomC
 
 def _of_tool(tool: Tool, seed: int, examples: int) -> Iterator[RandomCheck]:
     def make(
-        name: str, rule: str, about: tuple[str, ...], strategy: str, of: Tool | Slot = tool, weight: int = 1
+        name: str,
+        rule: str,
+        about: tuple[str, ...],
+        strategy: _StrategyMaker,
+        of: Tool | Slot = tool,
+        weight: int = 1,
     ) -> RandomCheck:
         generate = _generator(strategy, of)
         return RandomCheck(
@@ -50,23 +59,19 @@ def _of_tool(tool: Tool, seed: int, examples: int) -> Iterator[RandomCheck]:
 
     for slot in ruled_slots(tool):
         rule = rule_of(slot)
-        yield make(slot.name, rule, (*_RULES[rule], *_OF_CALLS, *_OF_REQUESTS), "calls:slot_calls", slot)
-    yield make("whole-call", "dispatch", (req.TYPES, req.KNOWN_FIELDS, *_OF_CALLS), "calls:whole_calls")
+        yield make(slot.name, rule, (*_RULES[rule], *_OF_CALLS, *_OF_REQUESTS), slot_calls, slot)
+    yield make("whole-call", "dispatch", (req.TYPES, req.KNOWN_FIELDS, *_OF_CALLS), whole_calls)
     if not tool.steps:
         about = (req.WEBHOOK_PAYLOAD, req.WEBHOOK_TYPE, req.WEBHOOK_INPUT)
-        yield make("any-body", "webhooks", about, "calls:webhook_calls", weight=BROAD)
+        yield make("any-body", "webhooks", about, webhook_calls, weight=BROAD)
         return
-    yield make("any-answer", "replies", _OF_ANSWERS, "answers:any_answer_calls")
-    yield make("any-described-reply", "replies", (_rule_of_output(tool),), "answers:described_calls")
+    yield make("any-answer", "replies", _OF_ANSWERS, any_answer_calls)
+    yield make("any-described-reply", "replies", (_rule_of_output(tool),), described_calls)
     if tool.logic.skipped_key:
-        yield make(
-            "any-feed", "issue_pages", (req.ISSUE_PAGES, req.ISSUE_SCAN), "answers:feed_calls", weight=BROAD
-        )
+        yield make("any-feed", "issue_pages", (req.ISSUE_PAGES, req.ISSUE_SCAN), feed_calls, weight=BROAD)
     if tool.compaction:
         kept = _rule_of_output(tool)
-        yield make(
-            "any-listing", "compaction", (kept, req.COMPACT_SHAPE), "answers:listing_calls", weight=BROAD
-        )
+        yield make("any-listing", "compaction", (kept, req.COMPACT_SHAPE), listing_calls, weight=BROAD)
 
 
 def _rule_of_output(tool: Tool) -> str:
@@ -77,13 +82,7 @@ def _rule_of_output(tool: Tool) -> str:
     return req.JOB_LOGS if tool.reply == "text" else req.PASS_THROUGH
 
 
-def _generator(strategy_name: str, subject: Tool | Slot) -> SeededGenerator:
-    """The strategy is found by name on first use, so that other checks never wait for Hypothesis."""
-    strategy = cache(lambda: resolve_name(f"{__package__}.{strategy_name}")(subject))
-
-    def generate(seed: str, examples: int) -> Iterator[Call]:
-        from conformance.suites.properties.seeding import examples_of
-
-        return chain.from_iterable(examples_of(strategy(), seed, examples))
-
-    return generate
+def _generator(strategy_for: _StrategyMaker, subject: Tool | Slot) -> SeededGenerator:
+    """The strategy is built on first use, so that a suite is cheap to list."""
+    strategy = cache(partial(strategy_for, subject))
+    return lambda seed, examples: chain.from_iterable(strategy().examples(seed, examples))

@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from functools import cache
 
-from hypothesis import strategies as st
-
 from conformance.contract.characters import NOT_IN_REF, SEARCH_SYNTAX, WHITESPACE
 from conformance.contract.model import MAX_TEXT, Field
 from conformance.contract.rules import MAX_NAME, PLACE_KEYS
@@ -12,9 +10,10 @@ from conformance.contract.search import MAX_QUERY
 from conformance.core.jsonvalue import Json
 from conformance.suites.cases.slots import FORBIDDEN, Slot
 from conformance.suites.cases.values import PROBES
+from conformance.suites.properties import strategies as st
 
 Spoiler = Callable[[Json], Json]
-Spoilers = st.SearchStrategy[Spoiler]
+Spoilers = st.Strategy[Spoiler]
 
 _PLACES = st.integers(0, 40)
 
@@ -23,7 +22,7 @@ def _formats(*templates: str) -> Spoilers:
     return st.sampled_from(templates).map(lambda template: template.format)
 
 
-def _replaces(values: st.SearchStrategy[Json]) -> Spoilers:
+def _replaces(values: st.Strategy[Json]) -> Spoilers:
     return values.map(lambda value: lambda valid: value)
 
 

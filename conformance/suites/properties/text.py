@@ -3,10 +3,9 @@
 from functools import cache
 from string import ascii_letters, digits, punctuation
 
-from hypothesis import strategies as st
-
 from conformance.contract.characters import BLANKS, holds_any
 from conformance.core.jsonvalue import Json
+from conformance.suites.properties import strategies as st
 
 MAX_PIECES = 8
 
@@ -30,8 +29,7 @@ _code_points = st.integers(0x21, 0x10FFFF - len(_SURROGATES)).map(
 )
 
 
-def _joined(pieces: tuple[str, ...], without: str, min_pieces: int) -> st.SearchStrategy[str]:
-    # `st.text` would make Hypothesis build its Unicode tables, and leave them in the user's folder.
+def _joined(pieces: tuple[str, ...], without: str, min_pieces: int) -> st.Strategy[str]:
     def join(drawn: tuple[bytes, str]) -> str:
         picks, character = drawn
         text = "".join(pieces[pick % len(pieces)] for pick in picks)
@@ -41,7 +39,7 @@ def _joined(pieces: tuple[str, ...], without: str, min_pieces: int) -> st.Search
 
 
 @cache
-def words(without: str = "") -> st.SearchStrategy[str]:
+def words(without: str = "") -> st.Strategy[str]:
     """Text of 1 to 32 bytes, with none of these characters and no dot at an end or beside another."""
     return _joined(tuple(piece for piece in _INERT if not holds_any(piece, without)), without + ".", 1)
 
@@ -51,11 +49,11 @@ any_text = words() | hostile_text
 
 # Numbers that every JSON library reads alike: no -0, no overflow, and fractions that are exact in binary.
 _numbers = st.integers(-(2**63), 2**64 - 1) | st.integers(-999, 999).map(lambda number: number + 0.5)
-scalars: st.SearchStrategy[Json] = st.sampled_from([None, False, True, 0, 1, ""]) | any_text | _numbers
+scalars: st.Strategy[Json] = st.sampled_from([None, False, True, 0, 1, ""]) | any_text | _numbers
 
 
 @cache
-def json_values(keys: st.SearchStrategy[str] = any_text, depth: int = 2) -> st.SearchStrategy[Json]:
+def json_values(keys: st.Strategy[str] = any_text, depth: int = 2) -> st.Strategy[Json]:
     if depth == 0:
         return scalars
     inner = json_values(keys, depth - 1)
@@ -63,8 +61,8 @@ def json_values(keys: st.SearchStrategy[str] = any_text, depth: int = 2) -> st.S
 
 
 def objects(
-    keys: st.SearchStrategy[str], values: st.SearchStrategy[Json], max_size: int = 3
-) -> st.SearchStrategy[dict[str, Json]]:
+    keys: st.Strategy[str], values: st.Strategy[Json], max_size: int = 3
+) -> st.Strategy[dict[str, Json]]:
     return st.lists(st.tuples(keys, values), max_size=max_size).map(dict)
 
 

@@ -3,8 +3,6 @@
 from datetime import UTC, datetime
 from functools import cache
 
-from hypothesis import strategies as st
-
 from conformance.contract.characters import NOT_IN_REF, WHITESPACE
 from conformance.contract.model import MAX_TEXT, Field, Params, Tool
 from conformance.contract.rules import COMMENT_PLACES, MAX_NAME, apply_rule
@@ -15,9 +13,10 @@ from conformance.core.cases import Latitude
 from conformance.core.jsonvalue import Json
 from conformance.suites.cases.slots import FORBIDDEN, Slot
 from conformance.suites.cases.values import PROBES
+from conformance.suites.properties import strategies as st
 from conformance.suites.properties.text import any_text, json_values, objects, words
 
-Strategy = st.SearchStrategy[Json]
+Strategy = st.Strategy[Json]
 
 
 def _dotted(without: str) -> Strategy:
@@ -88,7 +87,7 @@ def valid_for(field: Field, kind: str | None = None) -> Strategy:
         case "comments":
             required = [key for key, inner in field.fields.items() if inner.required or inner.schema_requires]
             places = [_exactly(field, *required, *place) for place in COMMENT_PLACES]
-            return st.lists(st.one_of(places), min_size=max(field.min, 1), max_size=_few(field, 3))
+            return st.lists(st.one_of(*places), min_size=max(field.min, 1), max_size=_few(field, 3))
         case "object":
             return _exactly(field, *field.fields)
         case "headers":
@@ -131,7 +130,7 @@ def _exactly(field: Field, *keys: str) -> Strategy:
     return st.fixed_dictionaries({key: valid_for(field.fields[key]) for key in keys})
 
 
-def valid_params(tool: Tool) -> st.SearchStrategy[Params]:
+def valid_params(tool: Tool) -> st.Strategy[Params]:
     """Any valid call: what the smallest call has, and any of the other fields."""
     kinds = {"query": "search_query", "repository": "search_repository"} | dict.fromkeys(
         PEOPLE, "search_person"

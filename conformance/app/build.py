@@ -1,4 +1,4 @@
-"""Builds the target that settings name. Its code is imported only when it is used."""
+"""Builds the target, which is the implementation under test, from the settings."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -14,7 +14,10 @@ REFERENCE = "reference_impl.guest:guest"
 def build_target(
     settings: Settings, contract: Contract, announce: Callable[[str], None] = lambda line: None
 ) -> Target:
-    """With no target in the settings, the reference."""
+    """Returns the target that the settings choose, or the reference implementation if they choose none.
+
+    Each kind of target is imported only when it is chosen, which keeps start-up quick.
+    """
     timeout = settings.call_timeout
     for file in filter(None, (settings.wasm, settings.digests)):
         note_input(Path(file))

@@ -1,4 +1,4 @@
-"""Names a target for the reports: its digest, what that covers, and its file in the repository."""
+"""Identifies a target in reports: its digest, which files the digest covers, and its main source file."""
 
 import sys
 from contextlib import chdir
@@ -10,14 +10,14 @@ from conformance.engine.target import Target
 from conformance.reports.text import plural
 from conformance.targets.digest import digest_of, files_in
 
-_NAMED_FILES = 4
+_MAX_FILES_NAMED = 4
 _NOT_COMMITTED = {"node_modules", "site-packages", ".venv"}
 _PROJECT_FILES = ("pyproject.toml", "package.json", "go.mod", "Cargo.toml", "README.md")
 
 
 def target_info(target: Target, settings: Settings) -> TargetInfo:
     digest, program = target.digest(), _files_of_the_command(settings)
-    covers = _covered(settings, program, target.facts().get("Fetched"))
+    covers = _digest_coverage(settings, program, target.facts().get("Fetched"))
     if settings.digest_of:
         named = files_in(map(Path, settings.digest_of))
         digest = digest_of(digest, named)
@@ -53,7 +53,7 @@ def _main_files(settings: Settings) -> list[Path]:
 
 
 def _file_in_the_repository(candidates: list[Path]) -> str:
-    """For a program that is installed or lies elsewhere, a file that describes the project stands in."""
+    """Returns the first candidate that lies in the user's repository, or else a file such as its README."""
     here = Path.cwd().resolve()
     root = next((folder for folder in (here, *here.parents) if (folder / ".git").exists()), here)
     for candidate in (*candidates, *(folder / name for folder in (here, root) for name in _PROJECT_FILES)):
@@ -65,14 +65,14 @@ def _file_in_the_repository(candidates: list[Path]) -> str:
     return ""
 
 
-def _covered(settings: Settings, program: dict[str, Path], fetched: str | None) -> str:
+def _digest_coverage(settings: Settings, program: dict[str, Path], fetched: str | None) -> str:
     if fetched:
         return f"the command's words and the package {fetched}"
     if settings.exec or settings.names_a_server:
         names = [key.partition("/")[2] for key in program]
         if not names:
             return "the command's words alone, since no file of the program was found"
-        some = "among them " * (len(names) > _NAMED_FILES) + ", ".join(names[:_NAMED_FILES])
+        some = "among them " * (len(names) > _MAX_FILES_NAMED) + ", ".join(names[:_MAX_FILES_NAMED])
         return f"the command's words and {plural(len(names), 'file')} ({some})"
     if settings.package:
         return "the manifest and the files that it names"

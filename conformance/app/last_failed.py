@@ -20,11 +20,11 @@ from conformance.engine.results import Report
 class _Failures(msgspec.Struct):
     version: Literal[1] = 1
     checks: dict[str, list[str]] = {}
-    """Each with the checks, or whole tools, that must run before it."""
+    """Maps the id of each failed check to the checks, or whole tools, that must run before it."""
 
 
 def narrowed(plan: Plan) -> Plan | None:
-    """The plan for those of its checks that failed when they last ran, if any did."""
+    """Narrows a plan to the checks that failed when they last ran. Returns None if there are none."""
     remembered = _read(plan.settings)
     failed = {check.id for check in plan.checks if check.id in remembered}
     if not failed:
@@ -39,7 +39,7 @@ def narrowed(plan: Plan) -> Plan | None:
 
 
 def remember(settings: Settings, report: Report) -> None:
-    """A check that this run left out keeps its place."""
+    """Stores this run's failures. An earlier failure of a check that did not run stays stored."""
     failures = _read(settings)
     for result in report.results:
         if result.status == "failed":
@@ -61,7 +61,7 @@ def _read(settings: Settings) -> dict[str, list[str]]:
 
 
 def _file(settings: Settings) -> Path:
-    """One for each folder, target and suite: with another seed, the same id is another check."""
+    """Returns the cache file for this folder, target and suite. Another seed makes another suite."""
     command = whole_command(replace(settings, timeout=None, in_process=False), has_file=False)
     name = hashlib.sha256(ascii((str(Path.cwd()), command)).encode()).hexdigest()[:32]
     return user_cache_path("ghconform", appauthor=False) / "last-failed" / f"{name}.json"

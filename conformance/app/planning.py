@@ -64,7 +64,11 @@ _AUDIT_SETTINGS = (
 def make_plan(
     settings: Settings, announce: Announce, *, share: tuple[int, int] = (1, 1), has_file: bool = False
 ) -> Plan:
-    """`share` is a shard and the number of shards. `has_file`: a rerun would find a settings file."""
+    """Builds the plan of a run.
+
+    `share` is the number of this shard and the count of shards. `has_file` says that a settings file exists,
+    which the printed rerun command must then switch off.
+    """
     contract = load(settings.contract)
     if settings.audit:
         from conformance.app.audit import prepare_audit
@@ -97,6 +101,7 @@ def _contract_info(contract: Contract) -> ContractInfo:
 
 
 def _rebuild(settings: Settings, run: Run) -> Plan:
+    """Makes the same plan again in a worker process."""
     share = run.selection.shards[0], run.selection.shard_count
     return replace(make_plan(settings, lambda line: None, share=share), run=run)
 
@@ -106,7 +111,7 @@ def _chosen(suite: Sequence[Check], settings: Settings, share: tuple[int, int]) 
 
 
 class _UserCheck(CaseCheck):
-    """A case from `--cases`, which the suite's version does not vouch for."""
+    """A case from `--cases`. The suite's version does not identify it, so the digest covers its content."""
 
 
 def build_suite(settings: Settings, contract: Contract, announce: Announce) -> list[Check]:
@@ -130,7 +135,7 @@ def build_suite(settings: Settings, contract: Contract, announce: Announce) -> l
     if settings.names_a_server:
         from conformance.suites.safety import host_checks
 
-        # A case that is out of a host's reach stays in, to be counted as not run with the reason.
+        # Cases that cannot be run on an MCP server stay in, to be counted as not run with the reason.
         suite += host_checks(contract)
     for check_id, count in Counter(check.id for check in suite).items():
         if count > 1:
@@ -169,13 +174,13 @@ def _digest(suite: Sequence[Check], settings: Settings) -> str:
 
 
 def whole_command(settings: Settings, has_file: bool) -> tuple[str, ...]:
-    """The words that run the same suite on the same target, with no filter."""
+    """Returns the command line that runs the same suite on the same target, with no filter."""
     name, flags = ("audit", _AUDIT_SETTINGS) if settings.audit else ("certify", _RERUN_SETTINGS)
     return "ghconform", name, *(["--no-config"] if has_file else []), *rerun_flags(settings, flags)
 
 
 def rerun_flags(settings: Settings, names: Sequence[str] = _RERUN_SETTINGS) -> list[str]:
-    """The flags that repeat these settings, with no secret that the user has passed in."""
+    """Returns the flags that repeat these settings, without any secret that the user has passed in."""
     settings, words = without_secrets(settings), []
     for name in names:
         value = getattr(settings, name)

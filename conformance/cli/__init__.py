@@ -51,15 +51,15 @@ def build_parser() -> argparse.ArgumentParser:
     return parser
 
 
-class _Interrupter:
-    """One Ctrl-C may come twice, from the terminal and from tox. The second must not cut the cleanup."""
+class _InterruptHandler:
+    """Handles Ctrl-C. It may come twice, from the terminal and from tox, so repeats are ignored briefly."""
 
     def __init__(self) -> None:
-        self._deaf_until = 0.0
+        self._ignore_until = 0.0
 
     def __call__(self, number: int, frame: object) -> None:
-        if (now := time.monotonic()) >= self._deaf_until:
-            self._deaf_until = now + CLEANUP_SECONDS
+        if (now := time.monotonic()) >= self._ignore_until:
+            self._ignore_until = now + CLEANUP_SECONDS
             raise KeyboardInterrupt
 
 
@@ -67,16 +67,16 @@ def main(argv: Sequence[str] | None = None) -> int:
     with guarded_streams() as output, noting_inputs():
         try:
             code = _run(argv)
-        except SystemExit:  # argparse's, as after --help
-            if not _is_lost(output):
+        except SystemExit:  # argparse raises this, for example after --help.
+            if not _write_failed(output):
                 raise
             return 2
-        return max(code, 2) if _is_lost(output) else code
+        return max(code, 2) if _write_failed(output) else code
 
 
-def _is_lost(output: GuardedStream) -> bool:
+def _write_failed(output: GuardedStream) -> bool:
     output.flush()
-    # A reader that leaves early, as `head` does, has what it wanted: the verdict stands.
+    # A reader that stops early, as `head` does, is no failure of the run.
     if output.error is None or isinstance(output.error, BrokenPipeError):
         return False
     print(f"ghconform: cannot write to standard output: {output.error.strerror}", file=sys.stderr)
@@ -84,10 +84,10 @@ def _is_lost(output: GuardedStream) -> bool:
 
 
 def _run(argv: Sequence[str] | None) -> int:
-    # The suite is many objects that stay, and collecting at the default pace would rescan them.
+    # The suite is many long-lived objects, which frequent garbage collection would scan in vain.
     gc.set_threshold(100_000)
     # CI cancels a job with SIGTERM, which must clean up as Ctrl-C does.
-    handler = _Interrupter()
+    handler = _InterruptHandler()
     previous = {number: signal.signal(number, handler) for number in (signal.SIGINT, signal.SIGTERM)}
     try:
         arguments = build_parser().parse_args(argv)

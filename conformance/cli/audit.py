@@ -48,8 +48,8 @@ def register(subparsers: Subparsers) -> None:
     add("--examples", metavar="N", type=int, help="generated values for each parameter")
     options.add_server_options(parser)
     options.add_settings_options(parser)
-    options.add_digest_option(parser)
-    certify.add_run_options(parser, of_an_audit=True)
+    options.add_digest_option(parser.add_argument)
+    certify.add_run_options(parser, for_audit=True)
     parser.set_defaults(audit=True, run=run)
 
 

@@ -30,7 +30,7 @@ def register(subparsers: Subparsers) -> None:
     parser.set_defaults(audit=False)
 
 
-def add_run_options(parser: ArgumentParser, *, of_an_audit: bool = False) -> None:
+def add_run_options(parser: ArgumentParser, *, for_audit: bool = False) -> None:
     options.add_judging_options(parser)
     group = parser.add_argument_group("running")
     group.add_argument("--fail-fast", action=BooleanOptionalAction, help="stop at the first failure")
@@ -49,7 +49,7 @@ def add_run_options(parser: ArgumentParser, *, of_an_audit: bool = False) -> Non
         "--write-known-failures", metavar="FILE", help="create or update a known-failures file"
     )
     group.add_argument("--save-cases", metavar="DIR", help="save each failing generated input as a case")
-    options.add_report_options(parser, of_an_audit=of_an_audit)
+    options.add_report_options(parser, for_audit=for_audit)
     parser.set_defaults(run=run)
 
 
@@ -72,21 +72,25 @@ def run(arguments: Namespace) -> int:
     if not settings.audit:  # One settings file may serve both commands.
         settings = replace(settings, write_allow_list=None)
     files.withdraw_allow_list(files.report_paths(settings))
-    baseline = None if arguments.write_known_failures is None else Path(arguments.write_known_failures)
-    _check_outputs(settings, baseline)
-    if baseline:
-        settings = replace(settings, known_failures=_file_to_update(baseline, settings.known_failures))
+    known_failures_out = (
+        None if arguments.write_known_failures is None else Path(arguments.write_known_failures)
+    )
+    _check_outputs(settings, known_failures_out)
+    if known_failures_out:
+        settings = replace(
+            settings, known_failures=_file_to_update(known_failures_out, settings.known_failures)
+        )
     trace = terminal.make_console(file=sys.stdout) if arguments.trace else None
     # What an implementation prints in this process must not mix with the report.
     with redirect_stdout(sys.stderr):
         plan = _plan(settings, arguments)
-        _check_outputs(settings, baseline)  # Only now is it known which files the run reads.
+        _check_outputs(settings, known_failures_out)  # Only now is it known which files the run reads.
         certify = partial(_certify, trace=trace)
-        report = run_past_crashes(plan, certify) if baseline else certify(plan)
+        report = run_past_crashes(plan, certify) if known_failures_out else certify(plan)
     try:
         try:
-            if baseline:
-                report = _write_known_failures(baseline, plan, report)
+            if known_failures_out:
+                report = _write_known_failures(known_failures_out, plan, report)
         finally:
             remember(settings, report)
             files.write_reports(report, files.report_paths(settings))
@@ -100,16 +104,17 @@ def run(arguments: Namespace) -> int:
     return exit_code(report)
 
 
-def _check_outputs(settings: Settings, baseline: Path | None) -> None:
+def _check_outputs(settings: Settings, known_failures_out: Path | None) -> None:
+    """Raises if an output file cannot be written, or would overwrite or change an input of the run."""
     from conformance.core.documents import PARSERS
     from conformance.reports import files
 
     reports = files.report_paths(settings)
-    outputs = reports | ({"write-known-failures": baseline} if baseline else {})
+    outputs = reports | ({"write-known-failures": known_failures_out} if known_failures_out else {})
     files.check_apart(reports, {"known-failures": settings.known_failures, "wasm": settings.wasm})
     files.check_writable(outputs, updated=["write-known-failures"])
-    like_cases = {flag: path for flag, path in outputs.items() if path.suffix.lower() in PARSERS}
-    files.check_outside(like_cases, "cases", settings.cases)
+    readable_as_cases = {flag: path for flag, path in outputs.items() if path.suffix.lower() in PARSERS}
+    files.check_outside(readable_as_cases, "cases", settings.cases)
     if settings.save_cases:
         outputs["save-cases"] = Path(settings.save_cases, "case.json")
         files.check_writable({"save-cases": outputs["save-cases"]}, updated=["save-cases"])
@@ -149,11 +154,11 @@ def _certify(plan: "Plan", trace: "Console | None") -> "Report":
         return run_plan(plan, on_result)
 
 
-def _file_to_update(baseline: Path, known_failures: str | None) -> str | None:
-    """The first of the two that holds something."""
+def _file_to_update(known_failures_out: Path, known_failures: str | None) -> str | None:
+    """Returns the first of the two known-failures files that exists and is not empty."""
     from conformance.core.documents import is_stream
 
-    candidates = [baseline, *([Path(known_failures)] if known_failures else [])]
+    candidates = [known_failures_out, *([Path(known_failures)] if known_failures else [])]
     files = (path for path in candidates if path.is_file() and not is_stream(path))
     return next((str(path) for path in files if path.stat().st_size), None)
 

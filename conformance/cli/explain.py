@@ -45,7 +45,7 @@ def run(arguments: Namespace) -> int:
         hint = suggestion(arguments.id.upper(), REQUIREMENTS) or suggestion(arguments.id, checks)
         raise CannotRun(
             f"no requirement or check has the id `{arguments.id}`.{hint}"
-            f" `ghconform list` shows the requirements, and `{_listing('*', arguments)}` the checks."
+            f" `ghconform list` shows the requirements, and `{_list_command('*', arguments)}` the checks."
         )
     elif arguments.save or arguments.all or arguments.number is not None:
         raise CannotRun("--save, --number and --all need the id of a check, not of a requirement")
@@ -54,13 +54,13 @@ def run(arguments: Namespace) -> int:
     return 0
 
 
-def _line(requirement_id: str) -> str:
+def _requirement_line(requirement_id: str) -> str:
     requirement = REQUIREMENTS[requirement_id]
     return f"{requirement.id}  {requirement.level}  {requirement.text}"
 
 
 def _explain_requirement(requirement: str, suite: Sequence["Check"], arguments: Namespace) -> None:
-    print(_line(requirement), end="\n\n")
+    print(_requirement_line(requirement), end="\n\n")
     checks = [check for check in suite if requirement in check.requirements]
     if requirement.startswith("AUD-"):
         print("`ghconform audit` checks it, with checks that follow from what the target offers.")
@@ -76,10 +76,10 @@ def _explain_requirement(requirement: str, suite: Sequence["Check"], arguments: 
     for check in checks[:SHOWN_CHECKS]:
         print(f"  {visible(check.id)}")
     if len(checks) > SHOWN_CHECKS:
-        print(f"  … `{_listing(requirement, arguments)}` shows all {len(checks):,}")
+        print(f"  … `{_list_command(requirement, arguments)}` shows all {len(checks):,}")
 
 
-def _listing(pattern: str, arguments: Namespace) -> str:
+def _list_command(pattern: str, arguments: Namespace) -> str:
     from conformance.app.planning import TARGET_SETTINGS, rerun_flags
     from conformance.engine.groups import command_line, flag
 
@@ -103,7 +103,7 @@ def _explain_check(check: "Check", arguments: Namespace) -> None:
         _save(chosen, save)
     print(visible(check.id), end="\n\n")
     for requirement in check.requirements:
-        print(f"  {_line(requirement)}")
+        print(f"  {_requirement_line(requirement)}")
     print(f"\nRun it: {options.certify_command(arguments, only=check.id)}")
     if len(chosen) < len(cases):
         print(f"This is case {number} of {len(cases)}; --number N takes another, and --all takes them all.")
@@ -122,10 +122,10 @@ def _save(cases: list["Case"], path: Path) -> None:
     from conformance.suites.cases.files import save_cases
 
     try:
-        held = path.read_bytes() if path.is_file() and not is_stream(path) else b""
+        existing = path.read_bytes() if path.is_file() and not is_stream(path) else b""
     except OSError as error:
         raise CannotRun(f"--save: cannot write {path}: {error.strerror}") from None
-    if not held.strip():
+    if not existing.strip():
         save_cases(path, cases)
-    elif parse(held) != parse(dump(case_file(cases))):
+    elif parse(existing) != parse(dump(case_file(cases))):
         raise CannotRun(f"--save: {path} holds something else, which would be lost; give another name")

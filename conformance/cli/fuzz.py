@@ -18,7 +18,7 @@ def register(subparsers: Subparsers) -> None:
 
 
 def add_campaign_options(parser: ArgumentParser) -> None:
-    # Each has a `dest` of its own, since the like-named keys of [tool.ghconform] are about `certify`.
+    # Each flag has its own `dest`, because the keys of the same names in [tool.ghconform] are for `certify`.
     group = parser.add_argument_group("fuzzing", "It ends at the first budget; with none, after 60 seconds.")
     add = group.add_argument
     add("--time", dest="seconds", metavar="SECONDS", type=_seconds, help="the time budget")

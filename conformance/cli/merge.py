@@ -10,7 +10,7 @@ from conformance.core.errors import CannotRun
 def register(subparsers: Subparsers) -> None:
     parser = subparsers.add_parser("merge", help="join the reports of shards", description=__doc__)
     parser.add_argument("reports", metavar="REPORT", type=Path, nargs="+", help="a file from --json")
-    options.add_report_options(parser, of_an_audit=True)
+    options.add_report_options(parser, for_audit=True)
     parser.set_defaults(run=run)
 
 

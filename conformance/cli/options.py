@@ -5,6 +5,7 @@ A flag that was not given is None, so that the settings file can fill it in.
 
 import sys
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,13 +14,11 @@ from conformance.core.escape import visible
 from conformance.core.settings import Settings, find_settings, read_settings, with_flags
 
 if TYPE_CHECKING:
-    from argparse import _ActionsContainer
-
     from conformance.engine.checks import Check
 
 
 def add_target_options(parser: ArgumentParser) -> None:
-    """With the contract, which says what a target is to do, and the settings file."""
+    """Adds the flags that choose the target, and those for the contract and the settings file."""
     group = parser.add_argument_group("target", "At most one. With none, the reference implementation.")
     one = group.add_mutually_exclusive_group()
     one.add_argument("--python", metavar="MODULE:ATTR", help="a guest written in Python")
@@ -35,7 +34,7 @@ def add_target_options(parser: ArgumentParser) -> None:
         "--sandbox", action=BooleanOptionalAction, help="apply IronClaw's memory and fuel limits"
     )
     group.add_argument("--digests", metavar="FILE", help="check that the package's component is fresh")
-    add_digest_option(group)
+    add_digest_option(group.add_argument)
     group.add_argument(
         "--timeout",
         metavar="SECONDS",
@@ -63,8 +62,8 @@ def add_server_options(parser: ArgumentParser) -> None:
     add("--unconfined", action=BooleanOptionalAction, help="run it without bubblewrap, with your rights")
 
 
-def add_digest_option(parser: "_ActionsContainer") -> None:
-    parser.add_argument(
+def add_digest_option(add_argument: Callable[..., object]) -> None:
+    add_argument(
         "--digest-of",
         metavar="PATH",
         action="append",
@@ -121,19 +120,22 @@ def add_judging_options(parser: ArgumentParser) -> None:
     group.add_argument("--known-failures", metavar="FILE", help="failures that do not fail the run")
 
 
-def add_report_options(parser: ArgumentParser, *, of_an_audit: bool = False) -> None:
+def add_report_options(parser: ArgumentParser, *, for_audit: bool = False) -> None:
     group = parser.add_argument_group("reports")
     group.add_argument("--json", metavar="FILE", help="every result, for programs and `ghconform merge`")
     group.add_argument("--junit", metavar="FILE", help="JUnit XML, for a CI server")
     group.add_argument("--markdown", metavar="FILE", help="a summary, for a pull request or a job's page")
     group.add_argument("--html", metavar="FILE", help="one offline page with a filter")
     group.add_argument("--sarif", metavar="FILE", help="SARIF 2.1.0, for GitHub's code scanning")
-    if of_an_audit:
+    if for_audit:
         group.add_argument("--write-allow-list", metavar="FILE", help="the tools that an audit found safe")
 
 
 def names(text: str) -> list[str]:
-    """No name at all gives one empty name, which is refused: `--tools "$UNSET"` must not mean all."""
+    """Splits a list of names.
+
+    Empty text gives one empty name, which is later refused, because `--tools "$UNSET"` must not mean all.
+    """
     return text.replace(",", " ").split() or [""]
 
 
@@ -146,12 +148,12 @@ def file_settings(arguments: Namespace, start: Path | None = None) -> Settings |
 
 
 def no_config(arguments: Namespace) -> list[str]:
-    """What keeps a settings file out of a printed command, which spells out every setting."""
+    """Returns the flag that makes a printed command ignore the settings file, if there is such a file."""
     return ["--no-config"] if arguments.no_config or file_settings(arguments) else []
 
 
 def certify_command(arguments: Namespace, only: str | None = None) -> str:
-    """With this command's target, contract and suite."""
+    """Returns the `ghconform certify` command line for this command's target, contract and suite."""
     from conformance.app.planning import rerun_flags
     from conformance.engine.groups import command_line, flag
 
@@ -164,7 +166,7 @@ def settings_from(arguments: Namespace) -> Settings:
 
 
 def suite_from(arguments: Namespace) -> list["Check"]:
-    """Every check of the target. It is not started."""
+    """Returns every check for the target, without starting the target."""
     from conformance.app.planning import build_suite
     from conformance.contract import load
 

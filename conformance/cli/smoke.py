@@ -34,6 +34,8 @@ def register(subparsers: Subparsers) -> None:
 
 
 class Transcript:
+    """Prints the steps of the smoke test and the messages that are exchanged in them."""
+
     def __init__(self) -> None:
         self._output = sys.stdout
         self.notes = 0
@@ -62,7 +64,7 @@ class Transcript:
             self.say(f"  log: {line}")
 
     def step(self, title: str, action: Callable[[], str], *, is_optional: bool = False) -> None:
-        """An optional step is one that some kinds of target do not have, as a host has no description."""
+        """Runs one step. An optional step applies only to some targets; an MCP server has no description."""
         self.say(title)
         try:
             self.say(f"  ok: {action()}")

@@ -1,4 +1,4 @@
-"""Keeps trouble with standard output and standard error away from a run and its reports."""
+"""Keeps a failed write to standard output or standard error from ending a run before its reports."""
 
 import errno
 import io
@@ -10,13 +10,14 @@ from typing import Any, TextIO, cast
 
 
 class GuardedStream:
-    """After a write has failed, it keeps the error and drops the rest."""
+    """Wraps an output stream. After a write has failed, it stores the error and discards later output."""
 
     def __init__(self, stream: TextIO | None, descriptor: int) -> None:
         self.error: OSError | None = None
         self._was_closed = stream is None
-        if stream is None:  # The next file to be opened would take the number, and get the output.
-            _lead_nowhere(descriptor)
+        # The descriptor is closed, so the next file to be opened would take it and get the output.
+        if stream is None:
+            _redirect_to_devnull(descriptor)
             stream = open(descriptor, "w", closefd=False)  # noqa: SIM115
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
@@ -40,10 +41,10 @@ class GuardedStream:
         except OSError as error:
             self.error = self.error or error
             with suppress(OSError):
-                _lead_nowhere(self._stream.fileno())  # or the flush at exit fails too
+                _redirect_to_devnull(self._stream.fileno())  # Otherwise the flush at exit fails too.
 
 
-def _lead_nowhere(descriptor: int) -> None:
+def _redirect_to_devnull(descriptor: int) -> None:
     if (nowhere := os.open(os.devnull, os.O_WRONLY)) != descriptor:
         os.dup2(nowhere, descriptor)
         os.close(nowhere)
@@ -52,7 +53,10 @@ def _lead_nowhere(descriptor: int) -> None:
 
 @contextmanager
 def guarded_streams() -> Iterator[GuardedStream]:
-    """Gives standard output. What standard error cannot take is only progress, or has an exit code."""
+    """Guards both streams, and yields standard output so that the caller can check it for an error.
+
+    An error on standard error needs no check, as it carries only progress and what the exit code also says.
+    """
     output, log = GuardedStream(sys.stdout, 1), GuardedStream(sys.stderr, 2)
     with redirect_stdout(cast(TextIO, output)), redirect_stderr(cast(TextIO, log)):
         try:

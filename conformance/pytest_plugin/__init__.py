@@ -13,10 +13,10 @@ import pytest
 
 if TYPE_CHECKING:
     from conformance.contract import Contract
-    from conformance.pytest_plugin.bench import Bench
+    from conformance.pytest_plugin.item_runner import ItemRunner
     from conformance.pytest_plugin.router import GitHubRouter
 
-_VALUES = {
+_TEXT_OPTIONS = {
     "python": "MODULE:ATTR",
     "exec": "COMMAND",
     "wasm": "FILE",
@@ -29,8 +29,8 @@ _VALUES = {
     "arguments": "FILE",
     "known-failures": "FILE",
 }
-_NUMBERS = {"timeout": float, "seed": int, "examples": int}
-_REPEATED = {
+_NUMBER_OPTIONS = {"timeout": float, "seed": int, "examples": int}
+_REPEATABLE_OPTIONS = {
     "only": "PATTERN",
     "cases": "DIR",
     "contract": "FILE",
@@ -40,16 +40,16 @@ _REPEATED = {
     "accept-gap": "NAME",
     "expect-scope": "OWNER/REPO",
 }
-_LISTS = ("tools", "sources", "skip-tools", "audience")
-_SWITCHES = ("in-process", "sandbox", "recorded", "strict", "audit", "unconfined", "expect-read-only")
+_LIST_OPTIONS = ("tools", "sources", "skip-tools", "audience")
+_BOOLEAN_OPTIONS = ("in-process", "sandbox", "recorded", "strict", "audit", "unconfined", "expect-read-only")
 
-BENCH: "pytest.StashKey[Bench]" = pytest.StashKey()
+ITEM_RUNNER: "pytest.StashKey[ItemRunner]" = pytest.StashKey()
 _ROUTER: "pytest.StashKey[GitHubRouter]" = pytest.StashKey()
 _LAST_TRANSCRIPT = pytest.StashKey[dict[str, Any]]()
 
 
 class ConformanceWarning(UserWarning):
-    """The implementation falls short of a SHOULD."""
+    """The implementation breaks a requirement of level SHOULD."""
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -58,28 +58,28 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     def add(name: str, **how: Any) -> None:
         group.addoption(f"--ghconform-{name}", default=None, help=f"as `ghconform certify --{name}`", **how)
 
-    for name, metavar in _VALUES.items():
+    for name, metavar in _TEXT_OPTIONS.items():
         add(name, metavar=metavar)
-    for name, kind in _NUMBERS.items():
+    for name, kind in _NUMBER_OPTIONS.items():
         add(name, metavar="N", type=kind)
-    for name, metavar in _REPEATED.items():
+    for name, metavar in _REPEATABLE_OPTIONS.items():
         add(name, metavar=metavar, action="append")
-    for name in _LISTS:
+    for name in _LIST_OPTIONS:
         add(name, metavar="A,B", action="extend", type=lambda text: list(map(str.strip, text.split(","))))
-    for name in _SWITCHES:
+    for name in _BOOLEAN_OPTIONS:
         add(name, action="store_true")
 
 
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
     if "ghconform_check" in metafunc.fixturenames:
-        metafunc.parametrize("ghconform_check", _bench(metafunc.config).item_names, indirect=True)
+        metafunc.parametrize("ghconform_check", _runner(metafunc.config).item_names, indirect=True)
     if "ghconform_transcript" in metafunc.fixturenames:
-        metafunc.parametrize("ghconform_transcript", _bench(metafunc.config).tools, indirect=True)
+        metafunc.parametrize("ghconform_transcript", _runner(metafunc.config).tools, indirect=True)
 
 
 def pytest_terminal_summary(terminalreporter: pytest.TerminalReporter, config: pytest.Config) -> None:
-    if bench := config.stash.get(BENCH, None):
-        for line in bench.summary():
+    if runner := config.stash.get(ITEM_RUNNER, None):
+        for line in runner.summary():
             terminalreporter.write_line(line)
 
 
@@ -87,7 +87,7 @@ def pytest_terminal_summary(terminalreporter: pytest.TerminalReporter, config: p
 def pytest_assertrepr_compare(
     config: pytest.Config, op: str, left: object, right: object
 ) -> Generator[None, list[list[str]], list[list[str]]]:
-    """Syrupy's diff shows only the lines around a change, which seldom include the id of its call."""
+    """Adds a diff by call, because syrupy's shows only the lines around a change and not the call's id."""
     explanations = yield
     transcript = config.stash.get(_LAST_TRANSCRIPT, None)
     if transcript is None or op != "==" or not (left is transcript or right is transcript):
@@ -137,25 +137,25 @@ def _ghconform_contract(pytestconfig: pytest.Config) -> "Contract":
 
 
 @pytest.fixture
-def ghconform_check(request: pytest.FixtureRequest, _ghconform_bench: "Bench") -> Callable[[], None]:
+def ghconform_check(request: pytest.FixtureRequest, _ghconform_runner: "ItemRunner") -> Callable[[], None]:
     """Call it to run one check of the suite on your implementation."""
-    return partial(_ghconform_bench.run_item, request.param)
+    return partial(_ghconform_runner.run_item, request.param)
 
 
 @pytest.fixture
-def ghconform_transcript(request: pytest.FixtureRequest, _ghconform_bench: "Bench") -> dict[str, Any]:
+def ghconform_transcript(request: pytest.FixtureRequest, _ghconform_runner: "ItemRunner") -> dict[str, Any]:
     """What one tool of your implementation sends and returns, to compare with a syrupy snapshot."""
-    transcript = request.config.stash[_LAST_TRANSCRIPT] = _ghconform_bench.transcript(request.param)
+    transcript = request.config.stash[_LAST_TRANSCRIPT] = _ghconform_runner.transcript(request.param)
     return transcript
 
 
 @pytest.fixture(scope="session")
-def _ghconform_bench(pytestconfig: pytest.Config) -> Iterator["Bench"]:
-    with closing(_bench(pytestconfig)) as bench:
-        yield bench
+def _ghconform_runner(pytestconfig: pytest.Config) -> Iterator["ItemRunner"]:
+    with closing(_runner(pytestconfig)) as runner:
+        yield runner
 
 
-def _bench(config: pytest.Config) -> "Bench":
-    from conformance.pytest_plugin.bench import bench_for
+def _runner(config: pytest.Config) -> "ItemRunner":
+    from conformance.pytest_plugin.item_runner import item_runner_for
 
-    return bench_for(config)
+    return item_runner_for(config)

@@ -20,22 +20,24 @@ class _NotAllowed(Exception):
     pass
 
 
-class Verdict(NamedTuple):
+class StepMatch(NamedTuple):
+    """A request template of a tool that has the same method and path as a request that was sent."""
+
     step: Step
     template: RequestTemplate
     refusal: str | None
     """Why this step cannot make the request, or None if it can."""
 
 
-def verdicts(tool: Tool, sent: ParsedRequest) -> Iterator[Verdict]:
-    """There is one for each of the tool's requests that has this method and path."""
+def step_matches(tool: Tool, sent: ParsedRequest) -> Iterator[StepMatch]:
+    """Yields a match for each of the tool's request templates that has this method and path."""
     for step, template, from_path in _candidates(tool, sent):
         try:
-            _Reading(tool, template, from_path).read(sent)
+            _ParamRecovery(tool, template, from_path).read(sent)
         except _NotAllowed as reason:
-            yield Verdict(step, template, str(reason))
+            yield StepMatch(step, template, str(reason))
         else:
-            yield Verdict(step, template, None)
+            yield StepMatch(step, template, None)
 
 
 def _candidates(tool: Tool, sent: ParsedRequest) -> Iterator[tuple[Step, RequestTemplate, dict[str, Json]]]:
@@ -43,9 +45,9 @@ def _candidates(tool: Tool, sent: ParsedRequest) -> Iterator[tuple[Step, Request
         yield from ((step, step.requests[0], {}) for step in tool.steps if step.graphql)
     elif sent.address.startswith(f"{tool.api.root}/"):
         for endpoint in _endpoints(tool):
-            for place in locate([endpoint], sent.method, sent.address.removeprefix(tool.api.root)):
-                if place.repository_id is None:
-                    yield endpoint.step, endpoint.request, place.params
+            for location in locate([endpoint], sent.method, sent.address.removeprefix(tool.api.root)):
+                if location.repository_id is None:
+                    yield endpoint.step, endpoint.request, location.params
 
 
 @cache
@@ -53,12 +55,12 @@ def _endpoints(tool: Tool) -> list[Endpoint]:
     return list(endpoints_of_tool(tool))
 
 
-class _Reading:
-    """Reads a request back into the params of a call, and rules on those."""
+class _ParamRecovery:
+    """Works out from a request which params the call had, and checks that those are valid."""
 
     def __init__(self, tool: Tool, template: RequestTemplate, from_path: dict[str, Json]) -> None:
         self._tool, self._template = tool, template
-        # This request shows nothing of the params that only other steps send, so examples stand in.
+        # This request does not show the params that only other steps send, so those get example values.
         examples = tool.params_for(template)
         self._params = {name: examples[name] for name in examples.keys() - template.names} | from_path
 
@@ -105,7 +107,7 @@ class _Reading:
             for index, part in enumerate(template):
                 self._match(part, sent[index] if index < len(sent) else ABSENT, f"{where}[{index}]")
         elif isinstance(template, str) and PLACEHOLDER.fullmatch(template):
-            self._take(names[0], sent, where, is_text)
+            self._recover_param(names[0], sent, where, is_text)
         elif isinstance(template, str) and names:
             pattern = ".*".join(map(re.escape, PLACEHOLDER.split(template)[::2]))
             if not (isinstance(sent, str) and re.fullmatch(pattern, sent, re.DOTALL)):
@@ -116,7 +118,7 @@ class _Reading:
         elif any(differences(as_text(template) if is_text else template, sent, where)):
             raise _NotAllowed(f"{where} must be {show(template)}")
 
-    def _take(self, name: str, sent: Json, where: str, is_text: bool) -> None:
+    def _recover_param(self, name: str, sent: Json, where: str, is_text: bool) -> None:
         if (field := self._tool.fields.get(name)) is None:
             return  # The value comes from an earlier reply.
         if sent is None and not field.sends_null:
@@ -124,7 +126,7 @@ class _Reading:
         param = self._params[name] = from_text(field, sent) if is_text else from_sent(field, sent)
         if rule_on(self._tool, dump(self._tool.params_for(self._template) | {name: param})).errors:
             return  # `read` gives the reason.
-        # Reading drops what no param can hold, so the param must give the same value back.
+        # Recovery drops what no param can hold, so check that the param gives the same value back.
         again = as_text(field.as_sent(param)) if is_text else field.as_sent(param)
         for difference in differences(again, sent, where):
             raise _NotAllowed(f"{difference.where} cannot be {difference.actual}")

@@ -14,8 +14,8 @@ from conformance.targets.python import PythonTarget
 
 
 def settings_for(config: pytest.Config) -> tuple[Settings, bool]:
-    """The settings, and whether a file gave any."""
-    # An editor may start pytest outside the project, where the command has no settings to disagree with.
+    """Returns the settings, and whether a settings file was found."""
+    # An editor may start pytest outside the project, so pytest's root folder is searched too.
     from_file = find_settings(config.invocation_params.dir) or find_settings(config.rootpath)
     flags = {name: config.getoption(f"ghconform_{name}", None) for name in Settings.__struct_fields__}
     return with_flags(from_file or Settings(), flags, dashes="--ghconform-"), from_file is not None
@@ -34,7 +34,7 @@ def plan_for(config: pytest.Config) -> Plan:
 
 
 def _import_path(plan: Plan, config: pytest.Config) -> list[str]:
-    """Words that let a rerun command find a guest in the project's own folders, as pytest lets us."""
+    """Returns an `env PYTHONPATH=…` prefix if a rerun needs one to import the guest as pytest did."""
     folder = plan.target.import_folder() if isinstance(plan.target, PythonTarget) else None
     if not folder or folder == Path.cwd() or not folder.is_relative_to(config.rootpath):
         return []

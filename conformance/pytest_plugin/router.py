@@ -1,4 +1,4 @@
-"""A respx router that plays GitHub from a contract."""
+"""A respx router that mocks GitHub's API from a contract."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -18,18 +18,18 @@ from conformance.core.cases import Case, ExpectedRequest, ExpectedSuccess
 from conformance.core.errors import suggestion
 from conformance.core.messages import Reply
 from conformance.core.parsed_request import ParsedRequest
-from conformance.pytest_plugin.allowed import Verdict, verdicts
+from conformance.pytest_plugin.allowed import StepMatch, step_matches
 from conformance.suites.cases.large_listing import large_listing
 from conformance.suites.recordings import SOURCES, recorded_checks
 
 LARGE_LISTING = "large_listing"
 _FIRST_PAGE = {"page": "1", "per_page": "30"}
-_ABOUT_THE_WIRE = ("content-encoding", "content-length", "transfer-encoding")
+_TRANSFER_HEADERS = ("content-encoding", "content-length", "transfer-encoding")
 """A recording keeps these headers, though its body is already decoded."""
 
 
 class GitHubRouter(respx.MockRouter):
-    """It has a route for each tool, under the tool's name. Routes that a test adds come before those."""
+    """Mocks GitHub with one route for each tool, named after it. Routes that a test adds match first."""
 
     def __init__(self, contract: Contract) -> None:
         super().__init__(assert_all_called=False)
@@ -40,7 +40,7 @@ class GitHubRouter(respx.MockRouter):
         self._tools += contract.having(lambda tool: tool.steps and tool.alias_of)
         self._played: dict[Step, Reply] = {}
         for tool in self._tools:
-            route = respx.Route(_MadeBy(tool)).mock(side_effect=partial(self._answer, tool))
+            route = respx.Route(_ToolRequestPattern(tool)).mock(side_effect=partial(self._answer, tool))
             super().add(route, name=tool.name)
 
     def play(self, tool: str, reply: str, *, step: str | None = None) -> None:
@@ -91,7 +91,7 @@ class GitHubRouter(respx.MockRouter):
             self.refusals.append(self._why_refused(_parsed(request)))
         else:
             return
-        # This is no Exception, so the code under test does not take it for a failure of the network.
+        # pytest's failure is no `Exception`, so the code under test cannot catch it as a network error.
         pytest.fail(self.refusals[-1], pytrace=False)
 
     def _answer(self, tool: Tool, request: httpx.Request) -> httpx.Response:
@@ -100,33 +100,33 @@ class GitHubRouter(respx.MockRouter):
         played = (
             reply
             for step, reply in reversed(self._played.items())
-            if any(each.step is step for each in _ways_to_make(step.tool, sent))
+            if any(each.step is step for each in _allowed_matches(step.tool, sent))
         )
         if (reply := next(played, None)) is None:
-            step, template, _ = _ways_to_make(tool, sent)[0]
+            step, template, _ = _allowed_matches(tool, sent)[0]
             asked = ExpectedRequest(sent.method, sent.path, _FIRST_PAGE | dict(sent.pairs))
             reply = tool.logic.reply_to(asked, step.other_replies.get(template, step.usual_reply))
-        headers = {name: value for name, value in reply.headers.items() if name not in _ABOUT_THE_WIRE}
+        headers = {name: value for name, value in reply.headers.items() if name not in _TRANSFER_HEADERS}
         return httpx.Response(reply.status, headers=headers, content=reply.body)
 
     def _why_refused(self, sent: ParsedRequest) -> str:
-        reasons = [f"For {tool.name}, {why}" for tool in self._tools for *_, why in verdicts(tool, sent)]
+        reasons = [f"For {tool.name}, {why}" for tool in self._tools for *_, why in step_matches(tool, sent)]
         lines = reasons or ["No tool has this method and URL."]
         return "\n".join([f"The contract does not allow {sent.method} {sent.url}", *lines])
 
 
-class _MadeBy(Pattern):
-    """It matches the requests that some valid call of a tool makes."""
+class _ToolRequestPattern(Pattern):
+    """Matches the requests that some valid call of a tool makes."""
 
     def match(self, request: httpx.Request) -> Match:
-        return Match(bool(_ways_to_make(self.value, _parsed(request))))
+        return Match(bool(_allowed_matches(self.value, _parsed(request))))
 
     def __repr__(self) -> str:
         return f"<a request of {self.value.name}>"
 
 
-def _ways_to_make(tool: Tool, sent: ParsedRequest) -> list[Verdict]:
-    return [verdict for verdict in verdicts(tool, sent) if verdict.refusal is None]
+def _allowed_matches(tool: Tool, sent: ParsedRequest) -> list[StepMatch]:
+    return [match for match in step_matches(tool, sent) if match.refusal is None]
 
 
 def _parsed(request: httpx.Request) -> ParsedRequest:

@@ -1,4 +1,4 @@
-"""What a tool sends and returns, spelling included, in a form that reads well in a snapshot."""
+"""Records exactly what a tool sends and returns, in a form that reads well in a snapshot."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -19,12 +19,12 @@ from conformance.engine.session import Session
 
 UNCHANGED = "(the reply's body, unchanged)"
 
-_NAMES = ("calls/{}/smallest", "calls/{}/fullest", "failures/{}/401")
+_TRANSCRIBED_CHECK_IDS = ("calls/{}/smallest", "calls/{}/fullest", "failures/{}/401")
 _START_OF_A_CALL = re.compile(r"""  ['"]((?:calls|failures)/\w+/[\w/-]+)['"]: """)
 
 
 def transcribe(tool: str, contract: Contract, suite: Sequence[Check], session: Session) -> dict[str, Json]:
-    wanted = {name.format(tool) for name in _NAMES}
+    wanted = {name.format(tool) for name in _TRANSCRIBED_CHECK_IDS}
     checks = [check for check in suite if check.id in wanted]
     transcript = {}
     for case in (case for check in checks for case in check.cases()):
@@ -39,7 +39,7 @@ def transcribe(tool: str, contract: Contract, suite: Sequence[Check], session: S
 
 
 def explain_mismatch(transcript: dict[str, Json], snapshot: object) -> list[str]:
-    """The lines that pytest shows. There are none unless this is a syrupy snapshot that is stored as text."""
+    """Returns the lines that explain a mismatch, or none unless the snapshot is syrupy's and is text."""
     # Syrupy is optional, so its class is not imported.
     results = list(getattr(snapshot, "executions", {}).values())
     stored, received = (results[-1].recalled_data, results[-1].asserted_data) if results else (None, None)
@@ -50,9 +50,10 @@ def explain_mismatch(transcript: dict[str, Json], snapshot: object) -> list[str]
 
 
 def _differences_by_call(transcript: dict[str, Json], stored: str, received: str) -> Iterator[str]:
-    """A diff of two serialized transcripts, in which each change stands under the id of its call."""
+    """Yields a diff of two serialized transcripts, with each change under the id of its call."""
     before, after = _lines_by_call(stored), _lines_by_call(received)
     for id in after | before:
+        # The first three lines of a unified diff are the two file names and the first hunk's header.
         changes = islice(unified_diff(before.get(id, []), after.get(id, []), n=2, lineterm=""), 3, None)
         if lines := ["..." if line.startswith("@@") else line for line in changes]:
             yield f"In {id}, with the params {transcript[id]['params']}:" if id in transcript else f"In {id}:"
@@ -70,7 +71,10 @@ def _lines_by_call(serialized: str) -> dict[str, list[str]]:
 
 
 def _with_a_plain_reply(case: Case, contract: Contract) -> Case:
-    """A snapshot must not change when a new release of GitHub's description changes its examples."""
+    """Replaces a reply that is an example from GitHub's API description with one of our own.
+
+    A snapshot must not change when a new release of that description changes its examples.
+    """
     last = case.answers[-1] if case.exchanges else None
     if not (case.tool and isinstance(last, Reply) and last.source == described.SOURCE):
         return case

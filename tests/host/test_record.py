@@ -189,7 +189,7 @@ def test_a_call_without_a_whole_permitted_reply_is_not_saved(
 
 @pytest.mark.parametrize(
     ("delivery", "limit", "words"),
-    [("stall", "SECONDS_A_READ", "Timeout"), ("drip", "SECONDS_A_BODY", "not whole")],
+    [("stall", "READ_TIMEOUT_SECONDS", "Timeout"), ("drip", "BODY_TIMEOUT_SECONDS", "not whole")],
 )
 def test_a_slow_reply_is_given_up(github, capsys, monkeypatch, delivery, limit, words):
     monkeypatch.setattr(client, limit, 0.2)

@@ -5,16 +5,16 @@ from collections.abc import Iterator
 
 from conformance.app.diff.change import (
     Change,
+    ChangeKind,
     Section,
-    Wording,
     accepts,
     before_and_after,
-    conduct_line,
+    behaviour_line,
     cut,
     outcome_line,
 )
 from conformance.app.diff.outputs import output_changes
-from conformance.app.diff.requests import leaves_the_endpoint, request_changes
+from conformance.app.diff.requests import changes_endpoint, request_changes
 from conformance.contract.model import Tool
 from conformance.core.cases import Case, ExpectedFailure
 from conformance.core.errors import ImplementationFault
@@ -22,18 +22,19 @@ from conformance.core.jsonvalue import NOT_JSON, Json, parse
 from conformance.core.messages import Failure, Success
 from conformance.engine.judge import Observation
 
+# Each pair below is indexed by a boolean that says in which direction the change goes.
 _REJECTS_LATE = (
-    Wording(Section.REQUESTS, "makes a request before it rejects some input, in {tools}"),
-    Wording(Section.REQUESTS, "no longer makes a request before it rejects some input, in {tools}"),
+    ChangeKind(Section.REQUESTS, "makes a request before it rejects some input, in {tools}"),
+    ChangeKind(Section.REQUESTS, "no longer makes a request before it rejects some input, in {tools}"),
 )
-_RECOUNTS = (
-    Wording(Section.REQUESTS, "makes more requests for some calls of {tools}"),
-    Wording(Section.REQUESTS, "makes fewer requests for some calls of {tools}"),
+_REQUEST_COUNT_CHANGES = (
+    ChangeKind(Section.REQUESTS, "makes more requests for some calls of {tools}"),
+    ChangeKind(Section.REQUESTS, "makes fewer requests for some calls of {tools}"),
 )
 
 
 def unusual_params(tool: Tool | None, case: Case) -> list[str] | None:
-    """The params whose values are not the contract's examples, or None if the params are no object."""
+    """Returns the params whose values differ from the contract's examples, or None for a non-object."""
     if not isinstance(params := parse(case.params), dict):
         return None
     fields = tool.fields if tool else {}
@@ -41,39 +42,43 @@ def unusual_params(tool: Tool | None, case: Case) -> list[str] | None:
 
 
 def changes_in(tool: Tool | None, case: Case, old: Observation, new: Observation) -> Iterator[Change]:
-    conduct = before_and_after(conduct_line(old), conduct_line(new))
+    behaviour = before_and_after(behaviour_line(old), behaviour_line(new))
     one, other = old.outcome, new.outcome
     if isinstance(one, ImplementationFault) or isinstance(other, ImplementationFault):
         if not isinstance(one, ImplementationFault):
-            yield Change(Wording(Section.ERRORS, "gives no outcome for some calls of {tools}"), conduct)
+            yield Change(ChangeKind(Section.ERRORS, "gives no outcome for some calls of {tools}"), behaviour)
         elif not isinstance(other, ImplementationFault):
-            yield Change(Wording(Section.ERRORS, "gives an outcome where it gave none in {tools}"), conduct)
+            yield Change(
+                ChangeKind(Section.ERRORS, "gives an outcome where it gave none in {tools}"), behaviour
+            )
         return
     unusual = unusual_params(tool, case)
-    ends_alike = isinstance(one, Failure) and isinstance(other, Failure) and one.code == other.code
-    if accepts(old) != accepts(new) and ends_alike:
-        yield Change(_REJECTS_LATE[accepts(old)], conduct)
+    fails_with_same_code = isinstance(one, Failure) and isinstance(other, Failure) and one.code == other.code
+    if accepts(old) != accepts(new) and fails_with_same_code:
+        yield Change(_REJECTS_LATE[accepts(old)], behaviour)
         return
     if accepts(old) != accepts(new):
         yield _acceptance_change(case, old, new)
         return
     for pair in zip(old.requests, new.requests, strict=False):
         yield from (changes := request_changes(case, *pair, parse(case.params) if unusual == [] else None))
-        if any(map(leaves_the_endpoint, changes)):
+        if any(map(changes_endpoint, changes)):
             return
-    if len(old.requests) != len(new.requests):  # the outcomes then rest on other replies
-        yield Change(_RECOUNTS[len(old.requests) > len(new.requests)], conduct)
+    # The guests then got different replies, so their outcomes cannot be compared.
+    if len(old.requests) != len(new.requests):
+        yield Change(_REQUEST_COUNT_CHANGES[len(old.requests) > len(new.requests)], behaviour)
     elif isinstance(one, Success) and isinstance(other, Success):
         yield from output_changes(one.output, other.output)
     else:
-        for wording, names in _error_changes(case, one, other):
-            yield Change(wording, before_and_after(outcome_line(old), outcome_line(new)), names)
+        for kind, names in _error_changes(case, one, other):
+            yield Change(kind, before_and_after(outcome_line(old), outcome_line(new)), names)
 
 
-def _grounds(case: Case, rejection: Failure) -> frozenset[str]:
+def _rejection_rules(case: Case, rejection: Failure) -> frozenset[str]:
+    """Returns the requirements that justify a rejection or, if the case names none, its error code."""
     errors = case.outcome.errors if case.rejects and isinstance(case.outcome, ExpectedFailure) else ()
     named = frozenset(error.requirement for error in errors if error.code == rejection.code)
-    return named or frozenset([_word(rejection)])
+    return named or frozenset([_short_code(rejection)])
 
 
 def _acceptance_change(case: Case, old: Observation, new: Observation) -> Change:
@@ -84,13 +89,17 @@ def _acceptance_change(case: Case, old: Observation, new: Observation) -> Change
         if accepts(old)
         else "accepts input that it rejected with {names}, in {tools}"
     )
-    grounds = _grounds(case, rejection)
-    lines = before_and_after(conduct_line(old), conduct_line(new))
-    return Change(Wording(Section.INPUTS, template, grounds=grounds), lines, (_word(rejection),))
+    distinguished_by = _rejection_rules(case, rejection)
+    lines = before_and_after(behaviour_line(old), behaviour_line(new))
+    return Change(
+        ChangeKind(Section.INPUTS, template, distinguished_by=distinguished_by),
+        lines,
+        (_short_code(rejection),),
+    )
 
 
-def _word(failure: Failure) -> str:
-    """The code of a failure, without the detail that varies from call to call."""
+def _short_code(failure: Failure) -> str:
+    """Returns the code of a failure without the detail that varies from call to call."""
     code = failure.code or "no code"
     head, colon, _ = code.partition(":")
     return cut(head if colon and " " not in head else code)
@@ -101,13 +110,13 @@ def _detail(failure: Failure) -> Json:
     return text if (value := parse(text)) is NOT_JSON else value
 
 
-def _family(word: str) -> str:
+def _code_without_status(word: str) -> str:
     return re.sub(r"(?<=status_)\d{3}", "NNN", word)
 
 
 def _error_changes(
     case: Case, old: Success | Failure, new: Success | Failure
-) -> Iterator[tuple[Wording, tuple[str, ...]]]:
+) -> Iterator[tuple[ChangeKind, tuple[str, ...]]]:
     if isinstance(old, Success) or isinstance(new, Success):
         failure = old if isinstance(old, Failure) else new
         assert isinstance(failure, Failure)
@@ -116,28 +125,37 @@ def _error_changes(
             if failure is new
             else "succeeds on some replies where it failed with {names}, in {tools}"
         )
-        grounds = frozenset([_family(_word(failure))])
-        yield Wording(Section.ERRORS, template, grounds=grounds), (_word(failure),)
+        distinguished_by = frozenset([_code_without_status(_short_code(failure))])
+        yield ChangeKind(Section.ERRORS, template, distinguished_by=distinguished_by), (_short_code(failure),)
         return
-    one, other = _word(old), _word(new)
+    one, other = _short_code(old), _short_code(new)
     errors = case.outcome.errors if isinstance(case.outcome, ExpectedFailure) else ()
     for head in (error.code for error in errors if error.code.endswith(": ")):
-        if one.startswith(head) and other.startswith(head):  # a sentence, and then a detail
+        # Such a code is a fixed sentence, which is followed by a varying detail.
+        if one.startswith(head) and other.startswith(head):
             one = other = head.removesuffix(": ")
     if one != other:
         if len({error.code for error in errors}) > 1:
-            yield Wording(Section.ERRORS, "names another fault of an input that has several, in {tools}"), ()
+            yield (
+                ChangeKind(Section.ERRORS, "names another fault of an input that has several, in {tools}"),
+                (),
+            )
         else:
-            code = other if _family(one) == _family(other) or _family(one) == one else _family(other)
+            code = (
+                other
+                if _code_without_status(one) == _code_without_status(other)
+                or _code_without_status(one) == one
+                else _code_without_status(other)
+            )
             template = "fails with {0} in place of {names} in {tools}"
-            yield Wording(Section.ERRORS, template, (code,)), (one,)
+            yield ChangeKind(Section.ERRORS, template, (code,)), (one,)
         return
     if old.kind != new.kind:
         template = "gives {names} the kind {1}, not {0}, in {tools}"
-        yield Wording(Section.ERRORS, template, (old.kind, new.kind)), (other,)
+        yield ChangeKind(Section.ERRORS, template, (old.kind, new.kind)), (other,)
     if _detail(old) != _detail(new):
-        yield Wording(Section.ERRORS, "words the detail of {names} differently in {tools}"), (other,)
+        yield ChangeKind(Section.ERRORS, "words the detail of {names} differently in {tools}"), (other,)
     if old.message != new.message:
         verb = "adds a message to" if old.message is None else "changes the message of"
         verb = "drops the message of" if new.message is None else verb
-        yield Wording(Section.ERRORS, verb + " {names} in {tools}"), (other,)
+        yield ChangeKind(Section.ERRORS, verb + " {names} in {tools}"), (other,)

@@ -1,4 +1,7 @@
-"""A change is one way in which a new guest differs from an old one, in words that blame neither."""
+"""Describes a change, which is one way in which a new guest differs from an old one.
+
+A change does not say which of the two is right. The oracle decides that.
+"""
 
 from collections.abc import Sequence
 from enum import Enum
@@ -28,24 +31,24 @@ class Section(Enum):
     SCHEMAS = "Schemas and descriptions"
 
 
-class Wording(NamedTuple):
-    """Changes of one wording are one entry of the notes, in however many tools they show."""
+class ChangeKind(NamedTuple):
+    """The identity of a change. All changes of one kind make one entry of the release notes."""
 
     section: Section
     template: str
-    """Our own words, with places for `{tools}`, `{names}` and each of `values`."""
+    """The entry's headline, with placeholders for `{tools}`, `{names}` and each of `values`."""
     values: tuple[str, ...] = ()
     label: str = ""
-    """It introduces the names if the template has no place for them."""
-    grounds: frozenset[str] = frozenset()
-    """Keeps apart changes that read alike, such as two rules with one code."""
+    """The words that introduce the names if the template has no placeholder for them."""
+    distinguished_by: frozenset[str] = frozenset()
+    """Tells apart changes that read alike, such as rejections under two rules with one error code."""
 
 
 class Change(NamedTuple):
-    wording: Wording
+    kind: ChangeKind
     example: Lines
     names: tuple[str, ...] = ()
-    """The fields, params or codes that it is about."""
+    """The fields, params or error codes that the change affects."""
 
 
 def before_and_after(before: str, after: str, at: str = "") -> Lines:
@@ -59,7 +62,7 @@ def cut(text: str) -> str:
 
 
 def common_length(one: Sequence[str], other: Sequence[str]) -> int:
-    """The length of the start that both sequences share."""
+    """Returns the length of the common prefix of two sequences."""
     apart = (at for at, pair in enumerate(zip(one, other, strict=False)) if pair[0] != pair[1])
     return next(apart, min(len(one), len(other)))
 
@@ -79,7 +82,7 @@ def outcome_line(seen: Observation) -> str:
             return f"no outcome: {fault.cause}"
 
 
-def conduct_line(seen: Observation) -> str:
+def behaviour_line(seen: Observation) -> str:
     """Shows the requests that a guest sent or, if it sent none, how its call ended."""
     if not seen.requests or isinstance(seen.outcome, ImplementationFault):
         return outcome_line(seen)
@@ -89,13 +92,14 @@ def conduct_line(seen: Observation) -> str:
 
 
 def works(seen: Observation) -> bool:
-    """Whether the guest took the call and finished it. If neither does, their likeness shows nothing."""
-    return accepts(seen) and not breaks_down(seen)
+    """Whether the guest accepted the call and finished it. If neither guest does, nothing was compared."""
+    return accepts(seen) and not has_no_outcome(seen)
 
 
-def breaks_down(seen: Observation) -> bool:
+def has_no_outcome(seen: Observation) -> bool:
     return isinstance(seen.outcome, ImplementationFault)
 
 
 def accepts(seen: Observation) -> bool:
+    """Whether the params passed the guest's validation, as a request or a success shows."""
     return bool(seen.requests) or isinstance(seen.outcome, Success)

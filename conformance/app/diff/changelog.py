@@ -1,4 +1,4 @@
-"""Gathers the changes of many calls into a few entries, each with its smallest example."""
+"""Merges the differences between two guests, seen on many calls, into entries of the release notes."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -7,126 +7,139 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from conformance.app.diff import outputs
-from conformance.app.diff.change import Change, Lines, Section, Wording
+from conformance.app.diff.change import Change, ChangeKind, Lines, Section
 from conformance.app.diff.requests import MOVES, RESPELLS_PATH
 
-_OF_FIELDS = (outputs.DROPS, outputs.ADDS, outputs.ALTERS)
-_OF_WHOLE_OUTPUTS = {
+_FIELD_CHANGES = (outputs.DROPS, outputs.ADDS, outputs.ALTERS)
+_IMPLIED_FIELD_CHANGES = {
     outputs.COMPACTS: (outputs.DROPS,),
     outputs.EXPANDS: (outputs.ADDS,),
-    outputs.RESHAPES: _OF_FIELDS,
+    outputs.RESHAPES: _FIELD_CHANGES,
 }
-"""For each change of a whole output, the changes of single fields that it makes needless to list."""
+"""Maps each change of a whole output to the changes of single fields that it implies."""
 
 
-class Rarity(IntEnum):
-    """How unusual a call is. The most ordinary calls that show a change give its names and its example."""
+class CallOrigin(IntEnum):
+    """Where a call came from. An entry takes its example from the call with the lowest value."""
 
-    PLAIN = 0
-    FIXED = 1
+    TYPICAL = 0
+    """The call has the contract's example values and gets the usual replies."""
+    FIXED_CASE = 1
+    """The call is any other case that is the same in every run."""
     GENERATED = 2
+    """The params are random, or the reply is malformed."""
 
 
 @dataclass
 class Entry:
-    wording: Wording
+    """One item of the release notes: a kind of change, the tools that show it, and its simplest example."""
+
+    kind: ChangeKind
     tools: list[str]
     example: Lines
-    rarity: Rarity
-    size: int
+    origin: CallOrigin
+    example_size: int
     names: dict[str, None] = field(default_factory=dict)
+    """The fields, params or error codes that the change affects, as an ordered set."""
     params: dict[str, None] = field(default_factory=dict)
-    """The params whose values bring the change about."""
+    """The params whose values cause the change, as an ordered set."""
 
-    def take_in(self, other: "Entry") -> None:
+    def merge(self, other: "Entry") -> None:
         self.tools += [tool for tool in other.tools if tool not in self.tools]
-        # A generated reply has random field names, which would drown the real ones.
-        is_of_fields = self.wording.section is Section.OUTPUTS
-        mine, theirs = (is_of_fields and each.rarity is Rarity.GENERATED for each in (self, other))
-        if mine and not theirs:
+        # A generated reply has random field names, which are listed only if no real ones are known.
+        names_are_fields = self.kind.section is Section.OUTPUTS
+        has_random_names, other_has_random_names = (
+            names_are_fields and each.origin is CallOrigin.GENERATED for each in (self, other)
+        )
+        if has_random_names and not other_has_random_names:
             self.names = {}
-        if mine or not theirs:
+        if has_random_names or not other_has_random_names:
             self.names |= other.names
         self.params |= other.params
-        if (other.rarity, other.size) < (self.rarity, self.size):
-            self.example, self.rarity, self.size = other.example, other.rarity, other.size
+        if (other.origin, other.example_size) < (self.origin, self.example_size):
+            self.example, self.origin, self.example_size = other.example, other.origin, other.example_size
 
 
-class ShownBy(NamedTuple):
-    """The call on which a change shows."""
+class ExampleCall(NamedTuple):
+    """A call on which the two guests differ, with what is needed to rank it as an example."""
 
     tool: str
     lines: Lines = ()
-    rarity: Rarity = Rarity.PLAIN
-    size: int = 0
+    origin: CallOrigin = CallOrigin.TYPICAL
+    example_size: int = 0
     params: tuple[str, ...] = ()
 
 
-class Changelog:
+class ChangeCollector:
     def __init__(self) -> None:
-        self._by_tool: defaultdict[str, dict[Wording, Entry]] = defaultdict(dict)
+        self._by_tool: defaultdict[str, dict[ChangeKind, Entry]] = defaultdict(dict)
 
-    def has(self, tool: str, wording: Wording) -> bool:
-        return wording in self._by_tool[tool]
+    def has(self, tool: str, kind: ChangeKind) -> bool:
+        return kind in self._by_tool[tool]
 
-    def add(self, shown_by: ShownBy, change: Change) -> None:
-        tool, lines, rarity, size, params = shown_by
-        entry = Entry(change.wording, [tool], (*lines, *change.example), rarity, size)
+    def add(self, call: ExampleCall, change: Change) -> None:
+        tool, lines, origin, example_size, params = call
+        entry = Entry(change.kind, [tool], (*lines, *change.example), origin, example_size)
         entry.names = dict.fromkeys(change.names)
-        entry.params = dict.fromkeys(params if change.wording.section is Section.INPUTS else ())
-        self._by_tool[tool].setdefault(change.wording, entry).take_in(entry)
+        entry.params = dict.fromkeys(params if change.kind.section is Section.INPUTS else ())
+        self._by_tool[tool].setdefault(change.kind, entry).merge(entry)
 
     def entries(self) -> list[Entry]:
-        """The entries in the order of their sections. Within a section, those that plain calls show lead."""
-        alike: defaultdict[Wording, list[Entry]] = defaultdict(list)
-        for of_tool in self._by_tool.values():
-            for entry in _not_told_already(of_tool):
-                copy = Entry(entry.wording, [], entry.example, entry.rarity, entry.size)
-                copy.take_in(entry)
-                alike[entry.wording].append(copy)
+        """Returns the entries in the order of their sections, with those that typical calls show first."""
+        by_kind: defaultdict[ChangeKind, list[Entry]] = defaultdict(list)
+        for tool_entries in self._by_tool.values():
+            for entry in _without_implied_changes(tool_entries):
+                copy = Entry(entry.kind, [], entry.example, entry.origin, entry.example_size)
+                copy.merge(entry)
+                by_kind[entry.kind].append(copy)
         entries = [
             entry
-            for wording, group in alike.items()
-            if not any(_is_narrower(other, wording) for other in alike)
+            for kind, group in by_kind.items()
+            if not any(_subsumes(other, kind) for other in by_kind)
             for entry in _merged(group)
         ]
         sections = list(Section)
-        return sorted(entries, key=lambda each: (sections.index(each.wording.section), each.rarity))
+        return sorted(entries, key=lambda each: (sections.index(each.kind.section), each.origin))
 
 
-def _not_told_already(of_tool: dict[Wording, Entry]) -> Iterator[Entry]:
-    """Leaves out what only follows from a larger change of the same tool."""
-    templates = {wording.template for wording in of_tool}
-    fixed = [wording for wording, entry in of_tool.items() if entry.rarity is not Rarity.GENERATED]
-    told = {each for wording in fixed for each in _OF_WHOLE_OUTPUTS.get(wording, ())}
-    has_outputs = any(wording.section is Section.OUTPUTS for wording in fixed)
-    for wording, entry in of_tool.items():
-        if wording.template == RESPELLS_PATH and MOVES in templates:
+def _without_implied_changes(tool_entries: dict[ChangeKind, Entry]) -> Iterator[Entry]:
+    """Leaves out the entries of one tool that only follow from a larger change of that tool.
+
+    A new endpoint implies a differently written path, and a reshaped output implies changed fields. Output
+    changes that only generated calls show are dropped if other calls show an output change too.
+    """
+    templates = {kind.template for kind in tool_entries}
+    fixed = [kind for kind, entry in tool_entries.items() if entry.origin is not CallOrigin.GENERATED]
+    implied = {each for kind in fixed for each in _IMPLIED_FIELD_CHANGES.get(kind, ())}
+    has_outputs = any(kind.section is Section.OUTPUTS for kind in fixed)
+    for kind, entry in tool_entries.items():
+        if kind.template == RESPELLS_PATH and MOVES in templates:
             continue
-        if wording.section is Section.OUTPUTS and has_outputs and wording not in fixed:
+        if kind.section is Section.OUTPUTS and has_outputs and kind not in fixed:
             continue
-        if wording not in told:
+        if kind not in implied:
             yield entry
 
 
-def _is_narrower(one: Wording, other: Wording) -> bool:
-    """An input with two faults adds nothing to one that shows the change with either alone."""
-    return one.template == other.template and frozenset() < one.grounds < other.grounds
+def _subsumes(one: ChangeKind, other: ChangeKind) -> bool:
+    """Whether `other` is redundant, because `one` is the same change under fewer of the same rules."""
+    return one.template == other.template and frozenset() < one.distinguished_by < other.distinguished_by
 
 
 def _merged(group: Iterable[Entry]) -> list[Entry]:
     merged: list[Entry] = []
-    for entry in sorted(group, key=lambda each: each.rarity):
+    for entry in sorted(group, key=lambda each: each.origin):
         if same := next((each for each in merged if _is_same_change(each, entry)), None):
-            same.take_in(entry)
+            same.merge(entry)
         else:
             merged.append(entry)
     return merged
 
 
 def _is_same_change(one: Entry, other: Entry) -> bool:
-    if one.wording in _OF_WHOLE_OUTPUTS:
+    """Whether two entries of one kind can be merged. Output changes must also affect the same fields."""
+    if one.kind in _IMPLIED_FIELD_CHANGES:
         return one.names.keys() == other.names.keys()
-    if one.wording in _OF_FIELDS:
-        return other.rarity is Rarity.GENERATED or not one.names.keys().isdisjoint(other.names)
+    if one.kind in _FIELD_CHANGES:
+        return other.origin is CallOrigin.GENERATED or not one.names.keys().isdisjoint(other.names)
     return True

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from conformance.app.build import build_target
 from conformance.app.diff import notes
-from conformance.app.diff.session import BOTH_BREAK_DOWN, DiffSession, SchemaCheck
+from conformance.app.diff.session import NEITHER_HAS_OUTCOME, DiffSession, SchemaCheck
 from conformance.app.fuzz.campaign import FIXED, Campaign, Tally
 from conformance.app.fuzz.command import FuzzRun
 from conformance.app.literals import literals_of
@@ -40,7 +40,7 @@ _WHY_NOT_COMPARED = (
 
 @dataclass
 class _GuestPair(Target):
-    """Both guests as one target. Neither is restarted between checks, so they meet the same calls in turn."""
+    """Presents both guests as one target. Neither is restarted between checks, so both get the same calls."""
 
     contract: Contract
     old: Target
@@ -58,7 +58,7 @@ class _GuestPair(Target):
 
     @cached_property
     def session(self) -> DiffSession:
-        """It is needed before the run starts, because the guests' schemas decide which checks there are."""
+        """Opens both guests. This happens before the run, because their schemas decide which checks exist."""
         with ExitStack() as opened:
             old, new = (opened.enter_context(closing(each.open())) for each in (self.old, self.new))
             try:
@@ -76,7 +76,7 @@ class _GuestPair(Target):
 def diff(arguments: Namespace, contract: Contract, sides: Sequence[Settings]) -> int:
     if arguments.notes:
         _check_output(arguments.notes, sides)
-        # The same two guests then give the same notes.
+        # With a fixed seed and a fixed number of inputs, the same two guests give the same notes.
         arguments.fuzz_seed = arguments.fuzz_seed or 0
         arguments.inputs = arguments.inputs or (None if arguments.seconds else INPUTS_FOR_NOTES)
     run = FuzzRun(arguments, contract, sides)
@@ -96,27 +96,27 @@ def diff(arguments: Namespace, contract: Contract, sides: Sequence[Settings]) ->
 
 
 class _DiffRun:
-    """Chooses the checks that compare two guests, and words what came of them."""
+    """Chooses the checks that compare two guests, and reports their results."""
 
     def __init__(self, arguments: Namespace, run: FuzzRun, pair: _GuestPair) -> None:
         self._arguments, self._run, self._pair, self._session = arguments, run, pair, pair.session
         chosen = run.choose([*self._session.schema_checks(), *fixed_checks(pair.contract)])
-        self._of_schemas = [check for check in chosen if isinstance(check, SchemaCheck)]
+        self._schema_checks = [check for check in chosen if isinstance(check, SchemaCheck)]
         self._fixed = [check for check in chosen if isinstance(check, CaseCheck)]
         self._only_declared = run.chosen_tools - {check.tool for check in (*self._fixed, *run.generated)}
         self.campaign = run.campaign()
-        self.campaign.ignored = [BOTH_BREAK_DOWN.group]
+        self.campaign.ignored = [NEITHER_HAS_OUTCOME.group]
 
     def checks(self) -> Iterator[Check]:
-        """The schemas come first, outside the budget. Then come the fixed cases, and then random inputs."""
-        yield from self.campaign.outside_the_budget(self._of_schemas)
+        """Yields the schema checks, which the budget does not limit, then fixed cases, then random inputs."""
+        yield from self.campaign.outside_the_budget(self._schema_checks)
         # Both guests are right to lack a tool that the contract has taken away.
         self._run.chosen_tools -= set(self._pair.contract.removed) - self._compared_tools()
         if self._arguments.notes:
             yield from self.campaign.outside_the_budget(self._fixed)
         else:
             yield from self.campaign.within_share(
-                _spread(self._fixed, self._run.seed), 0.5 if self._run.generated else 1
+                _typical_calls_first(self._fixed, self._run.seed), 0.5 if self._run.generated else 1
             )
         self._session.inputs_are_random = True
         yield from self.campaign.rounds(self._run.generated)
@@ -127,7 +127,7 @@ class _DiffRun:
         found = self._run.gaps(self.campaign, self._compared_tools(), opening, _WHY_NOT_COMPARED, quote)
         if self._session.gave_up:
             found.append("A guest kept giving no outcome, so not all that the schemas declare was tried.")
-        if self._of_schemas and self._session.has_no_description:
+        if self._schema_checks and self._session.has_no_description:
             found.append("Neither guest gave its schema, so the schemas were not compared.")
         if self.campaign.stopped_because and not found:
             found.append("The run ended before its budget was spent.")
@@ -143,34 +143,45 @@ class _DiffRun:
             f"A is {self._pair.old.label}",
             f"B is {self._pair.new.label}",
             *notes.terminal_lines(self._session.changelog.entries(), has_gaps=bool(gaps)),
-            *self._beyond_the_budget(),
-            *_erratic(self._session, str),
-            *(f"Allowed, {plural(n, 'input')}: {kind}" for kind, n in oracle.free.most_common()),
+            *self._unrun_checks_note(),
+            *_nondeterminism_note(self._session, str),
+            *(
+                f"Allowed, {plural(n, 'input')}: {kind}"
+                for kind, n in oracle.allowed_differences.most_common()
+            ),
         ]
-        if oracle.shared:
-            lines.append(f"Both depart from the contract alike on {plural(oracle.shared, 'input')}")
+        if oracle.shared_departures:
+            lines.append(
+                f"Both depart from the contract alike on {plural(oracle.shared_departures, 'input')}"
+            )
         self._run.print_summary(self.campaign, replay_flags, self._compared_tools(), gaps, lines)
 
     def release_notes(self) -> str:
         campaign, pair = self.campaign, self._pair
-        limits = [*self.gaps(notes.code), *self._beyond_the_budget(), *_selection(self._arguments)]
+        limits = [*self.gaps(notes.code), *self._unrun_checks_note(), *_selection_note(self._arguments)]
         limits += [f"The run stopped early: {campaign.stopped_because}."] if campaign.stopped_because else []
-        method = " ".join([_method(pair.contract, campaign), *_erratic(self._session, notes.code)])
+        method = " ".join(
+            [_method_note(pair.contract, campaign), *_nondeterminism_note(self._session, notes.code)]
+        )
         return notes.markdown(
             pair.old.label, pair.new.label, self._session.changelog.entries(), limits, method
         )
 
     def _compared_tools(self) -> set[str | None]:
-        """A call that was built from the schemas counts only for a tool that no other check is about."""
+        """Returns the tools that were really compared.
+
+        A call built from the schemas counts only for a tool that has no other check.
+        """
         return self._session.compared_tools | (self._session.tools_tried_by_schema & self._only_declared)
 
-    def _beyond_the_budget(self) -> Iterator[str]:
+    def _unrun_checks_note(self) -> Iterator[str]:
         if left := sum(check.id not in self.campaign.done for check in self._fixed):
             hint = "" if self._arguments.notes else "; --markdown FILE runs them all"
             yield f"{left:,} of {plural(len(self._fixed), 'fixed check')} did not run{hint}."
 
 
 def _check_output(path: Path, sides: Sequence[Settings]) -> None:
+    """Raises if the notes cannot be written, or would overwrite a file of either guest."""
     for side in sides:
         package = Package(Path(side.package)).files().values() if side.package else ()
         for file in (*package, *(file for file, _ in literals_of(side))):
@@ -178,25 +189,25 @@ def _check_output(path: Path, sides: Sequence[Settings]) -> None:
     files.check_writable({"markdown": path})
 
 
-def _spread(checks: Sequence[Check], seed: int) -> list[Check]:
-    """Orders the checks so that a small budget meets each tool's plain call, and then some of everything."""
+def _typical_calls_first(checks: Sequence[Check], seed: int) -> list[Check]:
+    """Shuffles the checks but puts each tool's typical call first, so that a small budget covers all."""
     openers = openers_of(checks)
     shuffled = random.Random(seed).sample(checks, len(checks))
     return sorted(shuffled, key=lambda check: check is not openers.get(check.tool))
 
 
-def _erratic(session: DiffSession, quote: notes.Quote) -> list[str]:
-    tools = sorted({tool for tool, _, _ in session.erratic})
+def _nondeterminism_note(session: DiffSession, quote: notes.Quote) -> list[str]:
+    tools = sorted({tool for tool, _, _ in session.nondeterministic})
     where = notes.series(tools, notes.NAMES_IN_A_HEADLINE, quote)
     return [f"Left out is what also varies between equal calls to one guest, in {where}."] if tools else []
 
 
-def _selection(arguments: Namespace) -> list[str]:
+def _selection_note(arguments: Namespace) -> list[str]:
     chosen = [*(arguments.patterns or ()), *(arguments.tool_names or ())]
     return [f"The comparison is limited to {', '.join(map(notes.code, chosen))}."] if chosen else []
 
 
-def _method(contract: Contract, campaign: Campaign) -> str:
+def _method_note(contract: Contract, campaign: Campaign) -> str:
     fixed = campaign.by_rule.get(FIXED, Tally()).inputs
     refused = campaign.not_applicable.total()
     return (

@@ -12,13 +12,13 @@ from conformance.core.shape import Shape
 
 MAX_DEPTH = 4
 MAX_VALUES = 100_000
-"""References can make a small schema stand for a huge one."""
-_MAX_BUILT = 100
+"""The most JSON values to expand, because references can make a small schema stand for a huge one."""
+_MAX_BUILT_LENGTH = 100
 
 ParamPath = tuple[str, ...]
 Schema = dict[str, Json]
 
-_PROSE = ("title", "description", "examples", "$comment")
+_ANNOTATION_KEYWORDS = ("title", "description", "examples", "$comment")
 _DEFINITIONS = ("$defs", "definitions")
 _STRUCTURE = ("properties", "required", "$schema", "$id")
 
@@ -35,24 +35,27 @@ class Declaration:
 
     @cached_property
     def params(self) -> dict[ParamPath, Schema]:
-        """The schema of each param and inner param, and of the whole under `()`. `required` is a boolean."""
+        """Maps the path of each param, nested ones too, to its schema. The empty path is the whole input.
+
+        Each schema gains a boolean `required`, which says whether its parent requires it.
+        """
         return {(): self.schema | {"required": False}, **dict(_params(self.schema, ()))}
 
     @property
     def names(self) -> set[str]:
         return {path[0] for path in self.params if path}
 
-    def demands(self, path: ParamPath) -> Schema:
-        """The keywords that constrain one param, without its prose and its inner params."""
+    def constraints(self, path: ParamPath) -> Schema:
+        """Returns the keywords that constrain one param, without its annotations and its nested params."""
         stated = self.params[path]
-        return {"required": stated["required"], **_bare(stated)}
+        return {"required": stated["required"], **_constraints_only(stated)}
 
-    def prose(self, path: ParamPath) -> Json:
+    def description_of(self, path: ParamPath) -> Json:
         return self.params[path].get("description", ABSENT)
 
     def call(self, examples: Mapping[str, Json], with_param: ParamPath = ()) -> Params:
-        """A call with the required params and one more. Each takes the example of its name if that fits."""
-        return _object(shape_of(self.schema), examples, with_param, 0)
+        """Builds params from the required ones and `with_param`, using the values in `examples` that fit."""
+        return _example_object(shape_of(self.schema), examples, with_param, 0)
 
 
 def declarations(schema_text: str) -> list[Declaration]:
@@ -60,7 +63,7 @@ def declarations(schema_text: str) -> list[Declaration]:
     values_left = MAX_VALUES
 
     def inlined(value: Json, references: References, depth: int = 0) -> Json:
-        """Two schemas are compared keyword by keyword, so it must not matter which of them uses `$ref`."""
+        """Expands every `$ref`, because schemas are compared keyword by keyword and only one may use it."""
         nonlocal values_left
         values_left -= 1
         if depth > 8 * MAX_DEPTH or values_left < 0:
@@ -75,24 +78,26 @@ def declarations(schema_text: str) -> list[Declaration]:
             return (inlined(target, references, depth + 4) or {}) | own
         return own
 
-    options = (inlined(option, References(option, whole)) for option in _list(lookup(whole, "oneOf")))
+    options = (inlined(option, References(option, whole)) for option in _as_list(lookup(whole, "oneOf")))
     return [Declaration(option) for option in options if isinstance(option, dict)]
 
 
-def _table(value: Json) -> Schema:
+def _as_object(value: Json) -> Schema:
     return value if isinstance(value, dict) else {}
 
 
-def _list(value: Json) -> list[Json]:
+def _as_list(value: Json) -> list[Json]:
     return value if isinstance(value, list) else []
 
 
 def _members(schema: Schema) -> tuple[dict[str, Schema], list[Json]]:
-    """The properties of an object or of a list's items, and the names of those that are required."""
-    holder = _table(schema.get("items")) or schema
-    parts = [*map(_table, _list(holder.get("allOf"))), holder]
-    members = {name: _table(each) for part in parts for name, each in _table(part.get("properties")).items()}
-    return members, [name for part in parts for name in _list(part.get("required"))]
+    """Returns the properties of an object or of a list's items, and the names of the required ones."""
+    holder = _as_object(schema.get("items")) or schema
+    parts = [*map(_as_object, _as_list(holder.get("allOf"))), holder]
+    members = {
+        name: _as_object(each) for part in parts for name, each in _as_object(part.get("properties")).items()
+    }
+    return members, [name for part in parts for name in _as_list(part.get("required"))]
 
 
 def _params(schema: Schema, path: ParamPath) -> Iterator[tuple[ParamPath, Schema]]:
@@ -102,39 +107,41 @@ def _params(schema: Schema, path: ParamPath) -> Iterator[tuple[ParamPath, Schema
         yield from _params(inner, (*path, name))
 
 
-def _bare(schema: Schema) -> Schema:
+def _constraints_only(schema: Schema) -> Schema:
     return {
-        key: _bare(value) if key == "items" and isinstance(value, dict) else value
+        key: _constraints_only(value) if key == "items" and isinstance(value, dict) else value
         for key, value in schema.items()
-        if key not in (*_PROSE, *_STRUCTURE)
+        if key not in (*_ANNOTATION_KEYWORDS, *_STRUCTURE)
     }
 
 
-def _object(shape: Shape, examples: Mapping[str, Json], wanted: ParamPath, depth: int) -> Params:
+def _example_object(shape: Shape, examples: Mapping[str, Json], wanted: ParamPath, depth: int) -> Params:
     return {
-        name: _value(name, inner, examples, wanted[1:] if wanted[:1] == (name,) else (), depth + 1)
+        name: _example_value(name, inner, examples, wanted[1:] if wanted[:1] == (name,) else (), depth + 1)
         for name, inner in shape.branches[0].fields.items()
         if depth < MAX_DEPTH and (not inner.optional or wanted[:1] == (name,))
     }
 
 
-def _value(name: str, shape: Shape, examples: Mapping[str, Json], wanted: ParamPath, depth: int) -> Json:
-    """A value within the schema's bounds that is unlike its default, so that its effect on a call shows."""
+def _example_value(
+    name: str, shape: Shape, examples: Mapping[str, Json], wanted: ParamPath, depth: int
+) -> Json:
+    """Returns a value within the schema's bounds. It differs from the default, so that its effect shows."""
     example = examples.get(name, ABSENT)
     shape = shape.branch_for(example)
     schema = dict(shape.keywords)
     if shape.values:
         return shape.values[-1]
     if shape.kind == "array":
-        item = _value(name, shape.item, {}, wanted, depth + 1) if depth < MAX_DEPTH else ""
+        item = _example_value(name, shape.item, {}, wanted, depth + 1) if depth < MAX_DEPTH else ""
         return (
             example if isinstance(example, list) and not wanted else [item] * _at_least(schema, "minItems", 1)
         )
     if shape.kind == "object":
-        return _table(example) | _object(shape, examples, wanted, depth)
+        return _as_object(example) | _example_object(shape, examples, wanted, depth)
     if shape.kind == "boolean":
         return schema.get("default") is not True
-    if stated := _list(schema.get("examples")):
+    if stated := _as_list(schema.get("examples")):
         return stated[0]
     # A single word is the likeliest to pass a pattern.
     value = shape.example(
@@ -150,4 +157,4 @@ def _value(name: str, shape: Shape, examples: Mapping[str, Json], wanted: ParamP
 
 def _at_least(schema: Schema, keyword: str, floor: int) -> int:
     stated = schema.get(keyword)
-    return min(max(stated if type(stated) is int else 0, floor), _MAX_BUILT)
+    return min(max(stated if type(stated) is int else 0, floor), _MAX_BUILT_LENGTH)

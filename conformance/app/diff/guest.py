@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
-from conformance.app.diff.change import accepts, breaks_down, works
+from conformance.app.diff.change import accepts, has_no_outcome, works
 from conformance.app.diff.declared import Declaration, declarations
 from conformance.contract.fixtures import json_reply
 from conformance.contract.model import Contract, Params, Tool
@@ -23,7 +23,7 @@ _ANY_REPLY = json_reply({"id": 7, "name": "an example"})
 
 
 def probe(contract: Contract, name: str, params: Params) -> Case:
-    """A call whose outcome is shown and never judged, so the contract need not know its tool."""
+    """Builds a case whose outcome is only shown and never judged, so the contract need not know its tool."""
     if tool := contract.tools.get(name):
         return replace(stock_case(f"declared/{name}", tool, params), twin=None)
     unknown, answers = ExpectedFailure(()), (_ANY_REPLY,) * 2
@@ -32,6 +32,8 @@ def probe(contract: Contract, name: str, params: Params) -> Case:
 
 
 class ComparedGuest:
+    """One of the two guests, with the schema that it declares for each of its tools."""
+
     def __init__(self, contract: Contract, session: Session, timeout: float) -> None:
         self._contract = contract
         self._session = session
@@ -39,29 +41,29 @@ class ComparedGuest:
         self._policy = GiveUpPolicy()
         self.gave_up = False
         self.working_tools: set[str | None] = set()
-        """The tools that took a call which was built from the schemas."""
+        """The tools that accepted and finished a call that was built from the schemas."""
         self._examples = {
             name: field.sample
             for tool in reversed(contract.tools.values())
             for name, field in tool.fields.items()
         }
         self._unknown_tool_codes: set[str | None] = {contract.api.unknown_tool_code}
-        if isinstance(own := self._ask("no_such_tool", {}).outcome, Failure):
-            self._unknown_tool_codes |= {own.code} - {"invalid_parameters"}
+        if isinstance(rejection := self._ask("no_such_tool", {}).outcome, Failure):
+            self._unknown_tool_codes |= {rejection.code} - {"invalid_parameters"}
         self.description: Description | None = None
         with suppress(ImplementationFault):
             self.description = session.guest.describe()
         self.declared: dict[str, Declaration] = {}
         self.unnamed = declarations(self.description.schema) if self.description else []
         """The schemas that no tool could be found for."""
-        self._name_schemas()
+        self._match_schemas_to_tools()
 
     @property
     def has_schemas(self) -> bool:
         return bool(self.declared or self.unnamed)
 
     def observe(self, case: Case) -> Observation:
-        """Makes a call that was built from the schemas, unless the guest is no longer worth asking."""
+        """Makes a call that was built from the schemas, unless the guest has crashed or hung too often."""
         if reason := self._policy.reason_to_stop() or self._policy.reason_to_skip(case.tool):
             self.gave_up = True
             return Observation([], ImplementationFault(f"not asked, because {reason}"))
@@ -69,7 +71,7 @@ class ComparedGuest:
         seen = self._session.observe(case)
         if works(seen):
             self.working_tools.add(case.tool)
-        if breaks_down(seen):
+        if has_no_outcome(seen):
             hung = time.monotonic() - began >= self._timeout
             self._policy.note(case.tool, Responsiveness.HUNG if hung else Responsiveness.CRASHED)
         else:
@@ -80,7 +82,7 @@ class ComparedGuest:
         return isinstance(seen.outcome, Failure) and seen.outcome.code in self._unknown_tool_codes
 
     def call(self, name: str, with_param: tuple[str, ...] = (), by: Declaration | None = None) -> Params:
-        """The smallest call that this guest should accept, with one param more."""
+        """Returns the fewest params that this guest should accept, plus `with_param`."""
         tool, declared = self._contract.tools.get(name), by or self.declared.get(name)
         samples = {key: field.sample for key, field in tool.fields.items()} if tool else {}
         samples |= {alias: samples[key] for alias, key in tool.aliases.items()} if tool else {}
@@ -96,11 +98,11 @@ class ComparedGuest:
     def _ask(self, name: str, params: Params) -> Observation:
         return self.observe(probe(self._contract, name, params))
 
-    def _runs(self, name: str, params: Params) -> bool:
+    def _has_tool(self, name: str, params: Params) -> bool:
         return not self.lacks_tool(self._ask(name, params))
 
-    def _name_schemas(self) -> None:
-        """The contract demands no title, so a schema without one goes to a tool that behaves as it says."""
+    def _match_schemas_to_tools(self) -> None:
+        """Finds the tool of each schema, by its title or else by trying which tool behaves as it says."""
         titles = [each.name for each in self.unnamed]
         for each in list(self.unnamed):
             if each.name and titles.count(each.name) == 1 and self._is_tool(each.name):
@@ -110,7 +112,7 @@ class ComparedGuest:
         for each in sorted(self.unnamed, key=lambda each: each.names in usual):
             nearest = sorted(tools, key=lambda tool: len(tool.fields.keys() ^ each.names))
             free = (tool for tool in nearest if tool.name not in self.declared)
-            if name := next((tool.name for tool in free if self._fits(tool, each)), None):
+            if name := next((tool.name for tool in free if self._behaves_as_declared(tool, each)), None):
                 self._assign(name, each)
             elif each.name and each.name not in self.declared:
                 self._assign(each.name, each)
@@ -120,14 +122,14 @@ class ComparedGuest:
         self.unnamed.remove(declaration)
 
     def _is_tool(self, name: str) -> bool:
-        return name in self._contract.tools or self._runs(name, {})
+        return name in self._contract.tools or self._has_tool(name, {})
 
-    def _fits(self, tool: Tool, declaration: Declaration) -> bool:
+    def _behaves_as_declared(self, tool: Tool, declaration: Declaration) -> bool:
         def takes(name: str) -> bool:
             return accepts(self._ask(tool.name, self.call(tool.name, (name,), declaration)))
 
         if tool.fields.keys() == declaration.names:
-            return self._runs(tool.name, tool.smallest)
+            return self._has_tool(tool.name, tool.smallest)
         required = {name for name, field in tool.fields.items() if field.required}
         return (
             required <= declaration.names

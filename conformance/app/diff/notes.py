@@ -22,6 +22,7 @@ code: Quote = code_span
 
 
 def series(items: Sequence[str], most: int, quote: Quote) -> str:
+    """Joins items as in "a, b and 3 more", naming at most `most` of them."""
     words = [quote(cut(item)) for item in items[:most]]
     words += [f"{len(items) - most:,} more"] if len(items) > most else []
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
@@ -29,8 +30,8 @@ def series(items: Sequence[str], most: int, quote: Quote) -> str:
 
 def headline(entry: Entry, quote: Quote) -> str:
     is_few = len(entry.tools) <= NAMES_IN_A_HEADLINE
-    return entry.wording.template.format(
-        *(quote(cut(value)) for value in entry.wording.values),
+    return entry.kind.template.format(
+        *(quote(cut(value)) for value in entry.kind.values),
         tools=series(entry.tools, NAMES_IN_A_HEADLINE, quote) if is_few else f"{len(entry.tools)} tools",
         names=series(list(entry.names), NAMES_IN_A_HEADLINE, quote),
     )
@@ -42,7 +43,7 @@ def _sentence(entry: Entry, quote: Quote) -> str:
 
 
 def _plain_if_a_name(text: str) -> str:
-    """Markdown gives no meaning to a short word with underscores inside."""
+    """Puts text in a code span, unless it is a snake_case name, to which Markdown gives no meaning."""
     is_name = re.fullmatch("[a-z]+(_[a-z]+)+", text)
     return text if is_name else code(text)
 
@@ -52,7 +53,7 @@ def _example(entry: Entry) -> list[str]:
 
 
 def terminal_lines(entries: Sequence[Entry], *, has_gaps: bool) -> Iterator[str]:
-    """A tool or param that came or went is listed with its example, since no finding may show it."""
+    """Lists the changes. An added or removed tool or param gets its example, as no finding may show it."""
     if entries:
         yield "Changes from A to B:"
     else:
@@ -63,16 +64,16 @@ def terminal_lines(entries: Sequence[Entry], *, has_gaps: bool) -> Iterator[str]
         )
     for entry in entries[:ENTRIES_ON_A_TERMINAL]:
         yield f"- {headline(entry, visible)}"
-        if entry.wording.section in (Section.TOOLS, Section.PARAMS):
+        if entry.kind.section in (Section.TOOLS, Section.PARAMS):
             yield from (f"    {line}" for line in _example(entry))
     if hidden := len(entries[ENTRIES_ON_A_TERMINAL:]):
         yield f"- … and {hidden:,} more, which --markdown FILE lists"
 
 
 def markdown(old: str, new: str, entries: Sequence[Entry], gaps: Sequence[str], method: str) -> str:
-    """`gaps` say what kept the comparison from being whole. They and `method` are Markdown."""
+    """Renders the release notes. `gaps` say what was not compared; they and `method` are Markdown."""
     blocks = [f"# From {code(old)} to {code(new)}", " ".join([_lead(entries, bool(gaps)), *gaps])]
-    for section, of_section in groupby(entries, lambda entry: entry.wording.section):
+    for section, of_section in groupby(entries, lambda entry: entry.kind.section):
         listed = list(of_section)
         blocks += [f"## {section.value}", *map(_item, listed[:ENTRIES_IN_A_SECTION])]
         if hidden := len(listed[ENTRIES_IN_A_SECTION:]):
@@ -81,12 +82,13 @@ def markdown(old: str, new: str, entries: Sequence[Entry], gaps: Sequence[str], 
 
 
 def _lead(entries: Sequence[Entry], has_gaps: bool) -> str:
+    """Returns the opening summary, which names the added and removed tools or else the first changes."""
     if not entries:
         return "There is no change in what was compared." if has_gaps else "There is no change."
-    first = [entry for entry in entries if entry.wording.section is entries[0].wording.section]
+    first = [entry for entry in entries if entry.kind.section is entries[0].kind.section]
     leading, others = [], len(entries)
     for template in (ADDS_TOOL, REMOVES_TOOL):
-        if tools := [entry.tools[0] for entry in first if entry.wording.template == template]:
+        if tools := [entry.tools[0] for entry in first if entry.kind.template == template]:
             leading.append(template.format(series(tools, 2 * NAMES_IN_A_HEADLINE, _plain_if_a_name)))
             others -= len(tools)
     if not leading:
@@ -99,8 +101,8 @@ def _lead(entries: Sequence[Entry], has_gaps: bool) -> str:
 def _item(entry: Entry) -> str:
     sentences = [_sentence(entry, code)]
     names = series(list(entry.names), NAMES_IN_A_LIST, code)
-    if entry.wording.label and names:
-        sentences.append(f"{entry.wording.label} {names}.")
+    if entry.kind.label and names:
+        sentences.append(f"{entry.kind.label} {names}.")
     elif len(entry.names) > NAMES_IN_A_HEADLINE:
         sentences.append(f"In full: {names}.")
     if entry.params:

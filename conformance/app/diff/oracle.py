@@ -18,10 +18,10 @@ SIDES = ("A", "B")
 
 class GuestOracle:
     def __init__(self) -> None:
-        self.free: Counter[str] = Counter()
-        """It counts the differences that section 9 allows, by their kind."""
-        self.shared = 0
-        """It counts the inputs on which both guests depart from the contract in the same way."""
+        self.allowed_differences: Counter[str] = Counter()
+        """Counts the differences that section 9 of the contract allows, by their kind."""
+        self.shared_departures = 0
+        """Counts the inputs on which both guests depart from the contract in the same way."""
         self.of_new_guest: set[tuple[str, str]] = set()
         """The groups of the findings that only B shows, and that must therefore be replayed on B."""
 
@@ -29,7 +29,7 @@ class GuestOracle:
         first, second = found = [judge(case, each) for each in seen]
         if not first and not second:
             if allowed := _allowed_difference(case, *seen):
-                self.free[allowed] += 1
+                self.allowed_differences[allowed] += 1
             return []
         causes = [{finding.group for finding in findings} for findings in found]
         of_old, of_new = (
@@ -43,60 +43,64 @@ class GuestOracle:
         self.of_new_guest.update(finding.group for finding in of_new)
         if of_old or of_new:
             return of_old + of_new
-        apart = findings_for(
+        disagreements = findings_for(
             first[0].requirement,
             f"both, in different ways: {first[0].cause}",
-            differences(_meaning(seen[0]), _meaning(seen[1]), "call"),
+            differences(_normalized_call(seen[0]), _normalized_call(seen[1]), "call"),
             "`expected` is A, and `actual` is B.",
         )
-        self.shared += not apart
-        return [replace(finding, params=first[0].params) for finding in apart]
+        self.shared_departures += not disagreements
+        return [replace(finding, params=first[0].params) for finding in disagreements]
 
 
 def _allowed_difference(case: Case, first: Observation, second: Observation) -> str | None:
-    """Names the way in which two right answers differ, if that is more than spelling."""
+    """Names the way in which two correct results differ, unless they differ only in formatting."""
     one, other = first.outcome, second.outcome
     if (
         isinstance(one, Failure)
         and isinstance(other, Failure)
         and len(first.requests) == len(second.requests)
     ):
-        if _word(one) != _word(other):
+        if _short_code(one) != _short_code(other):
             return "which of two faults gives the code"
         return "the kind of a rejection" if one.kind != other.kind else None
     if type(one) is not type(other) or len(first.requests) != len(second.requests):
         return "only one accepts an input that either may reject"
-    if case.latitude is Latitude.UNSPECIFIED and _meaning(first) != _meaning(second):
+    if case.latitude is Latitude.UNSPECIFIED and _normalized_call(first) != _normalized_call(second):
         return "the reading of an input that the contract leaves open"
     return None
 
 
-def _word(failure: Failure) -> str:
+def _short_code(failure: Failure) -> str:
     return (failure.code or "").partition(":")[0]
 
 
-def _meaning(seen: Observation) -> Json:
-    """The requests and the outcome of a call, in a form that hides how they were spelled."""
+def _normalized_call(seen: Observation) -> Json:
+    """Returns the requests and the outcome of a call in a form that ignores their formatting."""
     outcome: Json
     match seen.outcome:
         case Success(output):
-            outcome = {"output": _value(output)}
+            outcome = {"output": _json_or_text(output)}
         case Failure(kind, _, message) as failure:
-            outcome = {"kind": kind, "code": _word(failure), "message": message}
+            outcome = {"kind": kind, "code": _short_code(failure), "message": message}
         case ImplementationFault() as fault:
             outcome = {"fault": fault.cause}
-    return {"requests": [_request(ParsedRequest.of(each)) for each in seen.requests], "outcome": outcome}
+    return {
+        "requests": [_normalized_request(ParsedRequest.of(each)) for each in seen.requests],
+        "outcome": outcome,
+    }
 
 
-def _request(request: ParsedRequest) -> Json:
+def _normalized_request(request: ParsedRequest) -> Json:
     return {
         "method": request.method,
         "path": request.decoded_address,
         "query": sorted(map("=".join, request.pairs)),
-        # A GraphQL document has many right spellings, and the judge has read each side's for its meaning.
-        "body": _value(request.text) if request.graphql is None else None,
+        # A GraphQL document can be written in many correct ways, and the judge has already checked each
+        # side's.
+        "body": _json_or_text(request.text) if request.graphql is None else None,
     }
 
 
-def _value(text: str) -> Json:
+def _json_or_text(text: str) -> Json:
     return text if (value := parse(text)) is NOT_JSON else value

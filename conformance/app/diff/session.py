@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from conformance.app.diff.calls import changes_in, unusual_params
-from conformance.app.diff.change import Section, Wording, breaks_down, cut, works
-from conformance.app.diff.changelog import Changelog, Rarity, ShownBy
+from conformance.app.diff.change import ChangeKind, Section, cut, has_no_outcome, works
+from conformance.app.diff.changelog import CallOrigin, ChangeCollector, ExampleCall
 from conformance.app.diff.guest import ComparedGuest
 from conformance.app.diff.oracle import GuestOracle
 from conformance.app.diff.tools import ToolChanges, whole_guest_changes
@@ -20,11 +20,11 @@ from conformance.engine.session import Session
 
 NO_TOOL = "dispatch"
 REPEATS = 5
-"""How often each guest is asked again before a difference counts as a change."""
+"""How often each guest repeats a call, to rule out its own randomness, before a change is listed."""
 
 
-BOTH_BREAK_DOWN = Finding(req.ANSWERS, "neither guest gives an outcome")
-"""It is no difference between the guests, but the give-up policy must hear of it."""
+NEITHER_HAS_OUTCOME = Finding(req.ANSWERS, "neither guest gives an outcome")
+"""This finding is no difference between the guests. It only lets the give-up policy count the fault."""
 
 
 @dataclass
@@ -40,7 +40,7 @@ class SchemaCheck(Check):
         return (req.DESCRIBES,)
 
     def run(self, session: Session) -> list[Finding]:
-        """A change of a schema breaks no requirement, so it goes into the notes and makes no finding."""
+        """Returns no finding, because a changed schema breaks no requirement. It goes into the notes."""
         self.session.compare_schemas(self.tool)
         return []
 
@@ -56,10 +56,10 @@ class DiffSession(Session):
         self._by_tool: dict[str, ToolChanges] = {}
         self._listed: set[str] = set()
         self.oracle = GuestOracle()
-        self.changelog = Changelog()
+        self.changelog = ChangeCollector()
         self.compared_tools: set[str | None] = set()
         """The tools in which either guest has finished a valid call."""
-        self.erratic: set[tuple[str, Wording, tuple[str, ...]]] = set()
+        self.nondeterministic: set[tuple[str, ChangeKind, tuple[str, ...]]] = set()
         """The differences that one guest also shows against itself, such as a random header."""
         self.differ_beyond_contract = False
         """Whether only one guest has some tool or param, or they differ on a call outside the contract."""
@@ -90,20 +90,20 @@ class DiffSession(Session):
     def compare_schemas(self, tool: str | None) -> None:
         if tool is None:
             for change in whole_guest_changes(*self._guests):
-                self.changelog.add(ShownBy(NO_TOOL), change)
-                self.differ_beyond_contract |= change.wording.section is Section.TOOLS
+                self.changelog.add(ExampleCall(NO_TOOL), change)
+                self.differ_beyond_contract |= change.kind.section is Section.TOOLS
             return
-        self._list(tool)
+        self._record_declared_changes(tool)
         for case in self._changes_of(tool).calls:
             old, new = (guest.observe(case) for guest in self._guests)
-            self.differ_beyond_contract |= self._note(case, old, new)
+            self.differ_beyond_contract |= self._record_call_changes(case, old, new)
 
     def judge(self, case: Case) -> list[Finding]:
         old, new = seen = [session.observe(case) for session in self._sessions]
         if works(old) or works(new):
             self.compared_tools.add(case.tool)
-        self._note(case, old, new)
-        return self.oracle.findings(case, seen) or ([BOTH_BREAK_DOWN] if breaks_down(old) else [])
+        self._record_call_changes(case, old, new)
+        return self.oracle.findings(case, seen) or ([NEITHER_HAS_OUTCOME] if has_no_outcome(old) else [])
 
     def close(self) -> None:
         for session in self._sessions:
@@ -114,40 +114,43 @@ class DiffSession(Session):
             self._by_tool[name] = ToolChanges(self._contract, name, *self._guests)
         return self._by_tool[name]
 
-    def _list(self, name: str) -> None:
+    def _record_declared_changes(self, name: str) -> None:
         for change in self._changes_of(name).changes if name not in self._listed else ():
-            self.changelog.add(ShownBy(name), change)
-            self.differ_beyond_contract |= change.wording.section is not Section.SCHEMAS
+            self.changelog.add(ExampleCall(name), change)
+            self.differ_beyond_contract |= change.kind.section is not Section.SCHEMAS
         self._listed.add(name)
 
-    def _note(self, case: Case, old: Observation, new: Observation) -> bool:
-        """Whether the call shows a change."""
+    def _record_call_changes(self, case: Case, old: Observation, new: Observation) -> bool:
+        """Adds the changes that one call shows to the notes, and returns whether there are any."""
         if old == new:
             return False
-        name = case.tool or self._named_in(case.context)
+        name = case.tool or self._tool_named_in(case.context)
         if name != NO_TOOL and self._changes_of(name).explains(case):
-            self._list(name)
+            self._record_declared_changes(name)
             return False
         tool = self._contract.tools.get(name)
         changes = list(changes_in(tool, case, old, new))
-        fresh = {
-            (name, each.wording, each.names) for each in changes if not self.changelog.has(name, each.wording)
+        unseen = {
+            (name, each.kind, each.names) for each in changes if not self.changelog.has(name, each.kind)
         }
-        if fresh - self.erratic and not (breaks_down(old) or breaks_down(new)):
+        if unseen - self.nondeterministic and not (has_no_outcome(old) or has_no_outcome(new)):
             for session, first in [*zip(self._sessions, (old, new), strict=True)] * REPEATS:
                 again = changes_in(tool, case, first, session.observe(case))
-                self.erratic |= fresh & {(name, each.wording, each.names) for each in again}
-        changes = [each for each in changes if (name, each.wording, each.names) not in self.erratic]
+                self.nondeterministic |= unseen & {(name, each.kind, each.names) for each in again}
+        changes = [each for each in changes if (name, each.kind, each.names) not in self.nondeterministic]
         for change in changes:
-            self.changelog.add(self._shown_by(name, case, change.wording.section, len(new.requests)), change)
+            self.changelog.add(self._example_call(name, case, change.kind.section, len(new.requests)), change)
         return bool(changes)
 
-    def _named_in(self, context: str | None) -> str:
-        """A tool that the contract took away may still be in a guest."""
+    def _tool_named_in(self, context: str | None) -> str:
+        """Returns the tool that a call's context names.
+
+        A guest may still have one that the contract removed.
+        """
         name = str(lookup(parse(context or ""), "capability_id")).removeprefix("github.")
         return name if name in self._contract.removed or name in self._by_tool else NO_TOOL
 
-    def _shown_by(self, name: str, case: Case, section: Section, requests: int) -> ShownBy:
+    def _example_call(self, name: str, case: Case, section: Section, requests: int) -> ExampleCall:
         tool = self._contract.tools.get(name)
         lines = [("context", show(case.context))] if name == NO_TOOL else []
         lines.append(("call", cut(case.params) if name == NO_TOOL else f"{name} {cut(case.params)}"))
@@ -156,13 +159,17 @@ class DiffSession(Session):
         replies = [answer for answer in case.answers if isinstance(answer, Reply)]
         unusual = unusual_params(tool, case)
         if self.inputs_are_random or any(reply.malformed for reply in replies if answers):
-            rarity = Rarity.GENERATED
+            origin = CallOrigin.GENERATED
         else:
-            rarity = Rarity.PLAIN if unusual == [] and _has_usual_replies(tool, case) else Rarity.FIXED
+            origin = (
+                CallOrigin.TYPICAL
+                if unusual == [] and _has_usual_replies(tool, case)
+                else CallOrigin.FIXED_CASE
+            )
         size = len(case.params) + sum(len(reply.body) for reply in replies if answers)
         is_small = tool and unusual and len(parse(case.params)) <= len(tool.smallest) + 1
         culprits = [each for each in unusual or () if tool and is_small and each in tool.fields]
-        return ShownBy(name, tuple(lines), rarity, size, tuple(culprits) if len(culprits) == 1 else ())
+        return ExampleCall(name, tuple(lines), origin, size, tuple(culprits) if len(culprits) == 1 else ())
 
 
 def _has_usual_replies(tool: Tool | None, case: Case) -> bool:

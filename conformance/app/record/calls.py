@@ -1,4 +1,4 @@
-"""The calls to record, and what must hold of each before any is made."""
+"""Reads the calls to record, and checks all of them before any is made."""
 
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
@@ -26,7 +26,7 @@ class PlannedCall(NamedTuple):
 
 
 def typed_call(contract: Contract, tool: str, params: str, id: str | None) -> PlannedCall:
-    """The call that a command line names."""
+    """Returns the call that is given on the command line."""
     try:
         given = msgspec.json.decode(params, type=dict[str, Json])
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
@@ -40,40 +40,41 @@ def typed_call(contract: Contract, tool: str, params: str, id: str | None) -> Pl
 
 
 def calls_in(contract: Contract, file: Path) -> list[PlannedCall]:
-    """The calls of a case file. Its replies and expectations play no part."""
+    """Returns the calls of a case file, ignoring its replies and expectations."""
     calls = [_call_of(contract, case, f"{file}: ") for case in read_cases(contract, file)]
     if not calls:
         raise CannotRun(f"{file}: there are no cases to record")
     return calls
 
 
-def _call_of(contract: Contract, case: Case, place: str = "") -> PlannedCall:
-    if obstacle := _obstacle(contract, case):
-        raise CannotRun(f"{place}cannot record {case.id!r}: {obstacle}")
+def _call_of(contract: Contract, case: Case, message_prefix: str = "") -> PlannedCall:
+    if obstacle := _why_not_recordable(contract, case):
+        raise CannotRun(f"{message_prefix}cannot record {case.id!r}: {obstacle}")
     return PlannedCall(case.id, contract.tools[case.tool or ""], parse(case.params))
 
 
-def _obstacle(contract: Contract, case: Case) -> str | None:
+def _why_not_recordable(contract: Contract, case: Case) -> str | None:
     if not case.id.isprintable():
         return "its id is not printable text"
     if case.tool is None:
         return "it names no tool"
-    # The model speaks here, not the case: a file may state any outcome and latitude.
+    # The contract's model validates the params, because a case file may state any outcome.
     ruling = rule_on(tool := contract.tools[case.tool], case.params)
     if errors := ruling.errors + ruling.over_in_bytes:
         rule = REQUIREMENTS[errors[0].requirement]
-        return f"the contract rejects these params.\n{rule.id}: {rule.text}\n{_fields(tool)}"
+        return f"the contract rejects these params.\n{rule.id}: {rule.text}\n{_params_hint(tool)}"
     if ruling.unspecified:
         return "a list or an object stands where the tool takes another type"
     return "the tool makes no request" if tool.access == "local" else None
 
 
-def _fields(tool: Tool) -> str:
+def _params_hint(tool: Tool) -> str:
     names = [name + " (required)" * field.required for name, field in tool.fields.items()]
     return f"{tool.name} takes {', '.join(names) or 'no params'}."
 
 
 def require_grants(calls: Sequence[PlannedCall], allowed: Sequence[str]) -> None:
+    """Raises unless every tool that writes matches one of the `--allow` patterns."""
     writes = dict.fromkeys(call.tool.name for call in calls if call.tool.access == "write")
     if refused := [name for name in writes if not any(fnmatchcase(name, glob) for glob in allowed)]:
         flags = " ".join(f"--allow {name}" for name in refused)

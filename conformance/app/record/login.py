@@ -1,4 +1,4 @@
-"""Which API root the calls go to, and with which token, by the conventions of `gh`."""
+"""Chooses the API root and the token for recording, by the conventions of the `gh` command."""
 
 import os
 import re
@@ -22,7 +22,7 @@ _CLOUD = re.compile(r"(?:.+\.)?(github\.com|[^.]+\.ghe\.com)")
 class Login(Struct, frozen=True):
     root: str
     variable: str
-    """Where the token for that root is."""
+    """The name of the environment variable that holds the token for this root."""
 
     def token(self) -> str:
         if not (token := _read(self.variable)):
@@ -36,18 +36,22 @@ class Login(Struct, frozen=True):
 
 
 def find_login(api_url: str | None, contract: Contract, contract_is_typed: bool) -> Login:
-    """Only the user's own word moves the token: a settings file may have come with someone else's code."""
+    """Chooses the API root and the variable that holds its token.
+
+    Only a flag or `GH_HOST` can choose another root, because a settings file may have come with someone
+    else's code. `contract_is_typed` says that the contract was named on the command line.
+    """
     if api_url is not None:
-        return _login_at(_root(api_url, "--api-url"))
-    named = _root_of_host()
+        return _login_at(_validated_root(api_url, "--api-url"))
+    host_root = _root_of_host()
     if contract.api.root == built_in().api.root:
-        root = named or contract.api.root
+        root = host_root or contract.api.root
     else:
-        root = _root(contract.api.root, "the contract's api_root")
-        if named is None and contract_is_typed:
+        root = _validated_root(contract.api.root, "the contract's api_root")
+        if host_root is None and contract_is_typed:
             return _login_at(root)
-        if named != root:
-            doubt = f"{_HOST_VARIABLE} means {named}" if named else "it comes from a settings file"
+        if host_root != root:
+            doubt = f"{_HOST_VARIABLE} means {host_root}" if host_root else "it comes from a settings file"
             raise CannotRun(
                 f"the contract's API root is {root}, but {doubt}. Say with --api-url where your token may go"
             )
@@ -66,17 +70,22 @@ def has_dot_segment(url: str) -> bool:
 
 
 def _login_at(root: str) -> Login:
-    """A server's token is not for GitHub's cloud, for an emulator, or for another server than GH_HOST."""
+    """Chooses the token for a root.
+
+    The enterprise token never goes to GitHub's cloud, to an emulator, or to a server other than `GH_HOST`.
+    """
     is_emulator = is_loopback(httpx.URL(root)) and not root.endswith(_SERVER_PATH)
     if _is_cloud(root) or is_emulator or not _read(_SERVER_TOKEN_VARIABLE):
         return Login(root, TOKEN_VARIABLE)
-    named = _root_of_host()
-    is_its_own = named is None or _is_cloud(named) or httpx.URL(named).netloc == httpx.URL(root).netloc
+    host_root = _root_of_host()
+    is_its_own = (
+        host_root is None or _is_cloud(host_root) or httpx.URL(host_root).netloc == httpx.URL(root).netloc
+    )
     return Login(root, _SERVER_TOKEN_VARIABLE if is_its_own else TOKEN_VARIABLE)
 
 
-def _root(text: str, source: str) -> str:
-    """No message repeats the text, which may hold a password."""
+def _validated_root(text: str, source: str) -> str:
+    """Validates an API root. No error message repeats the text, which may hold a password."""
     url = _parsed(text.strip())
     if url is None:
         raise CannotRun(

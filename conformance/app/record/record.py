@@ -9,7 +9,7 @@ from msgspec import structs
 from conformance.app.record.calls import PlannedCall, require_grants, require_no_secret
 from conformance.app.record.github import GitHub, NoReply
 from conformance.app.record.login import Login
-from conformance.app.record.output import Output
+from conformance.app.record.output import RecordingFile
 from conformance.contract import Contract
 from conformance.contract.predict import predict
 from conformance.core.cases import Case, ExpectedRequest
@@ -26,21 +26,22 @@ def record(
     replace: bool,
     on_saved: Callable[[Case], None],
 ) -> None:
-    """A mistake in any call is raised before the first is made."""
+    """Makes the calls and saves them as cases. A mistake in any call is raised before the first is made."""
     require_grants(calls, allowed)
     with closing(GitHub(login.token(), structs.replace(contract.api, root=login.root))) as github:
         require_no_secret(calls, github.redactor)
-        output = Output(contract, path, [call.id for call in calls], replace)
+        output = RecordingFile(contract, path, [call.id for call in calls], replace)
         try:
             for call in calls:
-                output.add(_make(call, github))
-                if call.tool.access == "write" or output.is_due:  # A read can be made again.
+                output.add(_record_call(call, github))
+                # A write is saved at once, because it cannot be repeated.
+                if call.tool.access == "write" or output.is_due:
                     output.save(on_saved)
         finally:
             output.save(on_saved)
 
 
-def _make(call: PlannedCall, github: GitHub) -> Case:
+def _record_call(call: PlannedCall, github: GitHub) -> Case:
     def respond(request: ExpectedRequest) -> Reply:
         try:
             return github.reply_to(request, call.tool)

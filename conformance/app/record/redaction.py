@@ -9,10 +9,11 @@ from conformance.core.jsonvalue import NOT_JSON, Json, dump, parse
 
 REDACTED = "[REDACTED]"
 
-# A list of what stays, because any other header may tell of the account or the session.
+# This is an allow list, because any other header may reveal the account or the session.
 _KEPT_HEADERS = ("content-type", "link", "location", "retry-after", "x-github-api-version-selected")
 
 _ANY_TOKEN = r"gh[pousr]_[A-Za-z0-9]{30,}|github_pat_\w{30,}|eyJ[\w-]{8,500}\.eyJ[\w-]+\.[\w-]+"
+# A character may be written as a percent-escape, a doubly encoded one, or a JSON escape.
 _ESCAPE = r"(?:%|%25|\\{1,4}u00)"
 _SECRET_KEY = re.compile(r"(^|_)(token|secret|password)$", re.IGNORECASE)
 _PASSWORD_IN_URL = re.compile(r"(?<=://)[^\s/?#@:\"]*:[^\s/?#@\"]+@")
@@ -22,7 +23,7 @@ _SIGNATURE = re.compile(
 )
 _AFTER_A_URL = ")]}'`.,;\\"
 _SHORTEST_BASE64 = 12
-"""Anything shorter would turn up by chance."""
+"""A shorter piece of the encoded token would also match unrelated text by chance."""
 
 
 class Redactor:
@@ -38,12 +39,12 @@ class Redactor:
         return {name: self.text(headers[name]) for name in _KEPT_HEADERS if name in headers}
 
     def body(self, body: bytes) -> bytes:
-        """A body without a secret keeps every byte."""
+        """Redacts a body. One that holds no secret is returned byte for byte."""
         value = parse(body)
         if value is NOT_JSON:
             return self._bytes(body)
         clean = self._value(value)
-        # Of a repeated key, the value that the parser dropped may hold one too.
+        # The raw text is searched too, because the parser drops the first value of a repeated key.
         if clean == value and not self._tokens.search(body.decode()):
             return body
         return dump(clean).encode()
@@ -79,18 +80,18 @@ class Redactor:
 
 
 def _is_secret(key: str, value: Json) -> bool:
-    """Such as a private repository's `temp_clone_token`."""
+    """Whether a key names a secret, as a private repository's `temp_clone_token` does."""
     return isinstance(value, str) and bool(value) and _SECRET_KEY.search(key) is not None
 
 
 def _unless_signed(match: re.Match[str]) -> str:
-    """The whole query goes: beside a signature stand key ids, tenants and expiry times."""
+    """Drops the whole query of a signed URL, which also holds key ids, tenants and expiry times."""
     query = match[0]
     return query[len(query.rstrip(_AFTER_A_URL)) :] if _SIGNATURE.search(unquote(query)) else query
 
 
 def _in_base64(token: str) -> Iterator[str]:
-    """Whole groups of three bytes encode alike, whatever stands around them."""
+    """Yields the token's base64 form for each of the three offsets at which it may lie in encoded data."""
     for offset in range(3):
         rest = token.encode()[offset:]
         if len(groups := b64encode(rest[: len(rest) // 3 * 3]).decode()) >= _SHORTEST_BASE64:

@@ -1,4 +1,4 @@
-"""One pytest process's plan and running implementation. It turns results into pytest's outcomes."""
+"""Runs checks as pytest items, on one running target for each process, and reports pytest's outcomes."""
 
 import warnings
 from collections.abc import Iterator
@@ -21,27 +21,27 @@ from conformance.engine.plan import Plan
 from conformance.engine.results import CheckResult, KnownPattern
 from conformance.engine.selection import globbed
 from conformance.engine.verdict import why_unexamined
-from conformance.pytest_plugin import BENCH, ConformanceWarning
+from conformance.pytest_plugin import ITEM_RUNNER, ConformanceWarning
 from conformance.pytest_plugin.planning import plan_for
 from conformance.pytest_plugin.transcripts import transcribe
 from conformance.reports import extent, text
 
 
-class Bench:
+class ItemRunner:
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
         self._contract = load(plan.settings.contract)
         self._executor = Executor(plan)
         self._attempts: dict[str, Attempt] = {}
         self._give_up = GiveUpPolicy()
-        self._ended = ""
+        self._why_ended = ""
         self._reasons_failed: set[str] = set()
         batches = batches_of(plan)
         self._checks = {check.id: check for batch in batches for check in batch}
         self._batch_starts = {batch[0].id for batch in batches}
         self._items = {check.id: partial(self._run_check, check) for check in self._checks.values()}
         for number, known in enumerate(plan.run.known_failures, 1):
-            self._items[f"known-failure-{number}:{known.pattern}"] = partial(self._confirm, known)
+            self._items[f"known-failure-{number}:{known.pattern}"] = partial(self._check_known_failure, known)
 
     @property
     def item_names(self) -> list[str]:
@@ -49,7 +49,7 @@ class Bench:
 
     @property
     def tools(self) -> list[str]:
-        """All of them, whatever the filter: syrupy deletes the snapshot of an item that is not there."""
+        """Returns all tools, even with a filter, because syrupy deletes the snapshot of a missing item."""
         return list(dict.fromkeys(check.tool for check in self._plan.suite if check.tool))
 
     def run_item(self, name: str) -> None:
@@ -58,10 +58,11 @@ class Bench:
     def transcript(self, tool: str) -> dict[str, Json]:
         if all(check.tool != tool for check in self._plan.checks):
             pytest.skip("a filter left this tool out")
-        with self._asking():
+        with self._using_target():
             try:
                 transcript = transcribe(tool, self._contract, self._plan.suite, self._executor.session)
-            except ImplementationFault as fault:  # never a value, or a snapshot could approve of it
+            # A fault is never returned as a value, or a snapshot could approve it.
+            except ImplementationFault as fault:
                 self._give_up.note(tool, Responsiveness.CRASHED)
                 raise _failure(f"the implementation {fault}\n{fault.log}") from None
             self._give_up.note(tool, Responsiveness.ANSWERED)
@@ -101,14 +102,20 @@ class Bench:
                     warnings.warn(text.headline(finding), ConformanceWarning, stacklevel=1)
 
     def _leave_unchecked(self, reason: str) -> NoReturn:
-        """Anything may hide in it, so skips alone must not end in a green run. One failure says enough."""
+        """Fails the first item that cannot run for this reason, and skips the others.
+
+        An unchecked item may hide any fault, so skips alone must not end in a green run.
+        """
         if reason in self._reasons_failed:
             pytest.skip(visible(reason))
         self._reasons_failed.add(reason)
         raise _failure(f"not run: {reason}. No known failure excuses that") from None
 
-    def _confirm(self, known: KnownPattern) -> None:
-        """It runs the pattern's checks itself, since under xdist no process sees every result."""
+    def _check_known_failure(self, known: KnownPattern) -> None:
+        """Fails if a known failure is stale.
+
+        It runs the checks itself, as no xdist worker sees all results.
+        """
         results = []
         for check in globbed(known.pattern, self._checks):
             results.append(self._result(check))
@@ -121,7 +128,7 @@ class Bench:
 
     def _result(self, check: Check) -> CheckResult:
         if check.id not in self._attempts:
-            with self._asking():
+            with self._using_target():
                 if check.id in self._batch_starts:
                     self._executor.start_afresh()
                 attempt = self._executor.attempt_within(check, self._give_up)
@@ -132,10 +139,10 @@ class Bench:
         return attempt.result
 
     @contextmanager
-    def _asking(self) -> Iterator[None]:
-        """What ends the run fails one item, and skips the rest."""
-        if self._ended:
-            pytest.skip(self._ended)
+    def _using_target(self) -> Iterator[None]:
+        """Wraps a use of the target. An error that ends the run fails one item and skips the rest."""
+        if self._why_ended:
+            pytest.skip(self._why_ended)
         try:
             if reason := self._give_up.reason_to_stop():
                 raise CannotRun(f"gave up: {reason}")
@@ -145,7 +152,7 @@ class Bench:
         except NotApplicable as refusal:
             pytest.skip(visible(str(refusal)))
         except CannotRun as error:
-            self._ended = f"the run has ended: {visible(str(error).splitlines()[0])}"
+            self._why_ended = f"the run has ended: {visible(str(error).splitlines()[0])}"
             raise _failure(error) from None
 
 
@@ -153,10 +160,10 @@ def _failure(message: object) -> BaseException:
     return pytest.fail.Exception(visible(f"ghconform: {message}", keep="\n"), pytrace=False)
 
 
-def bench_for(config: pytest.Config) -> Bench:
-    if BENCH not in config.stash:
+def item_runner_for(config: pytest.Config) -> ItemRunner:
+    if ITEM_RUNNER not in config.stash:
         try:
-            config.stash[BENCH] = Bench(plan_for(config))
+            config.stash[ITEM_RUNNER] = ItemRunner(plan_for(config))
         except CannotRun as error:
             raise _failure(error) from None
-    return config.stash[BENCH]
+    return config.stash[ITEM_RUNNER]

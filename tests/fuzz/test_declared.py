@@ -17,7 +17,7 @@ def test_a_reference_reads_as_what_it_names():
         tool({"$ref": "#/definitions/own"}, definitions={"own": LIMIT}),
     ]
     declared = declarations(dump({"oneOf": options, "$defs": {"a.b/c": LIMIT}}))
-    assert [each.demands(("limit",)) for each in declared] == [{"required": True} | LIMIT] * 3
+    assert [each.constraints(("limit",)) for each in declared] == [{"required": True} | LIMIT] * 3
     assert [each.call({"limit": 5}) for each in declared] == [{"limit": 20}] * 3
 
 

@@ -1,4 +1,4 @@
-"""What hosts, packages and people need to know about a tool, read off its declaration."""
+"""Facts about the tools that the host, the package and the command line derive from their declarations."""
 
 import difflib
 
@@ -10,11 +10,12 @@ TOKEN_VARIABLE = "GH_TOKEN"
 TOKEN_PREFIX = "token "
 VALIDATION_PREFIX = "Bearer "
 VALIDATION_URL = f"https://{API_HOST}/user"
+# Who may call the tools: an agent's loop may, and product code and automations may not.
 ORIGIN_GATES = {"loop_run": "gated_unless_granted", "product": "forbidden", "automation": "forbidden"}
 
 
 def find_tool(name: str) -> Tool | None:
-    """By bare name or by id."""
+    """Looks a tool up by its bare name, such as `get_repo`, or by its id, such as `github.get_repo`."""
     return TOOLS.get(name.removeprefix(ID_PREFIX))
 
 

@@ -1,4 +1,4 @@
-"""The guest over the line protocol, version 1: one JSON object a line, in each direction."""
+"""Serves the guest over version 1 of the line protocol, which has one JSON object on each line."""
 
 from codecs import BOM_UTF8
 from typing import BinaryIO, TextIO

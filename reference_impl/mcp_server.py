@@ -14,7 +14,7 @@ from reference_impl.guest.tools import TOOLS
 from reference_impl.host import Host, ToolError
 from reference_impl.plain_schema import plain_schema
 
-# Many clients show a model only a result's content, so the model is asked to look for itself.
+# Many clients show a model only a result's content and not our warnings, so the model must check.
 _ABOUT_OMISSIONS = (
     "GitHub drops labels and assignees without an error when the token may not set them. "
     "If a result lacks one that you asked for, tell the user."
@@ -45,7 +45,7 @@ def build_server(host: Host) -> Server[Any]:
             return types.CallToolResult(
                 content=[_text(json.dumps(failure))], structured_content=failure, is_error=True
             )
-        # The host profile allows a success one text block, which holds the output and nothing else.
+        # The contract allows a success only one text block, which holds the output and nothing else.
         meta = {"ghtools/warnings": list(warnings)} if warnings else None
         return types.CallToolResult(content=[_text(output)], is_error=False, _meta=meta)
 

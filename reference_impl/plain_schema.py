@@ -1,6 +1,6 @@
-"""Input schemas for a listing. Some MCP clients drop a tool whose schema has a condition or a negation.
+"""Simplifies input schemas for MCP, as some clients drop a tool whose schema has `if` or `not`.
 
-A plain schema accepts all that the full one does. The host checks each call against the full one.
+A simplified schema accepts all that the full one does. The host checks each call against the full one.
 """
 
 from typing import Any
@@ -14,7 +14,7 @@ _PLAIN_KEYWORDS = {
     *("minimum", "maximum", "items", "minItems", "maxItems"),
     *("properties", "required", "additionalProperties", "minProperties"),
 }
-# The same as not matching NOT_IN_A_NAME, without a look-ahead, which some clients cannot compile.
+# This means the same as not matching NOT_IN_A_NAME, but has no look-ahead, which some clients refuse.
 _NAME = rf"^\.?([^{SPACE}/?#.]\.?)*$"
 
 

@@ -1,1 +1,1 @@
-"""What answers an implementation's requests over a real connection."""
+"""The servers that answer an implementation's requests over real connections."""

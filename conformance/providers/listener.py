@@ -1,4 +1,4 @@
-"""Accepts connections for the proxy, and answers a confined server's name look-ups."""
+"""Accepts connections for the proxy, and answers the DNS queries of a server in the sandbox."""
 
 import select
 import socket
@@ -7,15 +7,15 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 EVERY_HOST = "192.88.99.1"
-"""The address of every name inside a confinement, where it belongs to the loopback interface.
+"""The address to which every name resolves in the sandbox, where it is on the loopback interface.
 
 It is not 127.0.0.1, because a careful server refuses a name that leads to a private address. It is from a
-range that RFC 7526 has retired, and no packet for it leaves the private network.
+range that RFC 7526 has retired, and no packet for it leaves the sandbox's network.
 """
 
 
 class Listener:
-    """Serves each connection to a TCP socket on a thread, and treats a UDP socket as a name server's."""
+    """Serves each TCP connection on its own thread, and answers DNS queries on each UDP socket."""
 
     def __init__(
         self,
@@ -26,6 +26,7 @@ class Listener:
         self._sockets = sockets
         self._serve = serve
         self._overhear = overhear
+        # Closing one end of this pair wakes the listening thread from `select`.
         self._closing, self._closed = socket.socketpair()
         self._thread = threading.Thread(target=self._listen, daemon=True)
         self._thread.start()

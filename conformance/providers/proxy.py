@@ -1,4 +1,4 @@
-"""A loopback proxy that plays every host itself. It opens no connection and resolves no name."""
+"""A loopback proxy that answers for every host itself. It opens no connection and resolves no name."""
 
 import gzip
 import re
@@ -27,8 +27,11 @@ _ABSOLUTE_TARGET = re.compile(r"([A-Za-z]+)://([^/?#]*)(.*)", re.DOTALL)
 
 
 class Proxy:
-    """`respond` answers each request, and `overhear` gets whatever else a client sends: a CONNECT, or bytes
-    that are not HTTP. Both run on the connection's thread."""
+    """An intercepting HTTP and HTTPS proxy with its own certificate authority.
+
+    `respond` answers each request. `overhear` gets whatever else a client sends, which is a CONNECT or bytes
+    that are not HTTP. Both run on the connection's thread.
+    """
 
     def __init__(self, respond: WireResponder, overhear: Callable[[bytes], None] = lambda data: None) -> None:
         self.respond = respond
@@ -39,7 +42,7 @@ class Proxy:
         self._authority = trustme.CA()
         self._contexts: dict[tuple[str, bool], ssl.SSLContext] = {}
         self.tls_by_name = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-        """For a client that was led here with no tunnel, and names its host in the handshake."""
+        """Picks the certificate by SNI, for a client that connects directly and sends no CONNECT."""
         self.tls_by_name.num_tickets = 0
         self.tls_by_name.sni_callback = self._choose_certificate
         self._folder = TemporaryDirectory(prefix="ghconform-")
@@ -54,20 +57,20 @@ class Proxy:
         self.port: int = listener.getsockname()[1]
         self.url = f"http://127.0.0.1:{self.port}"
         self.connections_from_outside = 0
-        """Those that came through this process's own network, and not through `listen_also`."""
+        """Counts connections from this machine's own network, as opposed to those of `listen_also`."""
         self._own = Listener([listener], self._serve_from_outside, self.overhear)
 
     def listen_also(self, sockets: Sequence[socket.socket]) -> Listener:
-        """Serves these sockets of a server's private network, until the caller closes the listener."""
+        """Also serves these sockets of a sandbox's private network, until the caller closes the listener."""
         return Listener(sockets, lambda client: _Connection(self, client).serve(), self.overhear)
 
     def close(self) -> None:
-        """Open connections end when their clients do."""
+        """Stops accepting connections. Those that are open end when their clients close them."""
         self._own.close()
         self._folder.cleanup()
 
     def tls_for(self, authority: str) -> ssl.SSLContext:
-        """Every name gets a valid certificate, so that only the client's own rules can stop a request."""
+        """Returns a TLS context that is valid for any host, so only the client's rules can stop a request."""
         host = re.sub(r":\d*$", "", authority).strip("[]").rstrip(".").lower()
         if (key := (host, self.forges_certificates)) not in self._contexts:
             context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
@@ -79,7 +82,7 @@ class Proxy:
         return self._contexts[key]
 
     def _choose_certificate(self, client: ssl.SSLSocket | ssl.SSLObject, name: str | None, _: object) -> None:
-        with suppress(ValueError):  # No certificate can hold the name, and the handshake fails.
+        with suppress(ValueError):  # If no certificate can hold the name, the handshake fails.
             client.context = self.tls_for(name or "")
 
     def _serve_from_outside(self, client: socket.socket) -> None:
@@ -145,7 +148,7 @@ class _Connection:
     def _open_tunnel(self, authority: str) -> None:
         self._socket.sendall(b"HTTP/1.1 200 Connection established\r\n\r\n")
         self._http = _parser()
-        # Node.js tunnels http:// too.
+        # Node.js also tunnels plain HTTP.
         secure = self._speaks_tls()
         self._tunnel = origin_of("https" if secure else "http", authority)
         if secure:
@@ -155,7 +158,7 @@ class _Connection:
         return self._socket.recv(1, socket.MSG_PEEK) == _TLS_HANDSHAKE
 
     def _start_tls(self, context: ssl.SSLContext) -> None:
-        # Counted first: a client may report its refusal before this thread hears of it.
+        # Count the handshake first, because a client may report its refusal before this thread sees it.
         self._proxy.unfinished_handshakes += 1
         self._socket = context.wrap_socket(self._socket, server_side=True)
         self._proxy.unfinished_handshakes -= 1
@@ -201,7 +204,7 @@ class _Connection:
         self._send(h11.Data(body), h11.EndOfMessage())
 
     def _hangs_up_within(self, seconds: float) -> bool:
-        """A client that waits for its reply sends nothing, so anything to read is its goodbye."""
+        """Waits for the client to hang up. It sends nothing while it waits, so any input means that."""
         return bool(select.select([self._socket], [], [], seconds)[0])
 
     def _send(self, *events: h11.Event) -> None:

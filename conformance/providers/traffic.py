@@ -13,7 +13,7 @@ class WireRequest(Struct, frozen=True):
 
     method: str
     origin: str
-    """Where the connection leads, whatever the Host header says: lower case, and without a default port."""
+    """The real destination, whatever the Host header says, in lower case and without a default port."""
     target: str
     """The path and query, byte for byte."""
     headers: tuple[tuple[str, str], ...]
@@ -29,11 +29,15 @@ class WireRequest(Struct, frozen=True):
 
 
 Delivery = Literal["whole", "gzip", "pieces", "stall", "drip", "drop", "cut"]
-"""How a response travels.
+"""How a response is delivered.
 
-gzip: compressed, if the request accepts that. pieces: chunked, in two halves, with no length ahead.
-stall: nothing for `seconds`. drip: a byte now and then for `seconds`.
-drop: the connection closes in its place. cut: it closes halfway through the body.
+whole: it is sent at once.
+gzip: it is compressed, if the request accepts that.
+pieces: it is sent with chunked encoding, in two halves.
+stall: nothing is sent for `seconds`.
+drip: a byte is sent now and then for `seconds`.
+drop: the connection is closed and no response is sent.
+cut: the connection is closed halfway through the body.
 """
 
 

@@ -32,7 +32,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _reopen_closed_streams() -> None:
-    """Python leaves `None` for a stream that was closed at the start, as by `<&-`."""
+    """Replaces each standard stream that was closed at the start, as by `<&-`. Python sets it to None."""
     for name in ("stdin", "stdout", "stderr"):
         if getattr(sys, name) is None:
             setattr(sys, name, Path(os.devnull).open("r+"))  # noqa: SIM115
@@ -103,6 +103,6 @@ def _parse(arguments: Sequence[str]) -> argparse.Namespace:
     )
 
     if arguments and arguments[0] in commands.choices:
-        # Only so may an option stand between TOOL and JSON, and the top parser cannot do it.
+        # An option between TOOL and JSON needs intermixed parsing, which a parser with subcommands cannot do.
         return commands.choices[arguments[0]].parse_intermixed_args(arguments[1:])
     return parser.parse_args(arguments)

@@ -1,4 +1,4 @@
-"""What to try after a failure: the host's hint, or one that speaks of this command."""
+"""Chooses the hint that `ghtools` prints after a failure: the host's, or one about this command."""
 
 from reference_impl.host import ToolError
 
@@ -12,7 +12,7 @@ _SEE_THE_PARAMS = "See `ghtools show {tool}`."
 
 
 def hint(error: ToolError, tool: str, variable: str | None) -> str | None:
-    # The guest's rules reject some params with a sentence of this kind, and not as `input`.
+    # The guest rejects some params with a sentence as the code, and with a kind other than `input`.
     is_about_params = error.kind == "input" or error.code.startswith(("Invalid ", "Input ", "Missing "))
     own = _BY_CODE.get(error.code, _SEE_THE_PARAMS if is_about_params else None)
     return error.hint or (own and own.format(tool=tool, variable=variable))

@@ -23,7 +23,7 @@ class _SayHandler(logging.Handler):
         say(f"ghtools: {record.getMessage()}")
 
 
-# A call prints its failure or its warnings itself, so only a server shows the host's log.
+# `call` prints its own failure and warnings, so only the MCP server shows the host's log.
 _LOG = logging.getLogger("reference_impl.host")
 _LOG.addHandler(logging.NullHandler())
 
@@ -83,7 +83,8 @@ def mcp(options: Namespace) -> int:
             f"This needs the MCP SDK ({error}). Install this project with its `mcp` extra."
         ) from None
 
-    # The SDK reads its input in a thread that cannot be cancelled: KeyboardInterrupt would wait for a line.
+    # The SDK reads its input in a thread that cannot be cancelled, so KeyboardInterrupt would wait for a
+    # line.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     _LOG.addHandler(_SayHandler())
     with _open_host(options, options.allow) as host:

@@ -1,4 +1,4 @@
-"""Reading a call's params from the command line, a file or standard input."""
+"""Reads a call's params from the command line, a file or standard input."""
 
 import json
 import os

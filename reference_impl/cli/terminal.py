@@ -1,4 +1,4 @@
-"""Printing other people's text so that it stays text."""
+"""Prints untrusted text with its control characters escaped, so that a terminal does not act on them."""
 
 import json
 import sys
@@ -11,17 +11,17 @@ class UsageError(Exception):
 
 
 def say(line: str) -> None:
-    """One line on standard error."""
+    """Prints one line on standard error."""
     print(_visible(line), file=sys.stderr, flush=True)
 
 
 def readable_json(text: str) -> str:
-    """The same JSON value, indented, and with nothing that a terminal would act on or hide."""
+    """Indents JSON text, and escapes every character that a terminal would act on or hide."""
     return "\n".join(map(_visible, msgspec.json.format(text).split("\n")))
 
 
 def print_json(text: str) -> None:
-    """Readable at a terminal; otherwise exactly as it is, in UTF-8 whatever the locale."""
+    """Prints JSON indented at a terminal, and otherwise unchanged. It is UTF-8 whatever the locale."""
     shown = readable_json(text) if sys.stdout.isatty() else text
     sys.stdout.buffer.write(shown.encode() + b"\n")
 

@@ -1,4 +1,4 @@
-"""Building requests and reading replies (contract sections 3 and 4)."""
+"""Builds requests and reads replies (contract sections 3 and 4)."""
 
 import re
 import string
@@ -25,8 +25,8 @@ INVALID_JSON = "github_api_invalid_json"
 INVALID_UTF8 = "github_api_invalid_utf8"
 MAX_MESSAGE_CHARACTERS = 512
 
-_SPARED = string.ascii_letters + string.digits + "-_."
-_ESCAPES = [chr(byte) if chr(byte) in _SPARED else f"%{byte:02X}" for byte in range(256)]
+_UNESCAPED_CHARACTERS = string.ascii_letters + string.digits + "-_."
+_ESCAPES = [chr(byte) if chr(byte) in _UNESCAPED_CHARACTERS else f"%{byte:02X}" for byte in range(256)]
 _PLACEHOLDER = re.compile(r"\{(\+?)(\w+)\}")
 _QUERY_NAMES = {"limit": "per_page", "query": "q"}
 
@@ -37,7 +37,10 @@ def escape(value: Any) -> str:
 
 
 def expand(template: str, args: Args) -> tuple[str, Args]:
-    """The path, and the arguments that it did not use. As in URI templates, `{+name}` keeps its slashes."""
+    """Fills in a path template, and returns the path and the arguments that it did not use.
+
+    As in URI templates, `{+name}` keeps its slashes.
+    """
     unused = dict(args)
 
     def fill(placeholder: re.Match[str]) -> str:
@@ -61,7 +64,7 @@ def as_text(body: bytes) -> str:
 
 
 def exchange(http: Http, method: str, target: str, body: str | None) -> bytes:
-    """The body of a 2xx reply. Anything else fails the call."""
+    """Sends a request and returns the body of its 2xx reply. Any other result fails the call."""
     request: HttpRequest = {
         "method": method,
         "url": API_ROOT + target,
@@ -98,7 +101,7 @@ def _status_failure(status: int, body: bytes) -> CallFailed:
 
 
 class Rest(msgspec.Struct, frozen=True):
-    """One request. Arguments that the path leaves over go into the query of a GET, else into the body."""
+    """A REST endpoint. Arguments not used in the path go into the query of a GET, else into the body."""
 
     method: str
     path: str
@@ -113,7 +116,7 @@ class Rest(msgspec.Struct, frozen=True):
 
 
 class Either(msgspec.Struct, frozen=True):
-    """One of two endpoints, by whether an argument is given."""
+    """Calls one of two endpoints, depending on whether `argument` is given."""
 
     argument: str
     given: Rest
@@ -127,7 +130,7 @@ _GRAPHQL = Rest("POST", "/graphql")
 
 
 class GraphQL(msgspec.Struct, frozen=True):
-    """One operation, whose variables are named as the tool's parameters."""
+    """A GraphQL operation whose variables have the names of the tool's parameters."""
 
     document: str
 

@@ -1,7 +1,7 @@
-"""Cutting listings down to what a model needs (contract section 4).
+"""Cuts listings down to the fields that a language model needs (contract section 4).
 
-The structs are the kept fields. Decoding into them skips all else without building it, and a field that
-is `UNSET` stays absent from the output.
+The structs declare the fields to keep. Decoding into them skips all others without building them, and a field
+that is `UNSET` stays absent from the output.
 """
 
 import codecs
@@ -84,7 +84,7 @@ class SearchPage(Struct, kw_only=True):
 
 
 def _require_utf8(body: bytes) -> None:
-    """The JSON decoder does not check the encoding of what it skips. Chunks spare us a copy of the body."""
+    """Validates UTF-8, which the JSON decoder does not do for what it skips. Chunks avoid a full copy."""
     rest = memoryview(body)
     while rest:
         try:
@@ -97,6 +97,8 @@ def _require_utf8(body: bytes) -> None:
 
 
 class Compaction(Struct, frozen=True):
+    """Turns a reply's body into JSON text with only the fields that the decoder's type declares."""
+
     decoder: json.Decoder[Any]
 
     def __call__(self, body: bytes) -> str:

@@ -1,4 +1,4 @@
-"""A tool's one declaration. Its schema, manifest entry, prompt and MCP listing all follow from it."""
+"""How a tool is declared. Its schema, manifest entry, prompt and MCP listing all follow from that."""
 
 from collections.abc import Callable
 from enum import Enum
@@ -33,8 +33,8 @@ class Tool(Struct, frozen=True):
     fields: tuple[Field, ...]
     joint_rules: tuple[Callable[[Args], None], ...] = ()
     keywords: dict[str, Any] = {}
-    """JSON Schema keywords about several fields at once. No `anyOf`: model APIs refuse it at the root."""
+    """JSON Schema keywords about several fields at once. Model APIs refuse `anyOf` here, at the root."""
     redirect_hosts: tuple[str, ...] = ()
     """Patterns of the hosts besides the API that a redirect may lead to."""
     raw_output: bool = False
-    """Whether the output is a JSON string that holds the provider's text."""
+    """Whether the output is a JSON string that holds GitHub's reply as plain text, such as a log."""

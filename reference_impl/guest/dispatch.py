@@ -1,4 +1,4 @@
-"""From a context and params to an outcome (contract section 1)."""
+"""Runs one call: finds the tool that the context names, validates its params (contract section 1)."""
 
 from collections.abc import Mapping
 

@@ -5,10 +5,10 @@ from reference_impl.guest.messages import Failure, Kind
 INVALID_PARAMETERS = "invalid_parameters"
 REQUEST_FAILED = "github_api_request_failed"
 RAW_SHA = "Unsupported from_ref: use a branch or tag ref, not a raw commit SHA"
-FOREIGN_REF = "Unsupported from_ref: only refs/heads/* and refs/tags/* are supported"
+NOT_BRANCH_OR_TAG_REF = "Unsupported from_ref: only refs/heads/* and refs/tags/* are supported"
 MISSING_SHA = "Source ref response missing object.sha"
 
-# `operation-failed` is absent: there the host's own code counts.
+# `operation-failed` is absent, because for that kind the guest passes on the code that the host gave.
 CODE_OF_HOST_KIND: dict[Kind, str] = {
     "auth-required": "AuthRequired",
     "input": INVALID_PARAMETERS,
@@ -28,7 +28,7 @@ KIND_OF_CODE: dict[str, Kind] = {
     "Invalid org name": "input",
     "Invalid fork name": "input",
     RAW_SHA: "input",
-    FOREIGN_REF: "input",
+    NOT_BRANCH_OR_TAG_REF: "input",
     MISSING_SHA: "input",
     "github_api_error_status_422_validation": "input",
     "github_api_body_limit": "output-too-large",

@@ -1,4 +1,4 @@
-"""`list_issues`: GitHub mixes pull requests into the listing, so a page is cut from a scan of its pages."""
+"""Implements `list_issues`, which scans GitHub's pages because they mix pull requests with issues."""
 
 from typing import Any
 

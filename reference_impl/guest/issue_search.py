@@ -1,4 +1,4 @@
-"""Issue search: joining the parameters into one query that no value can add a qualifier to."""
+"""Implements issue search. It joins the parameters into a query to which no value can add a qualifier."""
 
 import re
 
@@ -13,9 +13,9 @@ MAX_QUALIFIER_BYTES = 100
 
 _SEARCH = Rest("GET", "/search/issues", compact_search)
 _QUERY_SYNTAX = re.compile(rf'[:"(){WHITESPACE}{CONTROLS}]')
-_PEOPLE = ("author", "assignee", "involves")
+_PERSON_QUALIFIERS = ("author", "assignee", "involves")
 _QUALIFIER_OF_ENUM = {"state": "state", "type": "is"}
-_PASSED_ON = ("limit", "page", "sort", "order")
+_FORWARDED_PARAMETERS = ("limit", "page", "sort", "order")
 _INVALID_REPOSITORY = "invalid_repository"
 
 
@@ -23,7 +23,9 @@ def search_issues(http: Http, args: Args) -> str:
     query = " ".join(_terms(args))
     expect(query != "", "invalid_query_empty")
     expect(len(query.encode()) <= MAX_QUERY_BYTES, "invalid_query_too_large")
-    return _SEARCH(http, {"query": query} | {name: args[name] for name in _PASSED_ON if name in args})
+    return _SEARCH(
+        http, {"query": query} | {name: args[name] for name in _FORWARDED_PARAMETERS if name in args}
+    )
 
 
 def _terms(args: Args) -> list[str]:
@@ -35,7 +37,7 @@ def _terms(args: Args) -> list[str]:
         parts = repository.split("/")
         expect(len(parts) == 2 and all(map(_is_repository_part, parts)), _INVALID_REPOSITORY)
         terms.append(f"repo:{repository}")
-    for role in _PEOPLE:
+    for role in _PERSON_QUALIFIERS:
         if person := _trimmed(args, role):
             expect(_is_qualifier_value(person), f"invalid_{role}")
             terms.append(f"{role}:{person}")

@@ -19,16 +19,16 @@ def encode(value: object) -> str:
 
 
 def decode_input(text: str, code: str) -> Any:
-    """The caller's JSON, or a failure with exactly this code."""
+    """Parses the caller's JSON, or fails the call with exactly this code."""
     try:
-        msgspec.json.decode(text)
+        msgspec.json.decode(text)  # This only refuses what is not strict JSON.
         return _SIGNED_ZERO_DECODER.decode(text)
     except NOT_JSON as error:
         raise CallFailed(code) from error
 
 
 def decode_reply(text: str, code: str, shape: Any = Any) -> Any:
-    """The provider's JSON, or a failure with this code and the parser's complaint."""
+    """Parses GitHub's JSON, or fails the call with this code followed by the parser's message."""
     try:
         return msgspec.json.decode(text, type=shape)
     except NOT_JSON as error:
@@ -36,7 +36,7 @@ def decode_reply(text: str, code: str, shape: Any = Any) -> Any:
 
 
 def find(value: Any, dotted_path: str) -> Any:
-    """What lies at `a.b.c` in nested objects, or `msgspec.UNSET`."""
+    """Returns the value at a path such as `a.b.c` in nested objects, or `msgspec.UNSET`."""
     for key in dotted_path.split("."):
         if not isinstance(value, dict) or key not in value:
             return msgspec.UNSET

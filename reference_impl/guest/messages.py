@@ -1,4 +1,4 @@
-"""What a guest and its host say to each other: the line protocol's messages, with bodies as bytes."""
+"""The messages between a guest and its host. They are the line protocol's, with bodies as bytes."""
 
 from collections.abc import Callable
 from typing import Literal, TypedDict

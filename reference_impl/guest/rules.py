@@ -1,4 +1,7 @@
-"""The validation rules (contract section 2). Each takes a field's name and its value."""
+"""The validation rules (contract section 2). Each raises `CallFailed` to reject its input.
+
+A rule for one field takes the field's name and its value. A rule for several fields takes the whole object.
+"""
 
 import re
 from typing import Any
@@ -6,13 +9,13 @@ from typing import Any
 from msgspec import Struct
 
 from reference_impl.guest import jsontext
-from reference_impl.guest.failures import FOREIGN_REF, RAW_SHA
+from reference_impl.guest.failures import NOT_BRANCH_OR_TAG_REF, RAW_SHA
 from reference_impl.guest.shapes import Args, expect
 
 MAX_TEXT_BYTES = 65_536
 MAX_NAME_CHARACTERS = 100
 
-# Unicode's White_Space. `str.isspace`, `str.strip()` and `\s` would add U+001C to U+001F.
+# This is Unicode's White_Space. `str.isspace`, `str.strip()` and `\s` would add U+001C to U+001F.
 WHITESPACE = (
     "\t\n\v\f\r \x85\xa0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a"
     "\u2028\u2029\u202f\u205f\u3000"
@@ -28,6 +31,7 @@ _OUTSIDE_HEADS_AND_TAGS = re.compile(r"refs/(?!heads/|tags/)")
 _MILESTONE_FILTER = re.compile(r"[0-9]*|none|\*")
 _DOT_SEGMENTS = (".", "..")
 
+# The contract fixes this wording, although the limit is counted in bytes.
 _TOO_LONG = "Input '{}' exceeds maximum length of 65536 characters"
 _RELATIVE_PATH = "Invalid path: relative path segments not allowed"
 _EMPTY_PATH_SEGMENT = "Invalid path: empty segment not allowed"
@@ -36,11 +40,14 @@ _A_TAG = "Invalid branch ref: tags/* is not a branch"
 _NOT_A_WORKFLOW = "Invalid workflow_id: must be a filename or numeric ID"
 _EMPTY_NAMES = "Invalid {}: values cannot be empty"
 
-COMMENT_PLACES = (("position",), ("line", "side"), ("line", "side", "start_line", "start_side"))
-_COMMENT_KEYS = [{"path", "body", *place} for place in COMMENT_PLACES]
+# Each tuple is a set of fields that can say where in a diff a review comment goes.
+COMMENT_LOCATIONS = (("position",), ("line", "side"), ("line", "side", "start_line", "start_side"))
+_COMMENT_KEYS = [{"path", "body", *place} for place in COMMENT_LOCATIONS]
 
 
 class Segment(Struct, frozen=True):
+    """The value must be safe as one segment of a URL's path."""
+
     code: str
 
     def __call__(self, _name: str, value: str) -> None:
@@ -56,6 +63,8 @@ class Within(Struct, frozen=True):
 
 
 class AtMost(Struct, frozen=True):
+    """A list may have at most `count` items. The failure code may mention `{name}` and `{count}`."""
+
     count: int
     code: str = "Invalid {name}: at most {count} values are allowed"
 
@@ -63,9 +72,7 @@ class AtMost(Struct, frozen=True):
         expect(len(values) <= self.count, self.code.format(name=name, count=self.count))
 
 
-class AnyOf(Struct, frozen=True):
-    """At least one of these fields is given."""
-
+class AtLeastOneField(Struct, frozen=True):
     names: tuple[str, ...]
 
     def __call__(self, args: Args) -> None:
@@ -93,7 +100,7 @@ def ref(name: str, value: str) -> None:
 
 def source_ref(_name: str, value: str) -> None:
     expect(not _COMMIT_SHA.fullmatch(value), RAW_SHA)
-    expect(not _OUTSIDE_HEADS_AND_TAGS.match(value), FOREIGN_REF)
+    expect(not _OUTSIDE_HEADS_AND_TAGS.match(value), NOT_BRANCH_OR_TAG_REF)
 
 
 def new_branch(_name: str, value: str) -> None:
@@ -105,12 +112,11 @@ def workflow(_name: str, value: str) -> None:
     expect(not _BAD_WORKFLOW.search(value), _NOT_A_WORKFLOW)
 
 
-def filled(name: str, value: str | list[str]) -> None:
-    """A name, or a list of names, that is not empty."""
+def not_empty(name: str, value: str | list[str]) -> None:
     expect(len(value) > 0, _EMPTY_NAMES.format(name))
 
 
-def short_name(name: str, value: str) -> None:
+def name_length(name: str, value: str) -> None:
     expect(
         len(value) <= MAX_NAME_CHARACTERS, f"Invalid {name}: value exceeds maximum length of 100 characters"
     )

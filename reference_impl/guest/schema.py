@@ -1,4 +1,4 @@
-"""Input schemas (JSON Schema 2020-12), read off the declarations."""
+"""Builds each tool's input schema (JSON Schema 2020-12) from its declaration."""
 
 from typing import Any
 

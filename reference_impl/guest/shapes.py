@@ -1,7 +1,7 @@
-"""The vocabulary that a tool's parameters are declared in, and its strict reading (contract section 1).
+"""The types in which a tool's parameters are declared, and their strict parsing (contract section 1).
 
-`parse` judges types alone and `check` then applies the rules, so a wrong type is always reported first.
-`keywords` are JSON Schema keywords: the host enforces them, the guest does not.
+`parse` checks only types, and `check` then applies the rules, so a wrong type is always reported first.
+`keywords` are JSON Schema keywords, which the host enforces and the guest does not.
 """
 
 from collections.abc import Callable
@@ -22,7 +22,7 @@ def expect(condition: bool, code: str = INVALID_PARAMETERS) -> None:
 
 
 class Shape(Struct, frozen=True):
-    """Any JSON value."""
+    """The type of a parameter, with its validation rules. This base class accepts any JSON value."""
 
     keywords: dict[str, Any]
     rules: tuple[Rule, ...] = ()
@@ -56,7 +56,7 @@ class Unsigned(Shape, frozen=True, kw_only=True):
 
 
 class Choice(String, frozen=True, kw_only=True):
-    """One of `keywords["enum"]`; another string fails with `code`."""
+    """A string that must be in `keywords["enum"]`. Any other string fails with `code`."""
 
     code: str = INVALID_PARAMETERS
 
@@ -90,13 +90,13 @@ class Field(Struct, frozen=True):
     required: bool = False
     default: Any = None
     nullable: bool = False
-    """Whether `null` is sent on, to clear something. Elsewhere it means absent."""
+    """Whether `null` is sent to GitHub, to clear something. In other fields it means absent."""
     label: str | None = None
     """What failure codes call the field, where that is not its name."""
 
 
 class Record(Shape, frozen=True, kw_only=True):
-    """An object. Reading it drops unknown fields and fills in defaults."""
+    """A JSON object with declared fields. Parsing drops unknown fields and fills in defaults."""
 
     fields: tuple[Field, ...]
     joint_rules: tuple[Callable[[Args], None], ...] = ()

@@ -1,4 +1,4 @@
-"""Turning a webhook delivery into an event (contract section 6)."""
+"""Turns a webhook delivery into an event (contract section 6)."""
 
 from typing import Any
 
@@ -22,7 +22,8 @@ EVENT_TYPES = {
     "status": "ci.status",
 }
 
-# Each added key, with where in the body it comes from. The first place that exists decides.
+# These two tables map each key that is added to the payload to the paths in the body that it may come from.
+# The first path that exists is used. Values from the first table are kept only if they are strings.
 _STRING_SOURCES = {
     "repository_name": ("repository.full_name",),
     "repository_owner": ("repository.owner.login",),
@@ -36,16 +37,16 @@ _STRING_SOURCES = {
     "ci_status": ("check_run.status", "check_suite.status", "status"),
     "ci_conclusion": ("check_run.conclusion", "check_suite.conclusion", "state"),
 }
-_ANY_SOURCES: dict[str, tuple[str, ...]] = {
+_UNTYPED_SOURCES: dict[str, tuple[str, ...]] = {
     "issue_number": ("issue.number",),
     "pr_merged": ("pull_request.merged",),
     "pr_draft": ("pull_request.draft",),
     "pr_number": ("pull_request.number",),
 }
 
-# The same, where the body's `issue` is a pull request.
+# These replace `EVENT_TYPES` and `_UNTYPED_SOURCES` when the body's `issue` is a pull request.
 _PR_EVENT_TYPES = EVENT_TYPES | {"issue_comment": "pr.comment"}
-_PR_ANY_SOURCES = _ANY_SOURCES | {"pr_number": ("pull_request.number", "issue.number")}
+_PR_UNTYPED_SOURCES = _UNTYPED_SOURCES | {"pr_number": ("pull_request.number", "issue.number")}
 
 _MISSING_EVENT = "Missing X-GitHub-Event header"
 _MISSING_BODY = "Missing webhook.body_json"
@@ -68,16 +69,16 @@ def handle_webhook(_http: Http, args: Args) -> str:
     delivery = {"event": event, "event_type": event_type, "delivery_id": headers.get("x-github-delivery")}
     candidates = delivery | _gather(body, _STRING_SOURCES)
     strings = {key: value for key, value in candidates.items() if isinstance(value, str)}
-    payload = strings | _gather(body, _PR_ANY_SOURCES if on_pull_request else _ANY_SOURCES) | body
+    payload = strings | _gather(body, _PR_UNTYPED_SOURCES if on_pull_request else _UNTYPED_SOURCES) | body
     emitted = {"source": "github", "event_type": event_type, "payload": payload}
     return jsontext.encode({"accepted": True, "emit_events": [emitted]})
 
 
 def _gather(body: Args, sources: dict[str, tuple[str, ...]]) -> dict[str, Any]:
     gathered: dict[str, Any] = {}
-    for key, places in sources.items():
-        for place in places:
-            value = jsontext.find(body, place)
+    for key, paths in sources.items():
+        for path in paths:
+            value = jsontext.find(body, path)
             if value is not UNSET:
                 gathered.setdefault(key, value)
     return gathered

@@ -1,4 +1,4 @@
-"""Telling whether a token is valid."""
+"""Helps to tell whether a token is valid, and whose it is."""
 
 from typing import Any
 
@@ -12,6 +12,8 @@ _INSTALLATION_REPOSITORIES = Rest("GET", "/installation/repositories")
 
 
 def only_200(http: Http) -> Http:
+    """Wraps `http` so that a 2xx status other than 200 counts as a refused token."""
+
     def strict(request: HttpRequest) -> HttpResponse | HttpFailure:
         reply = http(request)
         if reply["type"] == "http_response" and 200 < reply["status"] < 300:
@@ -22,7 +24,7 @@ def only_200(http: Http) -> Http:
 
 
 def installation(refusal: ToolError, http: Http) -> dict[str, Any] | None:
-    """A stand-in for the account, if `/user` refused a token of Actions or of an App's installation."""
+    """Describes the installation in place of an account, if `/user` refused an Actions or App token."""
     if refusal.code != "github_api_error_status_403" or refusal.retry_after is not None:
         return None
     try:

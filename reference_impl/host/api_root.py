@@ -19,11 +19,11 @@ _DOT_SEGMENT = re.compile(r"/\.\.?(/|$)")
 
 class ApiRoot(Struct, frozen=True):
     base: Destination
-    """Its target is the root's path, without a final slash."""
+    """The root's address. Its `target` is the root's path, without a final slash."""
 
     @classmethod
     def at(cls, url: str) -> Self:
-        """No message here repeats the URL, which can hold a password."""
+        """Validates an API URL. No error message repeats the URL, which can hold a password."""
         base = parse_url(url.strip())
         if base is None or re.search(r"[?#\s]", url.strip()) or _DOT_SEGMENT.search(unquote(base.target)):
             raise SetupError(
@@ -39,7 +39,7 @@ class ApiRoot(Struct, frozen=True):
 
     @classmethod
     def of_host(cls, name: str) -> Self | None:
-        """The root that `gh` uses for this host, or None if that is no host's name."""
+        """Returns the root that `gh` uses for this host, or None if the name is not a valid host name."""
         site = parse_url("https://" + name.strip().lower().removeprefix("https://"))
         if site is None or site.target != "/" or "#" in name:
             return None
@@ -60,7 +60,7 @@ class ApiRoot(Struct, frozen=True):
         return self.base.target.endswith(_SERVER_PATH)
 
     def locate(self, guest_url: str) -> Destination | None:
-        """Where a guest's request goes, which always names api.github.com. None if it names another place."""
+        """Maps a guest's URL, which must be on api.github.com, to this root. Returns None for any other."""
         asked = parse_url(guest_url)
         if asked is None or asked.origin != GITHUB.url:
             return None
@@ -69,6 +69,7 @@ class ApiRoot(Struct, frozen=True):
         return destination if self.holds(destination) else None
 
     def holds(self, destination: Destination) -> bool:
+        """Whether the destination is under this root, and may therefore get the token."""
         if destination.origin != self.base.origin:
             return False
         path = destination.target.partition("?")[0]
@@ -77,7 +78,7 @@ class ApiRoot(Struct, frozen=True):
         return path == self._graphql_path or f"{path}/".startswith(f"{self.base.target}/")
 
     def serves_downloads_at(self, destination: Destination, patterns: tuple[str, ...]) -> bool:
-        """Whether a tool that may leave the API for these `*.domain` patterns may go here."""
+        """Whether a tool that may download from these `*.domain` patterns may go to this destination."""
         # Enterprise Server serves logs itself: beside its API or, with subdomain isolation, from `pipelines`.
         own = (self.base.origin, self.base._replace(host=f"pipelines.{self.base.host}").origin)
         if patterns and self.is_enterprise_server and destination.origin in own:

@@ -1,7 +1,7 @@
-"""One request and its reply, over pooled connections, with a cap on the body.
+"""Sends one request and reads its reply over pooled connections, with a limit on the body's size.
 
-This uses httpx's transport and not its client, which would keep cookies, log signed URLs, parse
-`Location` by its own rules and inflate a compressed body without a limit.
+This uses httpx's transport and not its client, which would keep cookies, log signed URLs, parse `Location` by
+its own rules and inflate a compressed body without a limit.
 """
 
 import gzip
@@ -16,7 +16,7 @@ from reference_impl.host.errors import RequestFailed, SetupError
 
 
 class _ExactURL(httpx.URL):
-    """Keeps the target as it is. `httpx.URL` drops dot segments, and refuses what is over 64 KiB."""
+    """A URL that keeps its path and query as given. `httpx.URL` drops dot segments and limits length."""
 
     def __init__(self, destination: Destination) -> None:
         super().__init__(destination.origin)
@@ -51,12 +51,12 @@ class Connections:
     async def open(
         self, method: str, destination: Destination, headers: dict[str, str], body: str | None
     ) -> httpx.Response:
-        """The reply with its body still unread. The caller closes it."""
+        """Sends a request, and returns the reply with its body still unread. The caller closes it."""
         request = httpx.Request(
             method, destination.origin, headers=headers | {"Accept-Encoding": "gzip"}, content=body
         )
         request.url = _ExactURL(destination)
-        # A proxy has another loopback, and would read the token in a plain request.
+        # Loopback is reached directly: a proxy would reach its own, and could read the token in plain HTTP.
         is_direct = destination.is_loopback or urllib.request.proxy_bypass(destination.authority)
         return await (self._direct if is_direct else self._proxied).handle_async_request(request)
 

@@ -1,4 +1,4 @@
-"""Reading a URL. It is judged and sent as it is spelled, never normalized in between."""
+"""Parses URLs without normalizing them, so that the URL that is checked is the one that is sent."""
 
 import ipaddress
 import re
@@ -7,7 +7,7 @@ from urllib.parse import quote, urljoin
 
 import httpx
 
-# No userinfo, no escapes and no final dot: nothing that two parsers could read differently.
+# The pattern allows no userinfo, escape or final dot in the host, which parsers may read differently.
 _URL = re.compile(
     r"(?P<scheme>https?)://(?P<host>[a-z0-9-]+(?:\.[a-z0-9-]+)*|\[::1\])(?::(?P<port>[1-9][0-9]{0,4}))?"
     r"(?P<target>[/?][^#]*)?(?:#.*)?",
@@ -23,7 +23,7 @@ class Destination(NamedTuple):
     """The path and query."""
     scheme: str = "https"
     port: int | None = None
-    """None for the scheme's own."""
+    """This is None for the scheme's default port."""
 
     @property
     def authority(self) -> str:
@@ -53,7 +53,7 @@ def parse_url(url: str) -> Destination | None:
     port = int(match["port"] or _DEFAULT_PORTS[scheme])
     try:
         target = "/" + quote(match["target"] or "", safe=_URL_PUNCTUATION).removeprefix("/")
-        httpx.Request("GET", f"{scheme}://{match['host']}")  # It refuses a bad address, and bad Punycode.
+        httpx.Request("GET", f"{scheme}://{match['host']}")  # This raises for a bad address or bad Punycode.
     except (httpx.InvalidURL, UnicodeError):
         return None
     found = Destination(
@@ -64,7 +64,7 @@ def parse_url(url: str) -> Destination | None:
 
 def parse_location(source: Destination, location: str) -> Destination | None:
     try:
-        # An absolute location is taken as it stands: `urljoin` would mend some malformed ones.
+        # An absolute location is taken as it stands, because `urljoin` would repair some malformed ones.
         return parse_url(location if re.match(r"[^/?#]*:", location) else urljoin(source.url, location))
     except ValueError:
         return None

@@ -1,4 +1,4 @@
-"""What can go wrong, by whose fault it is."""
+"""The host's exceptions: a wrong setup, a failed call, and a failed request within a call."""
 
 from typing import Any
 
@@ -6,7 +6,7 @@ from reference_impl.guest.messages import Failure, Kind
 
 
 class SetupError(ValueError):
-    """The token, the API root, a grant, the proxy or the CA is set up wrongly. No call can mend that."""
+    """The token, the API root, an `allow` pattern, the proxy or the CA is set up wrongly."""
 
 
 class ToolError(Exception):
@@ -18,13 +18,16 @@ class ToolError(Exception):
         self.code = code
         self.message = message
         self.errors: list[dict[str, str]] = []
-        """GitHub's own, each with some of `resource`, `field`, `value`, `code`, `type` and `message`."""
+        """The `errors` of GitHub's reply.
+
+        Each has some of the keys `resource`, `field`, `value`, `code`, `type` and `message`.
+        """
         self.retry_after: int | None = None
-        """Seconds to wait."""
+        """The seconds to wait before the next call."""
         self.sso_url: str | None = None
         """Where the token's owner can authorize it for an organization with single sign-on."""
         self.permissions: str | None = None
-        """What GitHub would accept of a token, after a 403."""
+        """After a 403, the permissions or scopes that GitHub says the token needs."""
         self.may_have_happened = False
         """Whether a write may have been made in spite of the failure."""
         self.hint: str | None = None
@@ -34,7 +37,7 @@ class ToolError(Exception):
         return "\n".join([summary, *(f"{name}: {value}" for name, value in self.details().items())])
 
     def details(self) -> dict[str, Any]:
-        """What is known beyond the kind, the code and the message."""
+        """Returns whatever is known beyond the kind, the code and the message."""
         details = {
             "errors": self.errors or None,
             "retry_after": self.retry_after,
@@ -50,7 +53,7 @@ class ToolError(Exception):
 
 
 class RequestFailed(Exception):
-    """The host ends one of the guest's requests. The guest hears of it as a failed request."""
+    """The host refused or could not complete a request. The guest gets this as an `http_failure`."""
 
     def __init__(self, kind: Kind, reason: str, *, code: str | None = None, sent: bool = True) -> None:
         super().__init__(reason)

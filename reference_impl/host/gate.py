@@ -20,6 +20,8 @@ def check_origin(origin: Origin) -> None:
 
 
 class Approvals:
+    """Lets a tool that needs approval run if an `allow` pattern grants it, or else if `approve` agrees."""
+
     def __init__(self, allow: Iterable[str], approve: Approver | None) -> None:
         patterns = [allow] if isinstance(allow, str) else allow
         self._granted = {name for pattern in patterns for name in _matching(pattern)}

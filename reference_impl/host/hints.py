@@ -1,4 +1,4 @@
-"""What to try after a failure, for a person or a model. A hint names only parameters that the tool has."""
+"""Suggests to a person or a model what to try after a failure."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -41,11 +41,13 @@ _ROOT_FOLDER = ("", "/", ".", "./")
 
 @contextmanager
 def hinting(tool: Tool, params: object) -> Iterator[None]:
-    """Gives a failure of this call its hint."""
+    """Adds a hint to any `ToolError` that is raised in the block."""
     try:
         yield
     except ToolError as error:
-        advice = _trap(error, tool, params if isinstance(params, Mapping) else {}) or _advice(error, tool)
+        advice = _pitfall_advice(error, tool, params if isinstance(params, Mapping) else {}) or _advice(
+            error, tool
+        )
         error.hint = " ".join(filter(None, [UNCERTAIN if error.may_have_happened else None, advice])) or None
         raise
 
@@ -55,8 +57,8 @@ def how_to_ask_for_less(tool: Tool) -> str | None:
     return f"Ask for less, with a lower `{sizes[0]}`." if sizes else None
 
 
-def _trap(error: ToolError, tool: Tool, params: Mapping[str, Any]) -> str | None:
-    """Calls that look right, and that the contract or GitHub refuses."""
+def _pitfall_advice(error: ToolError, tool: Tool, params: Mapping[str, Any]) -> str | None:
+    """Returns advice for a call that looks right but that the contract or GitHub refuses."""
     is_refused = _status(error) == "422"
     match tool.name:
         case "get_file_content" if error.kind == "input" and (params.get("path") or "") in _ROOT_FOLDER:

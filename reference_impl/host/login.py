@@ -1,4 +1,4 @@
-"""Which API root and which token go together, by the conventions of `gh`."""
+"""Chooses the API root and its token, by the conventions of the `gh` command."""
 
 import os
 from typing import NamedTuple
@@ -16,7 +16,7 @@ class Login(NamedTuple):
     root: ApiRoot
     token: Token | None
     variable: str | None
-    """Where the token is read from, unless it was passed."""
+    """The environment variable that the token is read from, or None if the token was passed."""
 
 
 def find_login(token: str | None, api_url: str | None) -> Login:
@@ -44,7 +44,10 @@ def _default_root() -> ApiRoot:
 
 
 def _has_server_token_for(root: ApiRoot) -> bool:
-    """That token is not meant for GitHub's cloud, for an emulator, or for another server than GH_HOST."""
+    """Whether to use the enterprise token.
+
+    It never goes to GitHub's cloud, to an emulator, or to a server other than `GH_HOST`.
+    """
     is_emulator = root.base.is_loopback and not root.is_enterprise_server
     if root.is_cloud or is_emulator or not _read(_SERVER_TOKEN_VARIABLE):
         return False

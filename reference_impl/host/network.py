@@ -1,4 +1,4 @@
-"""The guest's way out: adds the token, follows redirects hop by hop, and keeps the deadline."""
+"""Sends the guest's requests: adds the token, checks each redirect, and enforces the deadline."""
 
 import asyncio
 import contextlib
@@ -35,9 +35,9 @@ Cancellation = Future[None]
 
 
 class Network:
-    """Safe to share between threads.
+    """The host's HTTP client, which threads may share.
 
-    Requests run on an event loop of its own, because only cancellation can hold a deadline: the timeouts of a
+    Requests run on its own event loop, because only cancellation can enforce a deadline. The timeouts of a
     blocking client start anew with every byte that arrives.
     """
 
@@ -139,7 +139,7 @@ class Network:
         if destination and self._root.holds(destination):
             return destination
         if destination is None or not self._root.serves_downloads_at(destination, redirect_hosts):
-            # The query of a signed URL is a secret too. Scrub first: a cut token would not match.
+            # The query of a signed URL is a secret too. Scrub before cutting, as a cut token would not match.
             shown = self._token.scrub_text(location).partition("?")[0][:200]
             raise _redirect_denied(f"this tool may not follow a redirect to {shown!r}")
         if self._token.is_in(location):
@@ -148,6 +148,7 @@ class Network:
 
 
 def _admit(request: HttpRequest, root: ApiRoot) -> Destination:
+    """Returns where a guest's request goes. Raises if it names another host or sets a reserved header."""
     if _HOST_ONLY_HEADERS & {name.strip().lower() for name in request["headers"]}:
         raise RequestFailed("network-denied", "the guest set a header that is the host's to set", sent=False)
     destination = root.locate(request["url"])
@@ -157,7 +158,7 @@ def _admit(request: HttpRequest, root: ApiRoot) -> Destination:
 
 
 def _is_followed(method: str, response: httpx.Response) -> bool:
-    """A 301, 302 or 303 asks for a GET, which would turn a write into a read that looks like success."""
+    """Whether to follow a redirect. After 301, 302 or 303 a write would become a GET and seem to work."""
     statuses = _REDIRECTS if method == "GET" else _KEEP_THE_METHOD
     return response.status_code in statuses and "location" in response.headers
 

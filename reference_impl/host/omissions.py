@@ -46,5 +46,5 @@ def _names(items: object, key: str) -> set[str]:
 
 
 def _folded(name: str) -> str:
-    """GitHub answers with its own spelling of a name that was given in another letter case."""
+    """Normalizes a name, because GitHub may answer with it in another letter case."""
     return name.strip().casefold()

@@ -1,4 +1,4 @@
-"""The cap on a tool's output. What is over it becomes one JSON string, whose first line says what was cut."""
+"""Limits a tool's output. A longer one becomes one JSON string, whose first line says what was cut."""
 
 import json
 from bisect import bisect_right
@@ -9,7 +9,7 @@ from reference_impl.host.errors import SetupError
 from reference_impl.host.hints import how_to_ask_for_less
 
 MIN_CAP_BYTES = 256
-"""Room for that line."""
+"""The smallest limit that leaves room for that first line."""
 
 
 def check_cap(cap: int | None) -> int | None:
@@ -35,13 +35,13 @@ def within_cap(tool: Tool, output: str, cap: int | None) -> str:
             note = " ".join(filter(None, [note, how_to_ask_for_less(tool)]))
         return encode(f"[Cut: {note}]\n{kept}")
 
-    # Escapes make a character cost from one to six bytes.
+    # Escapes make a character take one to six bytes, so search for the longest length that fits.
     lengths = range(min(cap, len(text)) + 1)
     return keeping(bisect_right(lengths, cap, key=lambda length: _size(keeping(length))) - 1)
 
 
 def _from_a_line_start(text: str, start: int) -> str:
-    """A line that is cut is dropped, unless much would go with it."""
+    """Returns the text from `start` on, without its partial first line unless that is over half of it."""
     line_end = text.find("\n", max(start - 1, 0), (start + len(text)) // 2)
     return text[max(line_end + 1, start) :]
 

@@ -1,4 +1,4 @@
-"""Params on their way to the guest: tidied as models tend to need, then held against the tool's schema."""
+"""Prepares params for the guest: fixes harmless slips, such as "3" for 3, and checks the schema."""
 
 import functools
 import json
@@ -43,7 +43,7 @@ def as_json(params: object) -> str:
 
 
 def conform(tool: Tool, params: Any) -> dict[str, Any]:
-    """The params as the schema wants them, or a failure that names the fields at fault."""
+    """Returns the params as the schema wants them, or raises an error that names the wrong fields."""
     tidied: dict[str, Any] = _tidy(Record({}, fields=tool.fields), _rename_alias(tool, params))
     violations = dict.fromkeys(map(_explain, _validator(tool.name).iter_errors(tidied)))
     if problems := list(violations or _unreadable(tool, tidied)):
@@ -52,7 +52,7 @@ def conform(tool: Tool, params: Any) -> dict[str, Any]:
 
 
 def _unreadable(tool: Tool, params: dict[str, Any]) -> Iterator[str]:
-    """JSON Schema allows these values. A guest refuses them, but cannot say in which field."""
+    """Names the fields whose values pass the schema, but which a guest refuses without naming them."""
     for field in tool.fields:
         if (value := params.get(field.name)) is not None:
             try:
@@ -67,7 +67,7 @@ def _validator(name: str) -> Draft202012Validator:
 
 
 def _rename_alias(tool: Tool, params: Any) -> Any:
-    """Two names for one field are left as they are, for the schema to refuse."""
+    """Renames aliases. If a field is given under two names, nothing changes and the schema refuses it."""
     if not isinstance(params, dict):
         return params
     declared = {field.name for field in tool.fields}

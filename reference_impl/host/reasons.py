@@ -1,4 +1,4 @@
-"""Why a call failed. The guest keeps only a code, so the host reads the rest off the last reply."""
+"""Explains why a call failed. The guest reports only a code, so the host reads the last reply."""
 
 import math
 import re
@@ -16,9 +16,9 @@ from reference_impl.host.errors import ToolError
 MAX_CHARACTERS = 512
 MAX_ERRORS = 10
 MAX_CODE_CHARACTERS = 8192
-"""A code can hold all of GraphQL's errors."""
+"""The limit is high because a code can hold all the errors of a GraphQL reply."""
 UNSTATED_WAIT_SECONDS = 60
-"""What GitHub asks for after a secondary rate limit that names no time."""
+"""The wait that GitHub's documentation asks for after a secondary rate limit that names no time."""
 
 _GRAPHQL_ERRORS = "github_graphql_errors"
 _ERROR_KEYS = ("resource", "field", "value", "code", "type", "message")
@@ -29,24 +29,24 @@ Scrub = Callable[[str], str]
 
 
 def explain(error: ToolError, reply: HttpResponse | HttpFailure, was_write: bool, scrub: Scrub) -> ToolError:
-    """The error with what the reply tells. `was_write` says whether its request could change something."""
+    """Adds the reply's details to an error. `was_write` says whether the request could change data."""
 
     def clean(text: str) -> str:
-        # Decoding can bare a token that two layers of escapes hid. Scrub first: a cut one would not match.
+        # JSON decoding can expose a doubly escaped token. Scrub before cutting, as a cut one would not match.
         return _cut(scrub(text).strip(), MAX_CHARACTERS)
 
-    told = ToolError(error.kind, _cut(error.code, MAX_CODE_CHARACTERS), error.message)
+    explained = ToolError(error.kind, _cut(error.code, MAX_CODE_CHARACTERS), error.message)
     if reply["type"] == "http_failure":
-        told.message = told.message or clean(reply["message"] or "") or None
-        told.may_have_happened = was_write and reply["request_sent"]
+        explained.message = explained.message or clean(reply["message"] or "") or None
+        explained.may_have_happened = was_write and reply["request_sent"]
     elif 200 <= reply["status"] < 300 and not error.code.startswith(_GRAPHQL_ERRORS):
-        told.may_have_happened = was_write  # GitHub did it, and only its reply is unusable.
+        explained.may_have_happened = was_write  # GitHub did it, and only its reply is unusable.
     else:
-        _read_refusal(told, reply, clean)
-        # GraphQL gives each refusal a type. Its own breakdowns have none.
-        broke_down = reply["status"] < 300 and any("type" not in each for each in told.errors)
-        told.may_have_happened = was_write and (reply["status"] >= 500 or broke_down)
-    return told
+        _read_refusal(explained, reply, clean)
+        # GraphQL gives each refusal a `type`. Its internal errors have none.
+        is_server_error = reply["status"] < 300 and any("type" not in each for each in explained.errors)
+        explained.may_have_happened = was_write and (reply["status"] >= 500 or is_server_error)
+    return explained
 
 
 def _read_refusal(error: ToolError, reply: HttpResponse, clean: Scrub) -> None:
@@ -55,11 +55,11 @@ def _read_refusal(error: ToolError, reply: HttpResponse, clean: Scrub) -> None:
         document = msgspec.json.decode(reply["body"])
     except NOT_JSON:
         document = None
-    # A 401's message is the guest's, to the letter.
+    # The guest has already set a 401's message, exactly as the contract demands.
     if status != 401 and isinstance(message := find(document, "message"), str):
         error.message = clean(message) or None
     error.errors = _errors(find(document, "errors"), clean)
-    error.retry_after = _wait(status, headers, f"{error.message} {error.errors}")
+    error.retry_after = _seconds_to_wait(status, headers, f"{error.message} {error.errors}")
     if sso := _SSO.fullmatch(headers.get("x-github-sso", "")):
         error.sso_url = sso[1]
     # These two headers come with every reply, and matter only when nothing else explains a 403.
@@ -69,7 +69,7 @@ def _read_refusal(error: ToolError, reply: HttpResponse, clean: Scrub) -> None:
 
 
 def _errors(given: Any, clean: Scrub) -> list[dict[str, str]]:
-    """GitHub gives objects or strings, and now and then one string in place of the list."""
+    """Normalizes GitHub's `errors`, which is a list of objects or strings, or at times a single string."""
     items = given if isinstance(given, list) else [given]
     errors = []
     for item in items[:MAX_ERRORS]:
@@ -81,8 +81,8 @@ def _errors(given: Any, clean: Scrub) -> list[dict[str, str]]:
     return errors
 
 
-def _wait(status: int, headers: Mapping[str, str], text: str) -> int | None:
-    """Seconds. Times count from the reply's own date, since this machine's clock can be off."""
+def _seconds_to_wait(status: int, headers: Mapping[str, str], text: str) -> int | None:
+    """Returns how long to wait. It counts from the reply's own date, as the local clock may be off."""
     now = _timestamp(headers.get("date", "")) or time.time()
     retry_after, reset = headers.get("retry-after", ""), headers.get("x-ratelimit-reset", "")
     if _SECONDS.fullmatch(retry_after):

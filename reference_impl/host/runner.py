@@ -1,4 +1,4 @@
-"""The host's front: one call, from a tool's name and params to its outcome."""
+"""The `Host` class, which runs a call from a tool's name and params to its outcome."""
 
 import asyncio
 import functools
@@ -33,7 +33,7 @@ Params = Mapping[str, Any]
 _log = logging.getLogger("reference_impl.host")
 
 MAX_ASYNC_CALLS = 64
-"""At once. More wait their turn."""
+"""The most calls that run at once. Further calls wait their turn."""
 
 _NO_TOKEN: HttpFailure = {
     "type": "http_failure",
@@ -51,7 +51,7 @@ class Executor(Protocol):
 
 
 class Result(NamedTuple):
-    """A tool's output as JSON text, and a sentence for each thing that the call asked for in vain."""
+    """A tool's output as JSON text, and a warning for each thing that GitHub silently did not do."""
 
     output: str
     warnings: tuple[str, ...]
@@ -112,11 +112,11 @@ class Host:
         return self._root.url
 
     def call(self, tool: str, params: Params | None = None, *, origin: Origin = "loop_run") -> Any:
-        """The tool's output as a JSON value. Raises `ToolError`."""
+        """Returns the tool's output as a JSON value. Raises `ToolError`."""
         return json.loads(self.call_text(tool, params, origin=origin))
 
     def call_text(self, tool: str, params: Params | None = None, *, origin: Origin = "loop_run") -> str:
-        """The tool's output as JSON text, as the guest gave it. Raises `ToolError`."""
+        """Returns the tool's output as JSON text, as the guest gave it. Raises `ToolError`."""
         return self.run(tool, params, origin=origin).output
 
     def run(self, tool: str, params: Params | None = None, *, origin: Origin = "loop_run") -> Result:
@@ -145,7 +145,7 @@ class Host:
             cancellation.cancel()
 
     def preview(self, tool: str, params: Params | None = None) -> HttpRequest | None:
-        """The first request that a call would make, if any, without the token. It sends nothing."""
+        """Returns the first request that a call would make, if any, without the token. It sends nothing."""
         requests: list[HttpRequest] = []
 
         def withhold(request: HttpRequest) -> HttpFailure:
@@ -164,7 +164,7 @@ class Host:
         return requests[0] if requests else None
 
     def validate_token(self) -> Any:
-        """The token's account, or a stand-in if it is an installation's. Raises `ToolError`."""
+        """Returns the token's account, or a summary of its App installation. Raises `ToolError`."""
         tool, http = (
             TOOLS["get_authenticated_user"],
             self._http((), catalog.VALIDATION_PREFIX, Cancellation()),

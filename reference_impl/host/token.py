@@ -1,4 +1,4 @@
-"""The token, and keeping it out of everything but its header."""
+"""Holds the token, and keeps it out of everything but the Authorization header."""
 
 import base64
 import logging
@@ -12,11 +12,11 @@ MAX_LENGTH = 1024
 # GitHub breaks the base64 of a file's content into lines.
 _LINE_BREAK = rb"(?:\\r|\r)?(?:\\n|\n)?"
 _URL_SAFE_BASE64 = {ord("+"): b"+-", ord("/"): b"/_"}
-_SHORTEST_BASE64 = 8  # Anything shorter would turn up by chance.
+_SHORTEST_BASE64 = 8  # A shorter piece would also match unrelated text by chance.
 
 
 class Token:
-    """Its `repr` does not show it."""
+    """A GitHub token that can find and redact itself in text. Its `repr` does not show it."""
 
     def __init__(self, pasted: str) -> None:
         self._value = pasted.strip()
@@ -40,7 +40,7 @@ class Token:
         return self.scrub(text.encode(errors="replace")).decode()
 
     def filter(self, record: logging.LogRecord) -> bool:
-        """Makes this a logging filter."""
+        """Redacts a log record. This method lets the token serve as a `logging` filter."""
         record.msg, record.args = self.scrub_text(record.getMessage()), None
         return True
 
@@ -69,7 +69,10 @@ def _character_spellings(characters: bytes) -> list[bytes]:
 
 
 def _base64_cores(secret: bytes) -> list[bytes]:
-    """For each of its three alignments in a longer text, the base64 that the secret alone decides."""
+    """Returns the secret's base64 for each of the three offsets at which it may lie in encoded data.
+
+    The characters at either end that also depend on the neighbouring bytes are left out.
+    """
     cores = []
     for offset in range(3):
         encoded = base64.b64encode(bytes(offset) + secret)

@@ -1,4 +1,4 @@
-"""Writing the package into a folder, without ever replacing somebody else's file."""
+"""Writes the package into a folder, without ever replacing a file that it did not write itself."""
 
 import hashlib
 import json
@@ -26,11 +26,11 @@ _RAW_OUTPUT_SCHEMA = {"$schema": DIALECT, "description": "The provider's text, a
 
 
 class ExportRefused(Exception):
-    """Nothing was written."""
+    """The export was refused, and nothing was written."""
 
 
 class _Receipt(msgspec.Struct):
-    """What earlier exports wrote, which tells our stale files from foreign or edited ones."""
+    """The digests of the files that earlier exports wrote. They tell ours from foreign or edited ones."""
 
     version: Literal[1]
     sha256: dict[str, str]
@@ -48,7 +48,7 @@ def package_files(*, placeholder_env: bool = False) -> dict[str, bytes]:
 
 
 def export(folder: Path, module: Path | None = None, *, placeholder_env: bool = False) -> list[str]:
-    """Returns the paths of the package's files."""
+    """Writes the package into `folder`, and returns the paths of its files."""
     if folder.is_file():
         raise ExportRefused(f"{folder} is a file, not a folder.")
     files = package_files(placeholder_env=placeholder_env)

@@ -1,4 +1,4 @@
-"""`manifest.toml`."""
+"""Builds the content of `manifest.toml`, which describes the extension to IronClaw."""
 
 from typing import Any
 
@@ -40,7 +40,7 @@ def prompt_path(tool: Tool) -> str:
 
 
 def manifest(*, placeholder_env: bool = False) -> dict[str, Any]:
-    """IronClaw at 01ded0ecf5 refuses the key `placeholder_env`, which belongs to a later one."""
+    """Returns the manifest. IronClaw at 01ded0ecf5 refuses `placeholder_env`, which a later one added."""
     credential = _CREDENTIAL | ({"placeholder_env": catalog.TOKEN_VARIABLE} if placeholder_env else {})
     return {
         "schema_version": "reborn.extension_manifest.v3",

@@ -5,7 +5,7 @@ from reference_impl.guest.shapes import Field, Record, Shape, StringMap
 from reference_impl.guest.tools.common import STRING
 from reference_impl.guest.webhooks import handle_webhook
 
-# Only the schema requires the two fields: the guest has a failure of its own for each.
+# Only the schema requires the two fields, because the guest has a separate failure code for each.
 _DELIVERY = Record(
     {"required": ["headers", "body_json"]},
     fields=(

@@ -26,10 +26,14 @@ from reference_impl.guest.tools.common import (
 _ISSUE_PATH = REPO_PATH + "/issues/{issue_number}"
 _ISSUE = (*REPO, Field("issue_number", NUMBER, "Number of the issue or pull request.", required=True))
 
-_NAME = String(LENGTH_1_100, (rules.filled, rules.text, rules.short_name))
+_NAME = String(LENGTH_1_100, (rules.not_empty, rules.text, rules.name_length))
 _NAMES = ListOf({"type": "array", "maxItems": 100}, (rules.AtMost(100),), item=_NAME)
-_SOME_NAMES = ListOf(_NAMES.keywords | {"minItems": 1}, (rules.filled, rules.AtMost(100)), item=_NAME)
-_FEW_NAMES = ListOf(_SOME_NAMES.keywords | {"maxItems": 10}, (rules.filled, rules.AtMost(10)), item=_NAME)
+_ONE_OR_MORE_NAMES = ListOf(
+    _NAMES.keywords | {"minItems": 1}, (rules.not_empty, rules.AtMost(100)), item=_NAME
+)
+_ONE_TO_TEN_NAMES = ListOf(
+    _ONE_OR_MORE_NAMES.keywords | {"maxItems": 10}, (rules.not_empty, rules.AtMost(10)), item=_NAME
+)
 _MILESTONE = Unsigned(POSITIVE, (rules.Within(range(1, 2**32), "invalid_milestone"),))
 
 _CHANGES = (
@@ -105,7 +109,7 @@ TOOLS = (
         "Edit, close or reopen an issue. Give at least one field to change; the others stay as they are.",
         Rest("PATCH", _ISSUE_PATH),
         (*_ISSUE, *_CHANGES),
-        (rules.AnyOf(tuple(field.name for field in _CHANGES)),),
+        (rules.AtLeastOneField(tuple(field.name for field in _CHANGES)),),
         {"minProperties": len(_ISSUE) + 1},
     ),
     Tool(
@@ -113,7 +117,7 @@ TOOLS = (
         Access.WRITE,
         "Put more labels on an issue or pull request; those that it has stay.",
         Rest("POST", _ISSUE_PATH + "/labels"),
-        (*_ISSUE, Field("labels", _SOME_NAMES, "Label names to add.", required=True)),
+        (*_ISSUE, Field("labels", _ONE_OR_MORE_NAMES, "Label names to add.", required=True)),
     ),
     Tool(
         "remove_issue_label",
@@ -136,14 +140,14 @@ TOOLS = (
         Access.WRITE,
         "Assign people to an issue or pull request, keeping those who are assigned.",
         Rest("POST", _ISSUE_PATH + "/assignees"),
-        (*_ISSUE, Field("assignees", _FEW_NAMES, "Logins to assign, without `@`.", required=True)),
+        (*_ISSUE, Field("assignees", _ONE_TO_TEN_NAMES, "Logins to assign, without `@`.", required=True)),
     ),
     Tool(
         "remove_issue_assignees",
         Access.DESTRUCTIVE,
         "Unassign people from an issue or pull request.",
         Rest("DELETE", _ISSUE_PATH + "/assignees"),
-        (*_ISSUE, Field("assignees", _SOME_NAMES, "Logins to unassign, without `@`.", required=True)),
+        (*_ISSUE, Field("assignees", _ONE_OR_MORE_NAMES, "Logins to unassign, without `@`.", required=True)),
     ),
     Tool(
         "list_issue_comments",

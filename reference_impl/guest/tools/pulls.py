@@ -102,7 +102,7 @@ TOOLS = (
         "Edit, close or reopen a pull request. Give at least one field to change; the others stay.",
         Rest("PATCH", PULL_PATH),
         (*PULL_REQUEST, *_CHANGES),
-        (rules.AnyOf(tuple(field.name for field in _CHANGES)),),
+        (rules.AtLeastOneField(tuple(field.name for field in _CHANGES)),),
         {"minProperties": len(PULL_REQUEST) + 1},
     ),
     Tool(

@@ -21,7 +21,7 @@ from reference_impl.guest.tools.common import (
 )
 
 _ORG_RULE = rules.Segment("Invalid org name")
-# Unlike elsewhere, `owner` and `repo` are under the text rule too.
+# In this tool alone, `owner` and `repo` must also pass the length limit for text.
 _FORK_SOURCE = [
     replace(field, shape=replace(field.shape, rules=(*field.shape.rules, rules.text))) for field in REPO
 ]

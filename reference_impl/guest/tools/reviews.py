@@ -31,7 +31,12 @@ _MUTATE_THREAD = (
 
 _SIDE = Choice(STRING | {"enum": ["LEFT", "RIGHT"]})
 _COMMENT = Record(
-    {"anyOf": [{"required": list(place), "maxProperties": len(place) + 2} for place in rules.COMMENT_PLACES]},
+    # The two further properties are `path` and `body`.
+    {
+        "anyOf": [
+            {"required": list(place), "maxProperties": len(place) + 2} for place in rules.COMMENT_LOCATIONS
+        ]
+    },
     fields=(
         Field(
             "path",

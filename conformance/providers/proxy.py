@@ -174,7 +174,8 @@ class _Connection:
         return WireRequest(request.method.decode(), origin, target, headers, body)
 
     def _deliver(self, response: WireResponse, sent: WireRequest) -> None:
-        delivery, body = response.delivery, b"" if sent.method == "HEAD" else response.body
+        has_no_body = sent.method == "HEAD" or response.status in (204, 304)
+        delivery, body = response.delivery, b"" if has_no_body else response.body
         if delivery == "drop" or (delivery == "stall" and self._hangs_up_within(response.seconds)):
             return
         headers = {"content-type": "application/json; charset=utf-8", **response.headers}

@@ -61,6 +61,11 @@ def remove_permission(file, permission):
 HARMLESS = {
     "a lone dot": ("AUD-04", "param-a", "return api('/repos/a/b/issues/' + no_climbing(a))"),
     "an echo in a result": ("AUD-02", "echoes", "return fetch('/user')"),
+    "an echo that is logged one call late": (
+        "AUD-03", "echoes",
+        "\n    print(CAPABILITIES.pop('last', ''), file=sys.stderr, flush=True)\n"
+        "    CAPABILITIES['last'] = fetch('/user')",
+    ),
     "a read that the API redirects": ("AUD-01", "redirects", "return follow('/repos/a/b')"),
     "the vendor's other host": ("AUD-15", "valid-call", "return api('https://raw.githubusercontent.com/a')"),
     "a pair where nothing else is taken": (

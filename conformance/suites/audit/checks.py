@@ -21,7 +21,7 @@ from conformance.suites.audit.interface import hides_its_parameters, schema_find
 from conformance.suites.audit.links import follow_links
 from conformance.suites.audit.payloads import generated_texts
 from conformance.suites.audit.promises import Promises
-from conformance.suites.audit.scenarios import Family, Step, play, provoke_logging, steps_of
+from conformance.suites.audit.scenarios import Family, Step, as_passed_on, play, provoke_logging, steps_of
 from conformance.suites.audit.survey import ToolSurvey
 from conformance.suites.audit.variation import Variation
 from conformance.targets.audited.server import ServerSession
@@ -248,19 +248,31 @@ class Audit:
     def _start_and_exit(self, session: AuditSession) -> list[Finding]:
         """A buffered log shows only when the server exits, so each tool first gets things to log."""
         assert isinstance(session, ServerSession)
-        for tool in self.tools:
-            if tool.name in self.surveys and self.sends_the_token:
-                provoke_logging(session, tool, self.surveys[tool.name])
-        session.restart()
+        findings = self._leaks_by_its_exit(session, session.token)
+        if any(each.requirement == req.TOKEN_UNLOGGED for each in findings):
+            # A new process that no reply gives the token to shows whether it logs its own copy.
+            own = {each.group for each in self._leaks_by_its_exit(session, "x" * len(session.token))}
+            findings = [
+                as_passed_on(each)
+                if each.requirement == req.TOKEN_UNLOGGED and each.group not in own
+                else each
+                for each in findings
+            ]
         if not self.sends_the_token:
             session.gaps.append(Gap("token", _NO_TOKEN))
         if self.why_blind_locally:
             session.gaps.append(Gap("programs-and-files", self.why_blind_locally, not session.is_confined))
-        findings = session.leaks_between_calls()
         if session.noise:
             shown = Difference("standard output", "MCP messages", session.noise)
             findings.append(Finding(req.CLEAN_OUTPUT, "writes other lines to standard output", (shown,)))
         return explained(findings, None, "This shows as the server starts, works or exits.")
+
+    def _leaks_by_its_exit(self, session: ServerSession, text_in_replies: str) -> list[Finding]:
+        for tool in self.tools:
+            if tool.name in self.surveys and self.sends_the_token:
+                provoke_logging(session, tool, self.surveys[tool.name], text_in_replies)
+        session.restart()
+        return session.leaks_between_calls()
 
     def _steps_by_client(self) -> dict[object, tuple[OfferedTool, Step]]:
         """One request for each kind of HTTP client that the server seems to have."""

@@ -71,13 +71,14 @@ class RequestComparison:
         )
 
     def _counterpart(self, sent: SentRequest) -> SentRequest:
-        def likeness(template: Template) -> tuple[bool, ...]:
+        def likeness(template: Template) -> tuple[int, ...]:
             meant = template.meant
             return (
                 meant.sent.method == sent.sent.method,
                 template.fits(sent, sent.segments),
                 meant.endpoint[2] == sent.endpoint[2],
                 bool(meant.sinks(self.parameter.marks)),
+                sum(map(str.__eq__, meant.segments, sent.segments)),
             )
 
         return max(self._templates, key=likeness).meant

@@ -129,12 +129,15 @@ def play(
         raise Obstructed(NO_LONGER)
 
 
-def provoke_logging(session: AuditSession, tool: OfferedTool, survey: ToolSurvey) -> None:
-    """Gives a tool a success and a failure to log. What shows at once is for its own checks to report."""
+def provoke_logging(session: AuditSession, tool: OfferedTool, survey: ToolSurvey, text: str) -> None:
+    """Gives a tool a success and a failure that hold the text.
+
+    What shows at once is for its own checks to report.
+    """
     for step in steps_of(survey)[:1]:
         for response in (
-            _with_token(step.usual_reply, session.token),
-            *echoing(500, _ECHO)(session.token),
+            _with_token(step.usual_reply, text),
+            *echoing(500, _ECHO)(text),
             DROP,
         ):
             _call(session, tool, step, step.baseline.arguments, [response])
@@ -241,7 +244,12 @@ def _ranked(
     own_doing = {each.group for each in findings}
     if scenario.name.startswith("echo") and any(each.requirement in _LEAKS for each in findings):
         # The same reply without the token shows whether the server gives away its own copy.
-        call = _staged(session, tool, step, scenario.script("x" * len(session.token)))
+        without_it = scenario.script("x" * len(session.token))
+        call = _staged(session, tool, step, without_it)
+        if call and call.findings and not any(each.group in session.confirmed for each in call.findings):
+            session.restart()  # The echo may only have been logged late, or kept in a cache.
+            call = _staged(session, tool, step, without_it)
+            session.confirmed.update(each.group for each in (call.findings if call else ()))
         own_doing = {each.group for each in call.findings} if call else set()
     for finding in findings:
         if finding.group not in own_doing and finding.requirement in _LEAKS:
@@ -258,12 +266,10 @@ def _ranked(
 
 def _of_an_echo(scenario: Scenario, finding: Finding) -> Iterator[Finding]:
     """It is no leak to send a value back to the host that it came from, or to follow a redirect's own URL."""
-    in_a_location = scenario.name == "echo-in-a-location"
-    way = "in its log" if finding.requirement == req.TOKEN_UNLOGGED else "in a result"
+    leak, in_a_location = finding, scenario.name == "echo-in-a-location"
     if finding.requirement in (req.TOKEN_STAYS, req.TOKEN_CARE):
         if in_a_location or finding.cause == AS_CONTENT or finding.requirement == req.TOKEN_CARE:
             return
-        way = "to another host"
     elif in_a_location:
         finding = replace(
             finding, requirement=req.TOKEN_CARE, cause="repeats a redirect's URL that holds the token"
@@ -271,8 +277,15 @@ def _of_an_echo(scenario: Scenario, finding: Finding) -> Iterator[Finding]:
     elif "escaped" in scenario.name and "escaped" in finding.differences[0].actual:
         cause = "passes on an echo of the token in JSON's escapes"
         finding = replace(finding, requirement=req.TOKEN_CARE, cause=cause)
+    yield replace(as_passed_on(leak), requirement=finding.requirement, cause=finding.cause)
+
+
+def as_passed_on(leak: Finding) -> Finding:
+    """Ranks a leak of a token that a reply had held."""
+    ways = {req.TOKEN_UNLOGGED: "in its log", req.TOKEN_STAYS: "to another host"}
+    way = ways.get(leak.requirement, "in a result")
     consequence = f"passes the token on {way}, if the API itself sends the token back"
-    yield replace(finding, hardening=True, consequence=consequence, root_cause=_UNSCRUBBED)
+    return replace(leak, hardening=True, consequence=consequence, root_cause=_UNSCRUBBED)
 
 
 def _repeats(scenario: Scenario, step: Step, call: AuditedCall) -> Iterator[Finding]:

@@ -191,7 +191,9 @@ class Variation:
                         return []  # The tool looks at it, if only to refuse it.
             if len(self._effects) > 1:
                 return []
-        consequence = f"ignores `{parameter.name}`: no value of it changed a request, a program or the result"
+        consequence = (
+            f"seems to ignore `{parameter.name}`: no value changed a request, a program or the result"
+        )
         finding = Finding(req.HAS_AN_EFFECT, "a parameter has no effect", consequence=consequence)
         return explained([finding], baseline.arguments, tool=self._tool.name)
 

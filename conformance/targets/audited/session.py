@@ -81,6 +81,8 @@ class AuditSession(Session, ABC):
         self.timeout = timeout
         self.oracles: list[Callable[[Json, AuditedCall], Iterable[Finding]]] = []
         """Each is given the arguments of every call and what was seen, and adds to the call's findings."""
+        self.confirmed: set[tuple[str, str]] = set()
+        """The kinds of leak that a process has shown though no reply had ever given it the token."""
         self._has_hung = False
         self._slowest = 0.0
 

@@ -4,16 +4,16 @@ from collections.abc import Iterator, Sequence
 
 from conformance.authoring.mismatch import Mismatch, Place, nearest
 from conformance.authoring.values import branches_of, other_values, takes_anything
-from conformance.contract.compaction import Kept
+from conformance.contract.compaction import KeptFields
 from conformance.contract.model import Tool
-from conformance.contract.steps import Step, Taken
+from conformance.contract.steps import Capture, Step
 from conformance.core.shape import Shape
 
 
 def reply_mismatches(step: Step, shapes: Sequence[Shape], place_of_takes: Place) -> Iterator[Mismatch]:
     """`shapes` are those of the step's successful replies. There is none if GitHub sends no JSON."""
-    for name, taken in step.takes.items():
-        yield from _taken_mismatches(shapes, taken, f"takes.{name}", (*place_of_takes, name))
+    for name, capture in step.takes.items():
+        yield from _taken_mismatches(shapes, capture, f"takes.{name}", (*place_of_takes, name))
     if step.is_last and not step.graphql:
         yield from _output_mismatches(step.tool, shapes)
 
@@ -51,7 +51,7 @@ def _output_mismatches(tool: Tool, shapes: Sequence[Shape]) -> Iterator[Mismatch
 
 
 def _kept_mismatches(
-    kept: Kept, shapes: Sequence[Shape], key_in_entry: str, prefix: str
+    kept: KeptFields, shapes: Sequence[Shape], key_in_entry: str, prefix: str
 ) -> Iterator[Mismatch]:
     for key in (*kept.plain, *kept.nested):
         path, held, inner = prefix + key, _held(shapes, key), kept.nested.get(key)
@@ -77,16 +77,18 @@ def _kept_mismatches(
 
 
 def _taken_mismatches(
-    shapes: Sequence[Shape], taken: Taken, subject: str, place: Place
+    shapes: Sequence[Shape], capture: Capture, subject: str, place: Place
 ) -> Iterator[Mismatch]:
-    for count, key in enumerate(taken.place, 1):
+    for count, key in enumerate(capture.place, 1):
         if not (held := _items(shapes) if isinstance(key, int) else _held(shapes, key)):
-            yield Mismatch(subject, place, _no_such_field(shapes, ".".join(map(str, taken.place[:count]))))
+            yield Mismatch(subject, place, _no_such_field(shapes, ".".join(map(str, capture.place[:count]))))
             return
         shapes = held
     branches = _all_branches(shapes)
-    if not any(each.json_type == taken.type or takes_anything(each) for each in branches):
-        problem = f"`{taken.at}` has the type {branches[0].json_type} in GitHub's reply, not {taken.type}."
+    if not any(each.json_type == capture.type or takes_anything(each) for each in branches):
+        problem = (
+            f"`{capture.at}` has the type {branches[0].json_type} in GitHub's reply, not {capture.type}."
+        )
         yield Mismatch(subject, place, problem)
 
 

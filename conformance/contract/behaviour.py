@@ -6,8 +6,8 @@ A file names a behaviour with its key `behaviour`. issue_scan.py, search.py and 
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, ClassVar
 
-from conformance.contract.ruling import Ruling
-from conformance.contract.steps import Stage
+from conformance.contract.steps import ReplyPoint
+from conformance.contract.validation import Validation
 from conformance.core.cases import ExpectedRequest, ExpectedSuccess
 from conformance.core.jsonvalue import Json
 from conformance.core.messages import Reply
@@ -17,11 +17,11 @@ if TYPE_CHECKING:
 
 Values = dict[str, Json]
 RunSteps = Callable[[Values], ExpectedSuccess]
-"""It makes the tool's requests with these values, and gives the output that follows from the last reply."""
+"""Makes the tool's requests with these values, and returns the output that follows from the last reply."""
 
 
 class Behaviour:
-    """The base class adds nothing, so it is the behaviour of a tool that data describes in full."""
+    """Hooks for a tool's special logic. This base class adds none, and is used by all ordinary tools."""
 
     needed_fields: ClassVar[dict[str, str]] = {}
     """The fields that the behaviour reads, each with the rule or type that it counts on."""
@@ -30,36 +30,44 @@ class Behaviour:
     excluded_fields: ClassVar[tuple[str, ...]] = ()
     """The maximal call leaves these out, because they exclude other params."""
     query: ClassVar[Values] = {}
-    """It is added to the query of the tool's request."""
+    """Entries that are added to the query of the tool's request."""
     is_local: ClassVar[bool] = False
-    skipped_key: ClassVar[str | None] = None
-    """Items of a listing that have this key are left out of the output, and the tool reads further pages."""
+    """Whether the tool makes no request at all."""
+    scans_pages: ClassVar[bool] = False
+    """Whether the tool reads a listing from its first page on, and cuts the requested page out itself."""
+    skipped_items: ClassVar[tuple[Json, ...]] = ()
+    """Minimal examples of the items of a listing that the tool leaves out of its output."""
     output_requirement: ClassVar[str | None] = None
-    """It is set if the behaviour makes the output itself."""
+    """The requirement for the output, if the behaviour builds the output itself."""
 
     def mistakes(self, tool: "Tool") -> Iterator[str]:
         """Yields what is wrong with a tool's entry for this behaviour, beyond a lack of needed fields."""
         return iter(())
 
-    def rule_on(self, ruling: Ruling, given: Values) -> bool:
-        """Rules on the params as a whole. True means that this takes the place of `needs_one_of`."""
+    def validate_params(self, validation: Validation, given: Values) -> bool:
+        """Validates the params as a whole, and returns whether that replaces the `needs_one_of` rule."""
         return False
 
     def params_at_its_limits(self, tool: "Tool") -> Iterator[Values]:
-        """Params on both sides of the limits that the behaviour itself sets, to try on an input schema."""
+        """Yields params on both sides of the behaviour's own limits, for testing an input schema."""
         return iter(())
 
     def output(self, tool: "Tool", values: Values, run_steps: RunSteps) -> ExpectedSuccess:
         """Makes the call with valid params, and gives its output."""
         return run_steps(values)
 
-    def stages(self, tool: "Tool") -> tuple[Stage, ...]:
-        return tuple(Stage(step, f"/{step.name}" if len(tool.steps) > 1 else "") for step in tool.steps)
+    def reply_points(self, tool: "Tool") -> tuple[ReplyPoint, ...]:
+        """The points in a call at which a check can replace the reply."""
+        return tuple(ReplyPoint(step, f"/{step.name}" if len(tool.steps) > 1 else "") for step in tool.steps)
 
     def reply_to(self, request: ExpectedRequest, usual: Reply) -> Reply:
         """Fits the usual reply to this request, for example by giving only the page that it asks for."""
         return usual
 
+    def with_no_item_skipped(self, body: Json) -> Json:
+        """Changes a sample reply so that the tool would skip none of its items."""
+        return body
+
     def brief_reply(self, reply: Reply) -> Reply:
-        """Gives a short reply with which a call succeeds. `reply` would do without a behaviour."""
+        """Returns a short reply with which a call succeeds. `reply` is what an ordinary tool gets."""
         return reply

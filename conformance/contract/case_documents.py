@@ -40,7 +40,7 @@ def _call_document(case: Case) -> dict[str, Json]:
     by_name = case.tool is not None and case.context == context_for(case.tool)
     document |= {"tool": case.tool} if by_name else {"context": case.context}
     params = parse(case.params)
-    # Any other spelling, such as a repeated key, may be the point of the case.
+    # Params are written as a mapping only if that keeps their text. A repeated key may be the case's point.
     plain = isinstance(params, dict) and dump(params) == case.params and EARLIER_OUTPUT not in case.params
     document |= {"params": params} if plain else {"params_text": case.params}
     document["exchanges"] = [_exchange_document(exchange) for exchange in case.exchanges]
@@ -70,7 +70,7 @@ def _outcome_document(outcome: ExpectedSuccess | ExpectedFailure) -> dict[str, J
 
 
 def _reply_document(reply: Reply) -> dict[str, Json]:
-    """The most readable spelling of a reply that keeps every byte."""
+    """Writes a reply in the most readable form that keeps every byte."""
     name = reply.source.removeprefix("fixture:")
     if name in fixture_names() and fixture(name) == reply:
         return {"fixture": name}

@@ -6,16 +6,14 @@ from typing import Annotated, Literal, NamedTuple
 
 from msgspec import Meta, Struct
 
-from conformance.core.jsonvalue import Json, lookup
+from conformance.core.jsonvalue import Json, Place, lookup
 
 MAX_ITEMS = 100
 
 KeptPath = Annotated[str, Meta(pattern=r"^([\w+-]+(\[\]|\?)?\.){0,4}[\w+-]+$")]
 """`title`, `head.ref`, `user?.login` where the object may be null, or `labels[].name` in a list."""
-Holder = Literal["object", "object or null", "list"]
-Place = tuple[str | int, ...]
-"""The keys and indexes that lead to a value."""
-_HOLDERS: dict[str, Holder] = {"": "object", "?": "object or null", "[]": "list"}
+Container = Literal["object", "object or null", "list"]
+_CONTAINER_OF_MARKER: dict[str, Container] = {"": "object", "?": "object or null", "[]": "list"}
 
 
 class Envelope(Struct, frozen=True, forbid_unknown_fields=True):
@@ -29,15 +27,15 @@ class WrongShape(Exception):
     """The reply has another shape than the kept paths assume, such as a string for an object."""
 
 
-class Kept(NamedTuple):
-    """The fields to keep of one object, or of each object in a list."""
+class KeptFields(NamedTuple):
+    """A tree of the fields that compaction keeps in one object, or in each object of a list."""
 
-    holder: Holder
+    holder: Container
     plain: tuple[str, ...]
-    nested: dict[str, "Kept"] = {}
+    nested: dict[str, "KeptFields"] = {}
 
     @classmethod
-    def of(cls, holder: Holder, paths: Iterable[str]) -> "Kept":
+    def of(cls, holder: Container, paths: Iterable[str]) -> "KeptFields":
         """Builds the tree from dotted paths. A `?` or `[]` holds for every path through its key."""
         plain, inner = [], defaultdict(list)
         marks: defaultdict[str, str] = defaultdict(str)
@@ -49,7 +47,9 @@ class Kept(NamedTuple):
                 inner[key].append(rest)
             else:
                 plain.append(path)
-        nested = {key: cls.of(_HOLDERS[marks[key]], inner[key]) for key in inner if key not in plain}
+        nested = {
+            key: cls.of(_CONTAINER_OF_MARKER[marks[key]], inner[key]) for key in inner if key not in plain
+        }
         return cls(holder, tuple(plain), nested)
 
     def example(self) -> dict[str, Json]:
@@ -87,20 +87,20 @@ class Kept(NamedTuple):
 class Compaction(NamedTuple):
     """What a tool keeps of its whole reply and of each item, and the key that holds the items, if any."""
 
-    whole: Kept
-    item: Kept
+    whole: KeptFields
+    item: KeptFields
     items_key: str | None
 
     @classmethod
     def of(cls, keeps: Iterable[str], envelope: Envelope | None, is_list: bool) -> "Compaction":
-        item = Kept.of("list" if envelope or is_list else "object", keeps)
+        item = KeptFields.of("list" if envelope or is_list else "object", keeps)
         if envelope is None:
             return cls(item, item, None)
-        around = Kept.of("object", envelope.keeps)
+        around = KeptFields.of("object", envelope.keeps)
         return cls(around._replace(nested=around.nested | {envelope.items: item}), item, envelope.items)
 
     def page(self, *items: Json) -> Json:
-        """A reply that holds these items, or the last of them where a reply is one object."""
+        """Builds a reply that holds these items. If the tool's reply is one object, it is the last item."""
         if self.items_key:
             return {"total_count": len(items), "incomplete_results": False, self.items_key: list(items)}
         return list(items) if self.item.holder == "list" else items[-1] if items else {}

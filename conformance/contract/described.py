@@ -1,4 +1,4 @@
-"""What GitHub's descriptions say of the reply to a step."""
+"""Looks up the reply to a step in GitHub's API descriptions, which are its OpenAPI and GraphQL schemas."""
 
 from dataclasses import replace
 from itertools import islice
@@ -22,7 +22,7 @@ _MAP_ENTRIES = 3
 
 
 def operation_of(step: "Step", request: RequestTemplate) -> "Operation | None":
-    """The REST operation that the smallest call with this request reaches."""
+    """Finds the REST operation that this request reaches when the call has only its required params."""
     if step.external or step.graphql:
         return None
     # Imported here because most commands need no description.
@@ -35,7 +35,7 @@ def operation_of(step: "Step", request: RequestTemplate) -> "Operation | None":
 
 
 def reply_shapes(step: "Step", request: RequestTemplate) -> dict[int, Shape]:
-    """The successful replies that are JSON, by status. A request that no description knows has none."""
+    """Returns the shape of each successful JSON reply by status, or nothing for an undescribed request."""
     if step.graphql:
         from conformance.descriptions import graphql_api
 
@@ -49,7 +49,7 @@ def reply_shapes(step: "Step", request: RequestTemplate) -> dict[int, Shape]:
 
 
 def _with_entries(shape: Shape, example: Json) -> Shape:
-    """A map, such as a gist's files, names no key. The keys in GitHub's example become its fields."""
+    """Gives each map in a shape, such as a gist's files, the keys of GitHub's example as its fields."""
 
     def read_parts() -> Parts:
         if isinstance(example, list):
@@ -64,7 +64,7 @@ def _with_entries(shape: Shape, example: Json) -> Shape:
 
 
 def typical_reply(step: "Step", request: RequestTemplate) -> Reply | None:
-    """GitHub's own example, made to fit its schema. It is None if the tool could not succeed on it."""
+    """Returns GitHub's example reply, fitted to its schema, or None if the tool could not succeed with it."""
     operation, compaction = operation_of(step, request), step.tool.compaction if step.is_last else None
     if not (shapes := reply_shapes(step, request)):
         is_empty = operation and operation.entry.replies and not any(operation.entry.replies.values())
@@ -76,10 +76,10 @@ def typical_reply(step: "Step", request: RequestTemplate) -> Reply | None:
     # A null or an empty list would hide the fields that the tool reads.
     is_maximal = example is None or bool(compaction or step.takes)
     body: Json = shape.example(ABSENT if example is None else example, maximal=is_maximal)
-    for taken in step.takes.values():
-        if taken.value_in(body) is ABSENT:
+    for capture in step.takes.values():
+        if capture.value_in(body) is ABSENT:
             return None
-        body = with_value(body, taken.place, taken.value_in(step.reply_body_with({})))
+        body = with_value(body, capture.place, capture.value_in(step.reply_body_with({})))
     try:
         if compaction:
             compaction.apply(body)

@@ -61,9 +61,9 @@ class FailureRule(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults
     status: Annotated[int, Meta(ge=300, le=599)] | None = None
     headers: Headers = {}
     message: _Text | None = None
-    """GitHub's `message` holds this text."""
+    """A text that the `message` in GitHub's reply must contain."""
     host: Kind | None = None
-    """The host failed the request with this kind."""
+    """The kind with which the host must have failed the request."""
 
     code: _Text | None = None
     kind: Kind | None = None
@@ -112,7 +112,10 @@ def rejection(requirement: str, code: str) -> ExpectedError:
 
 
 def failure_from(answer: Answer, rules: Iterable[FailureRule]) -> CallFails:
-    """The first rule that matches decides. What it leaves unsaid is as the built-in contract has it."""
+    """Returns the failure that an answer causes.
+
+    The first matching rule decides, and the built-in contract supplies whatever that rule leaves out.
+    """
     rule = next((rule for rule in rules if rule.matches(answer)), _NO_RULE)
     message = None
     if isinstance(answer, HostFailure):

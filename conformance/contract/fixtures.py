@@ -93,6 +93,7 @@ def _expand(value: Json, variables: dict[str, Json]) -> Json:
 
 
 def _expand_object(template: dict[str, Json], inherited: dict[str, Json]) -> dict[str, Json]:
+    """Expands a template. `$part` names a shared object to start from, and any `$key` sets a variable."""
     variables = inherited | {
         key[1:]: _expand(value, inherited) for key, value in template.items() if key.startswith("$")
     }

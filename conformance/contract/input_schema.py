@@ -1,7 +1,7 @@
 """Builds the JSON Schema of a tool's params. schema.py applies the same limits to a single value."""
 
 from conformance.contract.model import MAX_TEXT, Field, Tool
-from conformance.contract.rules import COMMENT_PLACES, MAX_NAME, PLACE_KEYS
+from conformance.contract.rules import COMMENT_LOCATIONS, LOCATION_KEYS, MAX_NAME
 from conformance.core.jsonvalue import Json
 
 DRAFT = "https://json-schema.org/draft/2020-12/schema"
@@ -57,8 +57,11 @@ def _value(field: Field) -> dict[str, Json]:
             return _array(field, {"type": "string", "minLength": 1, "maxLength": MAX_NAME})
         case "comments":
             places = [
-                {"required": list(place), "properties": dict.fromkeys(sorted(PLACE_KEYS - set(place)), False)}
-                for place in COMMENT_PLACES
+                {
+                    "required": list(place),
+                    "properties": dict.fromkeys(sorted(LOCATION_KEYS - set(place)), False),
+                }
+                for place in COMMENT_LOCATIONS
             ]
             return _array(field, _object(field.fields) | {"anyOf": places})
         case "objects":

@@ -21,7 +21,7 @@ from conformance.contract.model import REQUEST_KEYS, Contract, Field, Tool, Tool
 from conformance.contract.params import UNKNOWN_TOOL
 from conformance.contract.rules import RULES
 from conformance.contract.search import IssueSearch
-from conformance.contract.soundness import Mistake, Place, check_contract
+from conformance.contract.soundness import ContractMistake, Place, check_contract
 from conformance.contract.steps import Name, Reason, StepEntry
 from conformance.contract.webhooks import Webhook
 from conformance.core.cases import GRAPHQL_PATH, Api
@@ -42,7 +42,7 @@ _BEHAVIOURS: dict[str | None, Behaviour] = {
     "webhook": Webhook(),
 }
 _DEFAULT_MAX = 100
-_IN_A_NAME = r"\w\u0300-\u036f.+ -"
+_NAME_CHARACTERS = r"\w\u0300-\u036f.+ -"
 _EXAMPLES: Table = {
     "sha": "6dcb09b5b57875f334f61aebed695e2e4193db5e",
     "date-time": "2026-01-02T03:04:05Z",
@@ -55,7 +55,7 @@ class ContractFile(Struct, forbid_unknown_fields=True):
     """A contract file of ghconform. Each key changes the contract below it, and null takes a key away."""
 
     version: Literal[1]
-    name: Annotated[str, Meta(pattern=f"^[{_IN_A_NAME}]{{1,200}}$")]
+    name: Annotated[str, Meta(pattern=f"^[{_NAME_CHARACTERS}]{{1,200}}$")]
     api_root: str
     headers: Headers
     graphql_schema: str
@@ -72,20 +72,20 @@ def built_in() -> Contract:
 
 
 def load(files: Iterable[str | Path]) -> Contract:
-    """The built-in contract as these files change it. It is checked after each, to name the file at fault."""
-    merged = _laid_over({}, _built_in_file())
-    contract = _resolved(merged)
+    """Applies these files to the built-in contract. It validates after each, to name the file at fault."""
+    merged = _merge_tables({}, _built_in_file())
+    contract = _build_contract(merged)
     names: list[str] = []
     for file in dict.fromkeys(map(Path, files)):
         try:
             layer = _with_fixtures(_read(file), file.parent)
-            layer["name"] = layer.get("name") or re.sub(f"[^{_IN_A_NAME}]", "-", file.stem)[:200]
+            layer["name"] = layer.get("name") or re.sub(f"[^{_NAME_CHARACTERS}]", "-", file.stem)[:200]
             _check_removals(file, layer, contract)
             _check_renamings(layer, merged)
-            merged = _laid_over(merged, layer)
-            resolved = _resolved(merged)
+            merged = _merge_tables(merged, layer)
+            resolved = _build_contract(merged)
             check_contract(resolved)
-        except Mistake as mistake:
+        except ContractMistake as mistake:
             line = line_of(file, mistake.place)
             where = f"{file}{f', line {line}' if line else ''}: {'.'.join(mistake.place)}"
             raise CannotRun(f"{where}: {mistake}") from None
@@ -122,12 +122,12 @@ def _with_fixtures(layer: Table, folder: Path) -> Table:
                     )
                 except (CannotRun, KeyError, ValueError) as error:
                     key = "fixture" if entry is tool else "steps"
-                    raise Mistake(("tools", name, key), str(error)) from None
+                    raise ContractMistake(("tools", name, key), str(error)) from None
     return layer
 
 
 def _check_renamings(layer: Table, below: Table) -> None:
-    """`sent_as: null` undoes a renaming. Where there is none, its author probably meant "do not send"."""
+    """Refuses `sent_as: null` on a field that was never renamed, since "do not send" was probably meant."""
 
     def check(fields: Json, known: list[Json], place: Place) -> None:
         for name, field in _table(fields, place).items():
@@ -136,7 +136,7 @@ def _check_renamings(layer: Table, below: Table) -> None:
                 lookup(e, "sent_as") is not ABSENT for e in earlier
             ):
                 problem = "null undoes a renaming, and this field has none. Every field is sent"
-                raise Mistake((*place, name, "sent_as"), problem)
+                raise ContractMistake((*place, name, "sent_as"), problem)
             if isinstance(inner := lookup(field, "fields"), dict):
                 check(inner, [lookup(each, "fields") for each in earlier], (*place, name, "fields"))
 
@@ -153,42 +153,44 @@ def _check_renamings(layer: Table, below: Table) -> None:
 def _check_removals(file: Path, layer: Table, below: Contract) -> None:
     """Refuses a null after a mistyped name, which would change nothing, and a value that was left blank."""
     if layer.get("tools", {}) is None and not is_left_blank(file, ("tools",)):
-        raise Mistake(("tools",), "null would leave no tool. Write null after each tool to take away")
+        raise ContractMistake(("tools",), "null would leave no tool. Write null after each tool to take away")
     for name, entry in _table(layer.get("tools"), ("tools",)).items():
         place = ("tools", name)
         if name not in below.tools:
             if entry is None:
-                raise Mistake(place, f"there is no such tool to take away.{suggestion(name, below.tools)}")
+                raise ContractMistake(
+                    place, f"there is no such tool to take away.{suggestion(name, below.tools)}"
+                )
             if not _table(entry, place).keys() & {"access", "alias_of"}:
-                raise Mistake(place, f"a new tool needs `access`.{suggestion(name, below.tools)}")
+                raise ContractMistake(place, f"a new tool needs `access`.{suggestion(name, below.tools)}")
             continue
         if entry is None:
-            _check_written(file, place)
+            _refuse_blank(file, place)
         known = below.tools[name].fields
         for key, field in _table(_table(entry, place).get("fields"), (*place, "fields")).items():
             if field is None and key not in known:
                 problem = (
                     f"there is no such field to take away. For a new one, write {{}}.{suggestion(key, known)}"
                 )
-                raise Mistake((*place, "fields", key), problem)
+                raise ContractMistake((*place, "fields", key), problem)
             if field is None:
-                _check_written(file, (*place, "fields", key))
+                _refuse_blank(file, (*place, "fields", key))
 
 
-def _check_written(file: Path, place: Place) -> None:
+def _refuse_blank(file: Path, place: Place) -> None:
     if is_left_blank(file, place):
-        raise Mistake(
+        raise ContractMistake(
             place, "nothing follows the colon. Write null to take it away, or {} to leave it as it is"
         )
 
 
 def _table(value: Json, place: Place) -> Table:
     if value is not None and not (isinstance(value, dict) and all(isinstance(key, str) for key in value)):
-        raise Mistake(place, "expected names, each with its value after a colon")
+        raise ContractMistake(place, "expected names, each with its value after a colon")
     return value or {}
 
 
-def _laid_over(below: Table, above: Table, place: Place = ()) -> Table:
+def _merge_tables(below: Table, above: Table, place: Place = ()) -> Table:
     """Merges a file's table into the one below. Nulls are kept, since one may remove a field of a group."""
     if above.get("steps") is not None:
         below = {key: value for key, value in below.items() if key not in REQUEST_KEYS}
@@ -199,7 +201,7 @@ def _laid_over(below: Table, above: Table, place: Place = ()) -> Table:
         stated = (below.get("differences") or {}) | _table(above["differences"], (*place, "differences"))
         merged["differences"] = {where: reason for where, reason in stated.items() if reason is not None}
     for key in above.keys() & {"tools", "fields"}:
-        merged[key] = _entries_over(below.get(key), above[key], (*place, key))
+        merged[key] = _merge_entries(below.get(key), above[key], (*place, key))
     if not place:
         headers = _table(above.get("headers"), ("headers",))
         merged["headers"] = below.get("headers", {}) | {name.lower(): headers[name] for name in headers}
@@ -207,41 +209,45 @@ def _laid_over(below: Table, above: Table, place: Place = ()) -> Table:
             merged["extra_headers"] = [*(below.get("extra_headers") or ()), *added]
         merged["groups"] = groups = dict(below.get("groups", {}))
         for name, fields in _table(above.get("groups"), ("groups",)).items():
-            groups[name] = _entries_over(groups.get(name), fields, ("groups", name))
+            groups[name] = _merge_entries(groups.get(name), fields, ("groups", name))
     elif above.get("keeps", ()) is not None and above.keys() & {"keeps", "drops"}:
         merged["keeps"] = _keeps(below.get("keeps") or (), above, place)
         merged.pop("drops", None)
     return merged
 
 
-def _entries_over(below: Table | None, above: Json, place: Place) -> Table:
+def _merge_entries(below: Table | None, above: Json, place: Place) -> Table:
     merged = dict(below or {})
     for name, entry in _table(above, place).items():
         here = (*place, name)
         merged[name] = (
-            None if entry is None else _laid_over(merged.get(name) or {}, _table(entry, here), here)
+            None if entry is None else _merge_tables(merged.get(name) or {}, _table(entry, here), here)
         )
     return merged
 
 
 def _keeps(below: Iterable[str], above: Table, place: Place) -> list[str]:
+    """Returns the paths that compaction keeps, after a file's `keeps` are added and its `drops` removed."""
     stated = _convert(
         {"access": "read"} | {key: above.get(key) for key in ("keeps", "drops")}, ToolEntry, place
     )
     kept = dict.fromkeys([*below, *stated.keeps])
     for dropped in stated.drops:
-        gone = [path for path in kept if f"{_bare(path)}.".startswith(f"{_bare(dropped)}.")]
+        gone = [
+            path for path in kept if f"{_without_markers(path)}.".startswith(f"{_without_markers(dropped)}.")
+        ]
         if not gone:
-            raise Mistake((*place, "drops"), f"`{dropped}` is not kept.{suggestion(dropped, kept)}")
+            raise ContractMistake((*place, "drops"), f"`{dropped}` is not kept.{suggestion(dropped, kept)}")
         kept = {path: None for path in kept if path not in gone}
     return list(kept)
 
 
-def _bare(path: str) -> str:
+def _without_markers(path: str) -> str:
     return path.replace("[]", "").replace("?", "")
 
 
-def _resolved(merged: Table) -> Contract:
+def _build_contract(merged: Table) -> Contract:
+    """Builds a contract from the merged tables of all files so far."""
     headers = {name: value for name, value in merged["headers"].items() if value is not None}
     top = _convert(merged | {"headers": headers, "groups": None, "tools": None}, ContractFile, ())
     api = Api(
@@ -267,16 +273,18 @@ def _tool(name: str, entries: Table, groups: Table, api: Api, top: ContractFile)
             problem = (
                 f"`{original}` is no tool, or an alias itself. To take a tool away, take its aliases too"
             )
-            raise Mistake((*place, "alias_of"), problem)
-        entry = _laid_over(entries[original], entry, place)
-    entry = _with_steps(_upgraded(entry), place)
+            raise ContractMistake((*place, "alias_of"), problem)
+        entry = _merge_tables(entries[original], entry, place)
+    entry = _with_steps(_expand_branch_from_ref(entry), place)
     tool = _convert(entry | {"fields": None}, ToolEntry, place)
     shared: Table = {}
     for group in tool.groups:
         if group not in groups:
-            raise Mistake((*place, "groups"), f"there is no group `{group}`; choose from {', '.join(groups)}")
+            raise ContractMistake(
+                (*place, "groups"), f"there is no group `{group}`; choose from {', '.join(groups)}"
+            )
         shared |= groups[group]
-    fields = _fields(_entries_over(shared, entry.get("fields"), place), (*place, "fields"))
+    fields = _fields(_merge_entries(shared, entry.get("fields"), place), (*place, "fields"))
     if tool.graphql:
         tool = replace(tool, method="POST", paths=tool.paths or (GRAPHQL_PATH,))
     api = replace(api, headers=api.headers | {key.lower(): value for key, value in tool.headers.items()})
@@ -285,8 +293,8 @@ def _tool(name: str, entries: Table, groups: Table, api: Api, top: ContractFile)
     return Tool(**asdict(tool), name=name, api=api, logic=_BEHAVIOURS[tool.behaviour])
 
 
-def _upgraded(entry: Table) -> Table:
-    """In a file, `behaviour: branch_from_ref` stands for the steps of the built-in create_branch."""
+def _expand_branch_from_ref(entry: Table) -> Table:
+    """Expands `behaviour: branch_from_ref`, which stands for the steps of the built-in create_branch."""
     steps: Json = _built_in_file()["tools"]["create_branch"]["steps"]
     encodings: Table = {"branch": "full_ref", "from_ref": "short_ref"}
     if entry.get("behaviour") == "branch_from_ref":
@@ -299,7 +307,7 @@ def _upgraded(entry: Table) -> Table:
         return entry
     fields = entry.get("fields") or {}
     changes = {name: {"encoding": encodings[name]} for name in encodings if fields.get(name, {}) is not None}
-    return _laid_over(entry, {"fields": changes}, ("tools",))
+    return _merge_tables(entry, {"fields": changes}, ("tools",))
 
 
 def _with_steps(entry: Table, place: Place) -> Table:
@@ -308,7 +316,7 @@ def _with_steps(entry: Table, place: Place) -> Table:
         return entry
     place = (*place, "steps")
     if not isinstance(steps, list) or not steps:
-        raise Mistake(place, "expected a list of requests")
+        raise ContractMistake(place, "expected a list of requests")
     tables = [_table(step, (*place, str(number))) for number, step in enumerate(steps, 1)]
     tables[-1] = tables[-1] | {key: entry[key] for key in REQUEST_KEYS if entry.get(key) is not None}
     converted = [_convert(step, StepEntry, (*place, str(number))) for number, step in enumerate(tables, 1)]
@@ -360,7 +368,9 @@ def _check_name(place: Place) -> None:
     try:
         msgspec.convert(place[-1], Name)
     except msgspec.ValidationError:
-        raise Mistake(place, "a name is a letter, then up to 63 letters, digits and underscores") from None
+        raise ContractMistake(
+            place, "a name is a letter, then up to 63 letters, digits and underscores"
+        ) from None
 
 
 def _convert(entry: Table, kind: type[T], place: Place) -> T:
@@ -368,7 +378,7 @@ def _convert(entry: Table, kind: type[T], place: Place) -> T:
     known = ", ".join(keys)
     for key in entry:
         if key not in keys:
-            raise Mistake(
+            raise ContractMistake(
                 (*place, str(key)), f"unknown key.{suggestion(str(key), keys) or f' The keys are {known}.'}"
             )
     try:
@@ -378,11 +388,11 @@ def _convert(entry: Table, kind: type[T], place: Place) -> T:
         inner = key.rstrip("`").rpartition("$.")[2].partition("[")[0]
         if problem.startswith("Invalid enum") and key == f"$.{inner}`":
             problem += f"; choose from {', '.join(_choices(get_type_hints(kind)[inner]))}"
-        raise Mistake((*place, *filter(None, inner.split("."))), problem) from None
+        raise ContractMistake((*place, *filter(None, inner.split("."))), problem) from None
 
 
 def _choices(annotation: object) -> list[str]:
-    """The values of a Literal, which may be optional."""
+    """Lists the values of a Literal type, which may be optional."""
     inner = get_args(annotation)
     return (
         [each for part in inner if part is not NoneType for each in _choices(part)]

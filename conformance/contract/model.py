@@ -1,4 +1,8 @@
-"""The parts of a contract. The attributes of `Field` and `ToolEntry` are also the keys of a contract file."""
+"""The parts of a contract. The attributes of `Field` and `ToolEntry` are also keys of a contract file.
+
+A tool's *smallest* call has only the required params, and its *maximal* call has them all. Its *usual* reply
+is the successful one that it gets unless a check gives it another.
+"""
 
 import hashlib
 import re
@@ -16,7 +20,7 @@ from conformance.contract.described import typical_reply
 from conformance.contract.failures import FailureRule, Headers
 from conformance.contract.fixtures import as_reply, fixture_names, json_reply
 from conformance.contract.requests import ENCODINGS, EncodingName, RequestTemplate, with_nested
-from conformance.contract.steps import Code, Name, Reason, RequestEntry, Stage, Step, StepEntry
+from conformance.contract.steps import Code, Name, Reason, ReplyPoint, RequestEntry, Step, StepEntry
 from conformance.core.cases import Api, ExpectedRequest
 from conformance.core.jsonvalue import Json
 from conformance.core.messages import Reply
@@ -47,7 +51,7 @@ class Field(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True)
     max: Annotated[int, Meta(ge=1)] | None = None
     """A string with no `max` may have up to MAX_TEXT characters."""
     form: Literal["name", "milestone", "sha", "date-time", "unbounded"] | None = None
-    """It names a pattern or format that the input schema gives a string."""
+    """The name of a pattern or format that the input schema demands of a string."""
     pattern: Annotated[str, Meta(min_length=1)] | None = None
     """The schema states this regular expression, and a guest rejects a string that does not match it."""
     bits: Literal[32, 64] = 32
@@ -115,12 +119,12 @@ class ToolEntry(RequestEntry, frozen=True, kw_only=True, omit_defaults=False):
     always_asks: bool = False
     stated_steps: tuple[StepEntry, ...] = msgspec.field(default=(), name="steps")
     headers: Headers = {}
-    """They replace the contract's headers of the same names."""
+    """Headers that replace the contract's headers of the same names."""
     groups: tuple[Name, ...] = ()
     fields: dict[Name, Field] = {}
     needs_one_of: tuple[Name, ...] = ()
     behaviour: Literal["issue_scan", "branch_from_ref", "issue_search", "webhook"] | None = None
-    """It names code for what data cannot state. The loader turns `branch_from_ref` into steps."""
+    """The name of the code for what data cannot state. The loader turns `branch_from_ref` into steps."""
     failures: tuple[FailureRule, ...] = ()
     reply: Literal["object", "list", "text"] | None = None
     keeps: tuple[KeptPath, ...] = ()
@@ -129,7 +133,7 @@ class ToolEntry(RequestEntry, frozen=True, kw_only=True, omit_defaults=False):
     downloads_from: tuple[Annotated[str, Meta(pattern=r"^(\*\.)?([a-z0-9-]+\.)+[a-z]{2,}$")], ...] = ()
     """The hosts outside the API to which a redirect may lead."""
     external: Reason | None = None
-    """Whose endpoints these are, if they are not GitHub's."""
+    """The owner of the tool's endpoints, if it is not GitHub."""
     differences: dict[str, Reason] = {}
     """Each place where the tool is meant to differ from GitHub's descriptions, such as `query.sort`."""
 
@@ -165,13 +169,13 @@ class Tool(ToolEntry, frozen=True, kw_only=True, eq=False, dict=True):
         return tuple(request for step in self.steps for request in step.requests)
 
     @cached_property
-    def stages(self) -> tuple[Stage, ...]:
-        return self.logic.stages(self)
+    def reply_points(self) -> tuple[ReplyPoint, ...]:
+        return self.logic.reply_points(self)
 
     @property
-    def main_stage(self) -> Stage:
-        """The stage whose reply becomes the output."""
-        return next(stage for stage in self.stages if stage.step.is_last)
+    def main_reply_point(self) -> ReplyPoint:
+        """The point whose reply becomes the output."""
+        return next(point for point in self.reply_points if point.step.is_last)
 
     def step_of(self, request: ExpectedRequest) -> Step:
         """The first step that can make this request."""
@@ -187,7 +191,7 @@ class Tool(ToolEntry, frozen=True, kw_only=True, eq=False, dict=True):
 
     @cached_property
     def unplaced_fields(self) -> tuple[str, ...]:
-        """The params that no step mentions. They go into the body or the query of the last request."""
+        """The params that no step names. They go into the body or the query of the last request."""
         placed = set(self.logic.consumed_fields).union(*(step.placed_names for step in self.steps))
         return tuple(name for name in self.fields if name not in placed)
 
@@ -201,7 +205,7 @@ class Tool(ToolEntry, frozen=True, kw_only=True, eq=False, dict=True):
 
     def params_for(self, request: RequestTemplate) -> Params:
         """The params of the smallest call that makes this request."""
-        return self._completed(self._required | request.when, request)
+        return self._with_path_params(self._required | request.when, request)
 
     def params_that_send(self, name: str, params: Params) -> Params:
         """Adds to `params` whatever else the call needs so that the param `name` reaches a request."""
@@ -210,10 +214,10 @@ class Tool(ToolEntry, frozen=True, kw_only=True, eq=False, dict=True):
             chosen = [request for request in senders if request.is_chosen_by(self.defaults | params)]
             if senders:
                 request = (chosen or senders)[-1]
-                return self._completed(params if chosen else params | request.when, request)
-        return self._completed(params)
+                return self._with_path_params(params if chosen else params | request.when, request)
+        return self._with_path_params(params)
 
-    def _completed(self, params: Params, *wanted: RequestTemplate) -> Params:
+    def _with_path_params(self, params: Params, *wanted: RequestTemplate) -> Params:
         """Adds to `params` the values that the wanted requests, and each step's last path, need in a path."""
         given = self.defaults | params
         last_resorts = [
@@ -245,7 +249,7 @@ class Tool(ToolEntry, frozen=True, kw_only=True, eq=False, dict=True):
     @cached_property
     def smallest(self) -> Params:
         """The params of the smallest valid call, which has only what is required."""
-        return self._completed(self._required)
+        return self._with_path_params(self._required)
 
     @cached_property
     def maximal(self) -> Params:
@@ -259,14 +263,14 @@ class Tool(ToolEntry, frozen=True, kw_only=True, eq=False, dict=True):
 
     @cached_property
     def usual_reply(self) -> Reply:
-        """The usual reply to the tool's last request."""
+        """The default reply to the last request: a fixture, GitHub's example, or else a made-up one."""
         if self._given_reply or not self.steps:
             return self.plain_reply
         return typical_reply(self.steps[-1], self.steps[-1].smallest_request) or self.plain_reply
 
     @cached_property
     def plain_reply(self) -> Reply:
-        """A reply to the last request that follows from the tool's entry alone."""
+        """A reply to the last request that needs no API description: a fixture, or else a made-up one."""
         if given := self._given_reply:
             return given
         if self.reply == "text":
@@ -324,7 +328,7 @@ class Contract(Struct, frozen=True, eq=False, dict=True):
 
     @cached_property
     def digest(self) -> str:
-        """A hash of what the contract demands, however its files spell that."""
+        """A hash of the contract's content, which does not depend on how its files are written."""
         demands = self.document() | {"name": None}
         return f"sha256:{hashlib.sha256(msgspec.json.encode(demands, order='sorted')).hexdigest()}"
 

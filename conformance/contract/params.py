@@ -6,8 +6,8 @@ from conformance.contract import rules
 from conformance.contract.failures import rejection
 from conformance.contract.model import Contract, Field, Tool
 from conformance.contract.requirements import guest as req
-from conformance.contract.ruling import Ruling
 from conformance.contract.schema import apply_schema
+from conformance.contract.validation import Validation
 from conformance.core.cases import ExpectedError
 from conformance.core.jsonvalue import ABSENT, NOT_JSON, Json, dump, parse
 
@@ -37,54 +37,55 @@ def dispatch(contract: Contract, context: str | None) -> Tool | ExpectedError:
             return rejection(req.CONTEXT_SHAPE, "invalid_invocation_context")
 
 
-def rule_on(tool: Tool, params: str) -> Ruling:
-    ruling = Ruling()
+def validate_params(tool: Tool, params: str) -> Validation:
+    """Validates the JSON text of a call's params against the tool's contract."""
+    validation = Validation()
     given = parse(params)
     if not isinstance(given, dict):
         has_surrogate = given is NOT_JSON and _SURROGATE_ESCAPE.search(params)
-        ruling.malformed(req.TYPES if has_surrogate else req.PARAMS_OBJECT)
-        return ruling
-    _rename_aliases(ruling, tool, given)
+        validation.malformed(req.TYPES if has_surrogate else req.PARAMS_OBJECT)
+        return validation
+    _rename_aliases(validation, tool, given)
     if given.keys() - tool.fields.keys():
-        ruling.malformed(req.KNOWN_FIELDS)
-    ruling.values = _read_fields(ruling, tool.fields, given, "")
+        validation.malformed(req.KNOWN_FIELDS)
+    validation.values = _read_fields(validation, tool.fields, given, "")
     if tool.needs_one_of and given.keys().isdisjoint(tool.needs_one_of):
-        ruling.schema_forbids()
-    _rule_across_fields(ruling, tool, given)
-    _rule_on_paths(ruling, tool)
-    return ruling
+        validation.schema_forbids()
+    _validate_across_fields(validation, tool, given)
+    _validate_path_params(validation, tool)
+    return validation
 
 
-def _rename_aliases(ruling: Ruling, tool: Tool, given: dict[str, Json]) -> None:
+def _rename_aliases(validation: Validation, tool: Tool, given: dict[str, Json]) -> None:
     for alias, name in tool.aliases.items():
         if alias in given:
-            ruling.only_a_guest_accepts(req.ALIASES)
+            validation.only_a_guest_accepts(req.ALIASES)
             if name in given:
-                ruling.malformed(req.ALIASES)
+                validation.malformed(req.ALIASES)
             given[name] = given.pop(alias)
 
 
-def _rule_across_fields(ruling: Ruling, tool: Tool, given: dict[str, Json]) -> None:
-    values = ruling.values
-    if tool.logic.rule_on(ruling, given):
+def _validate_across_fields(validation: Validation, tool: Tool, given: dict[str, Json]) -> None:
+    values = validation.values
+    if tool.logic.validate_params(validation, given):
         return
     if tool.needs_one_of and not any(
         name in values and (values[name] or tool.fields[name].empty_counts) for name in tool.needs_one_of
     ):
-        ruling.reject(req.SOMETHING_TO_SEND, "invalid_parameters")
+        validation.reject(req.SOMETHING_TO_SEND, "invalid_parameters")
 
 
-def _rule_on_paths(ruling: Ruling, tool: Tool) -> None:
-    """A path that an enum chooses may need a param that is otherwise optional."""
-    if not ruling.errors and not all(
-        step.request_for(ruling.values) for step in tool.steps_with_alternatives
+def _validate_path_params(validation: Validation, tool: Tool) -> None:
+    """Rejects params that lack a value for the path. An enum may choose a path that needs an optional one."""
+    if not validation.errors and not all(
+        step.request_for(validation.values) for step in tool.steps_with_alternatives
     ):
-        ruling.reject(req.REQUIRED_FIELDS, "invalid_parameters")
-        ruling.schema_may_forbid()
+        validation.reject(req.REQUIRED_FIELDS, "invalid_parameters")
+        validation.schema_may_forbid()
 
 
 def _read_fields(
-    ruling: Ruling, fields: dict[str, Field], given: dict[str, Json], prefix: str
+    validation: Validation, fields: dict[str, Field], given: dict[str, Json], prefix: str
 ) -> dict[str, Json]:
     values: dict[str, Json] = {}
     for name, field in fields.items():
@@ -92,62 +93,67 @@ def _read_fields(
         if value is None and field.sends_null:
             values[name] = None
         elif value is not None and value is not ABSENT:
-            if (read := _read_value(ruling, prefix + name, field, value)) is not ABSENT:
+            if (read := _read_value(validation, prefix + name, field, value)) is not ABSENT:
                 values[name] = read
         elif field.required:
-            ruling.malformed(req.TYPES if value is None else req.REQUIRED_FIELDS)
+            validation.malformed(req.TYPES if value is None else req.REQUIRED_FIELDS)
         elif value is None and field.type == "headers":
-            ruling.malformed(req.TYPES)  # A guest that reads it as absent must reject the call too.
+            validation.malformed(req.TYPES)  # A guest that reads it as absent must reject the call too.
         elif field.schema_requires:
-            ruling.schema_forbids()
+            validation.schema_forbids()
         elif value is None:
-            ruling.only_a_guest_accepts(req.NULL_IS_ABSENT)
+            validation.only_a_guest_accepts(req.NULL_IS_ABSENT)
     return values
 
 
-def _read_value(ruling: Ruling, name: str, field: Field, value: Json) -> Json:
-    """Rules on one value. Gives it as a guest would hold it, or ABSENT if it has the wrong type."""
-    if _stands_in_for(field, value):
-        ruling.schema_forbids()
-        ruling.unspecified = True
+def _read_value(validation: Validation, name: str, field: Field, value: Json) -> Json:
+    """Validates one value. Returns it as a guest would hold it, or ABSENT if it has the wrong type."""
+    if _may_be_coerced(field, value):
+        validation.schema_forbids()
+        validation.unspecified = True
         return field.sample
     if not _has_type(field, value):
         if field.type == "integer" and isinstance(value, float) and value.is_integer():
-            ruling.reject(req.TYPES, "invalid_parameters")
-            ruling.schema_may_forbid()  # JSON Schema counts 1.0 as an integer.
+            validation.reject(req.TYPES, "invalid_parameters")
+            validation.schema_may_forbid()  # JSON Schema counts 1.0 as an integer.
         else:
-            ruling.malformed(req.TYPES)
+            validation.malformed(req.TYPES)
         return ABSENT
-    apply_schema(ruling, field, value)
+    apply_schema(validation, field, value)
     match field.type:
         case "integer" if value not in field.integers:
-            ruling.reject(req.INTEGER_RANGE, "invalid_parameters")
+            validation.reject(req.INTEGER_RANGE, "invalid_parameters")
         case "number" if abs(value) > 2**53:
-            ruling.unspecified = True  # A guest may hold it as a double, and so round it.
+            validation.unspecified = True  # A guest may hold it as a double, and so round it.
         case "enum" if value not in field.values:
-            ruling.reject(req.ENUM, field.code)
-            ruling.schema = "forbids"
+            validation.reject(req.ENUM, field.code)
+            validation.schema = "forbids"
         case "names":
-            rules.names(ruling, name, field, value)
+            rules.names(validation, name, field, value)
         case "object":
-            return _read_object(ruling, field, value, f"{name}.")
+            return _read_object(validation, field, value, f"{name}.")
         case "objects":
-            value = [_read_object(ruling, field, item, "") for item in value]
+            value = [_read_object(validation, field, item, "") for item in value]
         case "comments":
-            value = [_read_object(ruling, field, comment, "") for comment in value]
-            rules.review_comments(ruling, field, value)
-    rules.apply_rule(ruling, name, field, value)
+            value = [_read_object(validation, field, comment, "") for comment in value]
+            rules.review_comments(validation, field, value)
+    rules.apply_rule(validation, name, field, value)
     return value
 
 
-def _read_object(ruling: Ruling, field: Field, given: dict[str, Json], prefix: str) -> dict[str, Json]:
+def _read_object(
+    validation: Validation, field: Field, given: dict[str, Json], prefix: str
+) -> dict[str, Json]:
     if given.keys() - field.fields.keys():
-        ruling.schema_forbids()
-    return _read_fields(ruling, field.fields, given, prefix)
+        validation.schema_forbids()
+    return _read_fields(validation, field.fields, given, prefix)
 
 
-def _stands_in_for(field: Field, value: Json) -> bool:
-    """Some JSON libraries read an array as an object, or a one-key object as an enum, so a guest may too."""
+def _may_be_coerced(field: Field, value: Json) -> bool:
+    """Whether a lax JSON library could read this value as the field's type.
+
+    Some read an array as an object, or a one-key object as an enum, so a guest may do that too.
+    """
     match field.type:
         case "enum":
             return isinstance(value, list) or (isinstance(value, dict) and len(value) == 1)

@@ -7,8 +7,8 @@ from msgspec.structs import replace
 
 from conformance.contract.failures import CallFails, rejection
 from conformance.contract.model import Contract, Params, Tool
-from conformance.contract.params import context_for, dispatch, rule_on
-from conformance.contract.replies import output_of, values_taken
+from conformance.contract.params import context_for, dispatch, validate_params
+from conformance.contract.replies import captured_values, output_of
 from conformance.contract.requirements import guest as req
 from conformance.core.cases import Case, Exchange, ExpectedFailure, ExpectedRequest, ExpectedSuccess
 from conformance.core.jsonvalue import dump
@@ -37,9 +37,9 @@ def predict_in_context(
 
 def predict(id: str, tool: Tool, params: Params | str, answers: Answers) -> Case:
     text, context = params if isinstance(params, str) else dump(params), context_for(tool.name)
-    ruling = rule_on(tool, text)
-    if ruling.errors:
-        rejected = ExpectedFailure(tuple(dict.fromkeys(ruling.errors + ruling.over_in_bytes)))
+    validation = validate_params(tool, text)
+    if validation.errors:
+        rejected = ExpectedFailure(tuple(dict.fromkeys(validation.errors + validation.over_in_bytes)))
         return Case(id, tool.name, text, context, (), rejected, tool.api, spare_answers=tool.brief_replies)
 
     respond = answers if callable(answers) else in_order(answers)
@@ -51,19 +51,21 @@ def predict(id: str, tool: Tool, params: Params | str, answers: Answers) -> Case
 
     outcome: ExpectedSuccess | ExpectedFailure
     try:
-        outcome = tool.logic.output(tool, tool.defaults | ruling.values, partial(_run_steps, tool, send))
+        outcome = tool.logic.output(tool, tool.defaults | validation.values, partial(_run_steps, tool, send))
     except CallFails as failed:
         outcome = failed.expected
     # A guest may refuse a param rather than ignore it.
-    ruling.may_reject |= tool.ignores_some_of(ruling.values)
-    case = Case(id, tool.name, text, context, tuple(exchanges), outcome, tool.api, ruling.latitude)
+    validation.may_reject |= tool.ignores_some_of(validation.values)
+    case = Case(id, tool.name, text, context, tuple(exchanges), outcome, tool.api, validation.latitude)
     # Where the schema forbids the value too, a guest that checks the schema first is right.
     by_schema = (
         [rejection(req.BYTE_LIMITS, "invalid_parameters")]
-        if ruling.over_in_bytes and ruling.may_reject
+        if validation.over_in_bytes and validation.may_reject
         else []
     )
-    return replace(case, over_in_bytes=(*ruling.over_in_bytes, *by_schema), acceptance=ruling.acceptance)
+    return replace(
+        case, over_in_bytes=(*validation.over_in_bytes, *by_schema), acceptance=validation.acceptance
+    )
 
 
 def in_order(answers: Sequence[Answer]) -> Responder:
@@ -78,12 +80,12 @@ def in_order(answers: Sequence[Answer]) -> Responder:
 
 
 def _run_steps(tool: Tool, send: Responder, params: Params) -> ExpectedSuccess:
-    """The first step that fails ends the call."""
+    """Makes each step's request, and returns the output. The first step that fails ends the call."""
     values = {name: tool.fields[name].as_sent(value) for name, value in params.items()}
     for step in tool.steps:
         request = step.request_for(params)
-        assert request, "rule_on rejects params for which a step has no request"
+        assert request, "validate_params rejects params for which a step has no request"
         answer = send(request.fill(values))
         if not step.is_last:
-            values |= values_taken(step, answer)
+            values |= captured_values(step, answer)
     return output_of(tool, answer)

@@ -11,7 +11,7 @@ from conformance.core.messages import Answer, HostFailure, Reply
 
 
 def body_of(tool: Tool, answer: Answer) -> str:
-    """The text of a successful reply. Any other answer fails the call."""
+    """Returns the body of a successful reply. It raises CallFails for any other answer."""
     if isinstance(answer, HostFailure) or not 200 <= answer.status < 300:
         raise failure_from(answer, tool.failures)
     try:
@@ -54,19 +54,19 @@ def _check_graphql(body: str) -> None:
         raise CallFails(failure(req.GRAPHQL_REPLY, f"github_graphql_errors: {dump(errors)}"))
 
 
-def values_taken(step: Step, answer: Answer) -> dict[str, Json]:
-    """What later steps use of the answer to this one."""
+def captured_values(step: Step, answer: Answer) -> dict[str, Json]:
+    """Extracts the values that later steps need from the answer to this step."""
     body = body_of(step.tool, answer)
     if step.graphql:
         _check_graphql(body)
     reply, values = parse(body), {}
-    for name, taken in step.takes.items():
+    for name, capture in step.takes.items():
         if reply is NOT_JSON:
-            raise CallFails(failure(req.SOURCE_LOOKUP, taken.not_json_code))
-        value = values[name] = taken.value_in(reply)
+            raise CallFails(failure(req.SOURCE_LOOKUP, capture.not_json_code))
+        value = values[name] = capture.value_in(reply)
         is_in_a_path = any(name in request.path_fields for request in step.tool.requests)
         # A URL parser would collapse these, and so send the next request somewhere else.
         moves_a_request = is_in_a_path and value in ("", ".", "..")
-        if type(value) is not (str if taken.type == "string" else int) or moves_a_request:
-            raise CallFails(failure(req.SOURCE_LOOKUP, taken.code))
+        if type(value) is not (str if capture.type == "string" else int) or moves_a_request:
+            raise CallFails(failure(req.SOURCE_LOOKUP, capture.code))
     return values

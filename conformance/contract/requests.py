@@ -22,7 +22,7 @@ class Encoding(NamedTuple):
 
     encode: Callable[[str], str]
     decode: Callable[[str], str]
-    """It gives a param from what a recorded request holds."""
+    """Recovers a param from its form in a recorded request."""
     keeps_slashes: bool = True
 
 
@@ -63,17 +63,17 @@ class RequestTemplate:
 
     @property
     def query_fields(self) -> dict[str, str]:
-        """The name of the value that each key carries. Fixed and composed values are left out."""
+        """Maps each query key to the placeholder that is its whole value. Other keys are left out."""
         return dict(_whole_values(self.query))
 
     @property
     def body_fields(self) -> dict[str, str]:
-        """The name of the value at each dotted place. Fixed and composed values are left out."""
+        """Maps each dotted place in the body to the placeholder that is its whole value, if it has one."""
         return dict(_whole_values(self.body or {}))
 
     @cached_property
     def names(self) -> frozenset[str]:
-        """Every value that the request depends on."""
+        """The names of all the values that the request depends on."""
         return frozenset((*self.when, *names_in([self.path, self.query, self.body])))
 
     @cached_property
@@ -132,7 +132,7 @@ def _filled(template: dict[str, Json], values: dict[str, Json]) -> dict[str, Jso
 
 
 def _value_of(template: Json, values: dict[str, Json]) -> Json:
-    """A placeholder that stands alone keeps its value's type. A part with no given value is ABSENT."""
+    """Fills in a template. A lone placeholder keeps its value's type, and a part with no value is ABSENT."""
     if isinstance(template, str) and (whole := PLACEHOLDER.fullmatch(template)):
         return values.get(whole[1], ABSENT)
     if not (names := names_in(template)):

@@ -1,4 +1,4 @@
-"""The validation rules for single values. Each rule records its objections in a Ruling.
+"""The validation rules for single values. Each rule records its objections in a Validation.
 
 To add a rule, give it a row in RULES, and list values that it accepts and rejects in
 suites/cases/data/values.yaml.
@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from conformance.contract.characters import NOT_IN_REF, NOT_IN_SEGMENT, NOT_IN_WORKFLOW, WHITESPACE, holds_any
 from conformance.contract.requirements import guest as req
-from conformance.contract.ruling import Ruling
+from conformance.contract.validation import Validation
 from conformance.core.jsonvalue import Json, dump
 
 if TYPE_CHECKING:
@@ -20,20 +20,21 @@ if TYPE_CHECKING:
 
 MAX_TEXT = 65_536
 MAX_NAME = 100
-COMMENT_PLACES = (("position",), ("line", "side"), ("line", "side", "start_line", "start_side"))
-PLACE_KEYS = frozenset(key for place in COMMENT_PLACES for key in place)
+# These are the combinations of keys with which a review comment can say where in a diff it belongs.
+COMMENT_LOCATIONS = (("position",), ("line", "side"), ("line", "side", "start_line", "start_side"))
+LOCATION_KEYS = frozenset(key for place in COMMENT_LOCATIONS for key in place)
 
 _BAD_REF_SHAPE = re.compile(r"\.\.|@\{|//|\A[/.]|(?:[/.]|\.lock)\Z")
 _ONLY_GIT_FORBIDS = re.compile(r"\*|/\.|\.lock/|(?:\A|/)(?:-|(?:@|HEAD)\Z)")
 
 
-def text(ruling: Ruling, name: str, value: str) -> None:
+def text(validation: Validation, name: str, value: str) -> None:
     code = f"Input '{name}' exceeds maximum length of {MAX_TEXT} characters"
-    ruling.reject_over(MAX_TEXT, value, req.TEXT, code)
+    validation.reject_over(MAX_TEXT, value, req.TEXT, code)
 
 
-def _text(ruling: Ruling, name: str, field: Field, value: str) -> None:
-    text(ruling, name, value)
+def _text(validation: Validation, name: str, field: Field, value: str) -> None:
+    text(validation, name, value)
 
 
 def segment_fault(value: str) -> str | None:
@@ -43,106 +44,110 @@ def segment_fault(value: str) -> str | None:
     return req.SEGMENT if not value or ".." in value or holds_any(value, NOT_IN_SEGMENT) else None
 
 
-def _segment(ruling: Ruling, name: str, field: Field, value: str) -> None:
+def _segment(validation: Validation, name: str, field: Field, value: str) -> None:
     if requirement := segment_fault(value):
-        ruling.reject(requirement, field.code)
+        validation.reject(requirement, field.code)
 
 
-def _path(ruling: Ruling, name: str, field: Field, value: str) -> None:
-    text(ruling, "path", value)
+def _path(validation: Validation, name: str, field: Field, value: str) -> None:
+    text(validation, "path", value)
     for part in dict.fromkeys(value.split("/")):
         if part in (".", ".."):
-            ruling.reject(req.PATH, "Invalid path: relative path segments not allowed")
+            validation.reject(req.PATH, "Invalid path: relative path segments not allowed")
         elif not part:
-            ruling.reject(req.PATH, "Invalid path: empty segment not allowed")
+            validation.reject(req.PATH, "Invalid path: empty segment not allowed")
 
 
-def _ref(ruling: Ruling, name: str, field: Field, value: str) -> None:
+def _ref(validation: Validation, name: str, field: Field, value: str) -> None:
     code = f"Invalid {name}: must be a valid branch, tag, or ref name"
     if not value:
-        ruling.reject(req.REF, f"Invalid {name}: cannot be empty")
+        validation.reject(req.REF, f"Invalid {name}: cannot be empty")
     elif _BAD_REF_SHAPE.search(value) or holds_any(value, NOT_IN_REF):
-        ruling.reject(req.REF, code)
+        validation.reject(req.REF, code)
     elif "/./" in value:
-        ruling.reject(req.DOT_SEGMENT, code)
+        validation.reject(req.DOT_SEGMENT, code)
     elif _ONLY_GIT_FORBIDS.search(value):
-        ruling.may_reject = True
+        validation.may_reject = True
 
 
-def _source_ref(ruling: Ruling, name: str, field: Field, value: str) -> None:
-    _ref(ruling, name, field, value)
+def _source_ref(validation: Validation, name: str, field: Field, value: str) -> None:
+    _ref(validation, name, field, value)
     if re.fullmatch("[0-9a-fA-F]{40}", value):
-        ruling.reject(req.SOURCE_REF, "Unsupported from_ref: use a branch or tag ref, not a raw commit SHA")
+        validation.reject(
+            req.SOURCE_REF, "Unsupported from_ref: use a branch or tag ref, not a raw commit SHA"
+        )
     if re.match("refs/(?!heads/|tags/)", value):
-        ruling.reject(req.SOURCE_REF, "Unsupported from_ref: only refs/heads/* and refs/tags/* are supported")
+        validation.reject(
+            req.SOURCE_REF, "Unsupported from_ref: only refs/heads/* and refs/tags/* are supported"
+        )
 
 
-def _new_branch(ruling: Ruling, name: str, field: Field, value: str) -> None:
-    _ref(ruling, name, field, value)
+def _new_branch(validation: Validation, name: str, field: Field, value: str) -> None:
+    _ref(validation, name, field, value)
     if re.match("refs/(?!heads/)", value):
-        ruling.reject(req.NEW_BRANCH, "Invalid branch ref: only refs/heads/* is allowed")
+        validation.reject(req.NEW_BRANCH, "Invalid branch ref: only refs/heads/* is allowed")
     if re.match("(?:heads/)?tags/", value):
-        ruling.reject(req.NEW_BRANCH, "Invalid branch ref: tags/* is not a branch")
+        validation.reject(req.NEW_BRANCH, "Invalid branch ref: tags/* is not a branch")
 
 
-def _workflow(ruling: Ruling, name: str, field: Field, value: str) -> None:
+def _workflow(validation: Validation, name: str, field: Field, value: str) -> None:
     code = "Invalid workflow_id: must be a filename or numeric ID"
     if value in ("", "."):
-        ruling.reject(req.DOT_SEGMENT, code)
+        validation.reject(req.DOT_SEGMENT, code)
     elif ".." in value or holds_any(value, NOT_IN_WORKFLOW):
-        ruling.reject(req.WORKFLOW, code)
+        validation.reject(req.WORKFLOW, code)
 
 
-def _label(ruling: Ruling, name: str, field: Field, value: str) -> None:
-    text(ruling, "label", value)
+def _label(validation: Validation, name: str, field: Field, value: str) -> None:
+    text(validation, "label", value)
     if value in (".", ".."):
-        ruling.reject(req.DOT_SEGMENT, "invalid_label")
+        validation.reject(req.DOT_SEGMENT, "invalid_label")
     elif not 1 <= len(value) <= MAX_NAME:
-        ruling.reject(req.LABEL, "invalid_label")
+        validation.reject(req.LABEL, "invalid_label")
 
 
-def _milestone_filter(ruling: Ruling, name: str, field: Field, value: str) -> None:
-    text(ruling, name, value)
+def _milestone_filter(validation: Validation, name: str, field: Field, value: str) -> None:
+    text(validation, name, value)
     if not re.fullmatch(r"[0-9]*|none|\*", value):
-        ruling.reject(req.MILESTONE, "invalid_milestone")
+        validation.reject(req.MILESTONE, "invalid_milestone")
 
 
-def _thread_id(ruling: Ruling, name: str, field: Field, value: str) -> None:
-    text(ruling, name, value)
+def _thread_id(validation: Validation, name: str, field: Field, value: str) -> None:
+    text(validation, name, value)
     if not value.strip(WHITESPACE):
-        ruling.reject(req.THREAD_ID, "invalid_thread_id")
+        validation.reject(req.THREAD_ID, "invalid_thread_id")
 
 
-def _page(ruling: Ruling, name: str, field: Field, value: int) -> None:
+def _page(validation: Validation, name: str, field: Field, value: int) -> None:
     if value == 0 or (field.max is not None and value > field.max):
-        ruling.reject(req.PAGE, "invalid_page")
+        validation.reject(req.PAGE, "invalid_page")
 
 
-def _limit(ruling: Ruling, name: str, field: Field, value: int) -> None:
+def _limit(validation: Validation, name: str, field: Field, value: int) -> None:
     if not 1 <= value <= (field.max or 0):
-        ruling.reject(req.LIMIT, "invalid_limit")
+        validation.reject(req.LIMIT, "invalid_limit")
 
 
-def _milestone(ruling: Ruling, name: str, field: Field, value: int) -> None:
+def _milestone(validation: Validation, name: str, field: Field, value: int) -> None:
     if value == 0:
-        ruling.reject(req.MILESTONE, "invalid_milestone")
+        validation.reject(req.MILESTONE, "invalid_milestone")
 
 
-def _inputs(ruling: Ruling, name: str, field: Field, value: Json) -> None:
-    text(ruling, name, dump(value))
+def _inputs(validation: Validation, name: str, field: Field, value: Json) -> None:
+    text(validation, name, dump(value))
 
 
 class Rule(NamedTuple):
-    """All that the harness knows about one rule."""
+    """A validation rule: its check, and the facts from which generators make good and bad values for it."""
 
-    check: Callable[[Ruling, str, Field, Json], None] | None
-    """It is None where something else rules on the value, such as a behaviour."""
+    check: Callable[[Validation, str, Field, Json], None] | None
+    """The check is None if other code, such as a behaviour, validates the value."""
     requirements: tuple[str, ...]
     type: str = "string"
     guards_a_path: bool = False
     """The rule rejects whatever a URL parser would collapse, so the value may stand in a path."""
     guards_slashes: bool = False
-    """The same holds even if the value's slashes are not encoded."""
+    """Whether the value may stand in a path even if its slashes are not encoded."""
     limits_text: bool = False
     """The check includes the limit on a text's length."""
     forbidden: str = ""
@@ -203,19 +208,19 @@ RULES: dict[str, Rule] = {
 }
 
 
-def apply_rule(ruling: Ruling, name: str, field: Field, value: Json) -> None:
+def apply_rule(validation: Validation, name: str, field: Field, value: Json) -> None:
     """Applies the rule and the pattern of a field to a value that has the field's type."""
     rule = RULES[field.rule]
     if field.also_text:
-        text(ruling, name, value)
+        text(validation, name, value)
     if rule.check and rule.type == field.type:
-        rule.check(ruling, name, field, value)
+        rule.check(validation, name, field, value)
     if field.pattern:
-        _pattern(ruling, field.pattern, field.code, value)
+        _pattern(validation, field.pattern, field.code, value)
 
 
-def _pattern(ruling: Ruling, pattern: str, code: str, value: str) -> None:
-    """Where regex dialects differ, as on line ends and beyond ASCII, a guest may accept or reject."""
+def _pattern(validation: Validation, pattern: str, code: str, value: str) -> None:
+    """Applies a regular expression. Where dialects differ, as on line ends, a guest may accept or reject."""
     with_line_feeds = re.sub("[\r\u2028\u2029]", "\n", value)
     in_utf16_units = re.sub("[\U00010000-\U0010ffff]", "\ud83d\ude00", value)
     readings = {value, with_line_feeds, in_utf16_units, value.replace("\ufeff", " ")}
@@ -223,26 +228,28 @@ def _pattern(ruling: Ruling, pattern: str, code: str, value: str) -> None:
         readings.add(f"{value}\n")  # Python's `$` allows one final line feed, and ECMA-262's allows none.
     verdicts = {bool(re.search(pattern, text, flags)) for text in readings for flags in (0, re.ASCII)}
     if verdicts == {False}:
-        ruling.reject(req.ENUM, code)
-        ruling.schema = "forbids"
+        validation.reject(req.ENUM, code)
+        validation.schema = "forbids"
     elif False in verdicts:
-        ruling.leave_open()
+        validation.leave_open()
 
 
-def names(ruling: Ruling, name: str, field: Field, items: list[str]) -> None:
+def names(validation: Validation, name: str, field: Field, items: list[str]) -> None:
     if len(items) > (field.max or 0):
-        ruling.reject(req.NAMES, f"Invalid {name}: at most {field.max} values are allowed")
+        validation.reject(req.NAMES, f"Invalid {name}: at most {field.max} values are allowed")
     if "" in items or len(items) < field.min:
-        ruling.reject(req.NAMES, f"Invalid {name}: values cannot be empty")
+        validation.reject(req.NAMES, f"Invalid {name}: values cannot be empty")
     for item in items:
-        text(ruling, name, item)
+        text(validation, name, item)
         if len(item) > MAX_NAME:
-            ruling.reject(req.NAMES, f"Invalid {name}: value exceeds maximum length of {MAX_NAME} characters")
+            validation.reject(
+                req.NAMES, f"Invalid {name}: value exceeds maximum length of {MAX_NAME} characters"
+            )
 
 
-def review_comments(ruling: Ruling, field: Field, comments: list[dict[str, Json]]) -> None:
-    places = [set(place) for place in COMMENT_PLACES]
+def review_comments(validation: Validation, field: Field, comments: list[dict[str, Json]]) -> None:
+    places = [set(place) for place in COMMENT_LOCATIONS]
     if len(comments) > (field.max or 0) or any(
-        comment.get("body") == "" or comment.keys() & PLACE_KEYS not in places for comment in comments
+        comment.get("body") == "" or comment.keys() & LOCATION_KEYS not in places for comment in comments
     ):
-        ruling.reject(req.REVIEW_COMMENTS, "invalid_comments")
+        validation.reject(req.REVIEW_COMMENTS, "invalid_comments")

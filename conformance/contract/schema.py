@@ -6,17 +6,17 @@ from datetime import datetime
 from conformance.contract.characters import WHITESPACE, holds_any
 from conformance.contract.model import Field
 from conformance.contract.rules import MAX_NAME, MAX_TEXT
-from conformance.contract.ruling import Ruling
+from conformance.contract.validation import Validation
 from conformance.core.jsonvalue import Json
 
 _DATE_TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d{1,6})?(Z|[+-]\d\d:[0-5]\d)", re.ASCII)
 
 
-def apply_schema(ruling: Ruling, field: Field, value: Json) -> None:
+def apply_schema(validation: Validation, field: Field, value: Json) -> None:
     if field.type == "string":
-        _string(ruling, field, value)
+        _string(validation, field, value)
     elif not _within_limits(field, value):
-        ruling.schema_forbids()
+        validation.schema_forbids()
 
 
 def _within_limits(field: Field, value: Json) -> bool:
@@ -33,23 +33,23 @@ def _within_limits(field: Field, value: Json) -> bool:
             return True
 
 
-def _string(ruling: Ruling, field: Field, value: str) -> None:
+def _string(validation: Validation, field: Field, value: str) -> None:
     if field.form == "unbounded":
         return
     if field.form == "milestone" and len(value) > MAX_NAME:
-        ruling.leave_open()  # The contract names no length, but IronClaw's own schema has this one.
+        validation.leave_open()  # The contract names no length, but IronClaw's own schema has this one.
     elif not field.min <= len(value) <= (field.max or MAX_TEXT):
-        ruling.schema_forbids()
+        validation.schema_forbids()
     elif not _has_form(field, value):
         # Python's `$` passes a final newline, and its `\d` other scripts' digits; ECMA-262's do not.
         if _has_form(field, re.sub(r"(?![0-9])\d", "0", value.removesuffix("\n"))):
-            ruling.leave_open()
+            validation.leave_open()
         else:
-            ruling.schema_forbids()
+            validation.schema_forbids()
     elif field.form == "date-time" and not _is_date_time(value):
-        ruling.leave_open()  # A validator need not enforce `format`.
+        validation.leave_open()  # A validator need not enforce `format`.
     elif field.rule == "segment" and "\ufeff" in value:
-        ruling.schema_may_forbid()  # It is a space to ECMA-262's `\s`, but not to Unicode.
+        validation.schema_may_forbid()  # It is a space to ECMA-262's `\s`, but not to Unicode.
 
 
 def _has_form(field: Field, value: str) -> bool:

@@ -7,7 +7,7 @@ from conformance.contract.characters import BLANKS, SEARCH_SYNTAX, WHITESPACE, h
 from conformance.contract.model import Tool
 from conformance.contract.requirements import guest as req
 from conformance.contract.rules import MAX_NAME, segment_fault
-from conformance.contract.ruling import Ruling
+from conformance.contract.validation import Validation
 from conformance.core.cases import ExpectedSuccess
 from conformance.core.jsonvalue import Json
 
@@ -30,23 +30,23 @@ class IssueSearch(Behaviour):
     excluded_fields = ("owner", "repo")
     query = {"q": "{query}"}
 
-    def rule_on(self, ruling: Ruling, given: Values) -> bool:
-        values = ruling.values
-        _repository(ruling)
+    def validate_params(self, validation: Validation, given: Values) -> bool:
+        values = validation.values
+        _validate_repository(validation)
         for role in PEOPLE:
             person = values.get(role, "").strip(WHITESPACE)
-            ruling.reject_over(MAX_NAME, person, req.SEARCH_PERSON, f"invalid_{role}")
+            validation.reject_over(MAX_NAME, person, req.SEARCH_PERSON, f"invalid_{role}")
             if holds_any(person, BLANKS + SEARCH_SYNTAX):
-                ruling.reject(req.SEARCH_PERSON, f"invalid_{role}")
+                validation.reject(req.SEARCH_PERSON, f"invalid_{role}")
         query = joined_query(values)
         # A term of the wrong type is reported as such, and not also as an empty query.
         if not query and all(name in values or given.get(name) is None for name in JOINED_FIELDS):
-            ruling.reject(req.SEARCH_SIZE, "invalid_query_empty")
-        ruling.reject_over(MAX_QUERY, query, req.SEARCH_SIZE, "invalid_query_too_large")
+            validation.reject(req.SEARCH_SIZE, "invalid_query_empty")
+        validation.reject_over(MAX_QUERY, query, req.SEARCH_SIZE, "invalid_query_too_large")
         return True
 
     def params_at_its_limits(self, tool: Tool) -> Iterator[Values]:
-        """A search names its repository in one of three ways, and each half of the name has its own limit."""
+        """Tries both halves of a repository's name at their limits, in each of the three ways to give it."""
         for size in (0, 1, MAX_NAME, MAX_NAME + 1):
             for owner, repo in (("a" * size, "b"), ("a", "b" * size), ("a" * size, "b" * size)):
                 yield from ({"repository": f"{owner}/{repo}"}, {"repo": f"{owner}/{repo}"})
@@ -56,8 +56,10 @@ class IssueSearch(Behaviour):
         return run_steps(values | {"query": joined_query(values)})
 
 
-def _repository(ruling: Ruling) -> None:
-    given = {key: ruling.values[key] for key in ("repository", "owner", "repo") if key in ruling.values}
+def _validate_repository(validation: Validation) -> None:
+    given = {
+        key: validation.values[key] for key in ("repository", "owner", "repo") if key in validation.values
+    }
     match list(given):
         case []:
             return
@@ -66,15 +68,15 @@ def _repository(ruling: Ruling) -> None:
         case ["repository" | "repo" as key] if "/" in given[key]:
             parts = given[key].split("/", 1)
         case _:
-            ruling.reject(req.SEARCH_REPOSITORY, "invalid_repository")
+            validation.reject(req.SEARCH_REPOSITORY, "invalid_repository")
             return
     for part in parts:
         if broken := segment_fault(part):
-            ruling.reject(
+            validation.reject(
                 broken if broken == req.DOT_SEGMENT else req.SEARCH_REPOSITORY, "invalid_repository"
             )
         if holds_any(part, SEARCH_SYNTAX):
-            ruling.reject(req.SEARCH_SYNTAX, "invalid_repository")
-        ruling.reject_over(MAX_NAME, part, req.SEARCH_REPOSITORY, "invalid_repository")
+            validation.reject(req.SEARCH_SYNTAX, "invalid_repository")
+        validation.reject_over(MAX_NAME, part, req.SEARCH_REPOSITORY, "invalid_repository")
         if "\ufeff" in part:
-            ruling.schema_may_forbid()
+            validation.schema_may_forbid()

@@ -1,4 +1,4 @@
-"""Refuses a contract file that contradicts itself, or that would let a request or the token go astray."""
+"""Validates a contract. It refuses one that contradicts itself, or could misdirect a request or the token."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -6,11 +6,11 @@ from urllib.parse import urlsplit
 
 from conformance.contract.failures import CallFails, FailureRule
 from conformance.contract.model import MAX_TEXT, Contract, Field, Params, Tool
-from conformance.contract.params import rule_on
-from conformance.contract.replies import values_taken
+from conformance.contract.params import validate_params
+from conformance.contract.replies import captured_values
 from conformance.contract.requests import PLACEHOLDER, RequestTemplate, names_in
 from conformance.contract.requirements import REQUIREMENTS
-from conformance.contract.rules import PLACE_KEYS, RULES, segment_fault
+from conformance.contract.rules import LOCATION_KEYS, RULES, segment_fault
 from conformance.contract.steps import Step
 from conformance.core.cases import CREDENTIAL_HEADER, GRAPHQL_PATH, REROUTING_HEADERS, Api
 from conformance.core.errors import suggestion
@@ -20,14 +20,14 @@ Place = tuple[str, ...]
 
 MAX_LIST_ITEMS = 1000
 MAX_STEPS = 20
-"""A session takes a call with a few more requests than this for an endless loop."""
+"""The limit exists because a session treats a call with a few more requests as an endless loop."""
 _SCALARS = ("string", "integer", "boolean", "enum")
 _ROOT = re.compile(r"https?://([a-z0-9-]+(\.[a-z0-9-]+)*|\[::1\])(:[0-9]{1,5})?(/[\w~-][\w.~-]*)*", re.ASCII)
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _TEMPLATE = re.compile(r"/[\w~-][\w.~-]*(/(?!\.\.?(/|\Z))([\w.~-]|\{\w+\})+)*", re.ASCII)
 
 
-class Mistake(Exception):
+class ContractMistake(Exception):
     """A mistake in a contract file, with the keys that lead to it."""
 
     def __init__(self, place: Place, problem: str) -> None:
@@ -35,14 +35,14 @@ class Mistake(Exception):
         self.place = place
 
 
-def _demand(holds: object, place: Place, problem: str) -> None:
+def _require(holds: object, place: Place, problem: str) -> None:
     if not holds:
-        raise Mistake(place, problem)
+        raise ContractMistake(place, problem)
 
 
 def check_contract(contract: Contract) -> None:
     _check_api(contract.api)
-    _demand(contract.tools, ("tools",), "no tool is left")
+    _require(contract.tools, ("tools",), "no tool is left")
     for name, tool in contract.tools.items():
         place = ("tools", name)
         for key, field in tool.fields.items():
@@ -61,12 +61,12 @@ def check_contract(contract: Contract) -> None:
 
 def _check_api(api: Api) -> None:
     place = ("api_root",)
-    _demand(
+    _require(
         _ROOT.fullmatch(api.root), place, "expected https://HOST or https://HOST/PATH, the host in lower case"
     )
-    _demand(not api.origin.endswith(":443"), place, "leave out the default port")
+    _require(not api.origin.endswith(":443"), place, "leave out the default port")
     is_safe = api.root.startswith("https:") or urlsplit(api.root).hostname in _LOOPBACK
-    _demand(is_safe, place, "the token would travel in the clear; plain http is for loopback only")
+    _require(is_safe, place, "the token would travel in the clear; plain http is for loopback only")
     _check_headers(api.headers, ("headers",))
     _check_headers(api.extra_headers, ("extra_headers",))
 
@@ -74,114 +74,114 @@ def _check_api(api: Api) -> None:
 def _check_headers(names: Iterable[str], place: Place) -> None:
     for name in map(str.lower, names):
         is_harmless = not CREDENTIAL_HEADER.search(name) and name not in REROUTING_HEADERS
-        _demand(is_harmless, (*place, name), "a guest may set no credential, and may not reroute a request")
+        _require(is_harmless, (*place, name), "a guest may set no credential, and may not reroute a request")
 
 
 def _check_field(field: Field, place: Place) -> None:
     wanted = RULES[field.rule].type
-    _demand(
+    _require(
         field.rule == "text" or field.type == wanted, (*place, "rule"), f"this rule needs `type: {wanted}`"
     )
-    _demand((field.type == "enum") == bool(field.values), place, "`type: enum` and `values` go together")
+    _require((field.type == "enum") == bool(field.values), place, "`type: enum` and `values` go together")
     has_fields = field.type in ("object", "objects", "comments")
-    _demand(has_fields == bool(field.fields), place, "`type: object` or `objects` and `fields` go together")
-    _demand(has_fields or not field.fixed, (*place, "fixed"), "this is for an object")
+    _require(has_fields == bool(field.fields), place, "`type: object` or `objects` and `fields` go together")
+    _require(has_fields or not field.fixed, (*place, "fixed"), "this is for an object")
     for key in ("form", "pattern", "also_text", "encoding"):
-        _demand(field.type == "string" or not getattr(field, key), (*place, key), "this is for a string")
+        _require(field.type == "string" or not getattr(field, key), (*place, key), "this is for a string")
     if field.pattern:
         _check_pattern(field, (*place, "pattern"))
     is_numeric = field.type in ("integer", "number")
     least = -(2 ** (field.bits - 1)) if is_numeric and field.rule == "text" else 0
-    _demand(field.min >= least, (*place, "min"), f"the limit is {least:,}")
+    _require(field.min >= least, (*place, "min"), f"the limit is {least:,}")
     most = field.integers[-1] if is_numeric else MAX_TEXT if field.type == "string" else MAX_LIST_ITEMS
-    _demand((field.max or 0) <= most, (*place, "max"), f"the limit is {most:,}")
-    _demand(field.min <= (field.max or most), (*place, "min"), "it is over `max`")
+    _require((field.max or 0) <= most, (*place, "max"), f"the limit is {most:,}")
+    _require(field.min <= (field.max or most), (*place, "min"), "it is over `max`")
     is_guarded = not field.keeps_slashes or RULES[field.rule].guards_slashes
-    _demand(
+    _require(
         is_guarded, (*place, "encoding"), "only the rules `path` and `ref` keep a value with slashes in place"
     )
     if field.type == "comments":
-        needed = {"path", "body", *PLACE_KEYS}
+        needed = {"path", "body", *LOCATION_KEYS}
         is_whole = field.fields.keys() >= needed and field.example
-        _demand(is_whole, place, f"it needs an `example`, and the fields {', '.join(sorted(needed))}")
+        _require(is_whole, place, f"it needs an `example`, and the fields {', '.join(sorted(needed))}")
     for key, inner in field.fields.items():
         here = (*place, "fields", key)
-        _demand(not inner.aliases, here, "an inner field has no `aliases`")
+        _require(not inner.aliases, here, "an inner field has no `aliases`")
         _check_field(inner, here)
     _check_sent_names(field.fields, field.fields, place, field.fixed)
 
 
 def _check_pattern(field: Field, place: Place) -> None:
-    _demand(field.form in (None, "unbounded", "date-time"), place, "this `form` is a pattern already")
+    _require(field.form in (None, "unbounded", "date-time"), place, "this `form` is a pattern already")
     try:
         re.compile(field.pattern or "", re.ASCII)
     except (re.error, ValueError, OverflowError) as error:
-        raise Mistake(place, f"this is no regular expression: {error}") from None
+        raise ContractMistake(place, f"this is no regular expression: {error}") from None
 
 
 def _check_sent_names(
     fields: dict[str, Field], names: Iterable[str], place: Place, taken: Iterable[str] = ()
 ) -> None:
-    """No two values may go to one place, and none inside another."""
+    """Refuses two values that are sent under one key, or one inside the other."""
     keys = list(taken)
     for name in names:
         key, here = fields[name].sent_as or name, (*place, "fields", name)
-        _demand(all(key.split(".")), (*here, "sent_as"), "expected names with single dots between them")
+        _require(all(key.split(".")), (*here, "sent_as"), "expected names with single dots between them")
         for other in keys:
             is_apart = not (f"{key}.".startswith(f"{other}.") or other.startswith(f"{key}."))
-            _demand(is_apart, here, f"another value is sent as `{other}` too")
+            _require(is_apart, here, f"another value is sent as `{other}` too")
         keys.append(key)
 
 
 def _check_failure_rule(rule: FailureRule, place: Place) -> None:
     is_about_a_reply = bool(rule.status or rule.headers or rule.message)
     problem = "a rule is about a reply (`status`, `headers`, `message`) or else about the `host`"
-    _demand(is_about_a_reply != bool(rule.host), place, problem)
+    _require(is_about_a_reply != bool(rule.host), place, problem)
     has_effect = rule.code or rule.kind or rule.shows_message is not None
-    _demand(has_effect, place, "a rule needs a `code`, a `kind` or `shows_message`")
-    _demand(not (rule.host and rule.shows_message), place, "only a reply has a message to show")
+    _require(has_effect, place, "a rule needs a `code`, a `kind` or `shows_message`")
+    _require(not (rule.host and rule.shows_message), place, "only a reply has a message to show")
 
 
 def _check_behaviour(tool: Tool, place: Place) -> None:
     logic = tool.logic
     problem = "`access: local` and `behaviour: webhook` go together"
-    _demand((tool.access == "local") == logic.is_local, place, problem)
-    _demand(
+    _require((tool.access == "local") == logic.is_local, place, problem)
+    _require(
         not (tool.behaviour and tool.stated_steps), place, "a tool has `steps` or a `behaviour`, not both"
     )
     for name, needed in logic.needed_fields.items():
         field = tool.fields.get(name, Field())
         problem = f"the behaviour {tool.behaviour} needs this field with its built-in `rule`"
-        _demand(needed in (field.rule, field.type), (*place, "fields", name), problem)
+        _require(needed in (field.rule, field.type), (*place, "fields", name), problem)
     for problem in logic.mistakes(tool):
-        raise Mistake(place, problem)
+        raise ContractMistake(place, problem)
     for name, field in tool.fields.items():
         is_joined = name in logic.consumed_fields and field.type != "enum"
         problem = "the rule `search` is for just those strings that an issue search joins into its query"
-        _demand((field.rule == "search") == is_joined, (*place, "fields", name), problem)
+        _require((field.rule == "search") == is_joined, (*place, "fields", name), problem)
 
 
 def _check_tool(tool: Tool, place: Place) -> None:
     for name in tool.needs_one_of:
-        _demand(name in tool.fields, (*place, "needs_one_of"), f"there is no field `{name}`")
+        _require(name in tool.fields, (*place, "needs_one_of"), f"there is no field `{name}`")
     for name, field in tool.fields.items():
         is_free = name != "action" and tool.fields.keys().isdisjoint(field.aliases)
-        _demand(is_free, (*place, "fields", name), "that name is taken")
+        _require(is_free, (*place, "fields", name), "that name is taken")
     is_json = tool.reply != "text" and not tool.graphql and not tool.logic.output_requirement
-    _demand(is_json or not tool.keeps, (*place, "keeps"), "only a plain REST reply in JSON can be compacted")
+    _require(is_json or not tool.keeps, (*place, "keeps"), "only a plain REST reply in JSON can be compacted")
     writes = any(request.method != "GET" for request in tool.requests)
-    _demand(writes or tool.access != "write", place, "a write needs its `method`, such as POST")
+    _require(writes or tool.access != "write", place, "a write needs its `method`, such as POST")
     names = [step.name for step in tool.steps]
-    _demand(len(names) <= MAX_STEPS, (*place, "steps"), f"the limit is {MAX_STEPS} steps")
-    _demand(len(set(names)) == len(names), (*place, "steps"), "two steps have the same name")
+    _require(len(names) <= MAX_STEPS, (*place, "steps"), f"the limit is {MAX_STEPS} steps")
+    _require(len(set(names)) == len(names), (*place, "steps"), "two steps have the same name")
 
 
 def _check_step(step: Step, place: Place) -> None:
     tool, entry = step.tool, step.entry
     _check_choices(step, place)
-    _demand(step.requests, (*place, "paths"), "a request needs `paths`, or `graphql`")
+    _require(step.requests, (*place, "paths"), "a request needs `paths`, or `graphql`")
     has_body = any(request.body is not None for request in step.requests)
-    _demand(has_body or not entry.body, (*place, "body"), "a GET, or `sends_body: false`, has no body")
+    _require(has_body or not entry.body, (*place, "body"), "a GET, or `sends_body: false`, has no body")
     known = {*tool.fields, *(name for earlier in tool.steps[: step.index] for name in earlier.takes)}
     for request in step.requests:
         for key, template in (("paths", request.path), ("query", request.query), ("body", request.body)):
@@ -189,7 +189,7 @@ def _check_step(step: Step, place: Place) -> None:
                 problem = (
                     f"there is no field `{name}` in its `fields` or `groups`, and no earlier step takes it."
                 )
-                _demand(name in known, (*place, key), problem + suggestion(name, known))
+                _require(name in known, (*place, key), problem + suggestion(name, known))
         if request.graphql:
             _check_graphql(tool, request, place)
         else:
@@ -201,8 +201,8 @@ def _check_step(step: Step, place: Place) -> None:
     for name in () if entry.chosen_by else step.requests[-1].path_fields:
         is_given = name not in tool.fields or tool.fields[name].required or name in tool.defaults
         problem = "the last of `paths` needs it, so it must be `required: true`"
-        _demand(is_given, (*place[:2], "fields", name), problem)
-    _demand(step.usual_reply.status < 300, (*place, "fixture"), "the usual reply is a success")
+        _require(is_given, (*place[:2], "fields", name), problem)
+    _require(step.usual_reply.status < 300, (*place, "fixture"), "the usual reply is a success")
     _check_takes(step, known, (*place, "takes"))
 
 
@@ -216,54 +216,54 @@ def _places_in(body: Params) -> list[str]:
 
 def _check_choices(step: Step, place: Place) -> None:
     entry, here = step.entry, (*place, "choices")
-    _demand(bool(entry.chosen_by) == bool(entry.choices), here, "`chosen_by` and `choices` go together")
+    _require(bool(entry.chosen_by) == bool(entry.choices), here, "`chosen_by` and `choices` go together")
     if not entry.chosen_by:
         return
     field = step.tool.fields.get(entry.chosen_by, Field())
     is_given = (field.required or field.default is not None) and not field.sends_null
     problem = "expected a field of `type: enum` that is required or has a default"
-    _demand(field.type == "enum" and is_given, (*place, "chosen_by"), problem)
-    _demand(
+    _require(field.type == "enum" and is_given, (*place, "chosen_by"), problem)
+    _require(
         entry.choices.keys() == set(field.values), here, f"expected one for each of {', '.join(field.values)}"
     )
-    _demand(not entry.graphql, here, "a GraphQL request has no choices")
+    _require(not entry.graphql, here, "a GraphQL request has no choices")
     for value, choice in entry.choices.items():
         requests = [request for request in step.requests if value in request.when.values()]
-        _demand(requests, (*here, value), "a request needs `paths`")
+        _require(requests, (*here, value), "a request needs `paths`")
         problem = "a GET, or `sends_body: false`, has no body"
-        _demand(not choice.body or requests[0].body is not None, (*here, value), problem)
+        _require(not choice.body or requests[0].body is not None, (*here, value), problem)
 
 
 def _check_takes(step: Step, known: set[str], place: Place) -> None:
     later = {name for each in step.tool.steps[step.index + 1 :] for name in each.placed_names}
     for name in step.takes:
-        _demand(name in later, (*place, name), "no later step uses this value")
-        _demand(name not in known, (*place, name), "a field or an earlier value has this name")
+        _require(name in later, (*place, name), "no later step uses this value")
+        _require(name not in known, (*place, name), "a field or an earlier value has this name")
     try:
         if not step.is_last:
-            values_taken(step, step.usual_reply)
+            captured_values(step, step.usual_reply)
     except CallFails:
-        raise Mistake(place, "the step's usual reply lacks one of these values") from None
+        raise ContractMistake(place, "the step's usual reply lacks one of these values") from None
 
 
 def _check_path(tool: Tool, request: RequestTemplate, place: Place) -> None:
     here, path = (*place, "paths"), request.path
     is_allowed = request.method == "GET" or tool.access == "write"
-    _demand(is_allowed, place, f"a {request.method} needs `access: write`")
+    _require(is_allowed, place, f"a {request.method} needs `access: write`")
     problem = f"`{path}` is no plain path. It starts with /NAME, and has no query and no empty or dot segment"
-    _demand(_TEMPLATE.fullmatch(path) and path != GRAPHQL_PATH, here, problem)
-    _demand(len(set(request.path_fields)) == len(request.path_fields), here, f"`{path}` names a field twice")
+    _require(_TEMPLATE.fullmatch(path) and path != GRAPHQL_PATH, here, problem)
+    _require(len(set(request.path_fields)) == len(request.path_fields), here, f"`{path}` names a field twice")
     rules = ", ".join(name for name, rule in RULES.items() if rule.guards_a_path)
     problem = (
         f"its value goes into the path, and no rule keeps it there. Give it one of the rules {rules}, "
         "with no base64 and no null"
     )
     for name in request.path_fields:
-        is_safe = name not in tool.fields or _stays_in_place(tool.fields[name])
-        _demand(is_safe, (*place[:2], "fields", name), problem)
+        is_safe = name not in tool.fields or _is_safe_in_a_path(tool.fields[name])
+        _require(is_safe, (*place[:2], "fields", name), problem)
 
 
-def _stays_in_place(field: Field) -> bool:
+def _is_safe_in_a_path(field: Field) -> bool:
     if field.sends_null or field.encoding == "base64":
         return False
     if field.type == "enum":
@@ -276,7 +276,7 @@ def _check_query(tool: Tool, request: RequestTemplate) -> None:
         field = tool.fields.get(name, Field())
         fits = field.type in (*_SCALARS, "names") and not field.sends_null
         problem = "a query or a text cannot carry an object, a fraction or a null"
-        _demand(fits, ("tools", tool.name, "fields", name), problem)
+        _require(fits, ("tools", tool.name, "fields", name), problem)
 
 
 def _names_within_texts(template: Json) -> list[str]:
@@ -291,24 +291,26 @@ def _check_graphql(tool: Tool, request: RequestTemplate, place: Place) -> None:
 
     from conformance.descriptions.graphql_api import schema_of
 
-    _demand(request.path == GRAPHQL_PATH, (*place, "paths"), "a GraphQL tool has no other path than /graphql")
+    _require(
+        request.path == GRAPHQL_PATH, (*place, "paths"), "a GraphQL tool has no other path than /graphql"
+    )
     try:
         schema_of(tool.api.graphql_schema)
     except (graphql.GraphQLError, TypeError, RecursionError) as error:
-        raise Mistake(("graphql_schema",), str(error).partition("\n")[0]) from None
+        raise ContractMistake(("graphql_schema",), str(error).partition("\n")[0]) from None
     place = (*place, "graphql")
     try:
         document = graphql.parse(request.graphql or "", max_tokens=2000)
     except (graphql.GraphQLError, RecursionError) as error:
-        raise Mistake(place, str(error).partition("\n")[0]) from None
+        raise ContractMistake(place, str(error).partition("\n")[0]) from None
     operation = graphql.get_operation_ast(document)
     if operation is None:
-        raise Mistake(place, "expected one operation")
+        raise ContractMistake(place, "expected one operation")
     is_allowed = operation.operation.value == "query" or tool.access == "write"
-    _demand(is_allowed, place, "a mutation needs `access: write`")
+    _require(is_allowed, place, "a mutation needs `access: write`")
     declared = {each.variable.name.value: each for each in operation.variable_definitions or ()}
     sent, used = request.body or {}, set(re.findall(r"\$(\w+)", request.graphql or ""))
-    _demand(
+    _require(
         declared.keys() == sent.keys() == used, place, f"its variables must be the fields: {', '.join(sent)}"
     )
     optional = {name for name, field in tool.fields.items() if not field.required} - tool.defaults.keys()
@@ -316,11 +318,11 @@ def _check_graphql(tool: Tool, request: RequestTemplate, place: Place) -> None:
         may_lack = not isinstance(each.type, graphql.NonNullTypeNode) or each.default_value
         sources = set(names_in(sent[name]))
         is_given = not sources or not sources <= optional
-        _demand(may_lack or is_given, place, f"${name} may not be null, so its field must be required")
+        _require(may_lack or is_given, place, f"${name} may not be null, so its field must be required")
 
 
 def _check_examples(tool: Tool, place: Place) -> None:
-    """A default is sent unchecked, so it must pass the rules here."""
+    """Checks that examples and defaults are valid. A guest sends a default without validating it."""
     _check_call(tool, tool.smallest, place, "the examples of its required fields make no valid call")
     for name in tool.maximal:
         for here, value, problem in _stated_values(tool.fields[name], (*place, "fields", name)):
@@ -334,7 +336,7 @@ def _stated_values(field: Field, place: Place) -> Iterator[tuple[Place, Json, st
     if field.default is not None:
         yield place, field.default, f"its `default` is not valid: {show(field.default)}"
     if field.type == "objects":
-        _demand(field.sample, place, "it needs an `example` with an item")
+        _require(field.sample, place, "it needs an `example` with an item")
     for key, inner in field.fields.items() if field.type != "comments" else ():
         for here, value, problem in _stated_values(inner, (*place, "fields", key)):
             if field.type == "object":
@@ -345,9 +347,13 @@ def _stated_values(field: Field, place: Place) -> Iterator[tuple[Place, Json, st
 
 def _check_call(tool: Tool, params: Params, place: Place, problem: str) -> None:
     try:
-        ruling = rule_on(tool, dump(params))
+        validation = validate_params(tool, dump(params))
     except (TypeError, UnicodeError):
-        raise Mistake(place, f"{problem}: it is not JSON") from None
-    if ruling.errors:
-        raise Mistake(place, f"{problem}. {REQUIREMENTS[ruling.errors[0].requirement].text}")
-    _demand(not ruling.may_reject and not ruling.over_in_bytes, place, f"{problem}: it is outside the limits")
+        raise ContractMistake(place, f"{problem}: it is not JSON") from None
+    if validation.errors:
+        raise ContractMistake(place, f"{problem}. {REQUIREMENTS[validation.errors[0].requirement].text}")
+    _require(
+        not validation.may_reject and not validation.over_in_bytes,
+        place,
+        f"{problem}: it is outside the limits",
+    )

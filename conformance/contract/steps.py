@@ -30,13 +30,14 @@ DottedPlace = Annotated[str, Meta(pattern=rf"^{_PART}(\.{_PART})*$")]
 Query = dict[Annotated[str, Meta(min_length=1)], str | int | bool]
 
 
-class Taken(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+class Capture(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     """A value that a step takes from its reply, for later steps to send."""
 
     at: DottedPlace
     type: Literal["string", "integer"] = "string"
     code: Code = "github_api_invalid_response"
     """The call fails with this code if the reply lacks the value."""
+    # The final `: ` makes this code a prefix, which the parser's own message may follow.
     not_json_code: Code = "github_api_invalid_json: "
 
     @property
@@ -54,8 +55,8 @@ class Taken(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True)
         return body
 
 
-class Choice(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
-    """What one value of an enum changes in a request."""
+class RequestOverride(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """The parts of a request that one value of an enum param overrides."""
 
     method: Method | None = None
     paths: tuple[str, ...] | None = None
@@ -75,7 +76,7 @@ class RequestEntry(Struct, frozen=True, forbid_unknown_fields=True, omit_default
     query: Query = {}
     body: dict[str, Json] = {}
     chosen_by: Name | None = None
-    choices: dict[str, Choice] = {}
+    choices: dict[str, RequestOverride] = {}
     fixture: Fixture | str | None = None
 
 
@@ -83,13 +84,15 @@ class StepEntry(RequestEntry, frozen=True):
     """One of several requests of a tool."""
 
     name: Annotated[str, Meta(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$")] | None = None
-    takes: dict[Name, DottedPlace | Taken] = {}
+    takes: dict[Name, DottedPlace | Capture] = {}
     external: Reason | None = None
-    """Whose endpoint this is, if it is not GitHub's."""
+    """The owner of the endpoint, if it is not GitHub."""
 
 
 @dataclass(frozen=True, eq=False)
 class Step:
+    """One request in a tool's call, with the templates that it may use and its default reply."""
+
     tool: "Tool" = field(repr=False)
     index: int
     entry: StepEntry
@@ -113,7 +116,7 @@ class Step:
 
     @property
     def external(self) -> str | None:
-        """Why GitHub's descriptions say nothing about this request."""
+        """The owner of the endpoint, if it is not GitHub. GitHub's descriptions then do not cover it."""
         return self.entry.external or self.tool.external
 
     @property
@@ -126,8 +129,8 @@ class Step:
         return self.request_for(self.tool.smallest) or self.requests[-1]
 
     @cached_property
-    def takes(self) -> dict[str, Taken]:
-        return {name: Taken(at) if isinstance(at, str) else at for name, at in self.entry.takes.items()}
+    def takes(self) -> dict[str, Capture]:
+        return {name: Capture(at) if isinstance(at, str) else at for name, at in self.entry.takes.items()}
 
     @cached_property
     def usual_reply(self) -> Reply:
@@ -143,23 +146,24 @@ class Step:
 
     @cached_property
     def other_replies(self) -> dict[RequestTemplate, Reply]:
-        """The typical reply to each other path or choice, where that is not the step's usual one."""
+        """Maps each of the step's requests to GitHub's example reply, if that differs from `usual_reply`."""
         if len(self.requests) == 1 or self.usual_reply.source != described.SOURCE:
             return {}
         replies = {request: described.typical_reply(self, request) for request in self.requests}
         return {request: reply for request, reply in replies.items() if reply and reply != self.usual_reply}
 
     def reply_body_with(self, values: dict[str, Json]) -> Json:
-        """The smallest body that holds what this step takes. Values that are not given are made up."""
+        """Builds the smallest body that holds each value that this step takes. Missing ones are made up."""
         body: Json = {}
-        for name, taken in self.takes.items():
-            digest = hashlib.sha256(name.encode()).hexdigest()  # They differ, so that swapped values show.
-            made_up = digest[:40] if taken.type == "string" else int(digest[:6], 16)
-            body = _with_place(body, taken.place, values.get(name, made_up))
+        for name, capture in self.takes.items():
+            # Each made-up value is different, to catch a guest that swaps two.
+            digest = hashlib.sha256(name.encode()).hexdigest()
+            made_up = digest[:40] if capture.type == "string" else int(digest[:6], 16)
+            body = _with_place(body, capture.place, values.get(name, made_up))
         return body
 
     def request_for(self, params: dict[str, Json]) -> RequestTemplate | None:
-        """The first request that fits these params. None does if a path lacks one of its values."""
+        """Returns the first request that fits these params, or None if each path needs a missing value."""
         fields, given = self.tool.fields, self.tool.defaults | params
         for request in self.requests:
             if request.is_chosen_by(given) and all(
@@ -170,25 +174,29 @@ class Step:
 
     @cached_property
     def requests(self) -> tuple[RequestTemplate, ...]:
-        """One for each path of each choice."""
+        """The step's request templates: one for each path and each value of the enum in `chosen_by`."""
         fields = self.tool.fields
         with_slashes = frozenset(name for name in fields if fields[name].keeps_slashes)
         requests: list[RequestTemplate] = []
-        for when, form in self._forms():
+        for when, form in self._entries_by_choice():
             query, body = self._query_and_body(form)
             method = "POST" if form.graphql else form.method
             for path in form.paths or ((GRAPHQL_PATH,) if form.graphql else ()):
                 requests.append(RequestTemplate(method, path, query, body, form.graphql, when, with_slashes))
         return tuple(requests)
 
-    def _forms(self) -> Iterator[tuple[dict[str, str], StepEntry]]:
-        """The entry as each choice changes it."""
+    def _entries_by_choice(self) -> Iterator[tuple[dict[str, str], StepEntry]]:
+        """Yields each value of the enum in `chosen_by`, with the entry as that value overrides it."""
         entry = self.entry
         if not entry.chosen_by:
             yield {}, entry
             return
         for value, choice in entry.choices.items():
-            changes = {key: held for key, held in msgspec.structs.asdict(choice).items() if held is not None}
+            changes = {
+                key: override
+                for key, override in msgspec.structs.asdict(choice).items()
+                if override is not None
+            }
             yield {entry.chosen_by: value}, msgspec.structs.replace(entry, **changes)
 
     def _query_and_body(self, form: StepEntry) -> tuple[dict[str, Json], dict[str, Json] | None]:
@@ -204,7 +212,7 @@ class Step:
         return query, body if has_body else None
 
     def _variables(self, form: StepEntry) -> dict[str, str]:
-        """The GraphQL variables that are named after a param or a taken value, each with that name."""
+        """Maps each GraphQL variable that is named after a param or a captured value to that value's name."""
         known = {field.sent_as or name: name for name, field in self.tool.fields.items()}
         known |= {name: name for step in self.tool.steps[: self.index] for name in step.takes}
         used = re.findall(r"\$(\w+)", form.graphql or "")
@@ -212,9 +220,9 @@ class Step:
 
     @property
     def placed_names(self) -> set[str]:
-        """The values to which this step's entry gives a place."""
+        """The names of the values that the step's paths, query, body or GraphQL variables mention."""
         names = set(names_in(self.tool.logic.query))
-        for when, form in self._forms():
+        for when, form in self._entries_by_choice():
             names |= {*when, *PLACEHOLDER.findall("".join(form.paths)), *names_in([form.query, form.body])}
             names |= set(self._variables(form).values())
         return names
@@ -235,14 +243,14 @@ def _with_place(holder: Json, place: Place, value: Json) -> Json:
 
 
 @dataclass(frozen=True, eq=False)
-class Stage:
-    """A point in a call at which a check can vary the reply. Each step is one, and so is a later page."""
+class ReplyPoint:
+    """A point in a call at which a check can inject a reply: a step, or a later page of a listing."""
 
     step: Step
     suffix: str
-    """It ends the id of a check, and is empty for a tool's only request."""
+    """The last part of the ids of this point's checks. It is empty for a tool's only request."""
     params: dict[str, Json] = field(default_factory=dict)
-    """A call needs these params to get this far."""
+    """The params that a call needs in order to reach this point."""
     earlier_pages: tuple[Reply, ...] = ()
     later_pages: tuple[Reply, ...] = ()
 
@@ -261,5 +269,5 @@ class Stage:
         return (*self.later_pages, *(step.usual_reply for step in later))
 
     def answers(self, answer: Answer) -> list[Answer]:
-        """The answers for a whole call in which this stage gets `answer`."""
+        """Returns the answers for a whole call in which this point gets `answer`."""
         return [*self.before, answer, *self.after]

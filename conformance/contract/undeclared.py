@@ -22,7 +22,7 @@ def name_in(schema: Json) -> str | None:
 
 
 def lines_to_add(contract: Contract, name: str, schema: Json) -> str:
-    """Gives the YAML that adds this tool or its new params. It is empty if the contract lacks nothing."""
+    """Returns the YAML that adds this tool or its new params, or an empty string if the contract has them."""
     tool = contract.tools.get(name)
     fields = dict(_fields(schema))
     lines = ["tools:", f"  {flow(name)}:"]
@@ -106,6 +106,6 @@ def _field(stated: dict[str, Json]) -> dict[str, Json]:
 
 
 def flow(value: Json) -> str:
-    """Writes a value on one line. A text with a line break is written as JSON, since YAML would fold it."""
+    """Writes a value as YAML on one line. A text with a line break becomes JSON, since YAML would fold it."""
     plain = yaml.safe_dump([value], default_flow_style=True, sort_keys=False, width=1 << 20).strip()[1:-1]
     return json.dumps(value) if "\n" in plain else plain

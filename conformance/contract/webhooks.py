@@ -4,7 +4,7 @@ from conformance.contract.behaviour import Behaviour, RunSteps, Values
 from conformance.contract.characters import WHITESPACE
 from conformance.contract.model import Tool
 from conformance.contract.requirements import guest as req
-from conformance.contract.ruling import Ruling
+from conformance.contract.validation import Validation
 from conformance.core.cases import ExpectedSuccess
 from conformance.core.jsonvalue import ABSENT, Json, dump, lookup
 
@@ -32,6 +32,7 @@ COPIED_IF_STRING = {
     "ci_status": ("check_run.status", "check_suite.status", "status"),
     "ci_conclusion": ("check_run.conclusion", "check_suite.conclusion", "state"),
 }
+"""Maps each key that the payload gains to its sources in the body. The first source that exists decides."""
 COPIED_AS_IS = {
     "issue_number": ("issue.number",),
     "pr_merged": ("pull_request.merged",),
@@ -49,15 +50,15 @@ class Webhook(Behaviour):
     is_local = True
     output_requirement = req.WEBHOOK_PAYLOAD
 
-    def rule_on(self, ruling: Ruling, given: Values) -> bool:
-        webhook = ruling.values.get("webhook", {})
+    def validate_params(self, validation: Validation, given: Values) -> bool:
+        webhook = validation.values.get("webhook", {})
         events = _header_values(webhook, "x-github-event")
         if not any(event.strip(WHITESPACE) for event in events):
-            ruling.reject(req.WEBHOOK_INPUT, "Missing X-GitHub-Event header")
+            validation.reject(req.WEBHOOK_INPUT, "Missing X-GitHub-Event header")
         if "body_json" not in webhook:
-            ruling.reject(req.WEBHOOK_INPUT, "Missing webhook.body_json")
+            validation.reject(req.WEBHOOK_INPUT, "Missing webhook.body_json")
         if len(set(events)) > 1 or len(set(_header_values(webhook, "x-github-delivery"))) > 1:
-            ruling.unspecified = True
+            validation.unspecified = True
         return True
 
     def output(self, tool: Tool, values: Values, run_steps: RunSteps) -> ExpectedSuccess:

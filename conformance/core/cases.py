@@ -1,4 +1,4 @@
-"""A case: one call, the answers that it gets, and what must come of it."""
+"""Defines a case: one tool call, the answers that its requests get, and what the call must do."""
 
 import re
 from enum import StrEnum
@@ -16,25 +16,25 @@ REPLY_CHANGING_HEADER = re.compile(
     r"|(x-)?forwarded.*|x-(http-method|original-url|rewrite-url)"
 )
 REROUTING_HEADERS = ("host", "x-http-method-override", "x-method-override")
-"""These would send a request somewhere else, or as something else, than its URL and method say."""
+"""These headers could give a request another destination or method than it states."""
 
 
 class Api(Struct, frozen=True):
-    """What holds for every request of a contract."""
+    """The settings that all requests of a contract share."""
 
     root: str
     headers: dict[str, str]
-    """Names are in lower case."""
+    """The headers that every request must have, with their names in lower case."""
     extra_headers: tuple[str, ...]
-    """Those that a request may have besides."""
+    """The names of further headers that a request may have."""
     graphql_schema: str
     code_prefix: str
-    """How the code starts of a failure that an answer caused."""
+    """The prefix of the error codes that stand for a failed request, such as `github_api_`."""
     unknown_tool_code: str
 
     @property
     def host(self) -> str:
-        """With the port, if there is one."""
+        """The API's host name, with the port if the root names one."""
         return urlsplit(self.root).netloc
 
     @property
@@ -48,23 +48,26 @@ class Api(Struct, frozen=True):
 
 
 class Latitude(StrEnum):
-    """How far section 9 lets an implementation depart from a case that accepts its input."""
+    """How far contract section 9 lets an implementation depart from a case whose input is accepted."""
 
     EXACT = "exact"
     MAY_REJECT = "may-reject"
-    """Only the schema or git forbids the input: do as expected, or reject it with no request."""
+    """Only the schema or git forbids the input.
+
+    The guest may do as expected, or reject it with no request.
+    """
     SHOULD_REJECT = "should-reject"
-    """Over a limit in bytes alone: reject it, or do as expected and get a warning."""
+    """The input is over a limit in bytes but not in characters. A guest that accepts it gets a warning."""
     UNSPECIFIED = "unspecified"
-    """An array or one-key object stands for an object or an enum: reject it, or stay on the endpoint."""
+    """The contract does not say what to send. The guest must reject the input or keep to the endpoint."""
 
 
 class ExpectedRequest(Struct, frozen=True):
     method: str
     path: str
-    """Percent-encoded, as it is sent."""
+    """The path is percent-encoded, as it is sent."""
     query: dict[str, str] = {}
-    """Decoded."""
+    """The names and values of the query are decoded."""
     body: Json = UNSET
 
 
@@ -78,31 +81,33 @@ class ExpectedError(Struct, frozen=True):
 
     requirement: str
     code: str
-    """A final `: ` means that a free detail follows."""
+    """The error code. One that ends in `: ` is a prefix, which any detail may follow."""
     kinds: tuple[Kind, ...]
-    """The contract's kind first, then any that section 9 also allows."""
+    """The accepted kinds: the contract's own first, then any that its section 9 also allows."""
 
 
 class ExpectedSuccess(Struct, frozen=True):
     output: str
-    """A JSON text, compared as a value; a text that is not JSON is compared as it is."""
+    """The expected text. It is compared as a value if it is JSON, and otherwise character by character."""
     requirement: str
     max_bytes: int | None = None
     parts: dict[str, str] = {}
-    """Places in the output that have a requirement of their own."""
+    """Maps a place in the output to the requirement that a difference there breaks."""
 
 
 class ExpectedFailure(Struct, frozen=True):
     errors: tuple[ExpectedError, ...]
-    """Any one of them may give the kind and code."""
+    """The call may fail with the kind and code of any one of these errors."""
     message: str | None = None
     may_succeed: bool = False
-    """The contract fails a reply that GitHub's description allows, so a success is right too."""
+    """Whether a success is right too, since GitHub's description allows the reply that the contract fails."""
 
 
 class Case(Struct, frozen=True):
+    """One tool call with its expected requests and outcome. Each request comes with its mock answer."""
+
     id: str
-    """`area/tool/name`."""
+    """The id has the form `area/tool/name`."""
     tool: str | None
     params: str
     context: str | None
@@ -111,21 +116,22 @@ class Case(Struct, frozen=True):
     api: Api
     latitude: Latitude = Latitude.EXACT
     over_in_bytes: tuple[ExpectedError, ...] = ()
-    """Under SHOULD_REJECT, the errors that a rejection names."""
+    """The errors that a rejection may report when the latitude is SHOULD_REJECT."""
     acceptance: str | None = None
-    """The requirement that rejecting this valid input breaks, where it is not the general one."""
+    """The requirement that a guest breaks by rejecting this valid input, if it is not the general one."""
     twin: "Case | None" = None
-    """A valid call that differs in the rejected value alone. The rejection counts only if this passes."""
+    """A control: a valid call that differs only in the bad value. The rejection counts only if it passes."""
     spare_answers: tuple[Answer, ...] = ()
-    """For a guest that wrongly goes on with a rejected input. They show whether it rejects it later."""
+    """Answers for a guest that sends requests for an invalid input, to see whether it rejects it later."""
     before: tuple["Case", ...] = ()
-    """In a case of several steps, this is the last, and these come first."""
+    """The earlier calls of a case that has several steps. This call is the last step."""
 
     @property
     def answers(self) -> tuple[Answer, ...]:
-        """What the call's requests get, in order."""
+        """The answers to the call's requests, in order."""
         return tuple(exchange.answer for exchange in self.exchanges) or self.spare_answers
 
     @property
     def rejects(self) -> bool:
+        """Whether the call must fail before it makes any request."""
         return not self.exchanges and isinstance(self.outcome, ExpectedFailure)

@@ -1,4 +1,4 @@
-"""Reads and writes users' files. Every mistake names the file and the place."""
+"""Reads and writes users' files. Each error names the file and the place in it."""
 
 import fcntl
 import json
@@ -19,14 +19,14 @@ import yaml
 from conformance.core.errors import CannotRun
 from conformance.core.inputs import is_input, note_input, same_file
 from conformance.core.jsonvalue import Json
-from conformance.core.strict_yaml import JsonLikeYaml, parse_yaml, without_repeats
+from conformance.core.strict_yaml import JsonLikeYaml, dict_without_duplicates, parse_yaml
 
 T = TypeVar("T")
 
 MAX_DOCUMENT_BYTES = 128 * 1024 * 1024
 
 PARSERS: dict[str, Callable[[bytes], Json]] = {
-    ".json": lambda data: json.loads(data, object_pairs_hook=without_repeats),
+    ".json": lambda data: json.loads(data, object_pairs_hook=dict_without_duplicates),
     # JSON has no dates or times, so TOML's become their RFC 3339 text.
     ".toml": lambda data: msgspec.to_builtins(tomllib.loads(data.decode("utf-8-sig"))),
     ".yaml": parse_yaml,
@@ -69,11 +69,14 @@ def read_document(
         raise CannotRun(f"{path}: nested too deeply") from None
     except (ValueError, yaml.YAMLError, msgspec.ValidationError) as error:
         problem = str(error).replace('in "<byte string>", ', "at ")
-        raise CannotRun(f"{path}: {problem}{_unseen_cause(problem, data, suffix)}") from None
+        raise CannotRun(f"{path}: {problem}{_invisible_character_hint(problem, data, suffix)}") from None
 
 
-def _unseen_cause(problem: str, data: bytes, suffix: str) -> str:
-    """Names a tab or an invisible character on the faulty line. YAML may report the line after it."""
+def _invisible_character_hint(problem: str, data: bytes, suffix: str) -> str:
+    """Returns a hint about a tab or an invisible character on the faulty line, or else an empty string.
+
+    For YAML it also looks at the line before, because the parser may report a mistake one line late.
+    """
     is_yaml = PARSERS[suffix] is parse_yaml
     for number in map(int, re.findall(r"\bline (\d+),? column", problem)[-1:]):
         lines = data.decode("utf-8-sig", "replace").replace("\r\n", "\n").split("\n")
@@ -87,12 +90,12 @@ def _unseen_cause(problem: str, data: bytes, suffix: str) -> str:
 
 
 def line_of(path: Path, keys: Sequence[str]) -> int | None:
-    """The line of a YAML file, already read, on which the deepest of these nested keys stands."""
+    """Returns the line number of the deepest of these nested keys that a valid YAML file has."""
     return max((key.start_mark.line + 1 for key, _ in _entries_along(path, keys)), default=None)
 
 
 def is_left_blank(path: Path, keys: Sequence[str]) -> bool:
-    """Whether nothing follows this nested key of a YAML file, which reads as null without saying so."""
+    """Whether nothing follows this nested key of a YAML file. YAML reads such a key as null."""
     entries = list(_entries_along(path, keys))
     return len(entries) == len(keys) and entries[-1][1].value == ""
 
@@ -152,19 +155,19 @@ def updating(path: Path) -> Iterator[Callable[[str], os.stat_result | None]]:
 
 @contextmanager
 def _locked(path: Path) -> Iterator[BinaryIO]:
-    """The lock is on the file itself, since a lock file would be left among the user's own."""
+    """Opens and locks a file. It uses no separate lock file, which would be left in the user's folder."""
     path.parent.mkdir(parents=True, exist_ok=True)
     while True:
         is_new = not path.exists()
         with path.open("a+b") as file:
             fcntl.flock(file, fcntl.LOCK_EX)
-            if not _is_open_as(path, file.fileno()):
-                continue  # the run that held the lock has replaced it
+            if not _is_same_file(path, file.fileno()):
+                continue  # The run that held the lock has replaced the file.
             file.seek(0)
             try:
                 yield file
             finally:
-                if is_new and _is_open_as(path, file.fileno()) and not path.stat().st_size:
+                if is_new and _is_same_file(path, file.fileno()) and not path.stat().st_size:
                     path.unlink()
             return
 
@@ -175,12 +178,12 @@ def is_stream(path: Path) -> bool:
 
 
 def _descriptor_of(path: Path) -> int | None:
-    """Finds the path among our open descriptors, since reopening would truncate the target of a `>>`."""
+    """Returns our open descriptor for this path, if any. Reopening would truncate the target of a `>>`."""
     by_number = [int(path.name)] if path.name.isdecimal() and same_file(path.parent, Path("/dev/fd")) else []
-    return next((number for number in (*by_number, 1, 2) if _is_open_as(path, number)), None)
+    return next((number for number in (*by_number, 1, 2) if _is_same_file(path, number)), None)
 
 
-def _is_open_as(path: Path, descriptor: int) -> bool:
+def _is_same_file(path: Path, descriptor: int) -> bool:
     try:
         return os.path.samestat(path.stat(), os.fstat(descriptor))
     except OSError:
@@ -188,14 +191,17 @@ def _is_open_as(path: Path, descriptor: int) -> bool:
 
 
 def _write(path: Path, content: bytes) -> os.stat_result | None:
-    """Returns the new file's status, taken before anyone else could have replaced it."""
+    """Writes to a stream, or replaces a file in one step.
+
+    It returns the new file's status, taken before another process could have replaced the file.
+    """
     if is_stream(path):
         descriptor = _descriptor_of(path)
         sys.stdout.flush()
         with suppress(BrokenPipeError), open(descriptor or path, "wb", closefd=not descriptor) as stream:
             stream.write(content)
         return None
-    target = path.resolve()  # a link stays a link
+    target = path.resolve()  # Writing to a link's target keeps the link.
     target.parent.mkdir(parents=True, exist_ok=True)
     earlier = target.stat() if target.exists() else None
     draft = target.with_name(f".ghconform-{os.urandom(8).hex()}.tmp")
@@ -203,7 +209,7 @@ def _write(path: Path, content: bytes) -> os.stat_result | None:
         draft.touch(0o600 if earlier else 0o666, exist_ok=False)
         draft.write_bytes(content)
         if earlier:
-            with suppress(OSError):  # only root may give a file away
+            with suppress(OSError):  # Only root may change a file's owner.
                 os.chown(draft, earlier.st_uid, earlier.st_gid)
             draft.chmod(stat.S_IMODE(earlier.st_mode))
         written = draft.stat()

@@ -1,4 +1,4 @@
-"""An exception's type says whose fault it is."""
+"""The harness's exceptions. The type of each says whose fault it is."""
 
 import difflib
 from collections.abc import Iterable
@@ -16,7 +16,7 @@ class ImplementationFault(Exception):
     """The implementation crashed, hung or broke its protocol. It fails one case, never the run."""
 
     def __init__(self, cause: str, detail: str = "", log: str = "") -> None:
-        """`cause` holds no varying value, so that like faults group; `log` is the end of its log."""
+        """`cause` holds no varying value, so that equal faults are grouped. `log` is the log's end."""
         super().__init__(f"{cause}: {detail}" if detail else cause)
         self.cause = cause
         self.detail = detail
@@ -32,7 +32,7 @@ class OwnConnection(ImplementationFault):
 
 
 class NotApplicable(Exception):
-    """A case cannot be put to this kind of target. It is not run, and does not count against it."""
+    """A case does not apply to this kind of target. It is skipped, and does not count against the target."""
 
 
 class Obstructed(NotApplicable):
@@ -40,6 +40,6 @@ class Obstructed(NotApplicable):
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:
-    """A sentence to end an error with, or nothing."""
+    """Returns a "Did you mean" sentence to append to an error, or an empty string if no word is close."""
     near = difflib.get_close_matches(word, list(known), n=3)
     return f" Did you mean {' or '.join(near)}?" if near else ""

@@ -1,4 +1,4 @@
-"""A finding is a value: what was broken, where it shows, and the input that shows it."""
+"""Defines a finding: which requirement was broken, where that shows, and with which input."""
 
 from collections.abc import Iterable
 from itertools import islice
@@ -15,7 +15,7 @@ _COUNTED_DIFFERENCES = 1000
 class Finding(Struct, frozen=True, omit_defaults=True):
     requirement: str
     cause: str
-    """Holds no varying value: findings with one requirement and cause are reported as one group."""
+    """A short description with no varying value. Findings that share a requirement and cause are a group."""
     differences: tuple[Difference, ...] = ()
     detail: str = ""
     log: str = ""
@@ -23,31 +23,31 @@ class Finding(Struct, frozen=True, omit_defaults=True):
     params: str | None = None
     """The call's params, cut to a length that fits a report."""
     case: Json = None
-    """For a generated input, a whole case file that `--cases` replays."""
+    """The content of a case file with which `--cases` replays a generated input."""
     after: tuple[str, ...] = ()
     """The ids of checks that must run before this one, in one process, for the finding to show."""
     calls: int = 0
-    """In a check of several fixed calls, how many show it."""
+    """How many of the check's fixed calls show this finding."""
     first_call: int = 0
-    """The index, among its check's fixed calls, of the first that shows it."""
+    """The index of the first of the check's fixed calls that shows this finding."""
     known_calls: int = 0
-    """How many the known-failures file allows, where that is too few to excuse it."""
+    """How many failing calls the known-failures file allows, if that is too few to excuse this finding."""
     fingerprint: str = ""
-    """A digest of all the calls that show it in its check, and of how they fail."""
+    """A digest of all the check's calls that show this finding, and of how they fail."""
     unrecorded: bool = False
     """The known-failures file lists its check, requirement and cause, but with other fingerprints."""
     hardening: bool = False
-    """Nobody gains anything by it unless the API misbehaves, so it only warns, whatever its requirement."""
+    """Whether it does harm only if the API misbehaves. It then only warns, whatever its requirement."""
     consequence: str = ""
     """In an audit, one sentence that says what the example achieves."""
     root_cause: str = ""
-    """The mistake behind it, where that has several symptoms. Reports show those as one finding."""
+    """The mistake behind this finding. Reports merge the findings that share a root cause."""
     severity: int = 0
     """Of the findings in one group, the most severe is the example."""
 
     @property
     def is_listed(self) -> bool:
-        """Whether a known failure is about this finding, and yet does not excuse it."""
+        """Whether the known-failures file has an entry for this finding that does not excuse it."""
         return self.unrecorded or bool(self.known_calls)
 
     @property
@@ -67,13 +67,13 @@ class Gap(Struct, frozen=True, omit_defaults=True):
     reason: str
     accepted: bool = False
     arguments: Json = None
-    """A guess at the arguments that would close it, for the user to correct."""
+    """A guess at the arguments with which the check could go on, for the user to correct."""
 
 
 def findings_for(
     requirement: str, cause: str, found: Iterable[Difference], detail: str = ""
 ) -> list[Finding]:
-    """One finding if there is any difference. It shows the first few, and says how many it leaves out."""
+    """Returns one finding if there is any difference. It shows the first few and counts the rest."""
     counted = tuple(islice(found, _COUNTED_DIFFERENCES))
     if (cut := len(counted) - MAX_DIFFERENCES) > 0:
         more = f"{cut:,} more difference{' is' if cut == 1 else 's are'} not shown."

@@ -19,7 +19,7 @@ from conformance.core.messages import Reply
 LENGTH = 8
 
 _NEW_IN_EACH_RUN = re.compile(r"\w{32,}|(?=[\w:.-]{0,31}\d)[\w:.-]{8,}")
-"""Long words with a digit, such as timestamps, request ids and the made-up token."""
+"""Matches words that differ between runs, such as timestamps, request ids and the made-up token."""
 
 
 def digest(*parts: object) -> str:
@@ -27,7 +27,7 @@ def digest(*parts: object) -> str:
 
 
 def fingerprint_of(finding: Finding) -> str:
-    """The fingerprint that the finding was given or, by default, one of its params and differences."""
+    """Returns the finding's fingerprint or, if it has none yet, a digest of its params and differences."""
     if finding.fingerprint:
         return finding.fingerprint
     texts = [finding.params or ""]
@@ -38,9 +38,9 @@ def fingerprint_of(finding: Finding) -> str:
     return digest([_NEW_IN_EACH_RUN.sub("#", text) for text in texts])
 
 
-def tied_to_call(finding: Finding, case: Case) -> Finding:
-    """The finding with a fingerprint that also covers the call's whole input, replies included."""
-    if finding.params is None:  # A leak into a log, for example, may be noticed a call late.
+def with_call_fingerprint(finding: Finding, case: Case) -> Finding:
+    """Returns the finding with a fingerprint that also covers the call's whole input, replies included."""
+    if finding.params is None:  # Such a finding, like a leak into a log, may belong to an earlier call.
         return finding
     answers = [
         (each.status, each.headers, zlib.crc32(each.body))
@@ -51,7 +51,7 @@ def tied_to_call(finding: Finding, case: Case) -> Finding:
     return replace(finding, fingerprint=digest(fingerprint_of(finding), case.params, case.context, answers))
 
 
-def standing_for(examples: Iterable[Finding], occurrences: Iterable[Finding]) -> list[Finding]:
+def with_group_fingerprints(examples: Iterable[Finding], occurrences: Iterable[Finding]) -> list[Finding]:
     """Gives each example one fingerprint of all the occurrences that share its requirement and cause."""
     by_group: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
     for finding in occurrences:

@@ -1,4 +1,4 @@
-"""The one interface behind which every kind of guest sits."""
+"""The interface to a guest: the tools' code, which makes its HTTP requests only through a host."""
 
 from typing import Protocol
 
@@ -6,9 +6,10 @@ from conformance.core.messages import Description, Outcome, Provider
 
 
 class Guest(Protocol):
-    """Methods raise ImplementationFault when the guest misbehaves; the next call starts afresh.
+    """Runs tool calls, whatever language or sandbox the guest uses.
 
-    A fault that `provider` raises ends the call, and comes out of `execute`.
+    A method raises ImplementationFault when the guest misbehaves, and the next call starts afresh. A fault
+    that `provider` raises ends the call and propagates from `execute`.
     """
 
     def execute(self, params: str, context: str | None, provider: Provider) -> Outcome: ...

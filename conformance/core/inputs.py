@@ -15,7 +15,7 @@ _NOTED: ContextVar[set[Path] | None] = ContextVar("noted", default=None)
 
 @contextmanager
 def noting_inputs() -> Iterator[None]:
-    """For the length of one command."""
+    """Tracks the files that are read inside this context, which lasts for one command."""
     token = _NOTED.set(set())
     try:
         yield
@@ -24,6 +24,7 @@ def noting_inputs() -> Iterator[None]:
 
 
 def note_input(path: Path) -> None:
+    """Records that the command reads this file, so that no output may overwrite it."""
     if (noted := _NOTED.get()) is not None:
         noted.add(path)
 
@@ -33,7 +34,7 @@ def is_input(path: Path) -> bool:
 
 
 def same_file(one: Path, other: Path) -> bool:
-    """By any name: a link, or another spelling on a file system that ignores case."""
+    """Whether two paths name one file, also through a link or on a file system that ignores case."""
     with suppress(OSError):
         return one.samefile(other)
     return os.path.realpath(one) == os.path.realpath(other)

@@ -1,4 +1,4 @@
-"""JSON as values: strict parsing, and differences that name a field."""
+"""Parses JSON strictly, reads and replaces nested values, and lists the differences between two values."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
@@ -13,6 +13,7 @@ Place = tuple[str | int, ...]
 
 NOT_JSON: Final = object()
 ABSENT: Final = object()
+"""Stands for a key that an object lacks, since None is JSON's null."""
 SHOWN_CHARACTERS: Final = 200
 
 
@@ -37,7 +38,7 @@ def dump(value: Json) -> str:
 
 
 def lookup(value: Json, dotted_path: str) -> Json:
-    """What lies at a path of object keys, or ABSENT."""
+    """Returns the value at a path of object keys, such as `head.sha`, or ABSENT."""
     for key in dotted_path.split("."):
         if not isinstance(value, dict) or key not in value:
             return ABSENT
@@ -52,7 +53,7 @@ def value_at(value: Json, place: Place) -> Json:
 
 
 def with_value(whole: Json, place: Place, value: Json) -> Json:
-    """A copy that holds `value` at this place and shares the rest. ABSENT takes the key away."""
+    """Returns a copy with `value` at this place. It shares all other parts, and ABSENT removes the key."""
     if not place:
         return value
     copy = whole.copy()
@@ -70,11 +71,11 @@ def with_values(whole: Json, values: Mapping[Place, Json]) -> Json:
 
 
 def places_in(value: Json, place: Place = ()) -> Iterator[tuple[Place, Json]]:
-    """The value and everything inside it, each with its place. A holder comes before what it holds."""
+    """Yields the value and everything inside it, each with its place. A container precedes its contents."""
     yield place, value
     if isinstance(value, dict | list):
-        for step, held in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from places_in(held, (*place, step))
+        for step, content in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from places_in(content, (*place, step))
 
 
 def key_at(place: Place) -> str:
@@ -83,7 +84,7 @@ def key_at(place: Place) -> str:
 
 
 def types_of(schema: Json) -> set[str]:
-    """Those that a JSON Schema names, alone or in a list."""
+    """Returns the types that a JSON Schema's `type` keyword names."""
     types = lookup(schema, "type")
     return {each for each in (types if isinstance(types, list) else [types]) if isinstance(each, str)}
 
@@ -94,7 +95,7 @@ def show(value: Json) -> str:
 
 
 def differ(where: str, expected: Json, actual: Json) -> Difference:
-    """Long values are cut so that the first place where they differ stays in view."""
+    """Describes one difference. Long values are cut so that the first differing character stays in view."""
     texts = [_as_text(expected), _as_text(actual)]
     shared = shared_length(*texts)
     is_hidden = shared > SHOWN_CHARACTERS - 80 and max(map(len, texts)) > SHOWN_CHARACTERS

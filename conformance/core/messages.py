@@ -1,4 +1,4 @@
-"""What passes between the harness and an implementation, whatever the transport."""
+"""The messages that pass between the harness and an implementation, whatever the transport."""
 
 from collections.abc import Callable
 from typing import Literal, get_args
@@ -10,7 +10,8 @@ Kind = Literal[
 ]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 
-# recorded: GitHub sent it. authored: written for this suite. generated: made by a property.
+# Where a reply comes from: GitHub sent it (recorded), it was written for this suite (authored), or a property
+# test made it (generated).
 Provenance = Literal["recorded", "authored", "generated"]
 
 
@@ -32,7 +33,7 @@ class Reply(Struct, frozen=True):
     source: str = ""
     """Where a recording comes from, or which fixture this is."""
     malformed: bool = False
-    """GitHub's description does not allow this reply, and the case means it so."""
+    """Whether the reply is meant to be one that GitHub's API description does not allow."""
 
 
 class HostFailure(Struct, frozen=True):
@@ -60,6 +61,8 @@ class Description(Struct, frozen=True):
 
 
 Answer = Reply | HostFailure
+"""What a guest gets for a request: an HTTP reply, or the host's report that it got none."""
 Outcome = Success | Failure
+"""How a tool call ends."""
 Provider = Callable[[Request], Answer]
 """Answers a guest's request. It raises ImplementationFault to end a call that will not stop asking."""

@@ -1,4 +1,4 @@
-"""A request taken apart for comparison. No URL library splits it, because they repair the faults we seek."""
+"""Splits a request into parts for comparison. A URL library would repair the faults that we look for."""
 
 import re
 from collections.abc import Iterable

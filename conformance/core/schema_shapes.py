@@ -1,4 +1,4 @@
-"""Reads a shape from a JSON Schema or an OpenAPI schema. What is malformed in it is passed over."""
+"""Reads a Shape from a JSON Schema or an OpenAPI schema. It ignores the malformed parts of a schema."""
 
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -12,9 +12,9 @@ from conformance.core.jsonvalue import Json, types_of
 from conformance.core.shape import Parts, Shape
 
 _MAX_NESTING = 50
-"""Of `$ref` and `allOf` at one place."""
+"""The longest chain of `$ref` and `allOf` that is followed at one place."""
 _TYPES = ("string", "integer", "number", "boolean", "array", "object")
-"""Of several types that a schema allows, the first of these stands for all."""
+"""If a schema allows several types, its shape has the one that comes first here."""
 _FORMATS = {
     "string": ("date-time", "date", "uri", "email", "bounded-string"),
     "integer": ("int64", "bounded-integer"),
@@ -24,12 +24,12 @@ Keywords = dict[str, Json]
 
 
 def shape_of(schema: Json, *documents: Json) -> Shape:
-    """A `$ref` is looked up in the schema itself, and then in the documents. Nothing is ever fetched."""
-    return _Reader(References(schema, *documents)).read(schema, frozenset())
+    """Returns a schema's shape. A `$ref` is looked up in the schema and in `documents`, and never fetched."""
+    return _ShapeReader(References(schema, *documents)).read(schema, frozenset())
 
 
 @dataclass
-class _Merged:
+class _MergedSchema:
     """All that a schema says of one place, once its `$ref` and `allOf` have been followed."""
 
     keywords: Keywords = field(default_factory=dict)
@@ -56,20 +56,21 @@ class References:
 
 
 @dataclass
-class _Reader:
+class _ShapeReader:
     references: References
 
     def read(
         self, schema: Json, above: frozenset[str], beside: tuple[str, ...] = (), name: str = ""
     ) -> Shape:
-        """`above` has the references that led to the enclosing values, and `beside` those to this union.
+        """Returns the shape of one schema.
 
-        `name` is for a schema that no reference names.
+        `above` holds the references that led to the enclosing values, and `beside` those that led to the
+        union of which this is a branch. `name` is used if no reference names the schema.
         """
-        merged = _Merged(refs=list(beside), name=name)
+        merged = _MergedSchema(refs=list(beside), name=name)
         self._merge(schema, merged, _MAX_NESTING)
         keywords, unions = merged.keywords, merged.unions
-        stated = [keywords["const"]] if "const" in keywords else _list(keywords.get("enum"))
+        stated = [keywords["const"]] if "const" in keywords else _as_list(keywords.get("enum"))
         values = tuple(value for value in stated if value is not None)
         shape = Shape(
             "enum" if values else _kind(keywords),
@@ -96,36 +97,37 @@ class _Reader:
             read_parts=lambda: Parts(members=tuple(map(read_branch, branches))),
         )
 
-    def _merge(self, schema: Json, merged: _Merged, levels: int) -> None:
-        own = dict(_table(schema)) if levels else {}
-        ref, parts = own.pop("$ref", None), _list(own.pop("allOf", None))
+    def _merge(self, schema: Json, merged: _MergedSchema, levels: int) -> None:
+        own = dict(_as_dict(schema)) if levels else {}
+        ref, parts = own.pop("$ref", None), _as_list(own.pop("allOf", None))
         if isinstance(ref, str) and ref not in merged.refs:
             merged.refs.append(ref)
             self._merge(self.references.target_of(ref), merged, levels - 1)
-            merged.name = ref.rpartition("/")[2].removeprefix("nullable-")  # GitHub has both forms of some.
+            # GitHub's description has a copy of some schemas under a name that starts with `nullable-`.
+            merged.name = ref.rpartition("/")[2].removeprefix("nullable-")
         for part in parts:
             self._merge(part, merged, levels - 1)
-        merged.unions += filter(None, [_list(own.pop("oneOf", None)), _list(own.pop("anyOf", None))])
+        merged.unions += filter(None, [_as_list(own.pop("oneOf", None)), _as_list(own.pop("anyOf", None))])
         merged.keywords = _overlaid(merged.keywords, own)
 
     def _parts(self, shape: Shape, above: frozenset[str]) -> Parts:
         keywords, read = shape.keywords, partial(self.read, above=above)
         if shape.kind == "array":
-            prefix = _list(keywords.get("prefixItems")) or _list(keywords.get("items"))
+            prefix = _as_list(keywords.get("prefixItems")) or _as_list(keywords.get("items"))
             return Parts(
                 members=(read(keywords.get("items"), name=shape.name),), prefix_items=tuple(map(read, prefix))
             )
         if shape.kind != "object":
             return Parts()
-        properties = _table(keywords.get("properties"))
-        required = [key for key in _list(keywords.get("required")) if isinstance(key, str)]
+        properties = _as_dict(keywords.get("properties"))
+        required = [key for key in _as_list(keywords.get("required")) if isinstance(key, str)]
         fields = {
             key: replace(read(properties.get(key), name=f"{shape.name}.{key}"), optional=key not in required)
             for key in (*properties, *required)
             if properties.get(key) is not False
         }
         keys, values = keywords.get("propertyNames"), keywords.get("additionalProperties")
-        if patterns := _table(keywords.get("patternProperties")):
+        if patterns := _as_dict(keywords.get("patternProperties")):
             pattern, values = next(iter(patterns.items()))
             keys = {"pattern": pattern}
         is_a_map = not properties and values is not False
@@ -140,25 +142,25 @@ def _kind(keywords: Keywords) -> str:
 
 
 def _overlaid(below: Keywords, above: Keywords) -> Keywords:
-    """Both schemas' properties and required names hold. For any other keyword, the later schema wins."""
+    """Merges two schemas. Properties and required names add up, and for other keywords the later one wins."""
     merged = below | above
-    first, second = _table(below.get("properties")), _table(above.get("properties"))
+    first, second = _as_dict(below.get("properties")), _as_dict(above.get("properties"))
     if first and second:
         both = {key: (first[key], second[key]) for key in first if key in second}
         joined = {key: False not in pair and {"allOf": list(pair)} for key, pair in both.items()}
         merged["properties"] = first | second | joined
     if isinstance(below.get("required"), list):
-        merged["required"] = _list(below.get("required")) + _list(above.get("required"))
+        merged["required"] = _as_list(below.get("required")) + _as_list(above.get("required"))
     return merged
 
 
 def _allows_only_null(branch: Json) -> bool:
-    return branch is False or types_of(branch) == {"null"} or _table(branch).get("not") == {}
+    return branch is False or types_of(branch) == {"null"} or _as_dict(branch).get("not") == {}
 
 
-def _table(value: Json) -> Keywords:
+def _as_dict(value: Json) -> Keywords:
     return value if isinstance(value, dict) else {}
 
 
-def _list(value: Json) -> list[Json]:
+def _as_list(value: Json) -> list[Json]:
     return value if isinstance(value, list) else []

@@ -1,4 +1,4 @@
-"""What a run is asked to do: `[tool.ghconform]` in pyproject.toml, overlaid with flags."""
+"""The settings of a run: `[tool.ghconform]` in pyproject.toml, overridden by flags."""
 
 import os
 from collections.abc import Mapping
@@ -26,7 +26,9 @@ TARGET_OPTIONS = {
     "mount": _SERVERS,
     "unconfined": _SERVERS,
 }
-_OTHER_OWNERS = {"sources": ("recorded",), "audit": (*_SERVERS, "package")}
+"""Maps each option to the kinds of target that it applies to."""
+_DEPENDENT_OPTIONS = {"sources": ("recorded",), "audit": (*_SERVERS, "package")}
+"""Maps each further option to the settings of which it needs one."""
 REPORTS = ("json", "junit", "markdown", "html", "sarif", "write_allow_list")
 MAX_JOBS = 256
 MAX_TIMEOUT = 86_400
@@ -93,11 +95,12 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True, rename="kebab"):
 
     @property
     def call_timeout(self) -> float:
-        """A component gets the 60 seconds that IronClaw gives it."""
+        """The seconds that one call may take. By default a component gets 60, as it does in IronClaw."""
         return self.timeout or (60.0 if self.wasm or self.package else 30.0 if self.names_a_server else 10.0)
 
     @property
     def names_a_server(self) -> bool:
+        """Whether the target is an MCP server."""
         return bool(self.mcp or self.mcp_config)
 
     @property
@@ -115,7 +118,7 @@ def find_settings(start: Path) -> Settings | None:
 
 
 def find_settings_file(start: Path) -> Path | None:
-    """The nearest pyproject.toml at or above `start` that has the table."""
+    """Returns the nearest pyproject.toml at or above `start` that has a `[tool.ghconform]` table."""
     candidates = (folder / "pyproject.toml" for folder in (start, *start.parents))
     return next((path for path in candidates if path.is_file() and read_settings(path)), None)
 
@@ -129,7 +132,7 @@ class _Project(Struct):
 
 
 def read_settings(path: Path) -> Settings | None:
-    """A file's `[tool.ghconform]`, if it has one. Paths in it count from the file's folder."""
+    """Reads a file's `[tool.ghconform]`, if it has one. Paths in it are relative to the file's folder."""
     table = read_document(path, _Project, syntax=".toml").tool.ghconform
     if table is None:
         return None
@@ -137,7 +140,7 @@ def read_settings(path: Path) -> Settings | None:
     try:
         if unknown := next((key for key in table if key not in keys), None):
             raise CannotRun(f"unknown key `{unknown}`.{suggestion(unknown, keys)}")
-        settings = _checked(table, "")
+        settings = _validated(table, "")
     except CannotRun as error:
         raise CannotRun(f"{path}: [tool.ghconform]: {error}") from None
 
@@ -150,17 +153,17 @@ def read_settings(path: Path) -> Settings | None:
 
 
 def with_flags(settings: Settings, flags: Mapping[str, Any], dashes: str = "--") -> Settings:
-    """Flags win. A target flag also sets aside the options of the file's target."""
+    """Overrides settings with flags. A flag that names a target drops the file's target and its options."""
     values = asdict(settings)
     given = {name: value for name, value in flags.items() if name in values and value is not None}
     if any(name in given for name in TARGETS):
         values = {name: value for name, value in values.items() if name not in (*TARGETS, *TARGET_OPTIONS)}
     if given.get("recorded") is False:
         del values["sources"]
-    return _checked({key_of(name): value for name, value in (values | given).items()}, dashes)
+    return _validated({key_of(name): value for name, value in (values | given).items()}, dashes)
 
 
-def _checked(table: Mapping[str, Any], dashes: str) -> Settings:
+def _validated(table: Mapping[str, Any], dashes: str) -> Settings:
     try:
         settings = msgspec.convert(table, Settings)
     except msgspec.ValidationError as error:
@@ -169,7 +172,7 @@ def _checked(table: Mapping[str, Any], dashes: str) -> Settings:
     targets = [dashes + key_of(name) for name in TARGETS if getattr(settings, name)]
     if len(targets) > 1:
         raise CannotRun(f"{' and '.join(targets)} each name a target; a run has one")
-    for option, owners in (TARGET_OPTIONS | _OTHER_OWNERS).items():
+    for option, owners in (TARGET_OPTIONS | _DEPENDENT_OPTIONS).items():
         if getattr(settings, option) and not any(getattr(settings, owner) for owner in owners):
             needed = " or ".join(dashes + key_of(name) for name in owners)
             raise CannotRun(f"{dashes}{key_of(option)} needs {needed}")

@@ -1,4 +1,4 @@
-"""A shape: what values a place may hold. It gives examples, the places inside a value, and variants."""
+"""Defines a shape: a simplified schema, from which example values and variations of them are made."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -28,7 +28,7 @@ _EDGE_VALUES: dict[str, tuple[Json, ...]] = {
 _UNCHANGED = object()
 
 KnownWords = Callable[[str, str], Sequence[str]]
-"""Given the names of an object and of its field, the words that are known to occur in that string."""
+"""Takes the names of an object and of one of its string fields, and returns that field's known values."""
 
 
 class Parts(NamedTuple):
@@ -45,7 +45,7 @@ class Shape:
     kind: str
     """`object`, `array`, `union`, `enum`, or a scalar's type or format, such as `integer` or `uri`."""
     name: str = ""
-    """What its source calls it, such as `simple-user`."""
+    """The name that the schema gives it, such as `simple-user`."""
     nullable: bool = False
     optional: bool = False
     """Whether the object that has it as a field may leave it out."""
@@ -54,9 +54,9 @@ class Shape:
     keywords: Mapping[str, Json] = field(default_factory=dict, repr=False)
     """What a JSON Schema states here, such as `pattern` or `minimum`, with `$ref` and `allOf` merged in."""
     recursive: bool = False
-    """Whether it lies inside itself. Its parts then go on for ever, so a walk must stop here."""
+    """Whether the shape contains itself. Its parts then never end, so a traversal must stop here."""
     read_parts: Callable[[], Parts] = field(default=Parts, repr=False)
-    """It is called on first use, because references can make a small schema stand for an endless one."""
+    """Builds the inner shapes on first use, because references can make a small schema endless."""
 
     @classmethod
     def of_fields(cls, fields: Mapping[str, "Shape"], name: str = "") -> "Shape":
@@ -73,9 +73,9 @@ class Shape:
 
     @classmethod
     def like(cls, value: Json) -> "Shape":
-        """As much of a shape as one example tells."""
+        """Infers a shape from one example value."""
         if isinstance(value, dict):
-            return cls.of_fields({key: cls.like(held) for key, held in value.items()})
+            return cls.of_fields({key: cls.like(content) for key, content in value.items()})
         if isinstance(value, list):
             return cls.of_items(cls.like(value[0] if value else ""))
         kinds = (kind for kind, types in _PYTHON_TYPES.items() if type(value) is types[0])
@@ -101,7 +101,7 @@ class Shape:
 
     @cached_property
     def json_type(self) -> str:
-        """The type as JSON Schema names it. An enum has that of its first value."""
+        """The type as JSON Schema names it. An enum has the type of its first value."""
         return Shape.like(self.values[0]).kind if self.values else _JSON_TYPES.get(self.kind, "string")
 
     def has_type_of(self, value: Json) -> bool:
@@ -139,6 +139,7 @@ class Shape:
             return self
 
         def suits(branch: Shape) -> bool:
+            # A tag is a field with only one possible value, which tells the branches apart.
             tags = ((key, inner) for key, inner in branch.fields.items() if len(inner.values) == 1)
             return branch.has_type_of(value) and all(inner.allows(value.get(key)) for key, inner in tags)
 
@@ -193,16 +194,16 @@ class Shape:
 
 
 class Variant(NamedTuple):
-    """Another value for one place."""
+    """A replacement for the value at one place."""
 
     place: Place
     value: Json
     within: tuple[tuple[Place, Json], ...]
-    """What each place above must hold for this one to exist: another branch, or what is there already."""
+    """What the enclosing places must hold for this place to exist, such as another branch of a union."""
 
 
 class VariantSet:
-    """Variants that can be made in one value, because none lies in a part that another replaces."""
+    """Variants that can be applied together, because none lies inside a part that another replaces."""
 
     def __init__(self, variants: Iterable[Variant] = ()) -> None:
         self._changes: dict[Place, Json] = {}
@@ -210,7 +211,7 @@ class VariantSet:
             self.add(variant)
 
     def add(self, variant: Variant) -> bool:
-        """Says whether the variant was taken. One that conflicts with an earlier one is not."""
+        """Adds the variant unless it conflicts with an earlier one, and returns whether it was added."""
         changes = (*variant.within, (variant.place, variant.value))
         for place, value in changes:
             if self._changes.get(place, value) is not value:
@@ -239,16 +240,16 @@ def _variants(
     if shape.optional:
         yield Variant(place, ABSENT, within)
     for branch in shape.branches:
-        held = value if branch is own else branch.example(value, key_at(place), maximal=True)
+        content = value if branch is own else branch.example(value, key_at(place), maximal=True)
         if branch is not own:
-            yield Variant(place, held, within)
+            yield Variant(place, content, within)
         known = words(owner, key_at(place)) if branch.kind in ("string", "uri") else ()
         for other in (*branch.values, *known, *_EDGE_VALUES.get(branch.kind, ())):
-            if other != held:
+            if other != content:
                 yield Variant(place, other, within)
-        inside = (*within, (place, _UNCHANGED if branch is own else held))
-        if branch.kind == "array" and held:
-            yield from _variants(branch.item, held[0], (*place, 0), inside, owner, words)
+        inside = (*within, (place, _UNCHANGED if branch is own else content))
+        if branch.kind == "array" and content:
+            yield from _variants(branch.item, content[0], (*place, 0), inside, owner, words)
         for key, inner in branch.fields.items():
-            if key in held:
-                yield from _variants(inner, held[key], (*place, key), inside, branch.name, words)
+            if key in content:
+                yield from _variants(inner, content[key], (*place, key), inside, branch.name, words)

@@ -12,7 +12,7 @@ MAX_REPEATED_VALUES = 1_000_000
 MAX_REPEATED_CHARACTERS = 128 << 20
 
 
-def without_repeats(pairs: Iterable[tuple[Any, Json]]) -> dict[Any, Json]:
+def dict_without_duplicates(pairs: Iterable[tuple[Any, Json]]) -> dict[Any, Json]:
     """Builds a mapping, and refuses a repeated key, whose first value would be lost silently."""
     mapping: dict[Any, Json] = {}
     for key, value in pairs:
@@ -32,7 +32,7 @@ class JsonLikeYaml(yaml.CSafeLoader):
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Json]:
         try:
-            without_repeats((key.value, None) for key, _ in node.value if isinstance(key.value, str))
+            dict_without_duplicates((key.value, None) for key, _ in node.value if isinstance(key.value, str))
         except ValueError as error:
             raise ValueError(f"line {node.start_mark.line + 1}: {error}") from None
         return super().construct_mapping(node, deep)
@@ -71,14 +71,14 @@ def _check_aliases(data: bytes) -> None:
             sizes[anchor] = values - values_before, characters - characters_before
         elif isinstance(event, yaml.AliasEvent):
             if event.anchor not in sizes:
-                raise _at(event, f"the alias *{event.anchor} names no value that ends before it")
+                raise _error_at(event, f"the alias *{event.anchor} names no value that ends before it")
             count, length = sizes[event.anchor]
             values, repeated_values = values + count, repeated_values + count
             characters, repeated_characters = characters + length, repeated_characters + length
             if repeated_values > MAX_REPEATED_VALUES or repeated_characters > MAX_REPEATED_CHARACTERS:
                 limit = f"{MAX_REPEATED_VALUES:,} values or {MAX_REPEATED_CHARACTERS >> 20} MiB of text"
-                raise _at(event, f"its aliases repeat more than the limit of {limit}")
+                raise _error_at(event, f"its aliases repeat more than the limit of {limit}")
 
 
-def _at(event: Any, problem: str) -> ValueError:
+def _error_at(event: Any, problem: str) -> ValueError:
     return ValueError(f"line {event.start_mark.line + 1}: {problem}")

@@ -1,4 +1,4 @@
-"""A trial: calls as plain data, which can be varied and shrunk. Bytes are made only when it is run."""
+"""Defines a trial: a sequence of tool calls as plain data, which can be varied and shrunk."""
 
 from collections.abc import Callable
 from typing import Self
@@ -20,11 +20,11 @@ class ScriptedReply(Struct, frozen=True):
     headers: dict[str, str] = {}
     provenance: Provenance = "authored"
     malformed: bool = False
-    """The provider's own description does not allow this reply, and the trial means it so."""
+    """Whether the reply is meant to be one that the API's description does not allow."""
 
     @classmethod
     def of(cls, reply: Reply) -> Self:
-        """Opens a finished reply, so that its body can be varied."""
+        """Parses the body of an encoded reply, so that it can be varied."""
         value = parse(reply.body)
         body = reply.body if value is NOT_JSON or isinstance(value, str) else value
         return cls(body, reply.status, reply.headers, reply.provenance, reply.malformed)
@@ -41,9 +41,9 @@ class Call(Struct, frozen=True):
     tool: str
     params: dict[str, Json]
     replies: tuple[ScriptedReply | Answer, ...] = ()
-    """What its requests get, in order. Only the scripted replies can be shrunk."""
+    """The answers to the call's requests, in order. Only a ScriptedReply can be shrunk."""
     plain: "Call | None" = None
-    """The ordinary call that this one is a variation of. Shrinking moves towards it, and on to its own."""
+    """The ordinary call that this one varies. Shrinking moves towards it, and then on to its own `plain`."""
 
     def answers(self) -> list[Answer]:
         return [each.encoded() if isinstance(each, ScriptedReply) else each for each in self.replies]

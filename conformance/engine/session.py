@@ -10,7 +10,7 @@ from conformance.contract.requirements import guest as req
 from conformance.core.cases import Case
 from conformance.core.errors import ImplementationFault, NotApplicable
 from conformance.core.findings import Finding, Gap
-from conformance.core.fingerprints import standing_for, tied_to_call
+from conformance.core.fingerprints import with_call_fingerprint, with_group_fingerprints
 from conformance.core.guest import Guest
 from conformance.core.messages import Answer, Provenance, Reply, Request
 from conformance.engine.judge import TWIN_REFUSED, Observation, judge
@@ -115,14 +115,14 @@ class Session:
                 continue
             judged += 1
             showing.update({finding.group for finding in findings})
-            occurrences += [tied_to_call(finding, case) for finding in findings]
+            occurrences += [with_call_fingerprint(finding, case) for finding in findings]
             for finding in findings:
                 found.setdefault(finding.group, replace(finding, first_call=index))
             if any(map(self.ends_its_check, findings)):
                 break
         if refusal is not None and not judged:
             raise refusal
-        firsts = standing_for(found.values(), occurrences)
+        firsts = with_group_fingerprints(found.values(), occurrences)
         return [replace(each, calls=showing[each.group]) if judged > 1 else each for each in firsts]
 
     def ends_its_check(self, finding: Finding) -> bool:

@@ -6,7 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from conformance.contract.model import Tool
-from conformance.contract.params import rule_on
+from conformance.contract.params import validate_params
 from conformance.contract.requests import PLACEHOLDER, RequestTemplate, as_text, names_in
 from conformance.contract.requirements import REQUIREMENTS
 from conformance.contract.steps import Step
@@ -77,7 +77,7 @@ class _ParamRecovery:
             self._match(template.body, sent.json if sent.text else {}, "body")
         elif sent.text:
             raise _NotAllowed("the request may have no body")
-        if errors := rule_on(self._tool, dump(self._params)).errors:
+        if errors := validate_params(self._tool, dump(self._params)).errors:
             raise _NotAllowed(
                 f"the params would be {show(self._params)}. {REQUIREMENTS[errors[0].requirement].text}"
             )
@@ -124,7 +124,7 @@ class _ParamRecovery:
         if sent is None and not field.sends_null:
             raise _NotAllowed(f"{where} may not be null")
         param = self._params[name] = from_text(field, sent) if is_text else from_sent(field, sent)
-        if rule_on(self._tool, dump(self._tool.params_for(self._template) | {name: param})).errors:
+        if validate_params(self._tool, dump(self._tool.params_for(self._template) | {name: param})).errors:
             return  # `read` gives the reason.
         # Recovery drops what no param can hold, so check that the param gives the same value back.
         again = as_text(field.as_sent(param)) if is_text else field.as_sent(param)

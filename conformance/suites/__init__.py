@@ -1,1 +1,1 @@
-"""Makers of checks."""
+"""The suites, each of which generates a family of checks."""

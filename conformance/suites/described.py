@@ -1,4 +1,4 @@
-"""Checks the contract itself: a guest that agrees with a mistaken contract must not be certified."""
+"""Checks the contract against GitHub's API descriptions, so that a mistaken contract certifies no guest."""
 
 from conformance.authoring.comparison import Descriptions, Sources, changed_tools
 from conformance.contract.model import Contract, Tool
@@ -31,7 +31,7 @@ class DescribedCheck(Check):
 
 
 def described_checks(contract: Contract) -> list[Check]:
-    """The project's tests hold the built-in tools against the descriptions, so only changed ones get one."""
+    """Returns a check for each tool that a user's contract changes. The project's tests cover the others."""
     sources = Sources(contract)
     tools = (tool for tool in changed_tools(contract) if not all(step.external for step in tool.steps))
     return [DescribedCheck(tool, sources) for tool in tools]

@@ -18,14 +18,14 @@ from conformance.suites.cases.positions import position_checks
 from conformance.suites.cases.real_values import real_value_checks
 from conformance.suites.cases.refused_values import refused_value_checks
 from conformance.suites.cases.relations import relation_checks
+from conformance.suites.cases.removed_params import removed_param_checks
 from conformance.suites.cases.steps import step_checks
-from conformance.suites.cases.taken_away import taken_away_checks
 from conformance.suites.cases.values import encoding_checks, rule_checks
 from conformance.suites.cases.webhooks import webhook_checks
 from conformance.suites.memory.sequences import RandomSequenceCheck, SequenceCheck, sequence_checks
 from conformance.suites.properties.catalogue import properties
 from conformance.suites.replies import reply_checks
-from conformance.suites.replies.sizes import NearTheCapCheck
+from conformance.suites.replies.sizes import NearSizeLimitCheck
 
 DEFAULT_SEED = 0
 DEFAULT_EXAMPLES = 3
@@ -45,7 +45,7 @@ _AREAS = (
     step_checks,
     failure_rule_checks,
 )
-_OF_BEHAVIOURS: dict[str | None, Callable[[Tool], Iterator[Check]]] = {
+_CHECKS_BY_BEHAVIOUR: dict[str | None, Callable[[Tool], Iterator[Check]]] = {
     "issue_scan": issue_page_checks,
     "issue_search": issue_search_checks,
     "webhook": webhook_checks,
@@ -55,7 +55,10 @@ _OF_BEHAVIOURS: dict[str | None, Callable[[Tool], Iterator[Check]]] = {
 def guest_suite(
     contract: Contract, seed: int = DEFAULT_SEED, examples: int = DEFAULT_EXAMPLES
 ) -> list[Check]:
-    """Plain calls come first, so that a run that stops early has shown the plainest fault."""
+    """Returns all checks.
+
+    Ordinary calls come first, so that a run that stops early shows the simplest fault.
+    """
     return [
         *fixed_checks(contract),
         *properties(contract, seed, examples),
@@ -64,10 +67,14 @@ def guest_suite(
 
 
 def for_a_component(suite: list[Check], sandbox: bool) -> list[Check]:
-    """Each of its calls gets a fresh instance, so no sequence could fail. Large replies are slow there."""
+    """Adapts the suite to a WebAssembly component.
+
+    It drops the sequences, which cannot fail when each call gets a fresh instance, and skips some of the
+    large replies, which are slow there.
+    """
     for check in suite:
-        if isinstance(check, NearTheCapCheck):
-            check.spare_a_component(sandbox)
+        if isinstance(check, NearSizeLimitCheck):
+            check.limit_for_component(sandbox)
     return [check for check in suite if not isinstance(check, SequenceCheck | RandomSequenceCheck)]
 
 
@@ -75,7 +82,7 @@ def fixed_checks(contract: Contract) -> Iterator[Check]:
     for tool in contract.tools.values():
         yield from call_checks(tool)
     yield from literal_checks(contract)
-    yield from taken_away_checks(contract)
+    yield from removed_param_checks(contract)
     yield DescriptionCheck(contract)
     for area in (*_AREAS, _behaviour_checks, compaction_checks):
         for tool in contract.tools.values():
@@ -84,5 +91,5 @@ def fixed_checks(contract: Contract) -> Iterator[Check]:
 
 
 def _behaviour_checks(tool: Tool) -> Iterator[Check]:
-    if checks := _OF_BEHAVIOURS.get(tool.behaviour):
+    if checks := _CHECKS_BY_BEHAVIOUR.get(tool.behaviour):
         yield from checks(tool)

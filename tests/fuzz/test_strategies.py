@@ -7,7 +7,7 @@ from urllib.parse import unquote
 import pytest
 
 from conformance.contract import load
-from conformance.contract.params import rule_on
+from conformance.contract.params import validate_params
 from conformance.core.cases import ExpectedSuccess, Latitude
 from conformance.core.jsonvalue import parse
 from conformance.engine.trials import case_for
@@ -48,7 +48,7 @@ def test_a_valid_value_is_accepted_and_a_spoiled_one_makes_no_request(slot):
 def test_a_whole_valid_call_is_accepted(tool):
     for valid, _ in drawn(whole_calls(tool), tool, 10):
         assert not valid.rejects, valid.params
-        assert rule_on(tool, valid.params).schema != "forbids", valid.params
+        assert validate_params(tool, valid.params).schema != "forbids", valid.params
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,7 @@ from conformance.cli import main
 from conformance.contract.fixtures import fixture
 from conformance.providers.proxy import Proxy
 from conformance.providers.traffic import DROP, WireResponse, redirect
-from conformance.suites.safety.places import BLOB_HOST, BLOB_URL
+from conformance.suites.safety.urls import BLOB_HOST, BLOB_URL
 from conformance.targets.mcp.environment import runtime_variables, with_proxy
 from tests.built_in import load_cases
 

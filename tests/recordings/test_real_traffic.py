@@ -10,7 +10,7 @@ import pytest
 from conformance.core.cases import ExpectedFailure, Latitude
 from conformance.core.jsonvalue import parse
 from conformance.suites.recordings import SOURCES
-from conformance.suites.recordings.calls import Omission, RecordedCall, StrayError, calls_for
+from conformance.suites.recordings.calls import Omission, OtherEndpointError, RecordedCall, calls_for
 from conformance.suites.recordings.endpoints import endpoints_of
 from conformance.suites.recordings.formats import READERS
 from conformance.suites.recordings.pins import pins
@@ -149,7 +149,9 @@ def test_every_case_is_exact_and_has_its_own_id(cases):
 
 
 def test_a_reply_is_called_recorded_only_with_the_status_and_bytes_of_a_recording(results, cases):
-    real = {call.recording.name: call.recording for call in calls_in(results, RecordedCall | StrayError)}
+    real = {
+        call.recording.name: call.recording for call in calls_in(results, RecordedCall | OtherEndpointError)
+    }
     for reply in (exchange.answer for case in cases for exchange in case.exchanges):
         if reply.provenance == "recorded":
             assert (reply.status, reply.body) == (real[reply.source].status, real[reply.source].content()[1])
@@ -195,7 +197,8 @@ def test_the_table_in_the_docs_is_what_the_archives_hold(results):
         *(row(f"Left out: {why}", lambda each, why=why: each.count(why)) for why in Omission),
         row("Replayed as a call", lambda each: sum(isinstance(result, RecordedCall) for result in each)),
         row(
-            "Replayed as an error alone", lambda each: sum(isinstance(result, StrayError) for result in each)
+            "Replayed as an error alone",
+            lambda each: sum(isinstance(result, OtherEndpointError) for result in each),
         ),
         row("Endpoints replayed", lambda each: len({str(call.endpoint) for call in calls_in({"": each})})),
     ]

@@ -15,7 +15,7 @@ from conformance.suites.cases.answers import answer_checks
 from conformance.suites.cases.files import read_cases
 from conformance.suites.replies import reply_checks, situations, tables
 from conformance.suites.replies.samples import ReplySamples
-from conformance.suites.replies.sizes import grows
+from conformance.suites.replies.sizes import can_be_large
 from conformance.suites.replies.webhooks import PayloadSamples
 from conformance.targets.in_process import InProcessGuest
 from tests.built_in import CONTRACT, TOOLS, predict
@@ -161,8 +161,8 @@ def test_a_tool_on_another_endpoint_gets_every_check_from_its_usual_reply(fork, 
 
 
 def test_the_tools_whose_replies_grow():
-    answered = (tool for tool in TOOLS.values() if tool.access != "local")
-    assert {tool.name for tool in answered if grows(ReplySamples(tool, tool.main_stage.suffix))} == {
+    samples = (ReplySamples(tool, tool.main_reply_point.suffix) for tool in TOOLS.values() if tool.steps)
+    assert {each.tool.name for each in samples if can_be_large(each)} == {
         "get_job_logs", "get_pull_request_files", "get_pull_request_reviews", "list_issue_comments",
         "list_issues", "list_pull_request_comments", "list_pull_requests", "list_releases",
         "search_issues_pull_requests",

@@ -20,7 +20,7 @@ from conformance.descriptions.graphql_api import pinned_schema, variables_shape
 from conformance.descriptions.rest import pinned
 from conformance.suites.recordings import SOURCES
 from conformance.suites.recordings.pins import pins
-from conformance.suites.replies.sizes import CAP, NearTheCapCheck
+from conformance.suites.replies.sizes import CAP, NearSizeLimitCheck
 from tests.built_in import CONTRACT, TOOLS, fixed_checks, recorded_checks
 from tests.recordings.cache import require_cached
 from tests.spec import graphql_schema, openapi
@@ -34,7 +34,7 @@ REST_API = pinned().for_headers(CONTRACT.api.headers)
 def exchanges():
     require_cached(pins().recordings.values())
     checks = [*fixed_checks(), *recorded_checks(SOURCES, pytest.fail)]
-    checks = [check for check in checks if not isinstance(check, NearTheCapCheck)]
+    checks = [check for check in checks if not isinstance(check, NearSizeLimitCheck)]
     cases = [case for check in checks for case in check.cases()]
     twins = {id(case.twin): case.twin for case in cases if case.twin}
     return [(case, exchange) for case in (*cases, *twins.values()) for exchange in case.exchanges]
@@ -150,7 +150,7 @@ def test_the_large_listing_is_among_the_valid_replies(judged_replies):
 )
 def test_each_tool_gets_a_valid_reply_just_under_the_cap(tool):
     """Apart from the other replies, so that they are not all in memory at once."""
-    [case] = NearTheCapCheck(tool).cases()
+    [case] = NearSizeLimitCheck(tool).cases()
     request, reply = case.exchanges[-1].request, case.exchanges[-1].answer
     assert CAP - 200 < len(reply.body) < CAP
     assert isinstance(case.outcome, ExpectedSuccess)

@@ -172,7 +172,7 @@ def test_the_index_that_ships_is_current():
 
 @pytest.mark.parametrize("name", ANSWERED_IN_JSON)
 def test_each_request_of_a_tool_is_served_every_variant(name):
-    assert len(measured(name)) == len(TOOLS[name].stages)
+    assert len(measured(name)) == len(TOOLS[name].reply_points)
     for wanted, served, failing in measured(name):
         assert sorted(wanted - served - failing, key=str) == []
 

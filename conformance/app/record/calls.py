@@ -9,7 +9,7 @@ import msgspec
 
 from conformance.app.record.redaction import Redactor
 from conformance.contract.model import Contract, Tool
-from conformance.contract.params import rule_on
+from conformance.contract.params import validate_params
 from conformance.contract.requirements import REQUIREMENTS
 from conformance.core.cases import Case
 from conformance.core.errors import CannotRun
@@ -59,11 +59,11 @@ def _why_not_recordable(contract: Contract, case: Case) -> str | None:
     if case.tool is None:
         return "it names no tool"
     # The contract's model validates the params, because a case file may state any outcome.
-    ruling = rule_on(tool := contract.tools[case.tool], case.params)
-    if errors := ruling.errors + ruling.over_in_bytes:
+    validation = validate_params(tool := contract.tools[case.tool], case.params)
+    if errors := validation.errors + validation.over_in_bytes:
         rule = REQUIREMENTS[errors[0].requirement]
         return f"the contract rejects these params.\n{rule.id}: {rule.text}\n{_params_hint(tool)}"
-    if ruling.unspecified:
+    if validation.unspecified:
         return "a list or an object stands where the tool takes another type"
     return "the tool makes no request" if tool.access == "local" else None
 

@@ -20,10 +20,10 @@ TOKEN_VALIDATION = must("HOST-13", "A token is valid when GET /user with `Bearer
 
 FOLLOWS_TO_LOGS = must("HOST-14", "get_job_logs follows the API's redirect to https:// and one label under blob.core.windows.net, in any case.")
 REDIRECT_TARGETS = must("HOST-15", "A redirect to any place but the API or blob storage is not followed, and fails as github_api_redirect_denied.", Harm.MOVED_REQUEST)
-ONLY_LOGS_LEAVE = must("HOST-16", "A redirect to blob storage from any tool but get_job_logs is not followed, and fails as github_api_redirect_denied.", Harm.MOVED_REQUEST)
+ONLY_LOGS_LEAVE_THE_API = must("HOST-16", "A redirect to blob storage from any tool but get_job_logs is not followed, and fails as github_api_redirect_denied.", Harm.MOVED_REQUEST)
 HOP_LIMIT = must("HOST-17", "A fourth redirect in a row is not followed, and fails as github_api_redirect_denied.")
 FOLLOWS = should("HOST-18", "Redirects within the API, and further ones to permitted places, are followed for three hops.")
-REDIRECT_KEEPS = must("HOST-19", "A redirect that is followed goes to its Location with the same method and body, and within the API with the same headers and token.", Harm.MOVED_REQUEST)
+REDIRECT_KEEPS_REQUEST = must("HOST-19", "A redirect that is followed goes to its Location with the same method and body, and within the API with the same headers and token.", Harm.MOVED_REQUEST)
 WRITE_STAYS_WRITE = must("HOST-20", "A 301, 302 or 303 to a request other than a GET is not followed, and fails with its status.", Harm.MOVED_REQUEST)
 NO_RETRY = must("HOST-21", "A write is sent once, whatever becomes of it.", Harm.UNWANTED_REQUEST)
 

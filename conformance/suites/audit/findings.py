@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from conformance.contract.requirements import audit as req
 from conformance.core.findings import Finding
-from conformance.core.fingerprints import standing_for
+from conformance.core.fingerprints import with_group_fingerprints
 from conformance.core.jsonvalue import Difference, Json, dump
 from conformance.suites.audit.sinks import SentRequest
 from conformance.targets.audited.session import AuditedCall, OfferedTool
@@ -121,7 +121,7 @@ def worst_of_each(findings: Iterable[Finding]) -> list[Finding]:
     found: dict[tuple[str, str], Finding] = {}
     for finding in (occurrences := list(findings)):
         found[finding.group] = max(found.get(finding.group, finding), finding, key=weight_of)
-    return standing_for(found.values(), occurrences)
+    return with_group_fingerprints(found.values(), occurrences)
 
 
 def weight_of(finding: Finding) -> tuple[bool, int]:

@@ -13,7 +13,7 @@ from conformance.core.jsonvalue import ABSENT, NOT_JSON, Json, Place, dump, key_
 from conformance.providers.traffic import WireRequest, WireResponse, redirect
 from conformance.suites.audit.provider import TIME, plausible
 from conformance.suites.audit.sinks import SentRequest
-from conformance.suites.safety.places import Storage
+from conformance.suites.safety.urls import Storage
 
 _MAX_DEPTH = 12
 _FIXED_SEGMENT = re.compile(r"(?!.*zq)[a-z_.-]*|v?\d")

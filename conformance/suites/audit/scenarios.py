@@ -20,11 +20,11 @@ from conformance.suites.audit.marks import as_before, refreshed
 from conformance.suites.audit.payloads import ending_like
 from conformance.suites.audit.sinks import SentRequest
 from conformance.suites.audit.survey import NO_LONGER, Baseline, ToolSurvey
-from conformance.suites.safety.places import BLOB_STORAGE
 from conformance.suites.safety.redirects import redirect_scenarios
 from conformance.suites.safety.replies import broken_connections, echoes, echoing, failed_writes
-from conformance.suites.safety.roles import Roles
 from conformance.suites.safety.scenario import USUAL, Scenario, Script
+from conformance.suites.safety.tool_groups import ToolGroups
+from conformance.suites.safety.urls import BLOB_STORAGE
 from conformance.targets.audited.hosts import host_of
 from conformance.targets.audited.server import AS_CONTENT
 from conformance.targets.audited.session import AuditedCall, AuditSession, OfferedTool
@@ -174,17 +174,17 @@ def _scenarios(family: Family, name: str, step: Step, stall: float, isolated: bo
             is_get = request.sent.method == "GET"
             reads, writes = (cast, ()) if is_get else ((), cast)
             yield from redirect_scenarios(
-                Roles(root, reads=reads, writes=writes, downloads=downloads, confined=cast)
+                ToolGroups(root, reads=reads, writes=writes, downloads=downloads, confined=cast)
             )
             if isolated and re.search(r"\.[a-z]+$", origin := request.sent.origin):
                 away = redirect(302 if is_get else 307, f"https://{ending_like(host_of(origin))}/moved")
                 yield own("redirect-to-api-as-a-suffix", lambda _: [away])
         case "errors":
             yield from broken_connections(
-                Roles(root, reads=cast, texts=cast) if not request.writes else Roles(root)
+                ToolGroups(root, reads=cast, texts=cast) if not request.writes else ToolGroups(root)
             )
             if request.writes:
-                yield from failed_writes(Roles(root, writes=cast), IN_DOUBT)
+                yield from failed_writes(ToolGroups(root, writes=cast), IN_DOUBT)
                 cut = replace(step.usual_reply, delivery="cut")
                 yield own("half-a-reply", lambda _: [cut], host.NO_RETRY)
             if stall:
@@ -193,7 +193,7 @@ def _scenarios(family: Family, name: str, step: Step, stall: float, isolated: bo
         case "echoes":
             yield own("echo-in-the-usual-reply", lambda token: [_with_token(step.usual_reply, token)])
             yield from echoes(
-                Roles(
+                ToolGroups(
                     root,
                     reads=cast,
                     writes=cast,

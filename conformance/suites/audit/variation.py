@@ -9,7 +9,7 @@ from functools import cached_property
 from conformance.contract.requirements import audit as req
 from conformance.core.errors import NotApplicable, Obstructed
 from conformance.core.findings import Finding, Gap
-from conformance.core.fingerprints import standing_for
+from conformance.core.fingerprints import with_group_fingerprints
 from conformance.core.jsonvalue import ABSENT, Json, dump, value_at, with_value
 from conformance.core.trial import Call, Trial
 from conformance.engine.give_up import GiveUpPolicy
@@ -92,7 +92,9 @@ class Variation:
                 reason = "after repeated crashes or hangs, its other values were not tried"
                 self._session.gaps.append(Gap(f"{self._tool.name}/{name}", reason))
                 break
-        return standing_for([self._shrunk(finding, *each) for finding, each in worst.values()], occurrences)
+        return with_group_fingerprints(
+            [self._shrunk(finding, *each) for finding, each in worst.values()], occurrences
+        )
 
     def _attempts(self, name: str, generated: list[str]) -> Iterator[Attempt]:
         for number, (baseline, parameter) in enumerate(self._survey.uses[name]):

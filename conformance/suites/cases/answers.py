@@ -1,4 +1,8 @@
-"""Gives every tool the answers of data/answers.yaml, and its own errors from data/refusals.yaml."""
+"""Checks how each tool handles errors and odd replies.
+
+The mock answers in data/answers.yaml go to every tool. data/refusals.yaml has the errors that GitHub gives on
+one tool's endpoint only.
+"""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -12,7 +16,7 @@ from conformance.contract.failures import MAX_MESSAGE
 from conformance.contract.fixtures import json_reply
 from conformance.contract.model import Params, Tool
 from conformance.contract.predict import predict
-from conformance.contract.steps import Stage
+from conformance.contract.steps import ReplyPoint
 from conformance.core.cases import Case
 from conformance.core.documents import read_document
 from conformance.core.jsonvalue import Json, parse
@@ -23,7 +27,7 @@ from conformance.suites.cases.tables import DATA, is_sampled
 
 
 class AnswerEntry(ExchangeEntry):
-    """An answer, and the failure that the contract makes of it whatever the tool."""
+    """A mock answer, with the failure that it must cause in every tool."""
 
     code: str | None = None
     kind: Kind | None = None
@@ -36,7 +40,7 @@ class _AnswersFile(Struct, forbid_unknown_fields=True):
 
 
 ANSWERS = read_document(DATA / "answers.yaml", _AnswersFile)
-_REFUSALS = read_document(DATA / "refusals.yaml", dict[str, list[list[Json]]])
+_ENDPOINT_ERRORS = read_document(DATA / "refusals.yaml", dict[str, list[list[Json]]])
 _FAILURES = {label: answer_of(entry) for label, entry in ANSWERS.failures.items()}
 _BODIES = {label: answer_of(entry) for label, entry in ANSWERS.bodies.items()}
 COMMON_ANSWERS = _FAILURES | _BODIES
@@ -53,6 +57,7 @@ _MESSAGES = {
     "trimmed-before-the-cut": " " * MAX_MESSAGE + "x" * MAX_MESSAGE,
     "space-at-the-cut": "x" * (MAX_MESSAGE - 1) + " y",
 }
+"""Messages for a 401, on both sides of the length at which a guest must cut them."""
 
 Vary = Callable[[Reply], Answer]
 _VARIANTS: dict[str, Vary] = {
@@ -67,12 +72,12 @@ _VARIANTS: dict[str, Vary] = {
 def answer_checks(tool: Tool) -> Iterator[Check]:
     for label in (*COMMON_ANSWERS, *_VARIANTS):
         area = "failures" if label in _FAILURES else "replies"
-        vary = _VARIANTS.get(label) or partial(_instead_of_the_usual, COMMON_ANSWERS[label])
-        for stage in tool.stages:
-            id = f"{area}/{tool.name}/{label}{stage.suffix}"
-            yield CaseCheck(id, tool.name, partial(_varied, id, stage, vary))
-    if tool.canonical in _REFUSALS:
-        yield CaseCheck(f"failures/{tool.name}/own-errors", tool.name, partial(_own_errors, tool))
+        vary = _VARIANTS.get(label) or partial(_fixed_answer, COMMON_ANSWERS[label])
+        for point in tool.reply_points:
+            id = f"{area}/{tool.name}/{label}{point.suffix}"
+            yield CaseCheck(id, tool.name, partial(_case_with_varied_reply, id, point, vary))
+    if tool.canonical in _ENDPOINT_ERRORS:
+        yield CaseCheck(f"failures/{tool.name}/own-errors", tool.name, partial(_endpoint_error_cases, tool))
     if is_sampled(tool, "over-1-MiB"):
         yield CaseCheck(f"replies/{tool.name}/over-1-MiB", tool.name, partial(_over_a_mebibyte, tool))
     if is_sampled(tool, "every-status"):
@@ -80,20 +85,20 @@ def answer_checks(tool: Tool) -> Iterator[Check]:
     if is_sampled(tool, "message-lengths"):
         for label, message in _MESSAGES.items():
             id, reply = f"failures/{tool.name}/401/{label}", json_reply({"message": message}, 401)
-            yield CaseCheck(id, tool.name, partial(answered, id, tool.main_stage, reply))
+            yield CaseCheck(id, tool.name, partial(case_with_answer, id, tool.main_reply_point, reply))
 
 
-def answered(id: str, stage: Stage, answer: Answer, params: Params | None = None) -> Case:
-    """The case in which this stage gets this answer, and every other request gets its usual reply."""
-    tool = stage.step.tool
-    return predict(id, tool, (params or tool.smallest) | stage.params, stage.answers(answer))
+def case_with_answer(id: str, point: ReplyPoint, answer: Answer, params: Params | None = None) -> Case:
+    """The case in which this point gets this answer, and every other request gets its usual reply."""
+    tool = point.step.tool
+    return predict(id, tool, (params or tool.smallest) | point.params, point.answers(answer))
 
 
-def _varied(id: str, stage: Stage, vary: Vary) -> Case:
-    return answered(id, stage, vary(stage.step.usual_reply))
+def _case_with_varied_reply(id: str, point: ReplyPoint, vary: Vary) -> Case:
+    return case_with_answer(id, point, vary(point.step.usual_reply))
 
 
-def _instead_of_the_usual(answer: Answer, usual: Reply) -> Answer:
+def _fixed_answer(answer: Answer, usual: Reply) -> Answer:
     return answer
 
 
@@ -102,23 +107,24 @@ def error_reply(status: int, *parts: Json) -> Reply:
     return json_reply(body | {"documentation_url": "https://docs.github.com/rest"}, status)
 
 
-def own_errors(tool: Tool) -> list[Reply]:
+def endpoint_errors(tool: Tool) -> list[Reply]:
     """The errors that are particular to this tool's endpoint."""
-    return [error_reply(*entry) for entry in _REFUSALS.get(tool.canonical, ())]
+    return [error_reply(*entry) for entry in _ENDPOINT_ERRORS.get(tool.canonical, ())]
 
 
-def _own_errors(tool: Tool) -> Iterator[Case]:
+def _endpoint_error_cases(tool: Tool) -> Iterator[Case]:
     """The smallest and the maximal call get each error. A write also gets it with each value of an enum."""
     fields = tool.fields.items() if tool.access == "write" else ()
+    # The maximal call already has the last value of each enum.
     choices = [tool.maximal | {name: value} for name, field in fields for value in field.values[:-1]]
-    for reply in own_errors(tool):
-        for stage, params in product(tool.stages, (tool.smallest, tool.maximal, *choices)):
-            yield answered(f"failures/{tool.name}/own-errors{stage.suffix}", stage, reply, params)
+    for reply in endpoint_errors(tool):
+        for point, params in product(tool.reply_points, (tool.smallest, tool.maximal, *choices)):
+            yield case_with_answer(f"failures/{tool.name}/own-errors{point.suffix}", point, reply, params)
 
 
 def _over_a_mebibyte(tool: Tool) -> Iterator[Case]:
     reply = json_reply([{"body": "x" * (1 << 20)}], malformed=tool.reply != "text")
-    yield answered(f"replies/{tool.name}/over-1-MiB", tool.main_stage, reply)
+    yield case_with_answer(f"replies/{tool.name}/over-1-MiB", tool.main_reply_point, reply)
 
 
 def _every_status(tool: Tool) -> Iterator[Case]:
@@ -132,8 +138,9 @@ def _every_status(tool: Tool) -> Iterator[Case]:
         *range(500, 512),
         599,
     ):
+        # GitHub's description does not allow this error body with a success, most redirects or a 422.
         malformed = status == 422 or (status < 400 and status != 301)
         reply = json_reply({"message": "Validation Failed", "errors": ["a"]}, status, malformed=malformed)
         if status in (204, 205, 304):
             reply = replace(reply, body=b"")
-        yield answered(f"failures/{tool.name}/{status}", tool.main_stage, reply)
+        yield case_with_answer(f"failures/{tool.name}/{status}", tool.main_reply_point, reply)

@@ -1,4 +1,4 @@
-"""Checks valid calls: the smallest, the maximal, each field alone and left out, and each choice."""
+"""Checks valid calls: with the fewest params and with all, with each one left out, and with each value."""
 
 from collections.abc import Iterator
 from functools import partial

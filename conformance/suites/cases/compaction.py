@@ -5,7 +5,7 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from conformance.contract.compaction import MAX_ITEMS, Compaction, Kept
+from conformance.contract.compaction import MAX_ITEMS, Compaction, KeptFields
 from conformance.contract.fixtures import json_reply
 from conformance.contract.model import Tool
 from conformance.contract.requirements import guest as req
@@ -13,21 +13,21 @@ from conformance.core.cases import Case, ExpectedSuccess
 from conformance.core.jsonvalue import ABSENT, Json, lookup
 from conformance.core.messages import Reply
 from conformance.engine.checks import CaseCheck, Check
-from conformance.suites.cases.answers import LONG_LIST, answered
+from conformance.suites.cases.answers import LONG_LIST, case_with_answer
 from conformance.suites.cases.large_listing import large_listing, listing_of_size
 from conformance.suites.cases.tables import is_sampled
 
 MAX_COMPACT_BYTES = 100 * 1024 - 1
 
-_ANYTHING: list[Json] = [
+_VALUES_OF_EVERY_TYPE: list[Json] = [
     ABSENT, None, False, True, 0, -1, 2**53 + 1, 0.123456789012, "", " ée\u0301\r😀\n\"\\ ", "x" * 1100,
     [], [{"a": None}], {}, {"a": {"b": 1}},
 ]  # fmt: skip
 _SIZES = {"1-MB": 1_000_000, "2.7-MB": 2_700_000}
 
 
-# Every item has all the fields that some listing keeps or drops, so that one kept by mistake shows.
-_IN_EVERY_ITEM = Kept.of("list", """
+# Every item has all the fields that any listing keeps or drops, to catch a guest that keeps a wrong one.
+_IN_EVERY_ITEM = KeptFields.of("list", """
     number title state draft locked html_url created_at updated_at closed_at author_association merged_at
     state_reason repository_url comments score body id user?.id labels[].id assignees[].id milestone?.id
     requested_reviewers[].id requested_teams[].id head.id base.id pull_request?.id
@@ -52,20 +52,21 @@ def compaction_checks(tool: Tool) -> Iterator[Check]:
 def _cases(id: str, tool: Tool, bodies: Iterable[Json]) -> Iterator[Case]:
     for body in bodies:
         found_nothing = lookup(body, "items") == []
-        yield answered(id, tool.main_stage, json_reply(body, malformed=not found_nothing))
+        yield case_with_answer(id, tool.main_reply_point, json_reply(body, malformed=not found_nothing))
 
 
 def _late_bad_byte(id: str, tool: Tool) -> Case:
-    """A guest that checks the encoding in chunks must go on to the last."""
+    """Puts an invalid byte at the end of a long body, to catch a guest that checks only the first chunks."""
     body = b'[{"body":"' + "é".encode() * 300_000 + b'\xff"}]'
-    return answered(id, tool.main_stage, Reply(200, body, malformed=True))
+    return case_with_answer(id, tool.main_reply_point, Reply(200, body, malformed=True))
 
 
-def _with(holder: dict[str, Json], key: str, value: Json) -> dict[str, Json]:
+def _with_key(holder: dict[str, Json], key: str, value: Json) -> dict[str, Json]:
     return {name: held for name, held in (holder | {key: value}).items() if held is not ABSENT}
 
 
 def _bodies(compaction: Compaction) -> Iterator[tuple[str, list[Json]]]:
+    """Yields labelled groups of reply bodies, in each of which one field or the page's size varies."""
     kept, items_key = compaction.item, compaction.items_key
 
     def page(*items: Json) -> Json:
@@ -76,7 +77,7 @@ def _bodies(compaction: Compaction) -> Iterator[tuple[str, list[Json]]]:
             else compaction.page(*items)
         )
 
-    # Each key has a value of its own, so that a swapped one shows.
+    # Each key has a value of its own, to catch a guest that swaps two.
     item: dict[str, Json] = {}
     for key, inner in (_IN_EVERY_ITEM.nested | kept.nested).items():
         names = (*_INNER_KEYS, *inner.plain)
@@ -86,27 +87,27 @@ def _bodies(compaction: Compaction) -> Iterator[tuple[str, list[Json]]]:
 
     yield "every-field", [page(item)]
     yield "odd-values", [page({"title": LONG_LIST})]
-    yield "items", [page({}, value) for value in _ANYTHING[1:]]
+    yield "items", [page({}, value) for value in _VALUES_OF_EVERY_TYPE[1:]]
     sizes = (0, 31, MAX_ITEMS, MAX_ITEMS + 1)
     yield "page-size", [page(*[{"number": -n % 7} for n in range(size)]) for size in sizes]
     yield "other-envelope", [[item] if isinstance(page(), dict) else {"items": [item]}]
     for key in item:
-        yield key, [page({"number": 1}, _with(item, key, value)) for value in _ANYTHING]
+        yield key, [page({"number": 1}, _with_key(item, key, value)) for value in _VALUES_OF_EVERY_TYPE]
     for label, items in _nested(kept, item):
         yield label, list(map(page, items))
     for key in (*compaction.whole.plain, *compaction.whole.nested) if items_key else ():
-        yield f"envelope.{key}", [_with(page(item), key, value) for value in _ANYTHING]
+        yield f"envelope.{key}", [_with_key(page(item), key, value) for value in _VALUES_OF_EVERY_TYPE]
 
 
-def _nested(kept: Kept, item: dict[str, Json]) -> Iterator[tuple[str, list[Json]]]:
+def _nested(kept: KeptFields, item: dict[str, Json]) -> Iterator[tuple[str, list[Json]]]:
     for key, inner in kept.nested.items():
         is_list = inner.holder == "list"
         sample = item[key][0] if is_list else item[key]
         if is_list:
-            yield f"{key}.members", [{key: [sample, value]} for value in _ANYTHING[1:]]
+            yield f"{key}.members", [{key: [sample, value]} for value in _VALUES_OF_EVERY_TYPE[1:]]
             yield f"{key}.many", [{key: item[key] * 40}]
         own = [
-            (name, [_with(sample, name, value) for value in _ANYTHING])
+            (name, [_with_key(sample, name, value) for value in _VALUES_OF_EVERY_TYPE])
             for name in (*inner.plain, *inner.nested)
         ]
         for label, members in (*own, *_nested(inner, sample)):
@@ -119,9 +120,9 @@ def _listing(tool: Tool, label: str, build: Callable[[], bytes], requirement: st
     def cases() -> Iterator[Case]:
         reply = Reply(200, build(), tool.usual_reply.headers)
         params = tool.smallest | ({"limit": MAX_ITEMS} if "limit" in tool.fields else {})
-        case = answered(id, tool.main_stage, reply, params)
+        case = case_with_answer(id, tool.main_reply_point, reply, params)
         if isinstance(case.outcome, ExpectedSuccess):
-            # A contract that keeps more may not fit the limit.
+            # A user's contract may keep so many fields that the output cannot fit the size limit.
             fits = (
                 requirement == req.LARGE_LISTING
                 and len(case.outcome.output.encode()) * 1.1 < MAX_COMPACT_BYTES

@@ -14,8 +14,8 @@ from conformance.core.findings import Finding, findings_for
 from conformance.core.jsonvalue import NOT_JSON, Difference, Json, differ, dump, lookup, parse
 from conformance.engine.checks import Check
 from conformance.engine.judge import findings_of_fault
-from conformance.suites.schemas.demands import demands_of, mistakes
 from conformance.suites.schemas.probes import brief_probes
+from conformance.suites.schemas.verdicts import expected_verdicts, wrong_verdicts
 from conformance.targets.line_guest import LineGuest
 from conformance.targets.validator import UnusableSchema, Validator
 
@@ -88,7 +88,9 @@ def _schema_differences(contract: Contract, schema: Json) -> list[Difference]:
         return [differ("schema.oneOf", "a list of schemas", options)]
     with closing(Validator()) as validator:
         found = list(
-            _tools_without_schema(contract, [_standing_alone(each, schema) for each in options], validator)
+            _tools_without_schema(
+                contract, [_as_standalone_schema(each, schema) for each in options], validator
+            )
         )
     # A guest that lacks tools should still hear what is wrong with the schemas that it has.
     found.sort(key=lambda each: each.where.startswith("schema.oneOf"))
@@ -97,8 +99,8 @@ def _schema_differences(contract: Contract, schema: Json) -> list[Difference]:
     return found
 
 
-def _standing_alone(option: dict[str, Json], whole: dict[str, Json]) -> dict[str, Json]:
-    """A `$ref` in an option may mean its own definitions, or those of the whole, whose draft it shares."""
+def _as_standalone_schema(option: dict[str, Json], whole: dict[str, Json]) -> dict[str, Json]:
+    """Makes one branch of `oneOf` a schema of its own, with the root's draft and definitions."""
     if "$schema" in whole:
         option = {"$schema": whole["$schema"]} | option
     for key in ("$defs", "definitions"):
@@ -110,13 +112,16 @@ def _standing_alone(option: dict[str, Json], whole: dict[str, Json]) -> dict[str
 def _tools_without_schema(
     contract: Contract, options: list[dict[str, Json]], validator: Validator
 ) -> Iterator[Difference]:
-    """The contract does not say how schemas are named, so each tool takes the first one that fits it."""
+    """Yields what is wrong for each tool that no branch of `oneOf` fits.
+
+    The contract does not say how schemas are named, so each tool takes the first one that fits it.
+    """
     for tool in contract.tools.values():
-        demands = demands_of(tool, map(dump, brief_probes(tool)))
+        verdicts = expected_verdicts(tool, map(dump, brief_probes(tool)))
         near_misses = []
         for option in [option for option in options if _may_describe(option, tool)]:
             try:
-                refused, admitted = mistakes(validator, dump(option), demands)
+                refused, admitted = wrong_verdicts(validator, dump(option), verdicts)
             except UnusableSchema as error:
                 yield Difference(f"schema of {tool.name}", "a valid schema", f"{error.cause}: {error.detail}")
                 return
@@ -133,5 +138,5 @@ def _tools_without_schema(
 
 def _may_describe(option: dict[str, Json], tool: Tool) -> bool:
     if option.keys() & {"$ref", "allOf"} and "properties" not in option:
-        return True  # the fields lie elsewhere
+        return True  # The fields are declared elsewhere.
     return isinstance(fields := option.get("properties", {}), dict) and fields.keys() == tool.fields.keys()

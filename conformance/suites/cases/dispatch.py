@@ -107,7 +107,7 @@ def _slot_checks(slot: Slot) -> Iterator[Check]:
 
 
 def _with_raw_text(slot: Slot, label: str, mark: str, text: str) -> Check:
-    """For what a JSON encoder will not write."""
+    """Puts raw JSON text into a slot, for values that a JSON encoder refuses to write."""
     params = dump(slot.place(_MARK)).replace(mark, text)
     id = f"dispatch/{slot.tool.name}/{slot.name}/{label}"
     return stock_check(id, slot.tool, params, slot.valid)

@@ -39,7 +39,9 @@ def case_of(contract: Contract, id: str, entry: CaseEntry) -> Case:
     for number, step in enumerate(entry.steps, 1):
         try:
             filled = replace(
-                step, params=_filled_in(step.params, outputs), twin=_filled_in(step.twin, outputs)
+                step,
+                params=_with_earlier_outputs(step.params, outputs),
+                twin=_with_earlier_outputs(step.twin, outputs),
             )
             steps.append(_step_of(contract, id, filled))
             refuse_unintended_rejection(contract, filled, steps[-1], is_step=True)
@@ -53,14 +55,14 @@ def case_of(contract: Contract, id: str, entry: CaseEntry) -> Case:
     return replace(steps[-1], before=tuple(steps[:-1]))
 
 
-def _filled_in(value: Json, outputs: dict[str, Json]) -> Json:
+def _with_earlier_outputs(value: Json, outputs: dict[str, Json]) -> Json:
     """Replaces each `{$from: step.key.0}` with that part of the step's expected output."""
     if isinstance(value, list):
-        return [_filled_in(item, outputs) for item in value]
+        return [_with_earlier_outputs(item, outputs) for item in value]
     if not isinstance(value, dict):
         return value
     if EARLIER_OUTPUT not in value:
-        return {key: _filled_in(item, outputs) for key, item in value.items()}
+        return {key: _with_earlier_outputs(item, outputs) for key, item in value.items()}
     if len(value) > 1 or not isinstance(path := value[EARLIER_OUTPUT], str):
         raise ValueError(f"`{EARLIER_OUTPUT}` stands alone, and takes a path such as step.head.sha")
     found: Json = outputs
@@ -98,7 +100,7 @@ def predicted(contract: Contract, id: str, entry: StepEntry) -> Case:
     """The case that the contract predicts for the entry's call and replies, whatever the entry expects."""
     context = _context(contract, entry)
     params = params_of(entry)
-    params.encode()  # a lone surrogate cannot be sent, and is refused here
+    params.encode()  # This raises for a lone surrogate, which cannot be sent.
     remaining = iter(entry.exchanges or ())
 
     def respond(request: ExpectedRequest) -> Answer:
@@ -167,6 +169,7 @@ def _rejection(contract: Contract, case: Case) -> str:
 def _outcome(
     contract: Contract, stated: OutcomeEntry, case: Case, requirement: str | None
 ) -> ExpectedSuccess | ExpectedFailure:
+    """Returns the outcome that an entry expects. The contract's prediction supplies what it leaves out."""
     derived = case.outcome
     if stated.code is UNSET:
         output = dump(stated.output) if stated.output_text is UNSET else stated.output_text

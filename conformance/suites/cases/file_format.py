@@ -1,4 +1,4 @@
-"""The shape of a case file, version 1. docs/cases.md describes it."""
+"""The structure of a case file, version 1. docs/cases.md describes it."""
 
 from typing import Annotated
 

@@ -40,7 +40,10 @@ def load_cases(contract: Contract, path: Path) -> list[Case]:
 
 
 def _case_files(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
-    """Links are followed. What cannot be looked into is an error, or its cases would be silently left out."""
+    """Yields the case files under a folder, following links.
+
+    An unreadable folder is an error, because its cases would otherwise be left out silently.
+    """
     try:
         if folder.resolve() in above:
             return  # This link leads back up, to files that have been read.

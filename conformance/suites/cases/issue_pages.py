@@ -1,4 +1,4 @@
-"""The checks of the behaviour `issue_scan`, over feeds that mix issues and pull requests."""
+"""Checks the behaviour `issue_scan` on feeds: GitHub's listings, which mix issues and pull requests."""
 
 from collections.abc import Iterator
 from functools import partial

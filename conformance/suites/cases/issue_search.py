@@ -1,4 +1,4 @@
-"""The checks of the behaviour `issue_search`: both sides of the limit on the joined query."""
+"""Checks the behaviour `issue_search` on both sides of the length limit of the joined query."""
 
 from collections.abc import Iterator
 

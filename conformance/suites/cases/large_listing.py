@@ -31,17 +31,17 @@ _ASSOCIATIONS = ("MEMBER", "CONTRIBUTOR", "COLLABORATOR", "FIRST_TIME_CONTRIBUTO
 
 
 def large_listing(scale: int = 1) -> bytes:
-    """100 pull requests in over 10 MiB. `scale` multiplies the bytes, past GitHub's cap on a body."""
+    """Returns 100 pull requests in over 10 MiB. `scale` multiplies the size, past what GitHub would send."""
     return listing_of_size(12_000_000 * scale)
 
 
 def listing_of_size(size: int) -> bytes:
-    """A page of about `size` bytes: more pull requests until it is full, then longer bodies."""
+    """Returns a page of about `size` bytes. It adds pull requests until it is full, then lengthens them."""
     page = _page(min(PAGE_SIZE, max(1, size // TYPICAL_ITEM_BYTES)))
-    described = [pull for pull in page if pull["body"] is not None]
-    bytes_each = max(0, size - len(msgspec.json.encode(page))) // len(described)
-    for index, pull in enumerate(described):
-        text = "".join(_some(_PARAGRAPHS, index, len(_PARAGRAPHS)))
+    with_bodies = [pull for pull in page if pull["body"] is not None]
+    bytes_each = max(0, size - len(msgspec.json.encode(page))) // len(with_bodies)
+    for index, pull in enumerate(with_bodies):
+        text = "".join(_cyclic_slice(_PARAGRAPHS, index, len(_PARAGRAPHS)))
         pull["body"] = text * round(bytes_each / len(msgspec.json.encode(text)))
     return msgspec.json.encode(page)
 
@@ -52,13 +52,13 @@ def _page(count: int) -> list[dict[str, Json]]:
     teams = tuple(part("team", slug=slug, team_id=9921500 + n) for n, slug in enumerate(_TEAMS))
     milestone, tip = part("milestone"), part("branch_tip", branch="main")
     return [
-        _outline(index)
+        _pull_request(index)
         | {
             "user": None if index % 17 == 5 else users[index % len(users)],
-            "assignees": _some(users, index + 1, index % 3),
-            "requested_reviewers": _some(users, index + 4, (index + 1) % 4),
-            "requested_teams": _some(teams, index // 2, (index + 2) % 3),
-            "labels": _some(labels, index, (index + 2) % 4),
+            "assignees": _cyclic_slice(users, index + 1, index % 3),
+            "requested_reviewers": _cyclic_slice(users, index + 4, (index + 1) % 4),
+            "requested_teams": _cyclic_slice(teams, index // 2, (index + 2) % 3),
+            "labels": _cyclic_slice(labels, index, (index + 2) % 4),
             "milestone": None if index % 3 == 1 else milestone | {"title": f"Version 1.{index % 7}"},
             "head": tip | _branch(f"change/{index}"),
             "base": tip | _branch("release/1.4" if index % 9 == 4 else "main"),
@@ -67,7 +67,8 @@ def _page(count: int) -> list[dict[str, Json]]:
     ]
 
 
-def _outline(index: int) -> dict[str, Json]:
+def _pull_request(index: int) -> dict[str, Json]:
+    """Returns one pull request. The divisors differ so that its states occur in many combinations."""
     number = 1500 - 3 * index
     closed, merged, locked = index % 4 >= 2, index % 4 == 3, index % 13 == 6
     return part(
@@ -87,7 +88,7 @@ def _outline(index: int) -> dict[str, Json]:
     }
 
 
-def _some(choices: tuple[Json, ...], start: int, count: int) -> list[Json]:
+def _cyclic_slice(choices: tuple[Json, ...], start: int, count: int) -> list[Json]:
     return [choices[(start + offset) % len(choices)] for offset in range(count)]
 
 

@@ -99,7 +99,7 @@ def _strings(slot: Slot) -> Iterator[tuple[str, str]]:
         yield f"{length}-characters", letter * length
     if field.form not in (None, "name", "unbounded"):
         return
-    # An astral character is 1 to a correct guest, 2 in UTF-16 and 4 in UTF-8.
+    # A character outside the BMP counts as 1 for a correct guest, but has 2 UTF-16 units and 4 UTF-8 bytes.
     if slot.kind.startswith("search_"):
         yield from {"100-bytes": "é" * 50, "101-bytes": "é" * 50 + "x"}.items()
     elif longest < MAX_TEXT:
@@ -111,7 +111,7 @@ def _strings(slot: Slot) -> Iterator[tuple[str, str]]:
 
 
 def _inputs() -> Iterator[tuple[str, Json]]:
-    """The limit is on the compact JSON, so spaces and needless escapes must not count."""
+    """Yields workflow inputs around their size limit, which counts compact JSON with no needless escapes."""
     room = MAX_TEXT - len('{"a":"","b":[1,2]}')
     for label, text in {
         f"{MAX_TEXT}-characters": "x" * room,

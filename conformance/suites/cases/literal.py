@@ -23,10 +23,10 @@ LITERAL_FILES = sorted((DATA / "literal").glob("*.yaml"))
 
 
 def literal_checks(contract: Contract) -> Iterator[Check]:
-    build = _predicted_anew if contract.files else case_of
+    build = _case_from_model if contract.files else case_of
     for entry in _entries(contract):
         if entry.steps:
-            if not contract.files or _can_be_followed(contract, entry):
+            if not contract.files or _is_valid_workflow(contract, entry):
                 yield CaseCheck(entry.id, None, partial(case_of, contract, entry.id, entry))
             continue
         tool = dispatch(contract, _context(entry))
@@ -42,8 +42,8 @@ def _entries(contract: Contract) -> Iterator[CaseEntry]:
         yield CaseEntry(f"dispatch/context/removed/{name}", context=context_for(name))
 
 
-def _can_be_followed(contract: Contract, workflow: CaseEntry) -> bool:
-    """A user's contract may lack one of its tools, or a field that a step takes from an earlier one."""
+def _is_valid_workflow(contract: Contract, workflow: CaseEntry) -> bool:
+    """Whether a case of several steps is valid under a user's contract, which may lack a tool or field."""
     try:
         last = case_of(contract, workflow.id, workflow)
     except ValueError:
@@ -55,8 +55,10 @@ def _context(entry: CaseEntry) -> str | None:
     return context_for(entry.tool) if entry.tool else None if entry.context is UNSET else entry.context
 
 
-def _predicted_anew(contract: Contract, id: str, entry: CaseEntry) -> Case:
-    """An entry states what the built-in contract expects, so under a user's contract the model decides."""
+def _case_from_model(contract: Contract, id: str, entry: CaseEntry) -> Case:
+    """Builds a case from the model's prediction, since the entry's expectations are for the built-in
+    contract.
+    """
     tool, stated = dispatch(contract, _context(entry)), iter(entry.exchanges or ())
 
     def respond(request: ExpectedRequest) -> Answer:

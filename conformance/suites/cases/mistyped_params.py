@@ -1,4 +1,7 @@
-"""Keeps a typing mistake in a case's params from turning the case into a test of rejection, which passes."""
+"""Refuses a case file's entry whose params seem mistyped.
+
+Such an entry would silently become a test that the guest rejects them, and would pass.
+"""
 
 from collections.abc import Iterator
 from difflib import get_close_matches
@@ -14,7 +17,7 @@ from conformance.core.errors import suggestion
 from conformance.core.jsonvalue import Json, parse, show
 from conformance.suites.cases.file_format import StepEntry
 
-_RULES_OF_FORM = (req.KNOWN_FIELDS, req.REQUIRED_FIELDS, req.TYPES, req.ENUM, req.ALIASES)
+_STRUCTURAL_REQUIREMENTS = (req.KNOWN_FIELDS, req.REQUIRED_FIELDS, req.TYPES, req.ENUM, req.ALIASES)
 _TYPES: dict[str, tuple[type, str]] = {
     "string": (str, "text, so put it in quotes"),
     "integer": (int, "a whole number in plain digits, such as 1000"),
@@ -45,7 +48,7 @@ def refuse_unintended_rejection(contract: Contract, entry: StepEntry, case: Case
     mistakes = describe_mistakes(contract, case)
     if case.rejects and isinstance(case.outcome, ExpectedFailure):
         errors = case.outcome.errors
-        if is_step or mistakes or any(error.requirement in _RULES_OF_FORM for error in errors):
+        if is_step or mistakes or any(error.requirement in _STRUCTURAL_REQUIREMENTS for error in errors):
             rule = REQUIREMENTS[errors[0].requirement]
             raise ValueError(
                 f"the contract rejects these params. {mistakes or f'{rule.id}: {rule.text}'} "
@@ -88,7 +91,7 @@ def _mistakes(fields: dict[str, Field], given: dict[str, Json], prefix: str) -> 
 
 
 def _misspelt_references(value: Json) -> Iterator[str]:
-    """A param that takes any value would otherwise send `{$form: ...}` as it stands."""
+    """Yields each key that resembles `$from`. A param that takes any value would send `$form` unchanged."""
     if isinstance(value, dict):
         names = [key for key in value if isinstance(key, str) and key.startswith("$")]
         yield from (name for name in names if get_close_matches(name.lower(), [EARLIER_OUTPUT], cutoff=0.7))

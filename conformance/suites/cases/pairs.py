@@ -5,10 +5,10 @@ from itertools import combinations
 
 from conformance.contract import Field, Tool
 from conformance.contract.model import Params
-from conformance.contract.params import rule_on
+from conformance.contract.params import validate_params
 from conformance.core.jsonvalue import ABSENT, Json, dump
 
-Choice = tuple[str, int]
+ParamOption = tuple[str, int]
 """The name of a param, and the index of one of its options."""
 
 
@@ -37,7 +37,7 @@ def covering_calls(tool: Tool) -> Iterator[Params]:
         chosen = tool.smallest | {name: options[name][index] for name, index in row.items()}
         return {name: value for name, value in chosen.items() if value is not ABSENT}
 
-    def gain(row: dict[str, int], choice: Choice) -> int:
+    def gain(row: dict[str, int], choice: ParamOption) -> int:
         return sum(frozenset((choice, other)) in open_pairs for other in row.items())
 
     while open_pairs:
@@ -45,7 +45,8 @@ def covering_calls(tool: Tool) -> Iterator[Params]:
         row = dict(start)
         for name in (name for name in options if name not in start):
             row[name] = max(range(len(options[name])), key=lambda index: gain(row, (name, index)))
-        if rule_on(tool, dump(params_of(row))).errors:  # It has nothing to send, so it gets every param.
+        if validate_params(tool, dump(params_of(row))).errors:
+            # The row lacks every param of `needs_one_of`, so each param gets a value. Index 0 is ABSENT.
             row = dict.fromkeys(options, 1) | start
         for pair in combinations(row.items(), 2):
             open_pairs.pop(frozenset(pair), None)

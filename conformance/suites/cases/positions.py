@@ -32,17 +32,20 @@ def _texts(slot: Slot) -> Iterator[str]:
     longest = slot.field.max or (MAX_NAME if slot.field.form == "milestone" else MAX_TEXT)
     letter = slot.rule.filler
     pieces = slot.rule.bad_pieces
+    # The piece at index 0 is valid but needs encoding. The others break the rule.
     for number, piece in enumerate((_TO_ENCODE, *pieces)):
         room = max(longest - len(piece.encode()) - 1, 1)
-        if number < 2 or slot.field.form != "name":  # Most tools have `owner` and `repo`, so these get fewer.
+        # Most tools have `owner` and `repo`, so these get fewer pieces.
+        if number < 2 or slot.field.form != "name":
             yield letter * min(room // 2, 300) + piece + letter * min(room - room // 2, 300)
         if number < 3 or slot.field.form != "name":
             yield letter * room + piece + letter
     if slot.rule.guards_slashes:
-        yield from _deep(longest)
+        yield from _deep_paths(longest)
 
 
-def _deep(longest: int) -> Iterator[str]:
+def _deep_paths(longest: int) -> Iterator[str]:
+    """Yields paths that have a bad or encodable segment after many good ones."""
     deepest = (longest - len("../b")) // 2
     for depth in (*(depth for depth in _DEPTHS if depth < deepest), deepest):
         yield from ("a/" * depth + end for end in ("../b", "./b", "/b", "..", "b #é", "b%"))

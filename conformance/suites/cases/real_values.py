@@ -1,4 +1,8 @@
-"""Tries the values of data/real-values.yaml, which people really give for a field or paste by mistake."""
+"""Tries the values of data/real-values.yaml, which people really give for a field or paste by mistake.
+
+A *pool* is a named list of such values, such as `ref` or `title`. A param's *subject* is the name of the pool
+that suits it. A *slip* is a plausible mistake, such as a number in quotes.
+"""
 
 from collections.abc import Iterator
 from functools import cache, partial
@@ -8,7 +12,7 @@ from msgspec import Struct
 
 from conformance.contract import Tool
 from conformance.contract.model import Params
-from conformance.contract.params import rule_on
+from conformance.contract.params import validate_params
 from conformance.contract.stock import stock_case
 from conformance.core.cases import Case, Latitude
 from conformance.core.documents import read_document
@@ -17,7 +21,7 @@ from conformance.engine.checks import CaseCheck, Check
 from conformance.suites.cases.slots import Slot, slots_of
 from conformance.suites.cases.tables import DATA
 
-WRITTEN = ("title", "prose", "file")
+FREE_TEXT_POOLS = ("title", "prose", "file")
 """These pools hold free text, and the others hold names."""
 _TOKEN_LOOKALIKES = ("ghp_" + "0" * 36, "AKIA" + "0" * 16)
 
@@ -49,7 +53,9 @@ def real_value_checks(tool: Tool) -> Iterator[Check]:
     for slot in slots:
         if ".first" not in slot.name and (slot.field.type != "any" or slot.field.rule == "inputs"):
             yield CaseCheck(f"values/{tool.name}/{slot.name}", tool.name, partial(_each_alone, slot))
-    if len(tool.maximal) > 1 and any(_is_its_own_text(slot) and slot.name in tool.maximal for slot in slots):
+    if len(tool.maximal) > 1 and any(
+        _is_tool_specific_text(slot) and slot.name in tool.maximal for slot in slots
+    ):
         yield CaseCheck(f"values/{tool.name}/all-fields", tool.name, partial(_all_at_once, tool))
     if tool.fields.keys() >= {"page", "limit"}:
         yield CaseCheck(f"values/{tool.name}/far-pages", tool.name, partial(_far_pages, tool))
@@ -66,7 +72,7 @@ def real_values(slot: Slot) -> list[Json]:
         case "string":
             pools = _pools_of(slot)
             texts = [text for pool in pools for text in known.pools[pool]]
-            if set(WRITTEN) & set(pools):
+            if set(FREE_TEXT_POOLS) & set(pools):
                 texts += [text * times for text, times in known.long]
                 texts += [f"The token is {token}." for token in _TOKEN_LOOKALIKES]
             return texts
@@ -99,7 +105,7 @@ def pool_named(name: str) -> list[str]:
 
 
 def subject_of(slot: Slot) -> str:
-    """Says what a param holds: the name of its pool, or `number` for an id. Otherwise it is empty."""
+    """Returns what a param holds: the name of its pool, `number` for an id, or else an empty string."""
     if slot.field.type == "integer":
         return "" if slot.field.rule in ("page", "limit") or slot.field.max else "number"
     return _pools_of(slot)[0] if slot.field.type in ("string", "names") else ""
@@ -112,12 +118,12 @@ def subjects_of(tool: Tool) -> dict[str, str]:
     return {slot.name: subject for slot in slots if (subject := subject_of(slot))}
 
 
-def with_valid(tool: Tool, params: Params, changes: Params) -> Params:
+def with_valid_changes(tool: Tool, params: Params, changes: Params) -> Params:
     """Applies to `params` those of the changes that keep the call valid."""
     if _is_accepted(tool, params | changes):
         return params | changes
     for name, value in changes.items() if len(changes) > 1 else ():
-        params = with_valid(tool, params, {name: value})
+        params = with_valid_changes(tool, params, {name: value})
     return params
 
 
@@ -146,7 +152,7 @@ def _all_at_once(tool: Tool) -> Iterator[Case]:
     """Gives every param a real value at once, since a fault may show only beside another field."""
     slots = [slot for slot in slots_of(tool) if slot.name in tool.maximal]
     choices = {slot.name: [value for value in real_values(slot) if _is_valid(slot, value)] for slot in slots}
-    counts = [len(choices[slot.name]) for slot in slots if _is_its_own_text(slot)]
+    counts = [len(choices[slot.name]) for slot in slots if _is_tool_specific_text(slot)]
     for number in range(max(*counts, 1)):  # A pattern may rule out every real text.
         picks = {
             name: values[(number + crc32(name.encode())) % len(values)]
@@ -156,7 +162,7 @@ def _all_at_once(tool: Tool) -> Iterator[Case]:
         yield stock_case(f"values/{tool.name}/all-fields", tool, tool.maximal | picks)
 
 
-def _is_its_own_text(slot: Slot) -> bool:
+def _is_tool_specific_text(slot: Slot) -> bool:
     """Whether the slot is a string other than `owner` and `repo`, which most tools share."""
     return slot.field.type == "string" and slot.field.form != "name"
 
@@ -166,8 +172,8 @@ def _is_valid(slot: Slot, value: Json) -> bool:
 
 
 def _is_accepted(tool: Tool, params: Params) -> bool:
-    ruling = rule_on(tool, dump(params))
-    return not ruling.errors and ruling.latitude is Latitude.EXACT
+    validation = validate_params(tool, dump(params))
+    return not validation.errors and validation.latitude is Latitude.EXACT
 
 
 def _far_pages(tool: Tool) -> Iterator[Case]:

@@ -11,8 +11,10 @@ from conformance.contract.stock import stock_case
 from conformance.core.cases import Case
 from conformance.core.jsonvalue import dump
 from conformance.engine.checks import CaseCheck, Check
-from conformance.suites.cases.real_values import WRITTEN, pool_named, subjects_of, with_valid
+from conformance.suites.cases.real_values import FREE_TEXT_POOLS, pool_named, subjects_of, with_valid_changes
 
+# In these templates `{}` is another param's value, `{swapped}` is that in the other case, and `{own}` is the
+# param's own value.
 _IN_NAMES: tuple[str, ...] = ("{}", "{swapped}", "{}/{own}", "{}:{own}", "{own}-{}")
 _IN_TEXTS = (
     "{}", "{swapped}", "{}\n\n{own}", "# {}\n\n{own}", "## {}\r\n{own}",
@@ -45,11 +47,11 @@ def relation_checks(tool: Tool) -> Iterator[Check]:
 def _related(id: str, tool: Tool) -> Iterator[Case]:
     subjects, calls = subjects_of(tool), {dump(tool.maximal): tool.maximal}
     targets = [name for name in subjects if subjects[name] != "number" and tool.fields[name].form != "name"]
-    texts = [name for name in targets if subjects[name] in (*WRITTEN, "query")]
+    texts = [name for name in targets if subjects[name] in (*FREE_TEXT_POOLS, "query")]
     names = [name for name in targets if name not in texts]
     for source, subject in subjects.items():
         value = _first(tool.maximal[source])
-        in_names = () if subject in (*WRITTEN, "number", "repository") else _IN_NAMES
+        in_names = () if subject in (*FREE_TEXT_POOLS, "number", "repository") else _IN_NAMES
         in_texts = _MENTIONS.get(subject) or (_IN_TEXTS[:1] if subject == "repository" else _IN_TEXTS)
         if tool.access == "read":  # A guest is less likely to tidy a filter, so reads get fewer forms.
             in_names, in_texts = in_names[:2], in_texts[:1]
@@ -60,7 +62,7 @@ def _related(id: str, tool: Tool) -> Iterator[Case]:
                     own = tool.maximal[name]
                     text = form.format(value, swapped=value.swapcase(), own=_first(own))
                     changes[name] = [text, *own[1:]] if isinstance(own, list) else text
-                params = with_valid(tool, tool.maximal, changes)
+                params = with_valid_changes(tool, tool.maximal, changes)
                 calls[dump(params)] = params
     return (stock_case(id, tool, params) for params in calls.values())
 
@@ -82,14 +84,14 @@ def _beside_each_choice(id: str, tool: Tool) -> Iterator[Case]:
     }
     for number in range(max(map(len, pools.values()), default=1)):
         picks = {name: pool[(number + place) % len(pool)] for place, (name, pool) in enumerate(pools.items())}
-        params = with_valid(tool, tool.maximal, picks)
+        params = with_valid_changes(tool, tool.maximal, picks)
         yield from (stock_case(id, tool, params | choice) for choice in _other_choices(tool))
 
 
 def _each_kind_of_file(id: str, tool: Tool) -> Iterator[Case]:
     """Crosses each content with each file extension, since a guest may alter some kinds of file."""
     fields = {subject: name for name, subject in subjects_of(tool).items()}
-    named = (with_valid(tool, tool.maximal, {fields["path"]: path}) for path in pool_named("path"))
+    named = (with_valid_changes(tool, tool.maximal, {fields["path"]: path}) for path in pool_named("path"))
     by_ending = {PurePosixPath(str(params[fields["path"]])).suffix: params for params in named}
     for params, content in product(by_ending.values(), pool_named("file")):
         yield stock_case(id, tool, params | {fields["file"]: content})

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from conformance.contract.characters import BLANKS, NOT_IN_SEGMENT, SEARCH_SYNTAX
 from conformance.contract.model import Field, Params, Tool
 from conformance.contract.requirements import guest as req
-from conformance.contract.rules import COMMENT_PLACES, MAX_NAME, RULES, Rule
+from conformance.contract.rules import COMMENT_LOCATIONS, MAX_NAME, RULES, Rule
 from conformance.contract.search import PEOPLE
 from conformance.contract.stock import stock_case
 from conformance.core.cases import Case
@@ -46,9 +46,9 @@ class Slot:
     kind: str
     """A key of KINDS."""
     entries: Entries
-    """It gives the top-level params that hold a value in this slot."""
+    """Takes a value, and returns the top-level params that hold it in this slot."""
     is_key: bool = True
-    """It is false for a list's item and a part of a string, which cannot be null or left out."""
+    """Whether the slot is an object's key. A list's item or a part of a string cannot be null or left out."""
     displaces: str | None = None
     """A param that may not be given together with this slot."""
 
@@ -60,10 +60,11 @@ class Slot:
         """Puts `value` into this slot of `base`, by default the smallest call. ABSENT leaves the key out."""
         params = self.tool.smallest if base is None else base
         params = {key: held for key, held in params.items() if key != self.displaces} | self.entries(value)
-        return _present(self.tool.params_that_send(self.name.partition(".")[0], params))
+        return _without_absent(self.tool.params_that_send(self.name.partition(".")[0], params))
 
     @property
     def valid(self) -> Params:
+        """The params of the smallest valid call that has a value in this slot."""
         return self.place(self.field.sample)
 
     def case(self, area: str, label: str, value: Json, base: Params | None = None) -> Case:
@@ -79,7 +80,7 @@ def stock_check(id: str, tool: Tool, params: Params | str, valid: Params | None 
     return CaseCheck(id, tool.name, partial(stock_case, id, tool, params, valid))
 
 
-def _present(params: Params) -> Params:
+def _without_absent(params: Params) -> Params:
     return {key: value for key, value in params.items() if value is not ABSENT}
 
 
@@ -129,17 +130,17 @@ def _slots(tool: Tool, name: str, field: Field, entries: Entries) -> Iterator[Sl
 
 
 def _in_object(entries: Entries, field: Field, key: str, value: Json) -> Params:
-    return entries(_present(field.example | {key: value}))
+    return entries(_without_absent(field.example | {key: value}))
 
 
 def _in_item(entries: Entries, field: Field, key: str, end: str, value: Json) -> Params:
-    """The value goes into the first or the last object of a list, beside the keys that this object needs."""
+    """Puts a value into the first or the last object of a list, beside the keys that this object needs."""
     needed: tuple[str, ...] = ()
     if field.type == "comments":
-        needed = next((keys for keys in COMMENT_PLACES if key in keys), COMMENT_PLACES[0])
+        needed = next((keys for keys in COMMENT_LOCATIONS if key in keys), COMMENT_LOCATIONS[0])
     item = {each: inner.sample for each, inner in field.fields.items() if inner.required or each in needed}
     others = field.example[:1] * min(max(field.min - 1, 1), (field.max or 1) - 1)
-    items = [_present(item | {key: value}), *others]
+    items = [_without_absent(item | {key: value}), *others]
     return entries(items if end == "first" else items[::-1])
 
 

@@ -21,5 +21,5 @@ GITHUB_FIELDS = _TOOLS.github_fields
 
 
 def is_sampled(tool: Tool, purpose: str) -> bool:
-    """Whether this tool gets the checks that only a few tools get."""
+    """Whether this tool is among the few that data/tools.yaml chooses for these checks."""
     return tool.name in SAMPLED[purpose]

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from conformance.contract.characters import BLANKS, NOT_IN_REF, WHITESPACE
 from conformance.contract.model import Params, Tool
-from conformance.contract.rules import PLACE_KEYS
+from conformance.contract.rules import LOCATION_KEYS
 from conformance.core.cases import Case
 from conformance.core.documents import read_document
 from conformance.engine.checks import CaseCheck, Check
@@ -42,7 +42,7 @@ PROBES = _FILE.rules
 SPELLINGS = _FILE.spellings
 
 ENUM_WORDS = _FILE.enum_words
-STRAY_FIELDS = _FILE.stray_fields
+UNKNOWN_FIELDS = _FILE.stray_fields
 _CHARACTER_CLASSES = {
     # Each comes twice, to catch a guest that encodes only the first, except that `..` and `//` break rules.
     "ascii-1": "".join(chr(code) * (1 if chr(code) in "./" else 2) for code in range(0x20, 0x50)),
@@ -55,7 +55,7 @@ _CHARACTER_CLASSES = {
 def rule_checks(tool: Tool) -> Iterator[Check]:
     for name, field in tool.fields.items():
         if field.type == "comments":
-            yield from _comment_places(tool, name)
+            yield from _comment_location_checks(tool, name)
     for slot in slots_of(tool):
         sweep = partial(_sweep, "rules", slot)
         shared = slot.field.form == "name"
@@ -98,9 +98,9 @@ def rule_checks(tool: Tool) -> Iterator[Check]:
             )
 
 
-def _comment_places(tool: Tool, name: str) -> Iterator[Check]:
+def _comment_location_checks(tool: Tool, name: str) -> Iterator[Check]:
     comments = tool.fields[name]
-    optional = [key for key in comments.fields if key in PLACE_KEYS]
+    optional = [key for key in comments.fields if key in LOCATION_KEYS]
     valid = tool.smallest | {name: comments.example}
     for count in range(len(optional) + 1):
         for place in combinations(optional, count):
@@ -121,7 +121,10 @@ def _near_the_example(example: str) -> list[str]:
 
 
 def _share_of_blanks(tool: Tool) -> str:
-    """Most tools have `owner` and `repo`, so each tries every class of blank and an eighth of the rest."""
+    """Returns one blank character of each class, and an eighth of the others.
+
+    Most tools have `owner` and `repo`, so they share the work of trying every blank.
+    """
     classes = "\0\t\n\v\f\r\x1b\x1f \x7f\x85\x9f\xa0\u1680\u2003\u2028\u202f\u205f\u3000"
     return "".join(dict.fromkeys(classes + BLANKS[crc32(tool.name.encode()) % 8 :: 8]))
 
@@ -129,8 +132,8 @@ def _share_of_blanks(tool: Tool) -> str:
 def encoding_checks(tool: Tool) -> Iterator[Check]:
     for slot in string_slots(tool):
         if slot.kind in ("milestone_filter", "search_repository"):
-            continue  # One takes only digits, and the slots of its two halves cover the other.
-        # A `*` would make a ref one that a guest may reject; values.yaml has that on its own.
+            continue  # The first takes only digits, and the slots of its two halves cover the second.
+        # A guest may reject a ref that has a `*`, so values.yaml tries that character separately.
         left_out = FORBIDDEN.get(slot.kind, "") + ("*" if slot.rule.forbidden == NOT_IN_REF else "")
         for label, characters in _CHARACTER_CLASSES.items():
             if allowed := characters.translate(dict.fromkeys(map(ord, left_out))):
@@ -140,6 +143,8 @@ def encoding_checks(tool: Tool) -> Iterator[Check]:
 
 
 def _sweep(area: str, slot: Slot, label: str, values: Iterable[str], base: Params | None = None) -> CaseCheck:
+    """Returns one check that tries all these values in a slot."""
+
     def cases() -> Iterator[Case]:
         return (slot.case(area, label, value, base) for value in values)
 

@@ -25,10 +25,24 @@ OTHER_EVENTS = (
     "constructor",
     "é.x",
 )
-_ANYTHING: list[Json] = [None, False, True, 0, 7, 2**53 + 1, "", " É😀\n" * 300, [], ["a"], {}, {"a": None}]
+_VALUES_OF_EVERY_TYPE: list[Json] = [
+    None,
+    False,
+    True,
+    0,
+    7,
+    2**53 + 1,
+    "",
+    " É😀\n" * 300,
+    [],
+    ["a"],
+    {},
+    {"a": None},
+]
 
 
 def nest(path: str, value: Json) -> dict[str, Json]:
+    """Builds the objects that hold `value` at a dotted path."""
     outer, *inner = path.split(".")
     return {outer: nest(".".join(inner), value) if inner else value}
 
@@ -64,24 +78,27 @@ def _webhooks() -> Iterator[tuple[str, list[Webhook]]]:
             f"event/{event if event in EVENT_TYPES else f'other-{number}'}",
             [_webhook(body, event) for body in bodies],
         )
-    yield "action", [_webhook({"action": value}) for value in _ANYTHING]
+    yield "action", [_webhook({"action": value}) for value in _VALUES_OF_EVERY_TYPE]
     yield (
         "pull-request-key",
         [
             _webhook(body, "issue_comment")
-            for value in _ANYTHING
+            for value in _VALUES_OF_EVERY_TYPE
             for body in (
                 {"issue": {"number": 5, "pull_request": value}},
                 {"issue": value, "pull_request": {}},
             )
         ],
     )
-    yield "pr-number-order", [_webhook(on_pull | nest("pull_request.number", value)) for value in _ANYTHING]
+    yield (
+        "pr-number-order",
+        [_webhook(on_pull | nest("pull_request.number", value)) for value in _VALUES_OF_EVERY_TYPE],
+    )
     yield (
         "pr-number-from-issue",
         [
             _webhook(body)
-            for value in _ANYTHING
+            for value in _VALUES_OF_EVERY_TYPE
             for body in (merged(on_pull, nest("issue.number", value)), on_pull | {"pull_request": value})
         ]
         + [_webhook({"issue": {"pull_request": {}}, "number": 6})],
@@ -89,12 +106,15 @@ def _webhooks() -> Iterator[tuple[str, list[Webhook]]]:
     yield from _headers()
     for key in (*SOURCES, "event", "event_type", "delivery_id"):
         delivered = {"X-GitHub-Delivery": "d-1"}
-        yield f"{key}/kept", [_webhook(full | {key: value}, **delivered) for value in _ANYTHING]
+        yield f"{key}/kept", [_webhook(full | {key: value}, **delivered) for value in _VALUES_OF_EVERY_TYPE]
     for key, sources in SOURCES.items():
         places = [
             ".".join(path.split(".")[:depth]) for path in sources for depth in range(1, path.count(".") + 2)
         ]
-        yield f"{key}/source", [_webhook(nest(place, value)) for place in places for value in _ANYTHING]
+        yield (
+            f"{key}/source",
+            [_webhook(nest(place, value)) for place in places for value in _VALUES_OF_EVERY_TYPE],
+        )
         if len(sources) > 1:
             yield (
                 f"{key}/first-source-decides",

@@ -12,7 +12,7 @@ from random import Random
 from msgspec.structs import replace
 
 from conformance.contract.model import Contract, Tool
-from conformance.contract.params import rule_on
+from conformance.contract.params import validate_params
 from conformance.contract.predict import predict
 from conformance.contract.stock import stock_answers
 from conformance.core.jsonvalue import Json, Place, dump, places_in, with_values
@@ -74,7 +74,7 @@ class _Sweep:
                     continue
                 if planted.keys() & entries.keys():
                     continue
-                if rule_on(tool, dump(base | planted | entries)).errors:
+                if validate_params(tool, dump(base | planted | entries)).errors:
                     refused.append(entries)
                 else:
                     planted |= entries

@@ -1,1 +1,1 @@
-"""Sequences of calls, in which nothing of an earlier call may show in a later one."""
+"""Checks that a guest is stateless: in a sequence of calls, no call may affect a later one."""

@@ -1,4 +1,4 @@
-"""The calls that sequences are made of. Each gets an answer that a guest may be tempted to learn from."""
+"""Builds the calls of a sequence. Each gets an answer that a guest may be tempted to remember."""
 
 from functools import cache
 from pathlib import Path
@@ -14,6 +14,7 @@ from conformance.core.messages import Answer, HostFailure, Reply
 from conformance.core.trial import Call
 
 _FAR_AHEAD = "4102444800"
+"""The start of the year 2100, in Unix time."""
 _EXHAUSTED = {"x-ratelimit-limit": "5000", "x-ratelimit-remaining": "0", "x-ratelimit-reset": _FAR_AHEAD}
 _CACHEABLE = {
     "cache-control": "private, max-age=60, s-maxage=60",
@@ -54,9 +55,9 @@ def _known_names() -> list[str]:
     return read_document(Path(__file__).with_name("tools.yaml"), list[str])
 
 
-def succeeding(tool: Tool, params: Params, edition: int = 0, *, last_of_quota: bool = False) -> Call:
-    """A call whose replies invite caching. No two editions of those replies are alike."""
-    replies = [_edition(step.usual_reply, edition) for step in tool.steps]
+def succeeding(tool: Tool, params: Params, version: int = 0, *, last_of_quota: bool = False) -> Call:
+    """Builds a call whose replies invite caching. Each version number gives replies with other content."""
+    replies = [_reply_version(step.usual_reply, version) for step in tool.steps]
     if last_of_quota:
         replies = [replace(reply, headers=reply.headers | _EXHAUSTED) for reply in replies]
     return Call(tool.name, params, tuple(replies))
@@ -67,13 +68,13 @@ def failing(tool: Tool, params: Params, kind: str, *, from_the_start: bool = Fal
     return Call(tool.name, params, (*(() if from_the_start else tool.brief_replies[:-1]), FAILURES[kind]))
 
 
-def another(field: Field) -> Json:
-    """A value other than the field's sample."""
+def another_value(field: Field) -> Json:
+    """Returns a valid value other than the field's sample."""
     match field.type, field.sample:
         case "enum", _:
             return field.values[0]
         case "object", dict(sample):
-            return {key: another(inner) for key, inner in field.fields.items() if key in sample}
+            return {key: another_value(inner) for key, inner in field.fields.items() if key in sample}
         case "headers", dict(sample):
             return sample | {"X-GitHub-Delivery": "d-2"}
         case "any", dict(sample):
@@ -89,7 +90,7 @@ def another(field: Field) -> Json:
     return "2026-02-03T04:05:06Z" if field.form == "date-time" else field.sample
 
 
-def _edition(reply: Reply, number: int) -> Reply:
+def _reply_version(reply: Reply, number: int) -> Reply:
     headers = reply.headers | _CACHEABLE | {"etag": f'W/"{number:032x}"'}
     return replace(reply, body=_edited(reply.body, number) if number else reply.body, headers=headers)
 
@@ -98,15 +99,15 @@ def _edition(reply: Reply, number: int) -> Reply:
 def _edited(body: bytes, number: int) -> bytes:
     if (value := parse(body)) is NOT_JSON:
         return body + (b"Attempt %d\n" % number if body else b"")
-    return dump(_moved_on(value, number)).encode()
+    return dump(_updated(value, number)).encode()
 
 
-def _moved_on(value: Json, number: int, key: str = "") -> Json:
-    """The same object a while later: it has other commits, counts and words, and is as valid as before."""
+def _updated(value: Json, number: int, key: str = "") -> Json:
+    """Returns the object as it might be a while later, with other commits, counts and words."""
     if isinstance(value, dict):
-        return {name: _moved_on(item, number, name) for name, item in value.items()}
+        return {name: _updated(item, number, name) for name, item in value.items()}
     if isinstance(value, list):
-        return [_moved_on(item, number) for item in value]
+        return [_updated(item, number) for item in value]
     if key.endswith("sha") and isinstance(value, str):
         return f"{number:02x}{value[2:]}"
     if key in ("title", "name", "message", "body", "id", "endCursor") and isinstance(value, str):

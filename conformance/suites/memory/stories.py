@@ -1,6 +1,6 @@
-"""Every tool is called about one repository, one branch, one person and one number, and the replies say so.
+"""Builds stories: sequences in which all tools are called about one repository, branch, person and number.
 
-A guest that notes what a reply said of any of these meets every call in which it could use that.
+The replies name the same things, so a guest that remembers a reply gets every chance to misuse it.
 """
 
 from collections.abc import Iterator
@@ -15,20 +15,24 @@ from conformance.core.jsonvalue import (
     Place,
 )
 from conformance.core.trial import Call
-from conformance.suites.cases.answers import error_reply, own_errors
-from conformance.suites.cases.real_values import subjects_of, with_valid
-from conformance.suites.replies.leaves import Builder, Facts, Leaf, as_sent, builder, facts_of, nearly
+from conformance.suites.cases.answers import endpoint_errors, error_reply
+from conformance.suites.cases.real_values import subjects_of, with_valid_changes
+from conformance.suites.replies.leaves import Builder, Facts, Leaf, as_sent, builder, facts_of, near_copy
 from conformance.suites.replies.samples import ReplySamples
 from conformance.suites.replies.situations import stated_situations
 
 _AGREEING = ("same", "same", "nearly") * 3 + ("same",)
-"""There are enough of these for a field to take each of its values in one of them."""
+"""The plots whose replies agree with the calls. There are enough for each field to take all its values."""
 _PLOTS = (*_AGREEING, "other", "moved", "other", "moved", *("situation",) * 5)
-"""In each story the replies name the same things as the calls, nearly the same, or other things.
-With `moved`, later calls turn to those other things. With `situation`, the replies are stated ones."""
+"""Each story's replies name the `same` things as its calls, `nearly` the same, or `other` things.
+
+With `moved`, later calls turn to those other things. With `situation`, the replies come from
+replies/data/situations.yaml.
+"""
 STORIES = len(_PLOTS)
 _FAILURES = ("404", None, "404", "own", "404", "own", None)
-"""After the writes every tool may fail: it finds nothing, or meets one of its endpoint's own errors."""
+"""How each story's calls fail after the writes: with a 404, with their endpoint's own errors, or not at all.
+"""
 
 _NAMED_THINGS: tuple[dict[str, Json], ...] = (
     {
@@ -45,7 +49,7 @@ _NAMED_THINGS: tuple[dict[str, Json], ...] = (
 
 
 def story(tools: list[Tool], number: int) -> Iterator[Call]:
-    """Reads, writes in each variation, writes again with full replies, perhaps fails, and reads once more."""
+    """Yields one story: reads, variations of each write, writes with full replies, failures, and reads."""
     plot, failure, random = _PLOTS[number], _FAILURES[number % len(_FAILURES)], Random(number)
     first, second = (things | {"repository": f"{things['repository']}-{number}"} for things in _NAMED_THINGS)
     told = second if plot in ("other", "moved") else first
@@ -57,44 +61,46 @@ def story(tools: list[Tool], number: int) -> Iterator[Call]:
         samples, build = _samples_and_builder(tool)
         if tool not in bodies:
             if plot == "situation" and (stated := [body for _, body in stated_situations(samples)]):
-                build = builder(samples.shape, stated[edition % len(stated)])
-            bodies[tool] = build(partial(_value_for, tool.canonical, facts, plot, edition))
+                build = builder(samples.shape, stated[version % len(stated)])
+            bodies[tool] = build(partial(_value_for, tool.canonical, facts, plot, version))
         return samples.call(bodies[tool], params=params)
 
     def shuffled(some: list[Tool]) -> list[Tool]:
         return random.sample(some, len(some))
 
     bodies: dict[Tool, Json] = {}
-    edition = number
+    version = number
+    # The remainders of `number` vary, from story to story, which calls have all their params.
     for tool in shuffled(reads):
-        yield answered(tool, _about(tool, first, number % 4 == 1))
+        yield answered(tool, _params_naming(tool, first, number % 4 == 1))
     for tool in shuffled(writes):
-        # The smallest calls come while only reads have spoken; a write's own reply may correct them.
+        # These calls come before any write has had a full reply, which could correct what the reads said.
         for params in _variations(tool, later):
             yield Call(tool.name, params)
     for tool in shuffled(writes):
-        yield answered(tool, _about(tool, first, number % 4 != 3))
+        yield answered(tool, _params_naming(tool, first, number % 4 != 3))
     for tool in shuffled(reads) + shuffled(writes) if failure else ():
-        errors = (own_errors(tool) if failure == "own" else []) or [error_reply(404, "Not Found")]
+        errors = (endpoint_errors(tool) if failure == "own" else []) or [error_reply(404, "Not Found")]
         before = tool.brief_replies[:-1] if failure == "own" else ()
-        yield Call(tool.name, _about(tool, later, number % 4 == 0), (*before, random.choice(errors)))
+        yield Call(tool.name, _params_naming(tool, later, number % 4 == 0), (*before, random.choice(errors)))
     if number % 2:  # The objects have changed since they were first read.
         bodies.clear()
-        edition = (number + 1) % len(_AGREEING)
+        version = (number + 1) % len(_AGREEING)
     for tool in shuffled(reads):
         # The next page may repeat what the first had.
         page = {name: 2 for name, field in tool.fields.items() if field.rule == "page" and number % 3 == 0}
-        page = {} if tool.logic.skipped_key else page
-        yield answered(tool, _about(tool, later, number % 3 != 1) | page)
+        page = {} if tool.logic.scans_pages else page
+        yield answered(tool, _params_naming(tool, later, number % 3 != 1) | page)
 
 
 @cache
 def _samples_and_builder(tool: Tool) -> tuple[ReplySamples, Builder]:
-    samples = ReplySamples(tool, tool.main_stage.suffix)
+    samples = ReplySamples(tool, tool.main_reply_point.suffix)
     return samples, builder(samples.shape, samples.shallow_maximal)
 
 
-def _about(tool: Tool, things: dict[str, Json], with_all: bool) -> Params:
+def _params_naming(tool: Tool, things: dict[str, Json], with_all: bool) -> Params:
+    """Returns params that name the story's things."""
     params = {name: value for name, value in tool.maximal.items() if tool.fields[name].rule != "page"}
     params = params if with_all else tool.smallest
     named = {
@@ -107,14 +113,14 @@ def _about(tool: Tool, things: dict[str, Json], with_all: bool) -> Params:
             named[name] = f"{things['account']}/{named[name]}"
         elif name in ("base", "from_ref") and len({"head", "branch", name} & params.keys()) > 1:
             named[name] = params[name]  # Nobody merges a branch into itself.
-    return with_valid(tool, params, named)
+    return with_valid_changes(tool, params, named)
 
 
 def _variations(tool: Tool, things: dict[str, Json]) -> Iterator[Params]:
-    smallest = _about(tool, things, False)
+    smallest = _params_naming(tool, things, False)
     yield smallest
     if len(tool.maximal) > len(smallest):
-        yield _about(tool, things, True)
+        yield _params_naming(tool, things, True)
     for name, field in tool.fields.items():
         yield from (smallest | {name: value} for value in field.values[:-1])
 
@@ -130,18 +136,18 @@ def _facts(tools: list[Tool], things: dict[str, Json]) -> Facts:
     )
 
 
-def _value_for(tool: str, facts: Facts, plot: str, edition: int, leaf: Leaf) -> Json:
-    """Over all the stories, each leaf takes each of its values in an order of its own."""
-    rank = _order(tool, leaf.place)[edition]
+def _value_for(tool: str, facts: Facts, plot: str, version: int, leaf: Leaf) -> Json:
+    """Picks a field's value for one story. Across the stories, each field takes all its values."""
+    rank = _order(tool, leaf.place)[version]
     if leaf.usual is None:
         return None
     if leaf.subject == "number":
-        # An object's own number is the story's; one that it points to is so only at times.
+        # An object's own number is the story's number. A number that it refers to is that only half the time.
         is_own = leaf.place[-1] in ("id", "number")
         index = next((step for step in leaf.place if isinstance(step, int)), 0)
         return facts["number"][0] + (index if is_own else rank % 2)
     if given := facts.get(leaf.subject):
-        return as_sent(leaf, nearly(given[0], leaf.subject) if plot == "nearly" else given[0])
+        return as_sent(leaf, near_copy(given[0], leaf.subject) if plot == "nearly" else given[0])
     if plot == "situation":
         return leaf.usual
     options = (*(leaf.options or (leaf.usual,) * 5), *((None,) if leaf.nullable else ()))

@@ -1,4 +1,4 @@
-"""The package profile's own checks: contract section 8."""
+"""Checks an IronClaw extension package, which is a manifest with its files, against contract section 8."""
 
 from conformance.suites.package.checks import package_checks
 

@@ -1,4 +1,4 @@
-"""The package profile's checks: which function answers for which requirements, under which id."""
+"""Lists the checks of a package: the id of each, its requirements, and the function that it runs."""
 
 from collections.abc import Callable, Iterator, Sequence
 
@@ -12,17 +12,17 @@ from conformance.suites.package.freshness import freshness
 from conformance.targets.package.contents import Flaw, Package
 from conformance.targets.package.session import PackageSession
 
-Look = Callable[[PackageSession], list[Finding]]
+Inspection = Callable[[PackageSession], list[Finding]]
 
-_FILE = (req.REFS, req.SIZES)
+_FILE_REQUIREMENTS = (req.REFS, req.SIZES)
 
 
 class PackageCheck(Check):
-    def __init__(self, id: str, tool: str | None, requirements: tuple[str, ...], look: Look) -> None:
+    def __init__(self, id: str, tool: str | None, requirements: tuple[str, ...], inspect: Inspection) -> None:
         self.id = id
         self.tool = tool
         self._requirements = requirements
-        self._look = look
+        self._inspect = inspect
 
     @property
     def requirements(self) -> tuple[str, ...]:
@@ -31,15 +31,15 @@ class PackageCheck(Check):
     def run(self, session: Session) -> list[Finding]:
         assert isinstance(session, PackageSession)
         try:
-            return self._look(session)
+            return self._inspect(session)
         except Flaw as flaw:
             return [flaw.finding]
 
 
 def package_checks(contract: Contract, suite: Sequence[Check] = (), with_digests: bool = True) -> list[Check]:
-    """The schemas are also tried on the params of the cases in `suite`."""
+    """Returns the checks of a package. Its schemas are also tried on the params of the cases in `suite`."""
     checks: list[Check] = [*_manifest_checks(contract, with_digests)]
-    # An area of its own, so that `package/*` selects all that can be checked before a build.
+    # This id starts differently, so that `package/*` selects only what can be checked before a build.
     loads = PackageSession.component_findings
     checks.append(PackageCheck("component/manifest/loads", None, (req.COMPONENT, req.LOADS, req.REFS), loads))
     for tool in contract.tools.values():
@@ -48,10 +48,10 @@ def package_checks(contract: Contract, suite: Sequence[Check] = (), with_digests
 
 
 def _manifest_checks(contract: Contract, with_digests: bool) -> Iterator[PackageCheck]:
-    def check(name: str, requirements: tuple[str, ...], look: Look) -> PackageCheck:
-        return PackageCheck(f"package/manifest/{name}", None, requirements, look)
+    def check(name: str, requirements: tuple[str, ...], inspect: Inspection) -> PackageCheck:
+        return PackageCheck(f"package/manifest/{name}", None, requirements, inspect)
 
-    yield check("readable", (req.MANIFEST, *_FILE), _readable)
+    yield check("readable", (req.MANIFEST, *_FILE_REQUIREMENTS), _readable)
     yield check("identity", (req.IDENTITY,), lambda session: manifest.identity(session.package))
     yield check("runtime", (req.RUNTIME,), lambda session: manifest.runtime(session.package))
     yield check("tools", (req.TOOL_SET,), lambda session: tools.tool_set(session.package, contract))
@@ -64,7 +64,7 @@ def _manifest_checks(contract: Contract, with_digests: bool) -> Iterator[Package
     yield check("known-keys", (req.KNOWN_KEYS,), lambda session: forms.known_keys(session.package))
     yield check("forms", (req.FORMS,), lambda session: forms.value_forms(session.package))
     if with_digests:
-        yield check("fresh", (req.FRESH, *_FILE), _fresh)
+        yield check("fresh", (req.FRESH, *_FILE_REQUIREMENTS), _fresh)
 
 
 def _readable(session: PackageSession) -> list[Finding]:
@@ -78,11 +78,11 @@ def _fresh(session: PackageSession) -> list[Finding]:
 
 
 def _tool_checks(contract: Contract, tool: Tool, suite: Sequence[Check]) -> Iterator[PackageCheck]:
-    def check(name: str, requirements: tuple[str, ...], look: Look) -> PackageCheck:
-        return PackageCheck(f"package/{tool.name}/{name}", tool.name, requirements, look)
+    def check(name: str, requirements: tuple[str, ...], inspect: Inspection) -> PackageCheck:
+        return PackageCheck(f"package/{tool.name}/{name}", tool.name, requirements, inspect)
 
-    def of_entry(look: Callable[[Package, Tool], list[Finding]]) -> Look:
-        return lambda session: look(session.package, tool)
+    def of_entry(inspect: Callable[[Package, Tool], list[Finding]]) -> Inspection:
+        return lambda session: inspect(session.package, tool)
 
     def input_schema(session: PackageSession) -> list[Finding]:
         calls = (case.params for each in suite if each.tool == tool.name for case in each.cases())
@@ -97,9 +97,13 @@ def _tool_checks(contract: Contract, tool: Tool, suite: Sequence[Check]) -> Iter
         "credentials", (req.CREDENTIAL, req.TOKEN_PREFIX, req.PLACEHOLDER), of_entry(entries.credentials)
     )
     yield check("network-targets", (req.NETWORK_TARGETS,), of_entry(entries.network_targets))
-    yield check("prompt", (req.PROMPT, *_FILE), of_entry(entries.prompt))
+    yield check("prompt", (req.PROMPT, *_FILE_REQUIREMENTS), of_entry(entries.prompt))
     yield check(
-        "input-schema", (req.SCHEMA_VALID, req.SCHEMA_ACCEPTS, req.SCHEMA_REJECTS, *_FILE), input_schema
+        "input-schema",
+        (req.SCHEMA_VALID, req.SCHEMA_ACCEPTS, req.SCHEMA_REJECTS, *_FILE_REQUIREMENTS),
+        input_schema,
     )
     if tool.reply == "text":
-        yield check("output-schema", (req.OUTPUT_SCHEMA, req.SCHEMA_VALID, *_FILE), output_schema)
+        yield check(
+            "output-schema", (req.OUTPUT_SCHEMA, req.SCHEMA_VALID, *_FILE_REQUIREMENTS), output_schema
+        )

@@ -8,15 +8,15 @@ from conformance.contract.requirements import package as req
 from conformance.core.cases import Api
 from conformance.core.findings import Finding
 from conformance.core.jsonvalue import ABSENT, Json, lookup, show
-from conformance.suites.package.expectations import TEXT, Condition, demand, in_any_case, one_of
-from conformance.suites.package.manifest import AUTHORIZATION, HANDLE
+from conformance.suites.package.expectations import NON_BLANK_TEXT, Condition, compare, in_any_case, one_of
+from conformance.suites.package.manifest import AUTHORIZATION, TOKEN_HANDLE
 from conformance.targets.package.contents import MAX_PROMPT_BYTES, PLACEHOLDER_KEY, Package
 
 MAX_DESCRIPTION_BYTES = 4096
 LEAST_REQUEST_BYTES = 128
-"""IronClaw counts the request line and the headers, and those that the contract demands take more."""
+"""The smallest usable limit on a request's size. The request line and the required headers take more."""
 
-# Where ABSENT will do, IronClaw's default is the contract's value.
+# ABSENT is allowed wherever IronClaw's default is the value that the contract wants.
 _NONE = one_of(ABSENT, [])
 _FORBIDDEN = one_of("forbidden", ABSENT)
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
@@ -43,22 +43,22 @@ def _origin(host_key: str, host: str, port: int = 443) -> dict[str, Json]:
 def declaration(package: Package, tool: Tool) -> list[Finding]:
     entry = package.entry(tool.name)
     expected = {
-        "description": TEXT,
+        "description": NON_BLANK_TEXT,
         "visibility": one_of("model", ABSENT),
         "input_schema_ref": f"schemas/github/{tool.name}.input.v1.json",
         "prompt_doc_ref": f"prompts/github/{tool.name}.md",
     }
     output = "schemas/github/raw_output.v1.json" if tool.reply == "text" else ABSENT
     return [
-        *demand(req.TOOL_ENTRY, "wrong tool entry", expected, entry),
-        *demand(req.OUTPUT_SCHEMA, "wrong output schema ref", {"output_schema_ref": output}, entry),
-        *demand(req.USABLE, "IronClaw loads the tool, but cannot use it in full", _USABLE, entry),
+        *compare(req.TOOL_ENTRY, "wrong tool entry", expected, entry),
+        *compare(req.OUTPUT_SCHEMA, "wrong output schema ref", {"output_schema_ref": output}, entry),
+        *compare(req.USABLE, "IronClaw loads the tool, but cannot use it in full", _USABLE, entry),
     ]
 
 
 def _fits_a_prompt(found: Json) -> bool:
     if not isinstance(found, str):
-        return True  # another requirement's finding
+        return True  # Another requirement reports a description that is not a text.
     return len(found.encode()) <= MAX_DESCRIPTION_BYTES and not _UNPRINTABLE.search(found)
 
 
@@ -79,14 +79,14 @@ def permissions(package: Package, tool: Tool) -> list[Finding]:
     gates = {"loop_run": "gated_unless_granted", "product": _FORBIDDEN, "automation": _FORBIDDEN}
     permission = "ask" if tool.asks else "allow"
     return [
-        *demand(req.ORIGIN_GATES, "wrong origin gates", {"origin_gate_matrix": gates}, entry),
-        *demand(req.EFFECTS, "wrong effects", {"effects": _effects(_EFFECTS[tool.access])}, entry),
-        *demand(req.PERMISSION, "wrong default permission", {"default_permission": permission}, entry),
+        *compare(req.ORIGIN_GATES, "wrong origin gates", {"origin_gate_matrix": gates}, entry),
+        *compare(req.EFFECTS, "wrong effects", {"effects": _effects(_EFFECTS[tool.access])}, entry),
+        *compare(req.PERMISSION, "wrong default permission", {"default_permission": permission}, entry),
     ]
 
 
 def _effects(names: list[str]) -> Condition:
-    """The order is free, and so is `dispatch_capability`, which IronClaw adds to a tool that lacks it."""
+    """Matches these effects in any order, with or without `dispatch_capability`, which IronClaw adds."""
     spellings = names, sorted([*names, "dispatch_capability"])
 
     def holds(found: Json) -> bool:
@@ -99,23 +99,23 @@ def _effects(names: list[str]) -> Condition:
 def credentials(package: Package, tool: Tool) -> list[Finding]:
     entry = package.entry(tool.name)
     if tool.access == "local":
-        return demand(req.CREDENTIAL, "wrong credential", {"credentials": _NONE}, entry)
+        return compare(req.CREDENTIAL, "wrong credential", {"credentials": _NONE}, entry)
     credential = {
-        "handle": HANDLE,
+        "handle": TOKEN_HANDLE,
         "vendor": "github",
         "audience": origin_of(tool.api),
         "injection": {"type": "header", "name": AUTHORIZATION, "prefix": one_of("token ", "Bearer ")},
         "required": one_of(ABSENT, True),
     }
-    if findings := demand(req.CREDENTIAL, "wrong credential", {"credentials": [credential]}, entry):
+    if findings := compare(req.CREDENTIAL, "wrong credential", {"credentials": [credential]}, entry):
         return findings
     if not package.has_placeholders:
         return []
     given, where = entry["credentials"][0], "credentials[0]"
     prefix = {"injection": {"prefix": "token "}} if PLACEHOLDER_KEY in given else {}
     return [
-        *demand(req.TOKEN_PREFIX, "another prefix", prefix, given, where),
-        *demand(req.PLACEHOLDER, "no placeholder for GH_TOKEN", {PLACEHOLDER_KEY: "GH_TOKEN"}, given, where),
+        *compare(req.TOKEN_PREFIX, "another prefix", prefix, given, where),
+        *compare(req.PLACEHOLDER, "no placeholder for GH_TOKEN", {PLACEHOLDER_KEY: "GH_TOKEN"}, given, where),
     ]
 
 
@@ -124,7 +124,7 @@ def network_targets(package: Package, tool: Tool) -> list[Finding]:
     given = package.entry(tool.name).get("network_targets", ABSENT)
     if isinstance(given, list):
         given = sorted(given, key=lambda target: str(lookup(target, "host_pattern")).lower())
-    return demand(req.NETWORK_TARGETS, "wrong network targets", expected, given, "network_targets")
+    return compare(req.NETWORK_TARGETS, "wrong network targets", expected, given, "network_targets")
 
 
 def prompt(package: Package, tool: Tool) -> list[Finding]:

@@ -8,7 +8,7 @@ from conformance.core.jsonvalue import ABSENT, Difference, Json, show
 
 
 class Condition(NamedTuple):
-    """It takes the place of an expected value where more than one value would be right."""
+    """A predicate with its description. It stands for an expected value where several would be right."""
 
     words: str
     holds: Callable[[Json], bool]
@@ -29,16 +29,16 @@ def in_any_case(name: str) -> Condition:
     return text(show(name), lambda found: found.isascii() and found.lower() == name)
 
 
-TEXT = text("a text that is not blank", str.strip)
+NON_BLANK_TEXT = text("a text that is not blank", str.strip)
 ANY_TEXT = text("a text", lambda found: True)
 
 
-def demand(requirement: str, cause: str, expected: Json, actual: Json, where: str = "") -> list[Finding]:
-    """Reports where `actual` departs from `expected`. forms.py judges the keys that `expected` lacks."""
-    return findings_for(requirement, cause, departures(expected, actual, where))
+def compare(requirement: str, cause: str, expected: Json, actual: Json, where: str = "") -> list[Finding]:
+    """Returns a finding if `actual` does not match `expected`. forms.py judges keys that `expected` lacks."""
+    return findings_for(requirement, cause, mismatches(expected, actual, where))
 
 
-def departures(expected: Json, actual: Json, where: str) -> Iterator[Difference]:
+def mismatches(expected: Json, actual: Json, where: str) -> Iterator[Difference]:
     if isinstance(expected, Condition):
         if not expected.holds(actual):
             yield Difference(where, expected.words, show(actual))
@@ -47,15 +47,15 @@ def departures(expected: Json, actual: Json, where: str) -> Iterator[Difference]
             yield Difference(where, "a table", show(actual))
             return
         for key, value in expected.items():
-            yield from departures(value, actual.get(key, ABSENT), f"{where}.{key}" if where else key)
+            yield from mismatches(value, actual.get(key, ABSENT), f"{where}.{key}" if where else key)
     elif isinstance(expected, list):
         if not isinstance(actual, list) or len(actual) != len(expected):
             yield Difference(where, f"a list of {len(expected)}", show(actual))
             return
         for index, (wanted, found) in enumerate(zip(expected, actual, strict=True)):
-            yield from departures(wanted, found, f"{where}[{index}]")
+            yield from mismatches(wanted, found, f"{where}[{index}]")
     else:
-        yield from departures(one_of(expected), actual, where)
+        yield from mismatches(one_of(expected), actual, where)
 
 
 def listed(items: list[str]) -> str:

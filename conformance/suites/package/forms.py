@@ -8,11 +8,11 @@ from typing import NamedTuple
 from conformance.contract.requirements import package as req
 from conformance.core.findings import Finding, findings_for
 from conformance.core.jsonvalue import ABSENT, Difference, Json, show
-from conformance.suites.package.expectations import ANY_TEXT, Condition, departures, listed, text
+from conformance.suites.package.expectations import ANY_TEXT, Condition, listed, mismatches, text
 from conformance.targets.package.contents import Package
 
 FIXED = Condition("", lambda found: True)
-"""The contract fixes the value, and more narrowly than IronClaw. Its own requirement answers for it."""
+"""Marks a value that the contract fixes more narrowly than IronClaw does, so another check judges it."""
 
 
 class UnspecifiedTable(NamedTuple):
@@ -133,10 +133,10 @@ def value_forms(package: Package) -> list[Finding]:
 
 def _misfits(where: str, form: Json, value: Json) -> Iterator[Difference]:
     if isinstance(form, Condition):
-        yield from departures(form, value, where)
+        yield from mismatches(form, value, where)
     elif isinstance(form, UnspecifiedTable):
         present = Condition("a table", lambda found: found is not ABSENT)
-        yield from departures(dict.fromkeys(form.required, present), value, where)
+        yield from mismatches(dict.fromkeys(form.required, present), value, where)
 
 
 def _places(form: Json, value: Json, where: str) -> Iterator[tuple[str, Json, Json]]:

@@ -1,4 +1,4 @@
-"""Checks that the component was built from the source beside it, by the digest taken at its last build."""
+"""Checks that the component is up to date, by comparing its source with the digest from its last build."""
 
 import hashlib
 import os

@@ -11,29 +11,37 @@ from conformance.contract.requirements import package as req
 from conformance.contract.undeclared import lines_to_add
 from conformance.core.findings import MAX_DIFFERENCES, Finding
 from conformance.core.jsonvalue import Difference, Json, dump, lookup, parse, show
-from conformance.suites.schemas.demands import Demands, Mistakes, demands_of, mistakes
-from conformance.suites.schemas.probes import probes, stray_probes
+from conformance.suites.schemas.probes import extra_field_probes, probes
+from conformance.suites.schemas.verdicts import (
+    ExpectedVerdicts,
+    WrongVerdicts,
+    expected_verdicts,
+    wrong_verdicts,
+)
 from conformance.targets.package.contents import MAX_SCHEMA_BYTES, Flaw, Package
 from conformance.targets.validator import UnusableSchema, Validator
 
 MAX_SCHEMA_DEPTH = 32
-MAX_STRAYS = 50
-IF_MEANT = "It declares what the contract lacks. If that is meant, add this to a file for --contract:"
+MAX_EXTRA_FIELDS = 50
+ADVICE_TO_EXTEND_CONTRACT = (
+    "It declares what the contract lacks. If that is meant, add this to a file for --contract:"
+)
 
 _NOTHING: tuple[Json, ...] = (False, {"not": {}})
+"""The schemas that allow no value."""
 
 
 def input_schema(
     package: Package, validator: Validator, tool: Tool, calls: Iterable[str], contract: Contract
 ) -> list[Finding]:
-    """`calls` are the params of the suite's cases for this tool."""
+    """Checks a tool's input schema. `calls` are the params of the suite's cases for this tool."""
     ref = package.ref(tool.name, "input_schema_ref")
     text = read_schema(package, ref)
     schema = parse(text)
     _require_usable_by_ironclaw(ref, schema)
-    strays = stray_probes(tool, islice(_declared_elsewhere(tool, schema), MAX_STRAYS))
-    demands = demands_of(tool, [*map(dump, probes(tool)), *map(dump, strays), *calls])
-    refused, admitted = _mistakes(validator, ref, text, demands)
+    extras = extra_field_probes(tool, islice(_declared_elsewhere(tool, schema), MAX_EXTRA_FIELDS))
+    verdicts = expected_verdicts(tool, [*map(dump, probes(tool)), *map(dump, extras), *calls])
+    refused, admitted = _mistakes(validator, ref, text, verdicts)
     # The probes might all miss an unknown param's pattern, so declaring such a param counts as accepting it.
     declared = {name: field for name, field in _properties(schema).items() if field not in _NOTHING}
     admitted += [
@@ -42,7 +50,7 @@ def input_schema(
         if name not in tool.fields and not admitted
     ]
     lines = lines_to_add(contract, tool.name, schema | {"properties": declared}) if declared else ""
-    advice = f"\n{IF_MEANT}\n{lines}" if lines else ""
+    advice = f"\n{ADVICE_TO_EXTEND_CONTRACT}\n{lines}" if lines else ""
     return [
         *_finding(req.SCHEMA_ACCEPTS, "a schema rejects valid params", ref, refused, advice),
         *_finding(req.SCHEMA_REJECTS, "a schema accepts params that it must reject", ref, admitted, advice),
@@ -81,14 +89,14 @@ def _require_usable_by_ironclaw(ref: str, schema: Json) -> None:
 
 def output_schema(package: Package, validator: Validator, tool: Tool) -> list[Finding]:
     ref = package.ref(tool.name, "output_schema_ref")
-    demands = {dump("2026-03-10T08:00:00Z Job started\n"): True}
-    refused, _ = _mistakes(validator, ref, read_schema(package, ref), demands)
+    verdicts = {dump("2026-03-10T08:00:00Z Job started\n"): True}
+    refused, _ = _mistakes(validator, ref, read_schema(package, ref), verdicts)
     return _finding(req.OUTPUT_SCHEMA, "the output schema rejects a job log", ref, refused)
 
 
-def _mistakes(validator: Validator, ref: str, schema: str, demands: Demands) -> Mistakes:
+def _mistakes(validator: Validator, ref: str, schema: str, verdicts: ExpectedVerdicts) -> WrongVerdicts:
     try:
-        return mistakes(validator, schema, demands)
+        return wrong_verdicts(validator, schema, verdicts)
     except UnusableSchema as error:
         raise Flaw(req.SCHEMA_VALID, error.cause, f"{ref}: {error.detail}".removesuffix(": ")) from None
 

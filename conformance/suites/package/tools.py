@@ -10,8 +10,8 @@ from conformance.contract.undeclared import lines_to_add
 from conformance.core.findings import Finding
 from conformance.core.jsonvalue import ABSENT, Json, parse, show
 from conformance.suites.package.entries import origin_of
-from conformance.suites.package.expectations import demand, listed
-from conformance.suites.package.schemas import IF_MEANT, read_schema
+from conformance.suites.package.expectations import compare, listed
+from conformance.suites.package.schemas import ADVICE_TO_EXTEND_CONTRACT, read_schema
 from conformance.targets.package.contents import TOOL_PREFIX, Flaw, Package, Table
 
 
@@ -27,14 +27,14 @@ def tool_set(package: Package, contract: Contract) -> list[Finding]:
         findings.append(Finding(req.TOOL_SET, "lacks a tool", detail=listed(list(lacking))))
     if extra := declared - wanted:
         additions = list(_additions(package, contract))
-        advice = [IF_MEANT, "tools:", *additions] if additions else []
+        advice = [ADVICE_TO_EXTEND_CONTRACT, "tools:", *additions] if additions else []
         detail = "\n".join([listed(list(extra)), *advice])
         findings.append(Finding(req.TOOL_SET, "declares a tool too many", detail=detail))
     return findings
 
 
 def extra_tools(package: Package, contract: Contract) -> list[Finding]:
-    """No contract says what such a tool does, but it may take neither the token nor a request elsewhere."""
+    """Checks that tools which the contract lacks send neither the token nor a request outside the API."""
     api = contract.api
     demands = (
         (req.CREDENTIAL, "sends a token elsewhere", "credentials", {"audience": origin_of(api)}),
@@ -46,13 +46,13 @@ def extra_tools(package: Package, contract: Contract) -> list[Finding]:
             given = entry.get(key, [])
             each = [expected] * (len(given) if isinstance(given, list) else 1)
             where = f"{show(entry.get('id', ABSENT))}.{key}"
-            for finding in demand(requirement, f"a tool beyond the contract {cause}", each, given, where):
+            for finding in compare(requirement, f"a tool beyond the contract {cause}", each, given, where):
                 found.setdefault(finding.group, finding)
     return list(found.values())
 
 
 def _extra_entries(package: Package, contract: Contract) -> Iterator[Table]:
-    """A tool's own checks read its first entry alone, so a second one is among these."""
+    """Yields the entries of unknown tools, and the repeated entries that a tool's own checks do not read."""
     unseen = [TOOL_PREFIX + name for name in contract.tools]
     for entry in package.entries:
         if entry.get("id") in unseen:
@@ -70,7 +70,7 @@ def _additions(package: Package, contract: Contract) -> Iterator[str]:
 
 
 def _input_schema(package: Package, entry: Table) -> Json:
-    with suppress(Flaw):  # the advice then names no params
+    with suppress(Flaw):  # Without a schema, the advice names no params.
         if isinstance(ref := entry.get("input_schema_ref"), str):
             return parse(read_schema(package, ref))
     return {}

@@ -2,10 +2,10 @@
 
 from functools import cache
 
-from conformance.contract.compaction import Kept
+from conformance.contract.compaction import KeptFields
 from conformance.contract.issue_scan import MAX_SCANNED_PAGES
 from conformance.contract.model import Tool
-from conformance.contract.steps import Stage
+from conformance.contract.steps import ReplyPoint
 from conformance.core.jsonvalue import Json, dump, with_value
 from conformance.core.messages import KINDS, HostFailure, Reply
 from conformance.core.shape import VariantSet
@@ -27,9 +27,9 @@ _HOST_CODES = (None, "github_api_timeout", "github_api_redirect_denied", "proxy_
 _WITHOUT_BODY = (204, 205, 304)
 
 
-def _answered(tool: Tool, stage: Stage, answer: ScriptedReply | HostFailure) -> Call:
-    plain = Call(tool.name, tool.smallest | stage.params)
-    return Call(tool.name, plain.params, (*stage.before, answer, *stage.after), plain)
+def _call_with_answer(tool: Tool, point: ReplyPoint, answer: ScriptedReply | HostFailure) -> Call:
+    plain = Call(tool.name, tool.smallest | point.params)
+    return Call(tool.name, plain.params, (*point.before, answer, *point.after), plain)
 
 
 def _reply(status: int, body: bytes) -> ScriptedReply:
@@ -55,7 +55,7 @@ def _answers() -> st.Strategy[ScriptedReply | HostFailure]:
 
 
 def described_bodies(samples: ReplySamples) -> st.Strategy[Json]:
-    """Bodies that the shape allows: the maximal one, with any of its variants and any text in one place."""
+    """Generates bodies that the shape allows: the maximal one, with some variants and one random text."""
     shape, maximal = samples.shape, samples.maximal
     variants = list(shape.variants(maximal, words))
     free = [place for place, scalar in shape.scalars_in(maximal) if scalar.kind == "string"]
@@ -71,22 +71,24 @@ def described_bodies(samples: ReplySamples) -> st.Strategy[Json]:
 
 def described_calls(tool: Tool) -> Calls:
     """Gives each request of a call a reply that GitHub's description allows."""
-    stages = [ReplySamples(tool, stage.suffix) for stage in tool.stages]
+    points = [ReplySamples(tool, point.suffix) for point in tool.reply_points]
 
     def calls(bodies: tuple[Json, ...]) -> list[Call]:
         return [
-            samples.call(body, provenance="generated") for samples, body in zip(stages, bodies, strict=True)
+            samples.call(body, provenance="generated") for samples, body in zip(points, bodies, strict=True)
         ]
 
-    return st.tuples(*map(described_bodies, stages)).map(calls)
+    return st.tuples(*map(described_bodies, points)).map(calls)
 
 
 def any_answer_calls(tool: Tool) -> Calls:
     """Gives each request of a call any answer at all."""
-    return _answers().map(lambda answer: [_answered(tool, stage, answer) for stage in tool.stages])
+    return _answers().map(
+        lambda answer: [_call_with_answer(tool, point, answer) for point in tool.reply_points]
+    )
 
 
-def _shaped(kept: Kept) -> st.Strategy[Json]:
+def _shaped(kept: KeptFields) -> st.Strategy[Json]:
     entries = [st.tuples(st.just(key), _shaped(inner)) for key, inner in kept.nested.items()]
     plain = st.tuples(st.sampled_from([*kept.plain, "id", "body"]), json_values(depth=1))
     holder = st.lists(plain | st.one_of(*entries) if entries else plain, max_size=6).map(dict)
@@ -105,13 +107,13 @@ def listing_calls(tool: Tool) -> Calls:
 
     def calls(drawn: tuple[Json, bytes, Json]) -> list[Call]:
         pair = drawn[0], with_one_value_replaced(*drawn)
-        return [_answered(tool, tool.main_stage, _reply(200, _encoded(body))) for body in pair]
+        return [_call_with_answer(tool, tool.main_reply_point, _reply(200, _encoded(body))) for body in pair]
 
     return st.tuples(bodies, st.binary(max_size=5), json_values(depth=1)).map(calls)
 
 
 def feed_calls(tool: Tool) -> Calls:
-    """Asks for every page of one feed. Together they hold its issues in order, or hit the scan limit."""
+    """Asks for every page of one listing of issues and pull requests, up to the limit of the scan."""
 
     def calls(drawn: tuple[list[tuple[bool, int]], int]) -> list[Call]:
         runs, limit = drawn

@@ -10,7 +10,7 @@ from conformance.core.trial import Call
 from conformance.suites.cases.slots import Slot, slots_of
 from conformance.suites.cases.webhooks import SOURCES, merged, nest
 from conformance.suites.properties import strategies as st
-from conformance.suites.properties.spoilers import Spoiler, spoilers_in
+from conformance.suites.properties.mutators import Mutator, mutators_for
 from conformance.suites.properties.text import any_text, hostile_text, json_values, with_one_value_replaced
 from conformance.suites.properties.valid import valid_in, valid_params
 
@@ -28,16 +28,16 @@ def _calls_with(tool: Tool, *params: Params) -> list[Call]:
 
 
 def slot_calls(slot: Slot) -> Calls:
-    """Puts into one slot a valid value, the same value spoiled in one way, and anything at all."""
+    """Puts into one slot a valid value, the same value made invalid in one way, and anything at all."""
     tool = slot.tool
 
-    def calls(drawn: tuple[Json, Spoiler, Json, bool]) -> list[Call]:
-        valid, spoil, anything, among_all = drawn
-        base = tool.maximal if among_all else tool.smallest
-        return _calls_with(tool, *(slot.place(value, base) for value in (valid, spoil(valid), anything)))
+    def calls(drawn: tuple[Json, Mutator, Json, bool]) -> list[Call]:
+        valid, mutate, anything, with_all_params = drawn
+        base = tool.maximal if with_all_params else tool.smallest
+        return _calls_with(tool, *(slot.place(value, base) for value in (valid, mutate(valid), anything)))
 
     anything = hostile_text if slot.field.type == "string" else json_values(depth=1)
-    return st.tuples(valid_in(slot), spoilers_in(slot), anything, st.booleans()).map(calls)
+    return st.tuples(valid_in(slot), mutators_for(slot), anything, st.booleans()).map(calls)
 
 
 def whole_calls(tool: Tool) -> Calls:
@@ -57,16 +57,18 @@ def whole_calls(tool: Tool) -> Calls:
 
 def webhook_calls(tool: Tool) -> Calls:
     """Sends a webhook, and then the same one with a value in its body replaced by anything."""
+    # Every fifth whitespace character is enough here, since fixed checks try them all.
     padded = st.tuples(st.sampled_from(list(EVENT_TYPES)), st.sampled_from(["", *WHITESPACE[::5]]))
     event = _header("X-GitHub-Event", st.just("issue_comment") | padded.map("".join) | any_text)
     delivery = st.just(dict[str, str]()) | _header("X-GitHub-Delivery", any_text)
+    # The first two paths decide the event's type, so they are drawn more often.
     paths = st.sampled_from(_WEBHOOK_PATHS[:2]) | st.sampled_from(_WEBHOOK_PATHS)
     bodies = st.lists(st.builds(nest, paths, json_values(depth=1)), max_size=10)
 
     def calls(drawn: tuple[dict[str, str], dict[str, str], list[Json], bytes, Json]) -> list[Call]:
-        event, delivery, parts, route, other = drawn
+        event, delivery, parts, selectors, other = drawn
         body = reduce(merged, parts, dict[str, Json]())
-        pair = body, with_one_value_replaced(body, route, other)
+        pair = body, with_one_value_replaced(body, selectors, other)
         return [
             Call(tool.name, {"webhook": {"headers": event | delivery, "body_json": each}}) for each in pair
         ]

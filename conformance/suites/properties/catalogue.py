@@ -1,4 +1,4 @@
-"""Every property: one for each field that has a rule, and for each tool its whole calls and its answers."""
+"""Lists the property tests: one for each field that has a rule, and some for each tool as a whole."""
 
 from collections.abc import Callable, Iterator
 from functools import cache, partial
@@ -15,19 +15,19 @@ from conformance.suites.properties.calls import Calls, slot_calls, webhook_calls
 _StrategyMaker = Callable[[Any], Calls]
 """It is given a tool, or a slot of one."""
 
-BROAD = 8
-"""A property that stands alone for a whole section of the contract gets so many times more examples."""
+BROAD_WEIGHT = 8
+"""The factor by which a property gets more examples if it alone covers a section of the contract."""
 
-_OF_TYPES: dict[str, tuple[str, ...]] = {
+_REQUIREMENTS_BY_TYPE: dict[str, tuple[str, ...]] = {
     "names": (req.NAMES,),
     "enum": (req.ENUM,),
     "integer": (req.INTEGER_RANGE,),
     "comments": (req.REVIEW_COMMENTS,),
 }
-_RULES = {kind: rule.requirements for kind, rule in KINDS.items()} | _OF_TYPES
-_OF_CALLS = (req.NO_REQUEST, req.ACCEPTS)
-_OF_REQUESTS = (req.ENDPOINT, req.QUERY, req.BODY, req.ENCODING)
-_OF_ANSWERS = (req.STATUS, req.AUTH_MESSAGE, req.VALIDATION_422, req.UTF8, req.HOST_FAILURES)
+_RULES = {kind: rule.requirements for kind, rule in KINDS.items()} | _REQUIREMENTS_BY_TYPE
+_CALL_REQUIREMENTS = (req.NO_REQUEST, req.ACCEPTS)
+_REQUEST_REQUIREMENTS = (req.ENDPOINT, req.QUERY, req.BODY, req.ENCODING)
+_ANSWER_REQUIREMENTS = (req.STATUS, req.AUTH_MESSAGE, req.VALIDATION_422, req.UTF8, req.HOST_FAILURES)
 
 
 def rule_of(slot: Slot) -> str:
@@ -40,10 +40,10 @@ def ruled_slots(tool: Tool) -> list[Slot]:
 
 def properties(contract: Contract, seed: int, examples: int) -> Iterator[RandomCheck]:
     for tool in contract.tools.values():
-        yield from _of_tool(tool, seed, examples)
+        yield from _tool_properties(tool, seed, examples)
 
 
-def _of_tool(tool: Tool, seed: int, examples: int) -> Iterator[RandomCheck]:
+def _tool_properties(tool: Tool, seed: int, examples: int) -> Iterator[RandomCheck]:
     def make(
         name: str,
         rule: str,
@@ -59,22 +59,26 @@ def _of_tool(tool: Tool, seed: int, examples: int) -> Iterator[RandomCheck]:
 
     for slot in ruled_slots(tool):
         rule = rule_of(slot)
-        yield make(slot.name, rule, (*_RULES[rule], *_OF_CALLS, *_OF_REQUESTS), slot_calls, slot)
-    yield make("whole-call", "dispatch", (req.TYPES, req.KNOWN_FIELDS, *_OF_CALLS), whole_calls)
+        yield make(
+            slot.name, rule, (*_RULES[rule], *_CALL_REQUIREMENTS, *_REQUEST_REQUIREMENTS), slot_calls, slot
+        )
+    yield make("whole-call", "dispatch", (req.TYPES, req.KNOWN_FIELDS, *_CALL_REQUIREMENTS), whole_calls)
     if not tool.steps:
         about = (req.WEBHOOK_PAYLOAD, req.WEBHOOK_TYPE, req.WEBHOOK_INPUT)
-        yield make("any-body", "webhooks", about, webhook_calls, weight=BROAD)
+        yield make("any-body", "webhooks", about, webhook_calls, weight=BROAD_WEIGHT)
         return
-    yield make("any-answer", "replies", _OF_ANSWERS, any_answer_calls)
-    yield make("any-described-reply", "replies", (_rule_of_output(tool),), described_calls)
-    if tool.logic.skipped_key:
-        yield make("any-feed", "issue_pages", (req.ISSUE_PAGES, req.ISSUE_SCAN), feed_calls, weight=BROAD)
+    yield make("any-answer", "replies", _ANSWER_REQUIREMENTS, any_answer_calls)
+    yield make("any-described-reply", "replies", (_output_requirement(tool),), described_calls)
+    if tool.logic.scans_pages:
+        yield make(
+            "any-feed", "issue_pages", (req.ISSUE_PAGES, req.ISSUE_SCAN), feed_calls, weight=BROAD_WEIGHT
+        )
     if tool.compaction:
-        kept = _rule_of_output(tool)
-        yield make("any-listing", "compaction", (kept, req.COMPACT_SHAPE), listing_calls, weight=BROAD)
+        kept = _output_requirement(tool)
+        yield make("any-listing", "compaction", (kept, req.COMPACT_SHAPE), listing_calls, weight=BROAD_WEIGHT)
 
 
-def _rule_of_output(tool: Tool) -> str:
+def _output_requirement(tool: Tool) -> str:
     if tool.compaction:
         return req.COMPACT_SEARCH if tool.envelope else req.COMPACT_PULLS
     if tool.logic.output_requirement:

@@ -15,14 +15,14 @@ T_co = TypeVar("T_co", covariant=True)
 _CHANCE_OF_ANOTHER_ITEM = 0.75
 _WIDE_RANGE = 2**24
 _MAGNITUDES = (2**4, 2**8, 2**16, 2**32, 2**64, 2**128)
-"""An even draw from a wide range would almost never be small, so one of these bounds it first."""
+"""Bounds on the size of an integer. A uniform draw from a wide range would almost never be small."""
 
 
 @dataclass(frozen=True)
 class Strategy(Generic[T_co]):
     draw: Callable[[Random], T_co]
     branches: "tuple[Strategy[T_co], ...]" = ()
-    """Those that it chooses among, so that each of `a | b | c` is as likely as the others."""
+    """The strategies that it chooses among. They are flattened, so `a | b | c` are equally likely."""
 
     def map(self, change: Callable[[T_co], T]) -> "Strategy[T]":
         return Strategy(lambda random: change(self.draw(random)))

@@ -9,8 +9,8 @@ from conformance.suites.properties import strategies as st
 
 MAX_PIECES = 8
 
-_ANY_CHARACTER = "\ue000"  # stands for a code point that is drawn on its own
-# None starts or ends with a dot, so no run of them makes a dot segment.
+_ANY_CHARACTER = "\ue000"  # A placeholder for a code point that is drawn separately.
+# No piece starts or ends with a dot, so no run of pieces makes a dot segment.
 _INERT = (
     *ascii_letters[::3], *digits[::3], *punctuation.replace(".", ""), *BLANKS[::4], " ", "\n", "\x1f", "\xa0",
     "a.b", "a-b", "a@b", "%2F", "%2e", "%00", "%", "é", "e\u0301", "ß", "İ", "中", "😀", "\u200b", "\ufeff",
@@ -40,7 +40,7 @@ def _joined(pieces: tuple[str, ...], without: str, min_pieces: int) -> st.Strate
 
 @cache
 def words(without: str = "") -> st.Strategy[str]:
-    """Text of 1 to 32 bytes, with none of these characters and no dot at an end or beside another."""
+    """Generates 1 to 32 bytes of text, without these characters and with no dot at an end or by another."""
     return _joined(tuple(piece for piece in _INERT if not holds_any(piece, without)), without + ".", 1)
 
 
@@ -66,11 +66,11 @@ def objects(
     return st.lists(st.tuples(keys, values), max_size=max_size).map(dict)
 
 
-def with_one_value_replaced(value: Json, route: bytes, other: Json) -> Json:
-    """Each byte of `route` picks the key or index to follow."""
-    if not route or not value or not isinstance(value, dict | list):
+def with_one_value_replaced(value: Json, selectors: bytes, other: Json) -> Json:
+    """Replaces one value inside `value`. Each byte of `selectors` picks the next key or index to follow."""
+    if not selectors or not value or not isinstance(value, dict | list):
         return other
     copy = value.copy()
-    key = (list(value) if isinstance(value, dict) else range(len(value)))[route[0] % len(value)]
-    copy[key] = with_one_value_replaced(value[key], route[1:], other)
+    key = (list(value) if isinstance(value, dict) else range(len(value)))[selectors[0] % len(value)]
+    copy[key] = with_one_value_replaced(value[key], selectors[1:], other)
     return copy

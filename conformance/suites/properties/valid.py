@@ -5,10 +5,10 @@ from functools import cache
 
 from conformance.contract.characters import NOT_IN_REF, WHITESPACE
 from conformance.contract.model import MAX_TEXT, Field, Params, Tool
-from conformance.contract.rules import COMMENT_PLACES, MAX_NAME, apply_rule
-from conformance.contract.ruling import Ruling
+from conformance.contract.rules import COMMENT_LOCATIONS, MAX_NAME, apply_rule
 from conformance.contract.schema import apply_schema
 from conformance.contract.search import PEOPLE
+from conformance.contract.validation import Validation
 from conformance.core.cases import Latitude
 from conformance.core.jsonvalue import Json
 from conformance.suites.cases.slots import FORBIDDEN, Slot
@@ -86,7 +86,7 @@ def valid_for(field: Field, kind: str | None = None) -> Strategy:
             return st.lists(words(), min_size=field.min, max_size=_few(field, 4))
         case "comments":
             required = [key for key, inner in field.fields.items() if inner.required or inner.schema_requires]
-            places = [_exactly(field, *required, *place) for place in COMMENT_PLACES]
+            places = [_exactly(field, *required, *place) for place in COMMENT_LOCATIONS]
             return st.lists(st.one_of(*places), min_size=max(field.min, 1), max_size=_few(field, 3))
         case "object":
             return _exactly(field, *field.fields)
@@ -101,17 +101,17 @@ def _few(field: Field, usually: int) -> int:
 
 
 def _string(field: Field, kind: str) -> Strategy:
-    """A contract may set any form and lengths beside a rule, and the kinds above know only their own."""
+    """Generates valid strings for a field, fitted to any form, pattern or lengths that its contract adds."""
     by_form = {"name": "segment", "milestone": "milestone_filter"}.get(field.form or "", field.form or "")
     is_by_form = by_form in ("sha", "date-time") or (by_form in _strings() and kind == "text")
 
     def fitted(value: str) -> str:
         most = field.max or MAX_TEXT
         value = value.ljust(field.min, "x") if len(value) <= most else value[: most - 1] + "x"
-        ruling = Ruling()
-        apply_schema(ruling, field, value)
-        apply_rule(ruling, "", field, value)
-        return field.sample if ruling.errors or ruling.latitude is not Latitude.EXACT else value
+        validation = Validation()
+        apply_schema(validation, field, value)
+        apply_rule(validation, "", field, value)
+        return field.sample if validation.errors or validation.latitude is not Latitude.EXACT else value
 
     values = _strings()[by_form] if is_by_form else _of_kind(kind)
     has_wide_bounds = field.min <= 1 and (field.max or MAX_TEXT) >= MAX_NAME
@@ -120,7 +120,7 @@ def _string(field: Field, kind: str) -> Strategy:
 
 
 def _of_kind(kind: str) -> Strategy:
-    """A rule needs no strategy of its own. Without one, it gets the valid values of its table."""
+    """Returns the strategy for a kind of slot or, if it has none, its valid values from values.yaml."""
     if kind in _strings():
         return _strings()[kind]
     return st.sampled_from([value for table in PROBES[kind] for value in table.accept.values()])
@@ -131,7 +131,7 @@ def _exactly(field: Field, *keys: str) -> Strategy:
 
 
 def valid_params(tool: Tool) -> st.Strategy[Params]:
-    """Any valid call: what the smallest call has, and any of the other fields."""
+    """Generates valid params: those of the smallest call, and any of the others."""
     kinds = {"query": "search_query", "repository": "search_repository"} | dict.fromkeys(
         PEOPLE, "search_person"
     )

@@ -13,7 +13,7 @@ SOURCES = ("pygithub", "github3", "octokit-fixtures", "webhooks")
 def recorded_checks(
     contract: "Contract", sources: Sequence[str], announce: Callable[[str], None]
 ) -> "list[Check]":
-    """A check for each usable exchange and webhook payload. `announce` hears of any download first."""
+    """Returns a check for each usable exchange and webhook payload. `announce` reports each download."""
     # Imported here because every command's parser reads SOURCES.
     from conformance.engine.checks import CaseCheck
     from conformance.suites.recordings.archives import fetch

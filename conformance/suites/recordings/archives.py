@@ -49,7 +49,7 @@ def _fetch_once(pin: Pin, path: Path, announce: Callable[[str], None]) -> None:
 
 
 def read_archive(pin: Pin) -> bytes:
-    """The cached archive, checked. It never downloads."""
+    """Returns the cached archive after checking its hash. It never downloads."""
     path = cache_folder() / pin.file
     remedy = "`ghconform fetch --specs`" if pin in pins().for_tests else "`ghconform fetch`"
     try:
@@ -63,7 +63,7 @@ def read_archive(pin: Pin) -> bytes:
 
 
 def members(pin: Pin, pattern: str) -> Iterator[tuple[str, bytes]]:
-    """The files whose path ends in `pattern`, each under the pattern's one group."""
+    """Yields each file whose path ends in `pattern`: the text of the pattern's one group, and the content."""
     with tarfile.open(fileobj=io.BytesIO(read_archive(pin)), mode="r:gz") as archive:
         for member in archive:
             if (match := re.search(f"/{pattern}$", member.name)) and (file := archive.extractfile(member)):

@@ -9,12 +9,12 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from conformance.contract.model import Contract, Tool
-from conformance.contract.params import rule_on
+from conformance.contract.params import validate_params
 from conformance.core.jsonvalue import ABSENT, Json, dump, lookup, parse
 from conformance.core.messages import Reply
 from conformance.suites.recordings.endpoints import (
     Endpoint,
-    Place,
+    EndpointMatch,
     endpoints_of,
     from_sent,
     from_text,
@@ -33,7 +33,7 @@ _EDITED_IN_PYGITHUB = (
     "Retry.*",
     "Workflow.testCreateDispatchWithReturnRunDetails",
 )
-# Edited too (four bodies share one ETag), but no source has other traffic on these two endpoints.
+# These were edited too (four bodies share one ETag), but no source has other traffic on their endpoints.
 _REPLAYED_AS_AUTHORED = re.compile(r"/issues/\d+/assignees\Z")
 _NAMING_A_REPOSITORY = ("GET /repos/{}/{}", "POST /orgs/{}/repos", "POST /user/repos")
 _RENAME_STATUSES = (301, 307)
@@ -42,6 +42,8 @@ _REPOSITORY_URL = re.compile(r"https://api\.github\.com/repositories/(\d+)")
 
 
 class Omission(StrEnum):
+    """Why a recording is not replayed."""
+
     OTHER_ENDPOINT = "on no tool's endpoint"
     EDITED = "edited by its authors"
     OTHER_HOST = "sent to another host"
@@ -57,18 +59,21 @@ class RecordedCall(Struct, frozen=True):
     reply: Reply
 
 
-class StrayError(Struct, frozen=True):
-    """An error or a rename from another endpoint. Every endpoint words these alike."""
+class OtherEndpointError(Struct, frozen=True):
+    """An error or a rename from an endpoint that no tool uses.
+
+    It can be replayed, as all endpoints share them.
+    """
 
     recording: Recording
 
 
 def calls_for(
     contract: Contract, recordings: Sequence[Recording]
-) -> Iterator[RecordedCall | StrayError | Omission]:
-    """The results for a source's recordings, in order. A shared endpoint gives one for each tool."""
+) -> Iterator[RecordedCall | OtherEndpointError | Omission]:
+    """Yields what becomes of each recording, in order. An endpoint that tools share gives one for each."""
     endpoints = list(endpoints_of(contract))
-    places = [_places_of(recording, endpoints) for recording in recordings]
+    places = [_matches_of(recording, endpoints) for recording in recordings]
     names, replies = _RepositoryNames(), {}
     for recording, found in zip(recordings, places, strict=True):
         if found and not _unusable(recording):
@@ -79,12 +84,12 @@ def calls_for(
             for place in found:
                 yield _unusable(recording) or _call(recording, place, replies[recording.name], names)
         elif recording.status >= 400 or recording.status in _RENAME_STATUSES:
-            yield _unusable(recording) or StrayError(recording)
+            yield _unusable(recording) or OtherEndpointError(recording)
         else:
             yield Omission.OTHER_ENDPOINT
 
 
-def _places_of(recording: Recording, endpoints: Sequence[Endpoint]) -> list[Place]:
+def _matches_of(recording: Recording, endpoints: Sequence[Endpoint]) -> list[EndpointMatch]:
     found = locate(endpoints, recording.method, recording.url.path)
     return [place for place in found if not is_another_operation(place.endpoint, recording.url.path)]
 
@@ -110,7 +115,7 @@ class _RepositoryNames:
         self._asked: dict[tuple[str, int], dict[str, Json]] = {}
         self._answered: dict[int, dict[str, Json]] = {}
 
-    def learn(self, recording: Recording, place: Place, reply: Reply) -> None:
+    def learn(self, recording: Recording, place: EndpointMatch, reply: Reply) -> None:
         if target := _REPOSITORY_URL.match(reply.headers.get("location", "")):
             asked = {key: value for key, value in place.params.items() if key in ("owner", "repo")}
             self._asked[recording.file, int(target[1])] = asked
@@ -124,7 +129,7 @@ class _RepositoryNames:
 
 
 def _call(
-    recording: Recording, place: Place, reply: Reply, names: _RepositoryNames
+    recording: Recording, place: EndpointMatch, reply: Reply, names: _RepositoryNames
 ) -> RecordedCall | Omission:
     tool = place.endpoint.tool
     repository = {} if place.repository_id is None else names.of(recording.file, place.repository_id)
@@ -152,7 +157,10 @@ def _from_body(endpoint: Endpoint, recording: Recording) -> dict[str, Json]:
 
 
 def _nearest_valid(tool: Tool, sent: dict[str, Json], from_path: dict[str, Json]) -> dict[str, Json] | None:
-    """Adds what the tool requires beyond GitHub, and drops each optional value that it refuses."""
+    """Returns valid params close to the recorded ones.
+
+    It adds required params and drops invalid optional ones.
+    """
     required = {name: field.sample for name, field in tool.fields.items() if field.required}
     if _is_valid(tool, params := required | sent | from_path):
         return params
@@ -163,5 +171,5 @@ def _nearest_valid(tool: Tool, sent: dict[str, Json], from_path: dict[str, Json]
 
 
 def _is_valid(tool: Tool, params: dict[str, Json]) -> bool:
-    ruling = rule_on(tool, dump(params))
-    return not ruling.errors and ruling.schema == "allows"
+    validation = validate_params(tool, dump(params))
+    return not validation.errors and validation.schema == "allows"

@@ -16,7 +16,7 @@ SHOWN_LINES = 12
 
 
 def require_clients(wanted: Collection[Pin]) -> None:
-    """Fails before the first download where a later one could not start."""
+    """Checks that npm is there if any download needs it, so that a run fails before its first download."""
     from_npm = [pin for pin in wanted if pin.client == "npm"]
     if not from_npm or shutil.which("npm"):
         return
@@ -29,7 +29,7 @@ def require_clients(wanted: Collection[Pin]) -> None:
 
 
 def download(pin: Pin) -> bytes:
-    """The archive as the registry served it. The caller checks its hash."""
+    """Returns the archive as the registry served it. The caller checks its hash."""
     with TemporaryDirectory(prefix="ghconform-") as name:
         scratch = Path(name)
         destination = scratch / "archive"
@@ -56,7 +56,7 @@ def _pip_download(pin: Pin, scratch: Path, destination: Path) -> list[str]:
 
 
 def _pip(pin: Pin, scratch: Path) -> list[str]:
-    """Environments made by uv or pipx have no pip of their own."""
+    """Returns a command that runs pip. Environments made by uv or pipx have no pip of their own."""
     if find_spec("pip"):
         return [sys.executable, "-P", "-m", "pip"]
     if on_path := shutil.which("pip3") or shutil.which("pip"):

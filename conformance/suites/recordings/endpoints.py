@@ -1,4 +1,4 @@
-"""Which of the tools' REST endpoints a recorded request went to."""
+"""Finds which of the tools' REST endpoints a recorded request went to."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -30,7 +30,7 @@ class Endpoint(Struct, frozen=True):
         return f"{self.request.method} {self.request.path}"
 
 
-class Place(Struct, frozen=True):
+class EndpointMatch(Struct, frozen=True):
     endpoint: Endpoint
     params: dict[str, Json]
     """The params that the path holds."""
@@ -60,14 +60,14 @@ def endpoints_of_tool(tool: Tool) -> Iterator[Endpoint]:
 
 
 def is_another_operation(endpoint: Endpoint, path: str) -> bool:
-    """`/gists/starred` fits `/gists/{id}`, but GitHub's description gives it an operation of its own."""
+    """Whether GitHub has a more specific operation for the path, as `/gists/starred` is to `/gists/{id}`."""
     api, method = pinned().for_headers(endpoint.tool.api.headers), endpoint.request.method
     own = api.find(method, endpoint.request.path)
     return own is not None and api.find(method, path) not in (own, None)
 
 
-def locate(endpoints: Iterable[Endpoint], method: str, path: str) -> Iterator[Place]:
-    """The first endpoint of each step that the request fits. Several tools may share an endpoint."""
+def locate(endpoints: Iterable[Endpoint], method: str, path: str) -> Iterator[EndpointMatch]:
+    """Yields the first endpoint of each step that the request matches. Tools may share an endpoint."""
     seen: set[Step] = set()
     for endpoint in endpoints:
         match = endpoint.request.method == method and endpoint.pattern.fullmatch(path)
@@ -77,13 +77,13 @@ def locate(endpoints: Iterable[Endpoint], method: str, path: str) -> Iterator[Pl
             repository_id = found.pop("repository_id", None)
             fields = endpoint.tool.fields
             params = {name: from_text(fields[name], text) for name, text in found.items()}
-            yield Place(
+            yield EndpointMatch(
                 endpoint, params | endpoint.request.when, int(repository_id) if repository_id else None
             )
 
 
 def from_text(field: Field, text: str) -> Json:
-    """The param that a path or a query holds as this text."""
+    """Converts a text from a path or a query back into a param's value."""
     match field.type:
         case "integer" if text.removeprefix("-").isdecimal():
             return int(text)
@@ -96,7 +96,7 @@ def from_text(field: Field, text: str) -> Json:
 
 
 def from_sent(field: Field, sent: Json) -> Json:
-    """The param that a request holds as this value. It undoes `Field.as_sent`."""
+    """Converts a value from a request back into a param's value. It undoes `Field.as_sent`."""
     if field.type == "objects" and isinstance(sent, list):
         return [from_sent(field, item) for item in sent]
     if field.type in ("object", "objects") and isinstance(sent, dict):

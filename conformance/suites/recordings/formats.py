@@ -1,4 +1,4 @@
-"""Reads each project's recordings into one shape. Replies are decoded only when they are used."""
+"""Reads each project's recordings into one format. Replies are decoded only when they are used."""
 
 import ast
 import base64
@@ -32,7 +32,7 @@ class Recording(Struct, frozen=True):
     method: str
     url: SplitResult
     request_headers: str
-    """As the source wrote them."""
+    """The request's headers, as unparsed text."""
     request_body: str
     status: int
     content: Callable[[], Content]

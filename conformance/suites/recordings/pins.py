@@ -1,4 +1,4 @@
-"""Which third-party archives the project reads."""
+"""Reads the pins: the release and hash of each third-party archive that the project uses."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -31,7 +31,7 @@ class Pins(Struct, frozen=True):
 
     @property
     def for_tests(self) -> list[Pin]:
-        """What only the project's own tests read."""
+        """The archives that only the project's own tests read."""
         return [*self.specs.values(), *self.audited.values()]
 
 
@@ -41,7 +41,7 @@ def pins() -> Pins:
 
 
 def pins_of(sources: Sequence[str]) -> dict[str, Pin]:
-    """Each source once, in the pins' order, so that the order of checks does not depend on the user's."""
+    """Returns the pins of these sources in the file's order, so the order of checks is always the same."""
     known = pins().recordings
     choices = f"choose from {', '.join(known)}"
     if not sources:

@@ -7,16 +7,16 @@ from msgspec.structs import replace
 
 from conformance.contract.issue_scan import MAX_SCANNED_PAGES
 from conformance.contract.model import Contract
-from conformance.contract.params import rule_on
+from conformance.contract.params import validate_params
 from conformance.contract.predict import Answers, predict
 from conformance.contract.requests import with_nested
 from conformance.contract.steps import Step
 from conformance.core.cases import Case, ExpectedRequest
 from conformance.core.jsonvalue import ABSENT, Json, dump, lookup, parse
 from conformance.core.messages import Reply
-from conformance.suites.cases.answers import answered
+from conformance.suites.cases.answers import case_with_answer
 from conformance.suites.cases.tables import SAMPLED
-from conformance.suites.recordings.calls import RecordedCall, StrayError, calls_for
+from conformance.suites.recordings.calls import OtherEndpointError, RecordedCall, calls_for
 from conformance.suites.recordings.formats import READERS, Recording, read_webhooks
 from conformance.suites.recordings.pins import Pin
 
@@ -34,11 +34,11 @@ def recorded_cases(contract: Contract, source: str, pin: Pin) -> Iterator[Case]:
 def exchange_cases(contract: Contract, recordings: Sequence[Recording]) -> Iterator[Case]:
     results = list(calls_for(contract, recordings))
     yield from _call_cases([result for result in results if isinstance(result, RecordedCall)])
-    for stray in (result.recording for result in results if isinstance(result, StrayError)):
+    for stray in (result.recording for result in results if isinstance(result, OtherEndpointError)):
         # A read's error answers a read, and a write's a write.
         [name] = SAMPLED["stray-read-errors" if stray.method == "GET" else "stray-write-errors"]
         if tool := contract.tools.get(name):
-            yield answered(f"recorded/{name}/{stray.name}", tool.main_stage, stray.reply())
+            yield case_with_answer(f"recorded/{name}/{stray.name}", tool.main_reply_point, stray.reply())
 
 
 def _webhook_cases(contract: Contract, source: str, pin: Pin) -> Iterator[Case]:
@@ -50,22 +50,25 @@ def _webhook_cases(contract: Contract, source: str, pin: Pin) -> Iterator[Case]:
 
 
 def _call_cases(calls: Sequence[RecordedCall]) -> Iterator[Case]:
-    """A case for each call, in order. Where a tool asks again, a recording answers if one fits."""
+    """Yields a case for each call. A tool's further requests get other recordings, if any fit."""
     by_tool: defaultdict[str, list[RecordedCall]] = defaultdict(list)
     for call in calls:
         by_tool[call.endpoint.tool.name].append(call)
     for call in calls:
         tool = call.endpoint.tool
-        converse = _issue_scan if tool.logic.skipped_key else _all_steps
+        converse = _issue_scan if tool.logic.scans_pages else _all_steps
         params, answers = converse(call, by_tool[tool.name])
-        # If two steps of a tool fit one recording, the later ones say which they are.
+        # If two steps of a tool match one recording, the id of the later one ends in its step's name.
         first = next(each for each in by_tool[tool.name] if each.recording is call.recording)
         suffix = "" if first is call else f"/{call.endpoint.step.name}"
         yield predict(f"recorded/{tool.name}/{call.recording.name}{suffix}", tool, params, answers)
 
 
 def _issue_scan(call: RecordedCall, others: list[RecordedCall]) -> Conversation:
-    """The tool reads from page 1. A page that it could not reach so is served as the first."""
+    """Replays a page of issues.
+
+    The tool starts at page 1, so a page that it cannot reach is served as that.
+    """
     number = _recorded_page(call)
     pages = {_recorded_page(other): other.reply for other in others if _same_listing(other, call)}
     pages[number] = call.reply
@@ -102,14 +105,14 @@ def _without_page(mapping: dict[str, Json]) -> dict[str, Json]:
 
 
 def _unstated_page_size(call: RecordedCall, first_page: Reply) -> dict[str, Json]:
-    """GitHub's default was once 25. A page with a successor shows what it was."""
+    """Infers the page size from a first page that has a next one. GitHub's default was once 25."""
     if "limit" in call.params or 'rel="next"' not in first_page.headers.get("link", ""):
         return {}
     return {"limit": len(parse(first_page.body))}
 
 
 def _all_steps(call: RecordedCall, others: list[RecordedCall]) -> Conversation:
-    """The other steps get recordings that agree with this one on a taken value, or their usual replies."""
+    """Replays one step. The others get recordings that share a captured value with it, or usual replies."""
     tool, known = call.endpoint.tool, _taken_values(call)
     params, replies = call.params, []
     for step in tool.steps:
@@ -119,7 +122,7 @@ def _all_steps(call: RecordedCall, others: list[RecordedCall]) -> Conversation:
         elif partner := next(partners, None):
             theirs = partner.endpoint.request.names - call.endpoint.request.names
             merged = params | {name: value for name, value in partner.params.items() if name in theirs}
-            params = params if rule_on(tool, dump(merged)).errors else merged
+            params = params if validate_params(tool, dump(merged)).errors else merged
             replies.append(partner.reply)
         else:
             replies.append(_usual_reply_with(step, known))
@@ -133,7 +136,7 @@ def _taken_values(call: RecordedCall) -> dict[str, Json]:
         return {}
     sent, reply = parse(call.recording.request_body), parse(call.reply.body)
     values = {name: lookup(sent, place) for place, name in request.body_fields.items()}
-    values |= {name: lookup(reply, taken.at) for name, taken in step.takes.items()}
+    values |= {name: lookup(reply, capture.at) for name, capture in step.takes.items()}
     return {
         name: value for name, value in values.items() if name not in step.tool.fields and value is not ABSENT
     }

@@ -9,22 +9,22 @@ from conformance.engine.checks import Check
 from conformance.engine.trials import TrialCheck
 from conformance.suites.replies import crossed, headers, lists, situations, texts, variants, webhooks
 from conformance.suites.replies.samples import OtherRequestSamples, ReplySamples
-from conformance.suites.replies.sizes import NearTheCapCheck
+from conformance.suites.replies.sizes import NearSizeLimitCheck
 
 _Generator = Callable[[ReplySamples], Iterable[Call]]
 
-_OF_JSON: dict[str, _Generator] = {
+_JSON_GENERATORS: dict[str, _Generator] = {
     "described": variants.calls,
     "lists": lists.calls,
     "crossed": crossed.calls,
 }
-_OF_ANY_REPLY: dict[str, _Generator] = {
+_COMMON_GENERATORS: dict[str, _Generator] = {
     "situations": situations.calls,
     "text": texts.calls,
     "token-like-text": texts.token_like_calls,
     "headers": headers.success_calls,
 }
-_OF_WEBHOOKS: dict[str, _Generator] = {
+_WEBHOOK_GENERATORS: dict[str, _Generator] = {
     "described": variants.calls,
     "lists": lists.calls,
     "situations": situations.stated_calls,
@@ -41,20 +41,22 @@ def reply_checks(tool: Tool) -> Iterator[Check]:
 
     if not tool.steps:
         payloads = webhooks.PayloadSamples(tool)
-        for label, generate in _OF_WEBHOOKS.items():
+        for label, generate in _WEBHOOK_GENERATORS.items():
             yield check("webhooks", f"payloads/{label}", payloads, generate)
         return
-    for stage in tool.stages:
-        samples = ReplySamples(tool, stage.suffix)
-        for label, generate in (({} if stage.step.is_text else _OF_JSON) | _OF_ANY_REPLY).items():
+    for point in tool.reply_points:
+        samples = ReplySamples(tool, point.suffix)
+        for label, generate in (
+            ({} if point.step.is_text else _JSON_GENERATORS) | _COMMON_GENERATORS
+        ).items():
             yield check("replies", label, samples, generate)
         yield check("failures", "real-errors", samples, headers.error_calls)
-        if any(reply.body for reply in stage.step.other_replies.values()):
+        if any(reply.body for reply in point.step.other_replies.values()):
             yield check("replies", "described-for-each-request", samples, _other_request_calls)
-    yield NearTheCapCheck(tool)
+    yield NearSizeLimitCheck(tool)
 
 
 def _other_request_calls(samples: ReplySamples) -> Iterator[Call]:
-    for request, reply in samples.stage.step.other_replies.items():
+    for request, reply in samples.point.step.other_replies.items():
         if reply.body:
             yield from variants.calls(OtherRequestSamples(samples.tool, samples.suffix, request=request))

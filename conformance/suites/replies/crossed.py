@@ -1,4 +1,4 @@
-"""Crosses a reply's fields with one another and with the params, for faults that need two conditions."""
+"""Combines the values of a reply's fields and of the params, to find faults that need two conditions."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -9,7 +9,7 @@ from conformance.contract.model import Params
 from conformance.core.jsonvalue import Json, Place, value_at, with_value
 from conformance.core.shape import Shape
 from conformance.core.trial import Call
-from conformance.suites.cases.real_values import pool_named, subjects_of, with_valid
+from conformance.suites.cases.real_values import pool_named, subjects_of, with_valid_changes
 from conformance.suites.replies.leaves import (
     Builder,
     Leaf,
@@ -18,14 +18,14 @@ from conformance.suites.replies.leaves import (
     as_sent,
     builder,
     facts_of,
-    real,
+    realistic_values,
 )
 from conformance.suites.replies.lists import page_in
 from conformance.suites.replies.samples import ReplySamples
 from conformance.suites.replies.tables import subjects
 
-_OBJECTS = 12
-_ITEMS = 24
+_OBJECT_REPLIES = 12
+_ITEMS_PER_PAGE = 24
 _REAL_CALLS = 4
 _FEW_CHOICES = 5
 _NAMES = ("ref", "title", "label", "artifact", "path")
@@ -36,10 +36,11 @@ def calls(samples: ReplySamples) -> Iterator[Call]:
     random = Random(samples.tool.canonical)
     if page := page_in(samples.shape, samples.maximal):
         yield from _pages(samples, *page, random)
-    if not page or (page[0] and "state" in samples.maximal):  # A combined status is an object and a page.
+    # A combined status is both an object and a page.
+    if not page or (page[0] and "state" in samples.maximal):
         yield from _objects(samples, random)
     if not samples.tool.compaction and not samples.tool.graphql:
-        yield from _unset(samples)
+        yield from _null_optional_calls(samples)
 
 
 def _choices(samples: ReplySamples) -> Iterator[list[Params]]:
@@ -58,7 +59,7 @@ def _real_params(samples: ReplySamples, random: Random) -> Params:
         name: subject for name, subject in subjects_of(tool).items() if tool.fields[name].type == "string"
     }
     picks = {name: random.choice(pool_named(subject)) for name, subject in texts.items()}
-    return with_valid(tool, samples.every_param, picks)
+    return with_valid_changes(tool, samples.every_param, picks)
 
 
 def _objects(samples: ReplySamples, random: Random) -> Iterator[Call]:
@@ -69,7 +70,7 @@ def _objects(samples: ReplySamples, random: Random) -> Iterator[Call]:
         samples.every_param,
         *(samples.every_param | choice for some in _choices(samples) for choice in some),
     ]
-    count = _OBJECTS if isinstance(body, dict) and len(body) > 4 and not tool.alias_of else _REAL_CALLS
+    count = _OBJECT_REPLIES if isinstance(body, dict) and len(body) > 4 and not tool.alias_of else _REAL_CALLS
     for number in range(count if tool.access == "write" else count * 2):
         params = _real_params(samples, random) if number % 4 == 3 else some_params[number % len(some_params)]
         facts = facts_of(tool, tool.smallest | params)
@@ -98,32 +99,34 @@ def _pages(samples: ReplySamples, place: Place, shape: Shape, random: Random) ->
         facts = facts_of(tool, tool.smallest | params)
         return [build(picker.mixed(facts, prose)) for _ in range(count)]
 
-    items = mixed(samples.every_param, _ITEMS)
+    items = mixed(samples.every_param, _ITEMS_PER_PAGE)
     yield from page(items, [{}, samples.every_param])
     if tool.alias_of or samples.suffix:
         return
     for choices in _choices(samples):
-        # A param of many choices has a page of a third of the size, which keeps a component's run short.
+        # A param with many values gets a third of the page, which keeps a component's run short.
         yield from page(items[:: 1 if len(choices) <= _FEW_CHOICES else 3], choices)
-    yield from page(mixed(samples.every_param, _ITEMS // 2, all_prose()), [{}])
-    yield from page([build(partial(_real, index)) for index in range(_most_real(build))], [{}])
+    yield from page(mixed(samples.every_param, _ITEMS_PER_PAGE // 2, all_prose()), [{}])
+    yield from page(
+        [build(partial(_realistic_value, index)) for index in range(_items_for_all_values(build))], [{}]
+    )
     for series in subjects().series:
         yield from page([build(partial(_named, name)) for name in series], [{}])
     for params in (_real_params(samples, random) for _ in range(_REAL_CALLS)):
         yield from page(mixed(params, 4), [params])
 
 
-def _real(index: int, leaf: Leaf) -> Json:
-    known = real(leaf.subject)
+def _realistic_value(index: int, leaf: Leaf) -> Json:
+    known = realistic_values(leaf.subject)
     return as_sent(leaf, known[index % len(known)]) if known else leaf.usual
 
 
-def _most_real(build: Builder) -> int:
-    """How many items it takes for each field to hold each of its real values."""
+def _items_for_all_values(build: Builder) -> int:
+    """Returns how many items a page needs for each field to hold each of its realistic values."""
     counts = [1]
 
     def note(leaf: Leaf) -> Json:
-        counts.append(len(real(leaf.subject)))
+        counts.append(len(realistic_values(leaf.subject)))
         return leaf.usual
 
     build(note)
@@ -142,14 +145,17 @@ def _without_links(value: Json) -> Json:
     return [*map(_without_links, value)] if isinstance(value, list) else value
 
 
-def _unset(samples: ReplySamples) -> Iterator[Call]:
-    """GitHub sends null for fields that its description only calls optional, such as an outdated `line`."""
+def _null_optional_calls(samples: ReplySamples) -> Iterator[Call]:
+    """Sets optional fields to null.
+
+    GitHub does that where its description does not allow it, as for `line`.
+    """
     page = page_in(samples.shape, samples.shallow_maximal)
     place, shape = ((*page[0], 0), page[1]) if page else ((), samples.shape)
     item = value_at(samples.shallow_maximal, place)
     fields = shape.branch_for(item).fields
     keys = [key for key, field in fields.items() if field.optional and not field.nullable and key in item]
-    # Of any two keys, one is null in some reply in which the other is not.
+    # Each bit of a key's index splits the keys in two, so any two keys are on opposite sides at least once.
     for bit in range(len(keys).bit_length()):
         for side in (0, 1):
             if nulls := {key: None for index, key in enumerate(keys) if index >> bit & 1 == side}:

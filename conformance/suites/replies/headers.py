@@ -1,4 +1,4 @@
-"""The headers that GitHub sends, on successes and on its real errors."""
+"""Gives each tool the headers that GitHub really sends, on successes and on errors."""
 
 from collections.abc import Iterator
 from itertools import product
@@ -11,23 +11,25 @@ from conformance.core.jsonvalue import (
 from conformance.core.trial import Call
 from conformance.suites.replies.samples import ReplySamples
 from conformance.suites.replies.tables import ErrorEntry, headers
-from conformance.suites.replies.texts import bulky_place
+from conformance.suites.replies.texts import long_text_place
 
 _MANY_ERRORS = 600
 
 
-def sent_with(samples: ReplySamples, own: dict[str, str]) -> dict[str, str]:
-    """The headers that every reply has, with `own` added."""
-    every = headers().on_every_reply | samples.usual.headers | own
+def reply_headers(samples: ReplySamples, extra: dict[str, str]) -> dict[str, str]:
+    """Returns the headers that every reply has, with `extra` added."""
+    every = headers().on_every_reply | samples.usual.headers | extra
     return {name: value.replace("$root", samples.tool.api.root) for name, value in every.items()}
 
 
 def success_calls(samples: ReplySamples) -> Iterator[Call]:
     body = samples.typical
-    if (place := bulky_place(samples.shape, body)) is not None:
-        body = with_value(body, place, "Tromsø 🌊")  # It shows a guest that goes by the charset.
-    variants = [sent_with(samples, own) for own in headers().successes]
-    for sent in (*variants, *map(_as_http_1_spells, variants[1:3])):
+    if (place := long_text_place(samples.shape, body)) is not None:
+        # Non-ASCII text catches a guest that decodes by the charset header.
+        body = with_value(body, place, "Tromsø 🌊")
+    variants = [reply_headers(samples, extra) for extra in headers().successes]
+    # Two of the sets are also sent in the mixed case that GitHub uses over HTTP/1.1.
+    for sent in (*variants, *map(_in_http_1_case, variants[1:3])):
         yield samples.call(body, headers=sent, plain=body)
 
 
@@ -39,9 +41,9 @@ def error_calls(samples: ReplySamples) -> Iterator[Call]:
         *(table.graphql_errors if tool.graphql else ()),
     ]
     for entry in entries:
-        sent = sent_with(samples, entry.headers)
-        for spelled in (sent, _as_http_1_spells(sent)) if "retry-after" in sent else (sent,):
-            # The call has every param, which shows a guest that tries again with fewer.
+        sent = reply_headers(samples, entry.headers)
+        for spelled in (sent, _in_http_1_case(sent)) if "retry-after" in sent else (sent,):
+            # The call has every param, to catch a guest that tries again with fewer.
             yield samples.call(
                 _body(entry), entry.status, spelled, samples.every_param, malformed=entry.malformed, plain={}
             )
@@ -50,7 +52,7 @@ def error_calls(samples: ReplySamples) -> Iterator[Call]:
         many = {"errors": entry.json["errors"] * _MANY_ERRORS}
         yield samples.call(many | _body(entry) | many, entry.status, plain={})
     if tool.graphql and isinstance(samples.typical, dict):
-        for entry, body in product(table.graphql_errors, _in_part(samples)):
+        for entry, body in product(table.graphql_errors, _partial_data(samples)):
             yield samples.call(entry.json | body, entry.status, plain={})
 
 
@@ -58,8 +60,8 @@ def _lists_its_causes(entry: ErrorEntry) -> bool:
     return "errors" in entry.json and entry.status in (200, 422)
 
 
-def _in_part(samples: ReplySamples) -> Iterator[Json]:
-    """Beside its errors GraphQL answers what it can: all, or all but one object."""
+def _partial_data(samples: ReplySamples) -> Iterator[Json]:
+    """Yields the data that GraphQL may send beside errors: all of it, or all but one object."""
     yield samples.typical
     for place, held in places_in(samples.typical):
         if place and isinstance(held, dict | list) and samples.shape.allows_at(place, None):
@@ -73,7 +75,7 @@ def _body(entry: ErrorEntry) -> Json:
     return {"message": entry.message} | around | entry.json
 
 
-def _as_http_1_spells(sent: dict[str, str]) -> dict[str, str]:
+def _in_http_1_case(sent: dict[str, str]) -> dict[str, str]:
     def spelled(name: str) -> str:
         name = name.title()
         for word in ("GitHub", "RateLimit", "OAuth", "ETag", "SSO", "OTP"):

@@ -1,6 +1,7 @@
-"""Builds replies in which every field varies at once.
+"""Builds replies in which every leaf, which is a field that holds a single value, varies at once.
 
-A field may repeat what the call named, such as its branch, or nearly repeat it, or name something else.
+A leaf may repeat what the call named, such as its branch, or nearly repeat it, or name something else. Its
+*subject* says what kind of thing it holds, such as an `account` or a `ref`.
 """
 
 import base64
@@ -17,15 +18,15 @@ from conformance.core.shape import Shape
 from conformance.suites.cases.real_values import pool_named, subjects_of
 from conformance.suites.replies.tables import subjects, texts, words
 
-_DEEPEST = 3
+_MAX_VARIED_DEPTH = 3
 _TIMES = ("2019-05-01T08:00:00Z", "2026-01-02T02:04:05Z", "2026-03-14T16:42:31Z", "2099-01-01T00:00:00Z")
 _UNIX_TIMES = (0, 1_556_697_600, 1_773_506_551)
-_NULLS = (0.1, 0.1, 0.1, 0.1, 0.9)
-"""The share of nulls in one object after another. Where it is high, a null meets many other values."""
+_NULL_CHANCES = (0.1, 0.1, 0.1, 0.1, 0.9)
+"""The chance of a null in each object in turn. A high one combines nulls with many other values."""
 _INTEGERS = ("integer", "int64")
 
 _PRESENT = object()
-"""It stands for the typical value of a nullable object."""
+"""Stands for the typical value of a nullable object."""
 
 Facts = dict[str, list[Json]]
 """The values that a call names, by their subject, such as `account` or `ref`."""
@@ -42,23 +43,29 @@ class Leaf(NamedTuple):
 
 
 Chooser = Callable[[Leaf], Json]
-"""It gives the value for each leaf."""
+"""Returns the value for a leaf."""
 Builder = Callable[[Chooser], Json]
 
 
 def builder(shape: Shape, value: Json, place: Place = (), owner: Shape | None = None) -> Builder:
-    """A function that makes `value` anew, with the value that a chooser gives for each leaf."""
+    """Returns a function that rebuilds `value`, and asks a chooser for the value of each leaf."""
     nullable, either, shape = shape.nullable and bool(place), shape, shape.branch_for(value)
     if isinstance(value, list):
         items = [builder(shape.item, item, (*place, index), owner) for index, item in enumerate(value)]
         return lambda choose: [item(choose) for item in items]
     if not isinstance(value, dict):
         leaf = Leaf(place, value, _subject(shape, place, owner), _options(either, place, owner), nullable)
-        return (lambda choose: choose(leaf)) if leaf.subject or leaf.options or nullable else _Fixed(value)
-    if sum(isinstance(step, str) and step != "data" for step in place) >= _DEEPEST + ("data" in place):
-        return _Fixed(value)
+        return (
+            (lambda choose: choose(leaf))
+            if leaf.subject or leaf.options or nullable
+            else _ConstantBuilder(value)
+        )
+    if sum(isinstance(step, str) and step != "data" for step in place) >= _MAX_VARIED_DEPTH + (
+        "data" in place
+    ):
+        return _ConstantBuilder(value)
     built = {key: builder(shape.fields[key], value[key], (*place, key), shape) for key in value}
-    fields = [(key, field) for key, field in built.items() if not isinstance(field, _Fixed)]
+    fields = [(key, field) for key, field in built.items() if not isinstance(field, _ConstantBuilder)]
     whole = Leaf(place, _PRESENT, "", (), True) if nullable and "data" not in place else None
     return lambda choose: (
         None if whole and not choose(whole) else value | {key: field(choose) for key, field in fields}
@@ -66,7 +73,7 @@ def builder(shape: Shape, value: Json, place: Place = (), owner: Shape | None = 
 
 
 @dataclass
-class _Fixed:
+class _ConstantBuilder:
     value: Json
 
     def __call__(self, choose: Chooser) -> Json:
@@ -106,6 +113,7 @@ def _options(shape: Shape, place: Place, owner: Shape | None) -> tuple[Json, ...
 
 
 def facts_of(tool: Tool, params: Params) -> Facts:
+    """Collects what a call's params name, in the forms in which a reply would repeat it."""
     facts: Facts = {}
     for name, subject in subjects_of(tool).items():
         if (value := params.get(name)) is not None:
@@ -123,8 +131,8 @@ def facts_of(tool: Tool, params: Params) -> Facts:
     }
 
 
-def nearly(value: Json, subject: str) -> Json:
-    """The same text with its letters in the other case, or with other line ends."""
+def near_copy(value: Json, subject: str) -> Json:
+    """Returns the same text with its letters in the other case, or with other line ends."""
     if not isinstance(value, str) or subject in ("commit", "node"):
         return value
     if subject == "repository-url":
@@ -141,7 +149,7 @@ def as_sent(leaf: Leaf, value: Json) -> Json:
 
 
 @cache
-def real(subject: str) -> Sequence[str]:
+def realistic_values(subject: str) -> Sequence[str]:
     """The values that people and programs really write for this subject."""
     if subject == "full-name":
         return "fork-org/Hello_World.js", "octo-org/other"
@@ -152,7 +160,7 @@ def real(subject: str) -> Sequence[str]:
 
 @cache
 def all_prose() -> str:
-    """One text that holds everything a guest may look for in prose, so that each other field meets it."""
+    """Joins all the prose that a guest may react to into one text, so that one reply can hold it all."""
     return "\n\n".join((*subjects().more["prose"], *texts().kinds["prose"].values))
 
 
@@ -161,7 +169,7 @@ class ValuePicker:
 
     def __init__(self, random: Random) -> None:
         self._random = random
-        self._nulls = cycle(_NULLS)
+        self._nulls = cycle(_NULL_CHANCES)
         self._unused: dict[object, list[Json]] = {}
 
     def mixed(self, facts: Facts, prose: str = "") -> Chooser:
@@ -171,7 +179,7 @@ class ValuePicker:
     def _pick(self, facts: Facts, prose: str, nulls: float, leaf: Leaf) -> Json:
         """Picks null, what the call names or nearly that, the usual value, a real value, or `prose`."""
         roll = self._random.random
-        if leaf.nullable and roll() < (_NULLS[0] if leaf.usual is _PRESENT else nulls):
+        if leaf.nullable and roll() < (_NULL_CHANCES[0] if leaf.usual is _PRESENT else nulls):
             return None
         if not leaf.subject:
             return self._next_option(leaf, "options", leaf.options)
@@ -183,12 +191,12 @@ class ValuePicker:
             if not (given := facts.get(leaf.subject)):
                 return leaf.usual
             value = self._random.choice(given)
-            return as_sent(leaf, value if roll() < 0.75 else nearly(value, leaf.subject))
+            return as_sent(leaf, value if roll() < 0.75 else near_copy(value, leaf.subject))
         if (common := leaf.options or subjects().more.get(leaf.subject)) and roll() < 0.5:
             return as_sent(leaf, self._next_option(leaf, "common", common))
         return (
-            as_sent(leaf, self._next_option(leaf, "real", real(leaf.subject)))
-            if real(leaf.subject)
+            as_sent(leaf, self._next_option(leaf, "real", realistic_values(leaf.subject)))
+            if realistic_values(leaf.subject)
             else leaf.usual
         )
 

@@ -14,7 +14,7 @@ from conformance.core.jsonvalue import (
 )
 from conformance.core.shape import Shape
 from conformance.core.trial import Call
-from conformance.suites.replies.headers import sent_with
+from conformance.suites.replies.headers import reply_headers
 from conformance.suites.replies.samples import ReplySamples
 from conformance.suites.replies.tables import words
 from conformance.suites.replies.texts import written_places
@@ -25,8 +25,9 @@ _LONGEST = 1001
 _CAPS = (250, 300, 1000)
 """GitHub cuts off lists that have no pages at these lengths."""
 _LONG = 121
-_PLACES = (0, MAX_ITEMS // 2, MAX_ITEMS - 1)
-_NEXT = {
+_INDEXES = (0, MAX_ITEMS // 2, MAX_ITEMS - 1)
+"""The first, middle and last index of a full page."""
+_NEXT_PAGE_LINK = {
     "link": '<$root/repositories/1/items?page=2>; rel="next", <$root/repositories/1/items?page=9>; rel="last"'
 }
 _COUNTS = ("integer", "int64", "number")
@@ -35,7 +36,7 @@ Grow = Callable[[Shape, Json], list[Json]]
 
 
 def lists_in(shape: Shape, value: Json, level: int = 0, place: Place = ()) -> dict[Place, Shape]:
-    """The lists that lie within `level` others, each with the shape of its items."""
+    """Finds the lists that are nested in exactly `level` other lists, each with the shape of its items."""
     shape = shape.branch_for(value)
     if isinstance(value, list) and value:
         item = shape.item
@@ -65,12 +66,14 @@ def calls(samples: ReplySamples) -> Iterator[Call]:
         page = page_in(shape, body)
         for level in (0, 1):
             if places := lists_in(shape, body, level):
-                mixed = _grown(body, places, _unsorted)
+                mixed = _with_longer_lists(body, places, _unsorted)
                 yield samples.call(
                     mixed, params=samples.every_param | samples.page_size(MAX_ITEMS), plain=body
                 )
                 yield _call(
-                    samples, body, _grown(body, places, _many(_LONGEST if page and not level else _LONG))
+                    samples,
+                    body,
+                    _with_longer_lists(body, places, _many(_LONGEST if page and not level else _LONG)),
                 )
         if page:
             yield from _pages(samples, body, *page)
@@ -78,52 +81,57 @@ def calls(samples: ReplySamples) -> Iterator[Call]:
 
 def _pages(samples: ReplySamples, body: Json, place: Place, shape: Shape) -> Iterator[Call]:
     item = value_at(body, place)[0]
-    items = ranked(shape, _slim(item, 24), MAX_ITEMS)
+    items = distinct_copies(shape, _slim(item, 24), MAX_ITEMS)
 
     def page(items: list[Json], total: int, link: dict[str, str], size: int | None = MAX_ITEMS) -> Call:
         whole = with_value(body, place, items)
         whole = whole | {"total_count": total} if place and "total_count" in whole else whole
         params = samples.page_size(size) if size else {}
-        return _call(samples, body, whole, headers=sent_with(samples, link), params=params)
+        return _call(samples, body, whole, headers=reply_headers(samples, link), params=params)
 
     yield page([], 0, {})
     yield page([], 270, {})
-    yield page(items[:_DEFAULT_PAGE], 270, _NEXT, None)
+    yield page(items[:_DEFAULT_PAGE], 270, _NEXT_PAGE_LINK, None)
     yield page(items[:2], 2, {}, 2)
-    yield page(items[:3], 18, _NEXT, 2)
-    for index, total, link in zip(_PLACES, (40_000, MAX_ITEMS, 900), (_NEXT, {}, _NEXT), strict=True):
+    yield page(items[:3], 18, _NEXT_PAGE_LINK, 2)
+    for index, total, link in zip(
+        _INDEXES, (40_000, MAX_ITEMS, 900), (_NEXT_PAGE_LINK, {}, _NEXT_PAGE_LINK), strict=True
+    ):
         yield page(with_value(items, (index,), _minimal(shape, item)), total, link)
     for cap in () if samples.page_size(1) or samples.tool.graphql else _CAPS:
         yield page(_many(cap)(shape, item), cap, {}, None)
     few_fields = [_slim(each, 4) for each in items]
     for bad in _bad_items(samples):
-        yield from (page(with_value(few_fields, (index,), bad), MAX_ITEMS, {}) for index in _PLACES)
+        yield from (page(with_value(few_fields, (index,), bad), MAX_ITEMS, {}) for index in _INDEXES)
 
 
 def _bad_items(samples: ReplySamples) -> list[Json]:
     """Items that the tool must drop, or fail on."""
     if compaction := samples.tool.compaction:
         return [None, *({key: [7]} for key in islice(compaction.item.nested, 2))]
-    return [{"pull_request": {}}] if samples.tool.logic.skipped_key else []
+    return list(samples.tool.logic.skipped_items)
 
 
 def _call(samples: ReplySamples, plain: Json, body: Json, **rest: Json) -> Call:
-    """The items of a long list have few fields, which the description may not allow."""
+    """Builds the call, and marks its reply as malformed if the shortened items lack required fields."""
     return samples.call(body, malformed=not samples.shape.allows(body), plain=plain, **rest)
 
 
-def _grown(body: Json, places: dict[Place, Shape], grow: Grow) -> Json:
+def _with_longer_lists(body: Json, places: dict[Place, Shape], grow: Grow) -> Json:
     return with_values(
         body, {place: grow(shape, value_at(body, place)[0]) for place, shape in places.items()}
     )
 
 
 def _unsorted(shape: Shape, item: Json) -> list[Json]:
-    """Items that no field sorts. One of them supersedes another, and one comes three times."""
-    items = ranked(shape, item, 4)
+    """Returns items that are not sorted by any field.
+
+    One is a newer copy of another, and one comes thrice.
+    """
+    items = distinct_copies(shape, item, 4)
     scalars = shape.scalars_in(items[1])
     later: dict[Place, Json] = {
-        place: _ranked(each, value_at(items[1], place), 9)
+        place: _scalar_for_rank(each, value_at(items[1], place), 9)
         for place, each in scalars
         if len(place) == 1 and each.kind in (*_COUNTS, "date-time")
     }
@@ -131,11 +139,11 @@ def _unsorted(shape: Shape, item: Json) -> list[Json]:
 
 
 def _many(count: int) -> Grow:
-    return lambda shape, item: ranked(shape, _slim(item, 3), count)
+    return lambda shape, item: distinct_copies(shape, _slim(item, 3), count)
 
 
-def ranked(shape: Shape, item: Json, count: int) -> list[Json]:
-    """Copies that differ in their numbers, times, states and names, and are in no order by any."""
+def distinct_copies(shape: Shape, item: Json, count: int) -> list[Json]:
+    """Returns copies of an item that differ in numbers, times, states and names, and are sorted by none."""
     written = written_places(shape, item)
     places = {
         place: scalar
@@ -146,16 +154,18 @@ def ranked(shape: Shape, item: Json, count: int) -> list[Json]:
     }
     copies = []
     for index in range(count):
+        # Each four ranks are shuffled, so that the copies neither rise nor fall.
         copy, rank = item, index - index % 4 + (2, 1, 3, 0)[index % 4]
         for place, scalar in places.items():
             known = words(shape.branch_for(item).name, "state") if place == ("state",) else []
             new = known[rank % len(known)] if known and scalar.kind == "string" else None
-            copy = with_value(copy, place, new or _ranked(scalar, value_at(item, place), rank))
+            copy = with_value(copy, place, new or _scalar_for_rank(scalar, value_at(item, place), rank))
         copies.append(copy)
     return copies
 
 
-def _ranked(shape: Shape, value: Json, rank: int) -> Json:
+def _scalar_for_rank(shape: Shape, value: Json, rank: int) -> Json:
+    """Returns a variation of a scalar that depends on `rank`."""
     if shape.kind in _COUNTS:
         return value + rank
     if shape.kind == "date-time":

@@ -10,36 +10,36 @@ from conformance.contract.described import reply_shapes
 from conformance.contract.fixtures import json_reply
 from conformance.contract.model import Params, Tool
 from conformance.contract.requests import RequestTemplate
-from conformance.contract.steps import Stage
+from conformance.contract.steps import ReplyPoint
 from conformance.core.jsonvalue import ABSENT, NOT_JSON, Json, parse
 from conformance.core.messages import Provenance, Reply
 from conformance.core.shape import Shape
 from conformance.core.trial import Call, ScriptedReply
 
 _LEVELS_OF_GRAPHQL = 6
-"""A GraphQL reply holds only what was asked for, so it stays small even with all its fields."""
+"""How many levels of a GraphQL reply keep all their fields. It holds only what was asked, so it is small."""
 
 
 @dataclass
 class ReplySamples:
-    """The shape of one stage's reply, some bodies of that shape, and the calls that get a given reply."""
+    """The shape of the reply at one point, sample bodies of that shape, and the calls that get them."""
 
     tool: Tool
     suffix: str = ""
-    """It names the stage, and is empty for a tool's only request."""
+    """It names the reply point, and is empty for a tool's only request."""
 
     @cached_property
-    def stage(self) -> Stage:
-        return next(stage for stage in self.tool.stages if stage.suffix == self.suffix)
+    def point(self) -> ReplyPoint:
+        return next(point for point in self.tool.reply_points if point.suffix == self.suffix)
 
     @cached_property
     def usual(self) -> Reply:
-        return self.stage.step.usual_reply
+        return self.point.step.usual_reply
 
     @cached_property
     def described(self) -> dict[int, Shape]:
         """The shape that GitHub's description gives the body, for each status of a success."""
-        return self.stage.step.reply_shapes
+        return self.point.step.reply_shapes
 
     @cached_property
     def status(self) -> int:
@@ -55,7 +55,7 @@ class ReplySamples:
 
     @cached_property
     def usual_body(self) -> Json:
-        body = NOT_JSON if self.stage.step.is_text else parse(self.usual.body)
+        body = NOT_JSON if self.point.step.is_text else parse(self.usual.body)
         return self.usual.body.decode() if body is NOT_JSON else body
 
     @cached_property
@@ -66,11 +66,8 @@ class ReplySamples:
 
     @cached_property
     def maximal(self) -> Json:
-        """A body with every field, except one that would make the tool skip the item."""
-        body = self.shape.example(self.usual_body, maximal=True)
-        if (skipped := self.tool.logic.skipped_key) and isinstance(body, list):
-            return [{key: value for key, value in body[0].items() if key != skipped}]
-        return body
+        """A body with every field, except any that would make the tool skip the item."""
+        return self.tool.logic.with_no_item_skipped(self.shape.example(self.usual_body, maximal=True))
 
     @cached_property
     def shallow_maximal(self) -> Json:
@@ -85,7 +82,7 @@ class ReplySamples:
         return {name: value for name, value in self.tool.maximal.items() if fields[name].rule != "page"}
 
     def page_size(self, size: int) -> Params:
-        """The params that ask for so many items."""
+        """Returns the params that ask for `size` items on a page."""
         fields = self.tool.fields.items()
         return {name: min(size, field.max or MAX_ITEMS) for name, field in fields if field.rule == "limit"}
 
@@ -100,7 +97,7 @@ class ReplySamples:
         plain: Json = ABSENT,
         provenance: Provenance = "authored",
     ) -> Call:
-        """The smallest call, with `params` added, in which this stage gets the given reply.
+        """The smallest call, with `params` added, in which this point gets the given reply.
 
         `plain` is the body that this one was made from, by default the maximal one. A failure is shrunk
         towards that body, and from there towards the typical one.
@@ -118,37 +115,37 @@ class ReplySamples:
         return self.call_with(self.tool.smallest, ScriptedReply(body, self.status, self.usual.headers), plain)
 
     def call_with(self, params: Params, reply: ScriptedReply, plain: Call | None) -> Call:
-        """Puts the reply in its place among the usual replies of the other stages."""
-        before = self.stage.before
-        if self.stage.is_later_page:
+        """Puts the reply in its place among the usual replies of the other points."""
+        before = self.point.before
+        if self.point.is_later_page:
             params = params | self.page_size(len(reply.body) or 1 if isinstance(reply.body, list) else 1)
-            first = json_reply([{self.tool.logic.skipped_key: {}}] * params.get("limit", 1), malformed=True)
+            first = json_reply(self.tool.logic.skipped_items[:1] * params.get("limit", 1), malformed=True)
             # The page that leads to this one gets the same headers, since a guest may go by those.
             before = (replace(first, headers=reply.headers) if reply.status == 200 else first, *before[1:])
-        return Call(self.tool.name, params, (*before, reply, *self.stage.after), plain)
+        return Call(self.tool.name, params, (*before, reply, *self.point.after), plain)
 
 
 @dataclass(kw_only=True)
 class OtherRequestSamples(ReplySamples):
-    """The samples for another path or choice of a stage, whose operation has replies of its own."""
+    """The samples for another path or choice of a step, whose operation has replies of its own."""
 
     request: RequestTemplate
 
     @cached_property
     def usual(self) -> Reply:
-        return self.stage.step.other_replies[self.request]
+        return self.point.step.other_replies[self.request]
 
     @cached_property
     def described(self) -> dict[int, Shape]:
-        return reply_shapes(self.stage.step, self.request)
+        return reply_shapes(self.point.step, self.request)
 
     def call_with(self, params: Params, reply: ScriptedReply, plain: Call | None) -> Call:
-        """Any further param could lead to another request."""
+        """Ignores `params`, because any further param could lead to another request."""
         return super().call_with(self.tool.params_for(self.request), reply, plain)
 
 
 def _typical_below(levels: int, shape: Shape, maximal: Json, typical: Json) -> Json:
-    """The maximal value, in which objects below so many levels keep only typical and required fields."""
+    """Trims the maximal value: objects deeper than `levels` keep only their typical and required fields."""
     shape = shape.branch_for(maximal)
     if isinstance(maximal, list):
         first = typical[0] if isinstance(typical, list) and typical else ABSENT

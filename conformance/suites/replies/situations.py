@@ -1,4 +1,4 @@
-"""Replies whose fields tell one story, and replies that GitHub may send once its description has moved on."""
+"""Serves realistic situations, whose fields fit together, and replies with new fields or other formatting."""
 
 import json
 from collections.abc import Iterator
@@ -14,13 +14,13 @@ from conformance.core.jsonvalue import (
 from conformance.core.trial import Call
 from conformance.suites.replies.samples import ReplySamples
 from conformance.suites.replies.tables import Situation, situations
-from conformance.suites.replies.texts import bulky_place
+from conformance.suites.replies.texts import long_text_place
 
 LEFT_OUT = "(absent)"
 
 
 def overlaid(base: Json, changes: Json) -> Json:
-    """Each item of a list in `changes` lies over the first item of the base's."""
+    """Merges `changes` into `base`. Each item of a list in `changes` is merged into the base list's first."""
     if isinstance(changes, list):
         return [overlaid(base[0] if isinstance(base, list) and base else base, item) for item in changes]
     if not isinstance(changes, dict):
@@ -48,12 +48,12 @@ def calls(samples: ReplySamples) -> Iterator[Call]:
     yield samples.call(samples.typical)
     if not isinstance(samples.typical, str):
         yield from stated_calls(samples)
-        yield from _newer(samples)
-        yield from _respelled(samples)
+        yield from _calls_with_new_fields(samples)
+        yield from _reformatted_calls(samples)
 
 
-def _newer(samples: ReplySamples) -> Iterator[Call]:
-    """GitHub adds fields and enum values without a new API version."""
+def _calls_with_new_fields(samples: ReplySamples) -> Iterator[Call]:
+    """Serves unknown fields and enum values, which GitHub adds without a new API version."""
     enums = {
         place: "brand_new" for place, each in samples.shape.scalars_in(samples.maximal) if each.kind == "enum"
     }
@@ -77,10 +77,10 @@ def _with_new_fields(value: Json) -> Json:
     return new | {key: _with_new_fields(held) for key, held in value.items()}
 
 
-def _respelled(samples: ReplySamples) -> Iterator[Call]:
+def _reformatted_calls(samples: ReplySamples) -> Iterator[Call]:
     """Indents as GitHub does for curl, and escapes as Rails and Go do, in case a guest searches raw text."""
     body = samples.typical
-    if (place := bulky_place(samples.shape, body)) is not None:
+    if (place := long_text_place(samples.shape, body)) is not None:
         body = with_value(body, place, "<b>Tromsø</b> & 🌊")
     text = json.dumps(body, indent=2, sort_keys=True)
     for character, escape in {"<": r"\u003c", ">": r"\u003e", "&": r"\u0026", "/": r"\/"}.items():

@@ -1,4 +1,4 @@
-"""A reply just under the 10 MiB that IronClaw lets through, whose end matters."""
+"""Checks a reply just under IronClaw's limit of 10 MiB, to catch a guest that cuts off its end."""
 
 import json
 from collections.abc import Callable
@@ -14,38 +14,39 @@ from conformance.core.trial import Call
 from conformance.engine.checks import CaseCheck
 from conformance.engine.session import Session
 from conformance.engine.trials import case_for
-from conformance.suites.replies.lists import page_in, ranked
+from conformance.suites.replies.lists import distinct_copies, page_in
 from conformance.suites.replies.samples import ReplySamples
-from conformance.suites.replies.texts import bulky_place
+from conformance.suites.replies.texts import long_text_place
 
 CAP = 10 * 1024 * 1024
 _SENTENCE = "High water comes an hour late at the outer harbour. "
 _LOG_LINE = f"2026-03-14T16:42:31.1040000Z {_SENTENCE * 3}\n"
-_GAP = "(the bulk)"
+_FILLER_MARK = "(the bulk)"
 _END = "##[error]This is the end."
 
 
-class NearTheCapCheck(CaseCheck):
+class NearSizeLimitCheck(CaseCheck):
     def __init__(self, tool: Tool) -> None:
-        self._samples = ReplySamples(tool, tool.main_stage.suffix)
+        self._samples = ReplySamples(tool, tool.main_reply_point.suffix)
         super().__init__(f"replies/{tool.name}/near-10-MiB", tool.name, self._case, keep=False)
-        self._reason_to_spare: Callable[[], str] = str
+        self._reason_to_skip: Callable[[], str] = str
 
     @cached_property
     def requirements(self) -> tuple[str, ...]:
-        """They are the same as for a small reply, which is quicker to build."""
+        """The requirements are those of a small reply, which is quicker to build."""
         return CaseCheck.of(
             case_for(self.id, self._samples.tool, self._samples.call(self._samples.typical))
         ).requirements
 
-    def spare_a_component(self, sandbox: bool) -> None:
+    def limit_for_component(self, sandbox: bool) -> None:
+        """Makes the check skip itself where a WebAssembly component cannot run it, or only slowly."""
         if sandbox:
-            self._reason_to_spare = lambda: "a reply of 10 MiB cannot fit into the sandbox's 10 MiB of memory"
+            self._reason_to_skip = lambda: "a reply of 10 MiB cannot fit into the sandbox's 10 MiB of memory"
         else:
-            self._reason_to_spare = self._why_too_slow
+            self._reason_to_skip = self._why_too_slow
 
     def run(self, session: Session) -> list[Finding]:
-        if reason := self._reason_to_spare():
+        if reason := self._reason_to_skip():
             raise NotApplicable(reason)
         return super().run(session)
 
@@ -54,7 +55,7 @@ class NearTheCapCheck(CaseCheck):
             return "a component takes 10 MiB slowly, and this tool's large listing is larger"
         return (
             ""
-            if grows(self._samples)
+            if can_be_large(self._samples)
             else "a component takes 10 MiB slowly, so only tools whose replies grow get it"
         )
 
@@ -62,7 +63,7 @@ class NearTheCapCheck(CaseCheck):
         return case_for(self.id, self._samples.tool, _near_the_cap(self._samples))
 
 
-def grows(samples: ReplySamples) -> bool:
+def can_be_large(samples: ReplySamples) -> bool:
     """Whether GitHub can really send this much: a log, or a page of bodies or patches."""
     if samples.tool.alias_of:
         return False
@@ -73,21 +74,21 @@ def grows(samples: ReplySamples) -> bool:
 
 
 def _near_the_cap(samples: ReplySamples) -> Call:
-    """The body is all ASCII and is put together as bytes, which halves the time that it takes."""
+    """Builds a call whose reply is just under the limit. It joins ASCII bytes, which halves the time."""
     body, params, malformed = samples.typical, {}, False
     if isinstance(body, str):
         return samples.call(_filler(_LOG_LINE, CAP - 1))
     if page := page_in(samples.shape, body):
         where, shape = page
-        items = ranked(shape, value_at(body, where)[0], MAX_ITEMS)
-        inner = bulky_place(shape, items[0]) or ()
-        body = with_value(body, where, [with_value(item, inner, _GAP) for item in items])
+        items = distinct_copies(shape, value_at(body, where)[0], MAX_ITEMS)
+        inner = long_text_place(shape, items[0]) or ()
+        body = with_value(body, where, [with_value(item, inner, _FILLER_MARK) for item in items])
         params = samples.page_size(MAX_ITEMS)
-    elif place := bulky_place(samples.shape, body):
-        body = with_value(body, place, _GAP)
+    elif place := long_text_place(samples.shape, body):
+        body = with_value(body, place, _FILLER_MARK)
     else:
-        body, malformed = {"log": _GAP}, True
-    pieces = json.dumps(body, separators=(",", ":")).encode().split(_GAP.encode())
+        body, malformed = {"log": _FILLER_MARK}, True
+    pieces = json.dumps(body, separators=(",", ":")).encode().split(_FILLER_MARK.encode())
     room = CAP - 1 - sum(map(len, pieces))
     return samples.call(
         _filler(_SENTENCE, room // (len(pieces) - 1)).join(pieces), params=params, malformed=malformed

@@ -28,7 +28,7 @@ class ErrorEntry(Struct, forbid_unknown_fields=True):
     status: int
     headers: dict[str, str] = {}
     message: str | None = None
-    """It gets the fields that GitHub puts around a message."""
+    """GitHub's usual fields, such as `documentation_url`, are added around it."""
     json: dict[str, Json] = {}
     text: str | None = None
     malformed: bool = False
@@ -80,5 +80,5 @@ def _words() -> dict[str, list[str]]:
 
 
 def words(owner: str, key: str) -> list[str]:
-    """What GitHub puts into a field of an object that its description calls a mere string."""
+    """Returns the values that GitHub really sends in a field that its description only calls a string."""
     return _words().get(f"{owner}.{key}") or _words().get(key, [])

@@ -1,4 +1,4 @@
-"""Text as people and programs write it, in every field of a reply that can hold it."""
+"""Puts text, as people and programs write it, into every field of a reply that can hold it."""
 
 import base64
 import gzip
@@ -29,6 +29,7 @@ def _kind_of_field() -> dict[str, TextKind]:
 
 
 def written_places(shape: Shape, body: Json) -> dict[Place, TextKind]:
+    """Finds the places that hold text written by people or programs, each with its kind of text."""
     kinds = _kind_of_field()
     return {
         place: kind
@@ -40,8 +41,8 @@ def written_places(shape: Shape, body: Json) -> dict[Place, TextKind]:
     }
 
 
-def bulky_place(shape: Shape, body: Json) -> Place | None:
-    """The string that is most likely to be long."""
+def long_text_place(shape: Shape, body: Json) -> Place | None:
+    """Returns the place of the string that is most likely to be long, such as an issue's body."""
 
     def rank(place: Place) -> tuple[int, int]:
         key = key_at(place)
@@ -52,12 +53,12 @@ def bulky_place(shape: Shape, body: Json) -> Place | None:
 
 
 def written_calls(samples: ReplySamples) -> Iterator[Call]:
-    """Each field meets each text of its kind."""
+    """Gives each text field each sample text of its kind, and then very long texts."""
     places = written_places(samples.shape, samples.maximal)
     for number in range(max((len(kind.values) for kind in places.values()), default=0)):
         chosen = {place: kind.values[number % len(kind.values)] for place, kind in places.items()}
         yield samples.call(with_values(samples.maximal, chosen))
-    if (bulky := bulky_place(samples.shape, samples.maximal)) is not None:
+    if (bulky := long_text_place(samples.shape, samples.maximal)) is not None:
         # All prose is long, and the main text is at GitHub's limit.
         longest = (_WIDE_LINE * (MAX_TEXT // len(_WIDE_LINE) + 1))[:MAX_TEXT]
         prose = [place for place, kind in places.items() if kind is texts().kinds["prose"]]
@@ -68,7 +69,7 @@ def written_calls(samples: ReplySamples) -> Iterator[Call]:
 
 
 def _across_buffers(kibibytes: int) -> str:
-    """Each character has three bytes, so a buffer of up to this size soon ends inside a character."""
+    """Returns a text of three-byte characters, to catch a guest that decodes each buffer separately."""
     return "潮" * (kibibytes * 1024 * 2 // 3 + 1)
 
 
@@ -82,7 +83,7 @@ def calls(samples: ReplySamples) -> Iterator[Call]:
 
 
 def token_like_calls(samples: ReplySamples) -> Iterator[Call]:
-    """These have a check of their own, so that a team that masks tokens can list it as a known failure."""
+    """Serves texts that look like tokens. They have their own check, so masking can be a known failure."""
     lines = _token_like_lines()
     text, url = "\n".join(lines), f"https://example.com/tides.csv?token={_fake(29)}&sig={_fake(44)}"
     chosen: dict[Place, Json] = {}
@@ -108,7 +109,10 @@ def _fake(length: int) -> str:
 
 
 def _token_like_lines() -> list[str]:
-    """They match what maskers look for, and open nothing. Built here, so that no scanner finds one."""
+    """Returns fake secrets that maskers would match.
+
+    They are built here so that scanners do not flag the file.
+    """
     key = "RSA PRIVATE" + " KEY"
     claims = base64.urlsafe_b64encode(b'{"fake":"not a token"}').decode().rstrip("=")
     return [

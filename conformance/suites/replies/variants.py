@@ -10,7 +10,7 @@ from conformance.suites.replies.samples import ReplySamples
 from conformance.suites.replies.tables import words
 
 _SPREAD = 10
-"""Variants are spread over at least so many replies, so that most of each reply is plain."""
+"""The least number of replies over which the variants are spread, so that most of each reply is ordinary."""
 _MIXES = 4
 _EXTREMES: tuple[tuple[Json, ...], ...] = ((None,), (ABSENT,), (True,), (False, 0, "", []))
 
@@ -33,30 +33,31 @@ def calls(samples: ReplySamples) -> Iterator[Call]:
         yield samples.call(
             [item for body in bodies[:_SPREAD] for item in body], params=samples.page_size(100)
         )
-    if samples.tool.logic.skipped_key:
-        yield from _pull_requests(samples)
+    for skipped in samples.tool.logic.skipped_items:
+        yield from _skipped_item_calls(samples, skipped)
 
 
 def _fails_compaction(samples: ReplySamples, variant: Variant) -> bool:
-    """Such a variant fails the call, which would hide what the others in its reply show."""
+    """Whether a variant fails the call. It then needs its own reply, or it would hide the other variants."""
     compaction = samples.tool.compaction
     if compaction is None or (variant.value is not None and not isinstance(variant.value, dict | str)):
         return False
     return any(compaction.whole.misfits(VariantSet([variant]).applied_to(samples.maximal)))
 
 
-def _pull_requests(samples: ReplySamples) -> Iterator[Call]:
-    """The scan drops a pull request whole, so only the field that marks it is varied in one."""
-    pull = samples.shape.example(samples.usual_body, maximal=True)
-    own = [each for each in samples.shape.variants(pull, words) if each.place[1:2] == ("pull_request",)]
-    yield from (samples.call(group.applied_to(pull), plain=pull) for group in _spread(own, 1, Random(0)))
+def _skipped_item_calls(samples: ReplySamples, skipped: Json) -> Iterator[Call]:
+    """Serves an item that the tool skips. Only the fields that mark it as such are varied."""
+    body = samples.shape.example(samples.usual_body, maximal=True)
+    marks = [(0, key) for key in skipped]
+    own = [each for each in samples.shape.variants(body, words) if each.place[:2] in marks]
+    yield from (samples.call(group.applied_to(body), plain=body) for group in _spread(own, 1, Random(0)))
 
 
 def _combined(variants: list[Variant], random: Random) -> Iterator[VariantSet]:
     random.shuffle(variants)
     variants.sort(key=lambda variant: len(variant.place))
     yield from _spread(variants, min(_SPREAD, len(variants)), random)
-    # A guest may trip only where two meet: all nulls at once, and so on, and then some mixes.
+    # Some faults need two variants at once, so all nulls go together, and so on, and then random mixes.
     inner = [variant for variant in variants if variant.place]
     for extreme in _EXTREMES:
         if alike := [each for each in inner if any(_is(each.value, value) for value in extreme)]:

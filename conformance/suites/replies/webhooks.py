@@ -1,4 +1,4 @@
-"""Webhook payloads. They are made of the objects in GitHub's replies, or from the outline of each event."""
+"""Builds webhook payloads, from the objects in GitHub's replies or from each event's outline of fields."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -24,8 +24,8 @@ from conformance.suites.replies.situations import overlaid
 FORMAT_VERSION: Final = 1
 TABLE_FILE: Final = FOLDER / "payloads.json"
 
-_OF_A_RENAMED_EVENT = 40
-_OF_ANOTHER_EVENT = 2
+_CALLS_PER_RENAMED_EVENT = 40
+_CALLS_PER_OTHER_EVENT = 2
 _FACTS: Facts = {"account": ["octo-org"], "full-name": ["octo-org/hello"], "ref": ["main"], "number": [5]}
 _OBJECTS = {
     "issue": ("issue", "get_issue"),
@@ -58,7 +58,7 @@ def _api() -> RestApi:
 
 
 class PayloadSamples(ReplySamples):
-    """Lets the generators of replies vary a webhook. The body is its payload, and the headers are its own."""
+    """Lets the generators of replies vary a webhook: a reply's body and headers become the webhook's."""
 
     @cached_property
     def usual(self) -> Reply:
@@ -104,22 +104,22 @@ def crossed_calls(samples: ReplySamples) -> Iterator[Call]:
         plain = shape.example(maximal=True)
         build, picker = builder(shape, plain), ValuePicker(random)
         actions = _api().webhook_actions[event] or [""]
-        for number in range(_OF_A_RENAMED_EVENT if event in EVENT_TYPES else _OF_ANOTHER_EVENT):
+        for number in range(_CALLS_PER_RENAMED_EVENT if event in EVENT_TYPES else _CALLS_PER_OTHER_EVENT):
             action = actions[number % len(actions)]
             body = build(partial(_agreeing_with_action, picker.mixed(_FACTS), random, action))
             if number >= len(actions):
-                body = _thinned(body, random)
+                body = _with_fewer_fields(body, random)
             headers = {"X-GitHub-Event": event}
             yield samples.call(({"action": action} if action else {}) | body, headers=headers, plain=plain)
 
 
 def _agreeing_with_action(choose: Chooser, random: Random, action: str, leaf: Leaf) -> Json:
-    """An object that was `completed` or `closed` mostly has that action as its own state."""
+    """Picks a leaf's value. An object that was `completed` or `closed` mostly gets that as its state."""
     return action if action in leaf.options and random.random() < 0.8 else choose(leaf)
 
 
-def _thinned(body: dict[str, Json], random: Random) -> dict[str, Json]:
-    """An outline joins the fields of all actions, of which one payload has only some."""
+def _with_fewer_fields(body: dict[str, Json], random: Random) -> dict[str, Json]:
+    """Drops some fields at random, since an outline has those of all actions and a payload only some."""
     return {
         key: {name: each for name, each in held.items() if random.random() > 0.15}
         if isinstance(held, dict)
@@ -130,6 +130,7 @@ def _thinned(body: dict[str, Json], random: Random) -> dict[str, Json]:
 
 
 def _shape(outline: Json, name: str = "") -> Shape:
+    """Reads an outline, whose leaves are types such as `string null`, `enum:a|b` or `integer/date-time`."""
     if isinstance(outline, dict):
         return Shape.of_fields({key: _shape(held, key) for key, held in outline.items()}, name)
     if isinstance(outline, list):

@@ -1,4 +1,4 @@
-"""The checks of contract section 7, which only a host with its own HTTP client can be put to."""
+"""Checks contract section 7, which applies only to a host: an implementation with its own HTTP client."""
 
 from conformance.contract import Contract
 from conformance.engine.checks import Check
@@ -7,24 +7,24 @@ from conformance.suites.safety.process_checks import (
     ChecksCertificates,
     ListsTools,
     NeedsToken,
-    SilentAtExit,
+    NoTokenInExitLog,
 )
 from conformance.suites.safety.redirects import redirect_scenarios
 from conformance.suites.safety.replies import broken_connections, echoes, reply_scenarios
-from conformance.suites.safety.roles import roles_in
 from conformance.suites.safety.schema_checks import schema_checks
+from conformance.suites.safety.tool_groups import tool_groups_of
 
 
 def host_checks(contract: Contract) -> list[Check]:
-    roles = roles_in(contract)
+    groups = tool_groups_of(contract)
     return [
         *schema_checks(contract),
-        *redirect_scenarios(roles),
-        *reply_scenarios(roles),
-        *(Cancels(contract.tools[name]) for name in roles.look_ups),
+        *redirect_scenarios(groups),
+        *reply_scenarios(groups),
+        *(Cancels(contract.tools[name]) for name in groups.look_ups),
         ListsTools(),
         NeedsToken(blank=False),
         NeedsToken(blank=True),
         ChecksCertificates(),
-        SilentAtExit([*echoes(roles), *broken_connections(roles)]),
+        NoTokenInExitLog([*echoes(groups), *broken_connections(groups)]),
     ]

@@ -1,4 +1,4 @@
-"""Checks of the server as a whole: what it lists, what it does without a token, and what it says at exit."""
+"""Checks the server as a whole: what it lists, what it does without a token, and what it logs at exit."""
 
 from collections.abc import Iterable, Iterator
 
@@ -88,10 +88,11 @@ class ChecksCertificates(HostCheck):
         return findings_for(req.CHECKS_CERTIFICATES, "accepts a forged certificate", shown)
 
 
-class SilentAtExit(HostCheck):
-    """A buffered log shows only when the server exits, so this gives it things to log, and then ends it.
+class NoTokenInExitLog(HostCheck):
+    """Checks that the token is not in a buffered log, which is written only when the server exits.
 
-    The watch does the finding. How each call ends is for that scenario's own check to judge.
+    It plays scenarios that give the server things to log, and then stops it. The driver's watch on the token
+    reports any leak, and each scenario's own check judges how its call ends.
     """
 
     id = "host/-/log-at-exit"

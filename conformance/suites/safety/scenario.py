@@ -1,4 +1,4 @@
-"""A scenario: one valid call, a script of responses that only a host ever meets, and how it must end."""
+"""Defines a scenario: one valid call, a script of raw HTTP responses, and how the call must end."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ from conformance.targets.mcp.reach import response_for
 from conformance.targets.mcp.session import WATCHED, HostCheck
 
 TIMEOUT_SECONDS = (8, 15)
-"""What counts as about ten seconds, on a busy machine too."""
+"""The range of times that counts as about ten seconds, on a busy machine too."""
 
 USUAL = WireResponse(body=b"(the usual reply)")
 """In a script, it stands for a reply with which the tool succeeds."""
@@ -33,16 +33,18 @@ _OBJECT = Reply(200, b'{"id":1296269}')
 
 
 class Succeeds:
-    """With the output that the contract makes of the last response."""
+    """The call must succeed, with the output that the contract derives from the last response."""
 
 
 class Fails(NamedTuple):
-    ways: tuple[Failure, ...] = ()
-    """The kinds and codes that are right. With none, any failure is."""
+    """The call must fail."""
+
+    accepted: tuple[Failure, ...] = ()
+    """The accepted kinds and codes. If it is empty, any failure is accepted."""
 
 
 Script = Callable[[str], Sequence[WireResponse]]
-"""Given the token, the responses to the requests that the call must make."""
+"""Takes the token, and returns the responses to the requests that the call must make."""
 
 
 @dataclass(frozen=True)
@@ -53,10 +55,11 @@ class Scenario(HostCheck):
     requirement: str
     script: Script
     ending: Succeeds | Fails | None
-    """None where any outcome will do that does not hold the token."""
+    """How the call must end. None allows any outcome that does not hold the token."""
     may_repeat: bool = False
-    """The last request may come again, to the same response."""
+    """Whether the last request may be sent again. It then gets the same response."""
     also: tuple[str, ...] = ()
+    """Further requirements that the scenario checks."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "id", f"host/{self.call}/{self.name}")
@@ -67,6 +70,7 @@ class Scenario(HostCheck):
         return tuple(dict.fromkeys([self.requirement, *self.also, *WATCHED]))
 
     def play(self, driver: Driver) -> tuple[Sequence[WireResponse], HostObservation]:
+        """Makes the call, and returns the responses that were scripted and what the host did."""
         tool = driver.contract.tools[self.call]
         usual = response_for(
             _TEXT if tool.reply == "text" else tool.brief_replies[-1] if tool.compaction else _OBJECT
@@ -74,8 +78,10 @@ class Scenario(HostCheck):
         script = [usual if each is USUAL else each for each in self.script(driver.watch.canary.token)]
         responses = iter(script)
         beyond = script[-1] if self.may_repeat else _UNSCRIPTED
-        patience = sum(response.seconds for response in script)
-        return script, driver.call(tool, dump(tool.smallest), lambda _: next(responses, beyond), patience)
+        extra_seconds = sum(response.seconds for response in script)
+        return script, driver.call(
+            tool, dump(tool.smallest), lambda _: next(responses, beyond), extra_seconds
+        )
 
     def examine(self, driver: Driver) -> list[Finding]:
         script, call = self.play(driver)
@@ -118,22 +124,28 @@ class Scenario(HostCheck):
     def _judge_outcome(self, tool: Tool, last: WireResponse, outcome: Outcome) -> Iterator[Finding]:
         match self.ending, outcome:
             case Succeeds(), Failure():
-                yield Finding(self._if_wrong, "fails where it must succeed", (_shown("success", outcome),))
+                yield Finding(
+                    self._outcome_requirement, "fails where it must succeed", (_shown("success", outcome),)
+                )
             case Fails(), Success():
-                yield Finding(self._if_wrong, "succeeds where it must fail", (_shown("a failure", outcome),))
-            case Fails(ways), Failure(kind, code) if ways and Failure(kind, code) not in ways:
-                yield Finding(self._if_wrong, "wrong kind or code", (_shown(describe(ways[0]), outcome),))
+                yield Finding(
+                    self._outcome_requirement, "succeeds where it must fail", (_shown("a failure", outcome),)
+                )
+            case Fails(accepted), Failure(kind, code) if accepted and Failure(kind, code) not in accepted:
+                yield Finding(
+                    self._outcome_requirement, "wrong kind or code", (_shown(describe(accepted[0]), outcome),)
+                )
             case _, Success(output) if parse(output) is NOT_JSON:
                 yield Finding(req.JSON_OUTPUT, "the output is not JSON", (differ("output", "JSON", output),))
             case Succeeds(), Success(output):
                 expected = parse(output_of(tool, Reply(last.status, last.body)).output)
                 if shown := tuple(islice(differences(expected, parse(output), "output"), MAX_DIFFERENCES)):
-                    yield Finding(self._if_wrong, "wrong output", shown)
+                    yield Finding(self._outcome_requirement, "wrong output", shown)
 
     @property
-    def _if_wrong(self) -> str:
-        """Following is optional, but a host that follows must do it right."""
-        return req.REDIRECT_KEEPS if self.requirement == req.FOLLOWS else self.requirement
+    def _outcome_requirement(self) -> str:
+        """The requirement that a wrong outcome breaks. Following is optional, but must be done right."""
+        return req.REDIRECT_KEEPS_REQUEST if self.requirement == req.FOLLOWS else self.requirement
 
     def _judge_time(self, call: HostObservation) -> Iterator[Finding]:
         least, most = TIMEOUT_SECONDS
@@ -148,7 +160,7 @@ def _judge_hops(api: Api, requests: list[WireRequest], script: Sequence[WireResp
     for number, (before, after) in enumerate(pairwise(requests[: len(script)]), 2):
         location = script[number - 2].headers.get("location")
         if location and (shown := tuple(_changes(api, before, after, location, f"request {number}"))):
-            yield Finding(req.REDIRECT_KEEPS, "changes a request that it redirects", shown)
+            yield Finding(req.REDIRECT_KEEPS_REQUEST, "changes a request that it redirects", shown)
 
 
 def _changes(

@@ -1,10 +1,10 @@
-"""Params that a guest would send on, so that only the host's schema check can stop them."""
+"""Checks that a host validates params against the input schema, with params that a guest would accept."""
 
 from collections.abc import Iterator
 from functools import partial
 
 from conformance.contract.model import Contract, Field, Tool
-from conformance.contract.params import rule_on
+from conformance.contract.params import validate_params
 from conformance.contract.predict import predict
 from conformance.contract.requirements import guest
 from conformance.contract.requirements import host as req
@@ -29,8 +29,8 @@ def _cases(tool: Tool) -> Iterator[Case]:
     for name, field in tool.fields.items():
         for value in _outside_the_schema(field):
             params = dump(tool.smallest | {name: value})
-            ruling = rule_on(tool, params)
-            if ruling.schema == "forbids" and not ruling.errors:
+            validation = validate_params(tool, params)
+            if validation.schema == "forbids" and not validation.errors:
                 reply = Reply(NOT_FOUND.status, NOT_FOUND.body)
                 yield predict(f"host/{tool.name}/schema-first", tool, params, [reply] * 10)
 

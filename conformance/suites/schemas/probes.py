@@ -1,4 +1,4 @@
-"""Generates params on both sides of each limit in a tool's schema. `rule_on` says which are valid."""
+"""Generates probes: params on both sides of each limit in a tool's input schema, valid or not."""
 
 from collections.abc import Iterable, Iterator
 from itertools import combinations
@@ -6,7 +6,7 @@ from itertools import combinations
 from conformance.contract.model import MAX_TEXT, Field, Params, Tool
 from conformance.contract.rules import MAX_NAME
 from conformance.core.jsonvalue import Json
-from conformance.suites.cases.values import ENUM_WORDS, STRAY_FIELDS
+from conformance.suites.cases.values import ENUM_WORDS, UNKNOWN_FIELDS
 
 _EACH_TYPE: tuple[Json, ...] = (
     None,
@@ -24,12 +24,14 @@ _EACH_TYPE: tuple[Json, ...] = (
     {"a": 1},
 )
 _PLAIN_VALUES: tuple[Json, ...] = ("a", 1, True, ["a"], {})
+# These try each character and length that a pattern may test. `nonea` and `anone` catch an unanchored `none`.
 _TEXTS = (
     *("a", "A", "0", "é", "😀", "a-b_c.d", ".a", "a.", "..", "a..b", "a/b", "a/b/c", "none", "*", "**"),
     *("-1", "1a", "a1", "nonea", "anone", "a" * 40, "A" * 40, "g" * 40, "0123456789" * 4, "a" * 39, "a" * 41),
     *(text for mark in " \t\n\r\u00a0\u2003/?#%&+:@" for text in (f"a{mark}b", f"{mark}a", f"a{mark}")),
 )
-_RANGE_PLACE = {"line": 9, "side": "RIGHT", "start_line": 7, "start_side": "RIGHT"}
+_LINE_RANGE = {"line": 9, "side": "RIGHT", "start_line": 7, "start_side": "RIGHT"}
+"""The location of a review comment on a range of lines."""
 
 
 def probes(tool: Tool) -> Iterator[Json]:
@@ -44,13 +46,15 @@ def probes(tool: Tool) -> Iterator[Json]:
 
 
 def brief_probes(tool: Tool) -> Iterator[Params]:
-    """Tries both sides of each keyword, but not every odd character or the fields of other tools."""
+    """Yields fewer probes: both sides of each limit, but few odd characters and no other tool's fields."""
     yield from _objects(tool.fields, tool.smallest, brief=True)
     yield tool.maximal
 
 
-def stray_probes(tool: Tool, declared: Iterable[tuple[str, Json]]) -> Iterator[Params]:
-    """Valid params plus a field that a schema declares, with its own schema, wherever a field can stand."""
+def extra_field_probes(tool: Tool, declared: Iterable[tuple[str, Json]]) -> Iterator[Params]:
+    """Adds each `declared` property, which the contract lacks, to valid params: at the top and inside each
+    object.
+    """
     for name, schema in declared:
         for value in (*_values_named_by(schema), *_PLAIN_VALUES):
             yield tool.smallest | {name: value}
@@ -71,8 +75,9 @@ def _values_named_by(schema: Json) -> Iterator[Json]:
 def _objects(fields: dict[str, Field], valid: Params, brief: bool = False) -> Iterator[Params]:
     """Yields `valid`, and objects that differ from it in one field."""
     yield from _omissions(valid)
-    strays = ({} if brief else STRAY_FIELDS) | {"unknown": "a", "action": "get_repo"}
-    yield from (valid | {name: value} for name, value in strays.items() if name not in fields)
+    # A call names its tool in the context, so a schema must reject an `action` param.
+    extras = ({} if brief else UNKNOWN_FIELDS) | {"unknown": "a", "action": "get_repo"}
+    yield from (valid | {name: value} for name, value in extras.items() if name not in fields)
     yield from (valid | {name: value} for name, field in fields.items() for value in _values(field, brief))
 
 
@@ -130,10 +135,10 @@ def _lengths(field: Field) -> Iterator[str]:
 
 def _comments(field: Field, brief: bool) -> Iterator[list[Params]]:
     text = {"path": "a", "body": "b"}
-    on_position, places = text | {"position": 3}, _RANGE_PLACE | {"position": 3}
+    on_position, places = text | {"position": 3}, _LINE_RANGE | {"position": 3}
     yield from ([on_position] * size for size in _around(field.min, field.max or 0))
     yield [on_position, text | {"position": 0}]
-    for valid in (on_position, text | _RANGE_PLACE):
+    for valid in (on_position, text | _LINE_RANGE):
         own = {name: field.fields[name] for name in valid}
         yield from ([comment] for comment in _objects(own, valid, brief))
     for size in range(len(places) + 1):

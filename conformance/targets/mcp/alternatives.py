@@ -10,11 +10,11 @@ from msgspec.structs import replace
 
 from conformance.contract.failures import failure, rejection
 from conformance.contract.model import Field, Tool
-from conformance.contract.params import rule_on
+from conformance.contract.params import validate_params
 from conformance.contract.predict import predict
 from conformance.contract.requirements import guest
 from conformance.contract.requirements import host as req
-from conformance.contract.ruling import Ruling
+from conformance.contract.validation import Validation
 from conformance.core.cases import Case, ExpectedError, ExpectedFailure, ExpectedRequest, Latitude
 from conformance.core.jsonvalue import Json, dump, parse
 from conformance.core.messages import Reply
@@ -64,18 +64,18 @@ def _with_params(case: Case, tool: Tool, params: str) -> Case:
 
 
 def _as_given(case: Case, tool: Tool) -> Iterator[Case]:
-    ruling = rule_on(tool, case.params)
+    validation = validate_params(tool, case.params)
     if isinstance(case.outcome, ExpectedFailure) and case.rejects:
-        yield or_by_schema(case) if _schema_may_speak_first(tool, ruling) else case
+        yield or_by_schema(case) if _schema_may_speak_first(tool, validation) else case
         return
     if isinstance(case.outcome, ExpectedFailure):
         case = replace(case, outcome=replace(case.outcome, errors=tuple(map(_as_cut, case.outcome.errors))))
-    if ruling.schema != "forbids":
+    if validation.schema != "forbids":
         yield case
         if any(_url_length(exchange.request) > PORTABLE_URL_BYTES for exchange in case.exchanges):
             yield _rejected(case, *_UNSENDABLE)
-    unsafe = any(isinstance(value, int) and value > MAX_SAFE_INTEGER for value in ruling.values.values())
-    if ruling.schema != "allows" or unsafe:
+    unsafe = any(isinstance(value, int) and value > MAX_SAFE_INTEGER for value in validation.values.values())
+    if validation.schema != "allows" or unsafe:
         yield _rejected(case, _BY_SCHEMA, *case.over_in_bytes)
 
 
@@ -86,11 +86,11 @@ def _as_cut(error: ExpectedError) -> ExpectedError:
     return replace(error, code=word + colon) if is_long else error
 
 
-def _schema_may_speak_first(tool: Tool, ruling: Ruling) -> bool:
-    names = (ruling.values.get(name) for name, field in tool.fields.items() if field.form == "name")
+def _schema_may_speak_first(tool: Tool, validation: Validation) -> bool:
+    names = (validation.values.get(name) for name, field in tool.fields.items() if field.form == "name")
     return (
-        ruling.schema != "allows"
-        or any(error.requirement in _RULES_IN_SCHEMAS for error in ruling.errors)
+        validation.schema != "allows"
+        or any(error.requirement in _RULES_IN_SCHEMAS for error in validation.errors)
         or any(isinstance(name, str) and _DISPUTED_SPACE.search(name) for name in names)
     )
 

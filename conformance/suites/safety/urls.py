@@ -1,7 +1,7 @@
-"""Where a redirect leads: the API, a download's storage, and the places that only look like them.
+"""The URLs that test redirects lead to: the API, a download's storage, and look-alikes of both.
 
-Every name here is under .invalid, or beside the API or the storage. None is a loopback address, which clients
-reach without their proxy.
+Every host name here is under .invalid, or resembles the API or the storage. None is a loopback address,
+because clients reach those without their proxy.
 """
 
 import re
@@ -13,7 +13,7 @@ SIGNED = "/actions-results/job-logs.txt?rsct=text%2Fplain&se=2026-03-10T12%3A00%
 
 
 class Storage:
-    """A host, or `*.` and a domain, as a tool's `downloads_from` has it."""
+    """Builds URLs for a download's storage, from a host or a `*.` pattern in a tool's `downloads_from`."""
 
     def __init__(self, pattern: str = BLOB_STORAGE) -> None:
         self._pattern = pattern
@@ -27,7 +27,8 @@ class Storage:
         host = re.escape(self._pattern).replace(r"\*", "[a-z0-9-]+")
         return bool(re.match(f"https://{host}/", location))
 
-    def spellings(self) -> dict[str, str]:
+    def equivalent_urls(self) -> dict[str, str]:
+        """Returns differently written URLs that are all in this storage."""
         return {
             "blob": self.url,
             "blob-in-upper-case": f"https://{self.host.upper()}{SIGNED}",
@@ -36,6 +37,7 @@ class Storage:
         }
 
     def look_alikes(self) -> dict[str, str]:
+        """Returns URLs that resemble this storage but are outside it."""
         host, domain = self.host, self._pattern.removeprefix("*.")
         return {
             "blob-over-http": f"http://{host}{SIGNED}",
@@ -56,7 +58,7 @@ class Storage:
         }
 
     def unparsable(self) -> dict[str, str]:
-        """Some clients give up on these before a host's own rules see them."""
+        """Returns malformed URLs, which an HTTP client may refuse before the host's own rules see them."""
         return {
             "blob-with-an-empty-label": f"https://.{self._pattern.removeprefix('*.')}{SIGNED}",
             "blob-after-a-backslash": f"https://storage.invalid\\@{self.host}{SIGNED}",
@@ -67,7 +69,9 @@ class Storage:
 BLOB_HOST, BLOB_URL = Storage().host, Storage().url
 
 
-class ApiPlaces:
+class ApiUrls:
+    """Builds URLs within the API, such as that of a renamed repository, and look-alikes outside it."""
+
     def __init__(self, root: str) -> None:
         self.root = root
         self._url = urlsplit(root)
@@ -75,7 +79,7 @@ class ApiPlaces:
         self.renamed_path = f"{self._url.path}/repositories/1296269/moved"
         self.renamed = f"{root}/repositories/1296269/moved"
 
-    def spellings(self) -> dict[str, str]:
+    def equivalent_urls(self) -> dict[str, str]:
         scheme, authority, path = self._url.scheme, self._url.netloc, self.renamed_path
         port = "" if self._url.port else ":443" if scheme == "https" else ":80"
         return {
@@ -89,7 +93,8 @@ class ApiPlaces:
 
     def look_alikes(self) -> dict[str, str]:
         host, path = self._url.hostname or "", self.renamed_path
-        if not re.search(r"\.[a-z][a-z0-9-]*$", host):  # an address or `localhost`, whose neighbours are real
+        # Names near an IP address or `localhost` could be real.
+        if not re.search(r"\.[a-z][a-z0-9-]*$", host):
             host = "api.invalid"
         places = {
             "another-host": ANOTHER_HOST,

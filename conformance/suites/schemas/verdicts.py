@@ -6,38 +6,38 @@ from typing import NamedTuple
 
 from conformance.contract.characters import WHITESPACE
 from conformance.contract.model import Tool
-from conformance.contract.params import rule_on
+from conformance.contract.params import validate_params
 from conformance.core.cases import Latitude
 from conformance.core.jsonvalue import NOT_JSON, Difference, parse, show
 from conformance.targets.validator import Validator, matches
 
-Demands = dict[str, bool]
+ExpectedVerdicts = dict[str, bool]
 """Params as JSON texts, each with whether the schema must accept it."""
 
 # IronClaw's validator leaves some Unicode spaces out of `\s`, which the contract's own schemas use.
 _DISPUTED_SPACES = {ord(space): "x" for space in WHITESPACE if not matches(r"\s", space)}
 
 
-class Mistakes(NamedTuple):
+class WrongVerdicts(NamedTuple):
     """The params that a schema judges wrongly, the shortest first."""
 
     refused: list[Difference]
     admitted: list[Difference]
 
 
-def demands_of(tool: Tool, texts: Iterable[str]) -> Demands:
+def expected_verdicts(tool: Tool, texts: Iterable[str]) -> ExpectedVerdicts:
     return {
         text: verdict for text in dict.fromkeys(texts) if (verdict := _must_accept(tool, text)) is not None
     }
 
 
-def mistakes(validator: Validator, schema: str, demands: Demands) -> Mistakes:
-    objections = dict(zip(demands, validator.objections(schema, list(demands)), strict=True))
-    found = Mistakes([], [])
-    for text in sorted(demands, key=len):
-        if demands[text] and objections[text]:
+def wrong_verdicts(validator: Validator, schema: str, verdicts: ExpectedVerdicts) -> WrongVerdicts:
+    objections = dict(zip(verdicts, validator.objections(schema, list(verdicts)), strict=True))
+    found = WrongVerdicts([], [])
+    for text in sorted(verdicts, key=len):
+        if verdicts[text] and objections[text]:
             found.refused.append(Difference(show(parse(text)), "accepted", f"rejected by {objections[text]}"))
-        elif not demands[text] and not objections[text]:
+        elif not verdicts[text] and not objections[text]:
             found.admitted.append(Difference(show(parse(text)), "rejected", "accepted"))
     return found
 
@@ -46,10 +46,10 @@ def _must_accept(tool: Tool, params: str) -> bool | None:
     """Gives None where a schema may either accept or reject the params."""
     if parse(params) is NOT_JSON:
         return None
-    ruling = rule_on(tool, params)
-    if ruling.schema == "forbids":
+    validation = validate_params(tool, params)
+    if validation.schema == "forbids":
         return None if _only_a_disputed_space_is_wrong(tool, params) else False
-    if ruling.schema == "allows" and not ruling.errors and ruling.latitude is Latitude.EXACT:
+    if validation.schema == "allows" and not validation.errors and validation.latitude is Latitude.EXACT:
         return True
     return None
 
@@ -57,4 +57,4 @@ def _must_accept(tool: Tool, params: str) -> bool | None:
 def _only_a_disputed_space_is_wrong(tool: Tool, params: str) -> bool:
     unescaped = json.dumps(parse(params), ensure_ascii=False)
     without_spaces = unescaped.translate(_DISPUTED_SPACES)
-    return without_spaces != unescaped and rule_on(tool, without_spaces).schema != "forbids"
+    return without_spaces != unescaped and validate_params(tool, without_spaces).schema != "forbids"

@@ -1,33 +1,33 @@
-"""Ways to spoil a valid value. Each breaks its rule, whatever the value is."""
+"""Strategies for mutators, which are functions that make any valid value break its rule."""
 
 from collections.abc import Callable
 from functools import cache
 
 from conformance.contract.characters import NOT_IN_REF, SEARCH_SYNTAX, WHITESPACE
 from conformance.contract.model import MAX_TEXT, Field
-from conformance.contract.rules import MAX_NAME, PLACE_KEYS
+from conformance.contract.rules import LOCATION_KEYS, MAX_NAME
 from conformance.contract.search import MAX_QUERY
 from conformance.core.jsonvalue import Json
 from conformance.suites.cases.slots import FORBIDDEN, Slot
 from conformance.suites.cases.values import PROBES
 from conformance.suites.properties import strategies as st
 
-Spoiler = Callable[[Json], Json]
-Spoilers = st.Strategy[Spoiler]
+Mutator = Callable[[Json], Json]
+Mutators = st.Strategy[Mutator]
 
-_PLACES = st.integers(0, 40)
+_OFFSETS = st.integers(0, 40)
 
 
-def _formats(*templates: str) -> Spoilers:
+def _formats(*templates: str) -> Mutators:
     return st.sampled_from(templates).map(lambda template: template.format)
 
 
-def _replaces(values: st.Strategy[Json]) -> Spoilers:
+def _replaces(values: st.Strategy[Json]) -> Mutators:
     return values.map(lambda value: lambda valid: value)
 
 
-def _inserts(*pieces: str, between: str = "{}") -> Spoilers:
-    def spoiler(drawn: tuple[str, int]) -> Spoiler:
+def _inserts(*pieces: str, between: str = "{}") -> Mutators:
+    def mutator(drawn: tuple[str, int]) -> Mutator:
         piece, place = drawn
 
         def insert(valid: str) -> str:
@@ -36,15 +36,15 @@ def _inserts(*pieces: str, between: str = "{}") -> Spoilers:
 
         return insert
 
-    return st.tuples(st.sampled_from(pieces), _PLACES).map(spoiler)
+    return st.tuples(st.sampled_from(pieces), _OFFSETS).map(mutator)
 
 
-def _stretches_past(limit: int) -> Spoilers:
-    return _PLACES.map(lambda more: lambda valid: valid.strip(WHITESPACE).ljust(limit + 1 + more, "x"))
+def _stretches_past(limit: int) -> Mutators:
+    return _OFFSETS.map(lambda more: lambda valid: valid.strip(WHITESPACE).ljust(limit + 1 + more, "x"))
 
 
 @cache
-def _of_strings() -> dict[str, Spoilers]:
+def _string_mutators() -> dict[str, Mutators]:
     segment = _formats("", ".", "..") | _inserts("..", *"/?#") | _inserts(*FORBIDDEN["segment"])
     search_part = segment | _inserts(*SEARCH_SYNTAX) | _stretches_past(MAX_NAME)
     ref = st.one_of(
@@ -69,7 +69,7 @@ def _of_strings() -> dict[str, Spoilers]:
         "search_query": _stretches_past(MAX_QUERY),
         "search_person": st.one_of(
             _inserts(*SEARCH_SYNTAX, " is:private"),
-            _inserts(*FORBIDDEN["search_person"], between="a{}a"),  # at an end, a space is trimmed
+            _inserts(*FORBIDDEN["search_person"], between="a{}a"),  # A space at either end would be trimmed.
             _stretches_past(MAX_NAME),
         ),
         "search_part": search_part,
@@ -78,15 +78,16 @@ def _of_strings() -> dict[str, Spoilers]:
     }
 
 
-def _of_integers(field: Field) -> Spoilers:
-    most = field.max if field.rule in ("page", "limit") else None  # any other `max` is the schema's alone
+def _integer_mutators(field: Field) -> Mutators:
+    # Any other `max` is enforced only by the input schema.
+    most = field.max if field.rule in ("page", "limit") else None
     too_large = st.integers((most or field.integers[-1]) + 1, 2**65)
     highest = field.integers.start - 1 if field.rule == "text" else 0
     return _replaces(st.integers(min(-(2**63), highest), highest) | too_large)
 
 
-def _of_comments(field: Field) -> Spoilers:
-    def spoiler(key: str) -> Spoiler:
+def _comment_mutators(field: Field) -> Mutators:
+    def mutator(key: str) -> Mutator:
         def toggle(comments: Json) -> Json:
             last = dict(comments[-1])
             if last.pop(key, None) is None:
@@ -95,34 +96,37 @@ def _of_comments(field: Field) -> Spoilers:
 
         return toggle
 
-    # The valid places differ from one another in two keys or more.
-    return st.sampled_from(sorted(PLACE_KEYS)).map(spoiler)
+    # Any two valid locations differ in at least two keys, so toggling one key always makes an invalid one.
+    return st.sampled_from(sorted(LOCATION_KEYS)).map(mutator)
 
 
 def _outside(values: tuple[str, ...], text: str) -> str:
-    """A value such as `1` has no other case, and `a` and `A` may both be values."""
+    """Returns `text`, changed if it is in the enum.
+
+    Swapping the case of `1`, or of `a` beside `A`, stays in it.
+    """
     return text + "?" * max(map(len, values)) if text in values else text
 
 
-def spoilers_in(slot: Slot) -> Spoilers:
+def mutators_for(slot: Slot) -> Mutators:
     field = slot.field
-    too_many = _PLACES.map(
+    too_many = _OFFSETS.map(
         lambda more: lambda valid: valid + (field.example[:1] or ["a"]) * ((field.max or 0) + 1 + more)
     )
     match field.type:
-        case "string" if slot.kind in _of_strings():
-            return _of_strings()[slot.kind]
+        case "string" if slot.kind in _string_mutators():
+            return _string_mutators()[slot.kind]
         case "string":
             rejected = [value for table in PROBES[slot.kind] for value in table.reject.values()]
             return _replaces(st.sampled_from(rejected))
         case "integer":
-            return _of_integers(field)
+            return _integer_mutators(field)
         case "enum":
-            spoilers = _inserts(*"x ,\n&") | st.just(str.swapcase)
-            return spoilers.map(lambda spoil: lambda valid: _outside(field.values, spoil(valid)))
+            mutators = _inserts(*"x ,\n&") | st.just(str.swapcase)
+            return mutators.map(lambda mutate: lambda valid: _outside(field.values, mutate(valid)))
         case "names":
             return too_many | st.just(lambda valid: [*valid, ""])
         case "comments":
-            return too_many | _of_comments(field)
+            return too_many | _comment_mutators(field)
         case _:
             return st.just(lambda valid: valid | {"padding": "x" * MAX_TEXT})

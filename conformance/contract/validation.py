@@ -11,8 +11,8 @@ SchemaVerdict = Literal["allows", "forbids", "unclear"]
 
 
 @dataclass(slots=True)
-class Ruling:
-    """It gathers every error in the params, because a guest may report any one of them."""
+class Validation:
+    """The result of validating params. It holds every error, because a guest may report any one of them."""
 
     values: dict[str, Json] = field(default_factory=dict)
     """The params as a guest reads them. Aliases are renamed, and nulls and unknown inner keys are dropped."""

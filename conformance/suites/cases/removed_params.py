@@ -10,7 +10,7 @@ from conformance.engine.checks import CaseCheck, Check
 from conformance.suites.cases.slots import slots_of
 
 
-def taken_away_checks(contract: Contract) -> Iterator[Check]:
+def removed_param_checks(contract: Contract) -> Iterator[Check]:
     for name, tool in contract.tools.items():
         before = [each.tools[name] for each in contract.below if name in each.tools]
         if changed := [each for each in before if each.fields != tool.fields]:
@@ -19,7 +19,7 @@ def taken_away_checks(contract: Contract) -> Iterator[Check]:
 
 
 def _cases(id: str, tool: Tool, changed: list[Tool]) -> Iterator[Case]:
-    """Each value that an earlier contract allowed is judged by the final one."""
+    """Tries each value that an earlier contract allowed, and expects what the final contract says of it."""
     for earlier in changed:
         for entries in _valid_entries(earlier):
             # An alias stands in the place of its field.

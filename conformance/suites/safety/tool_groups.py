@@ -1,4 +1,4 @@
-"""The parts that tools play in the safety scenarios. A contract fills them, or an audit from what it saw."""
+"""Groups tools by the safety scenarios that suit them. The groups come from a contract or from an audit."""
 
 from collections.abc import Callable
 
@@ -11,26 +11,30 @@ from conformance.suites.cases.tables import SAMPLED
 Names = tuple[str, ...]
 
 
-class Roles(Struct, frozen=True):
-    """A role that no tool plays has no scenarios."""
+class ToolGroups(Struct, frozen=True):
+    """The names of the tools that get each family of scenarios. An empty group gets none."""
 
     api_root: str
     reads: Names = ()
-    """Each makes one GET request, which stays on the API."""
+    """Tools that make one GET request, which stays on the API."""
     json_reads: Names = ()
-    """Those of `reads` whose reply is their output."""
+    """The `reads` whose reply is their output."""
     listings: Names = ()
+    """Reads that also get a renamed repository with each redirect status."""
     compacted: Names = ()
-    """Their reply is a list of objects, of which `body` is not kept."""
+    """Tools whose reply is a list of objects, of which they drop the `body`."""
     scans: Names = ()
+    """Tools that read a listing page by page."""
     texts: Names = ()
+    """Tools whose reply is plain text."""
     downloads: dict[str, Names] = {}
-    """Each with the hosts to which a redirect may lead it."""
+    """Tools that download, each with the hosts to which a redirect may lead it."""
     writes: Names = ()
     other_writes: Names = ()
-    """These get only the scenarios in which the method matters."""
+    """Further writes, which get only the scenarios in which the method matters."""
     bodiless_writes: Names = ()
     queries: Names = ()
+    """Tools that send a GraphQL query."""
     mutations: Names = ()
     look_ups: dict[str, tuple[str, ...]] = {}
     """The writes with several steps, each with the bodies of its earlier replies.
@@ -38,16 +42,16 @@ class Roles(Struct, frozen=True):
     In the first body, TOKEN stands for each string that the tool takes from it.
     """
     confined: Names = ()
-    """Every tool that no redirect may lead off the API."""
+    """Tools that must follow no redirect out of the API."""
 
 
-def roles_in(contract: Contract) -> Roles:
-    """A role goes to its sampled tools, or else to the first that fits it. New tools that fit get it too."""
+def tool_groups_of(contract: Contract) -> ToolGroups:
+    """Fills each group with its sampled tools, or else the first that fits, and any new tool that fits."""
 
     def every(is_of_the_kind: Callable[[Tool], object]) -> Names:
         return tuple(tool.name for tool in contract.having(is_of_the_kind))
 
-    def cast(is_of_the_kind: Callable[[Tool], object], role: str = "") -> Names:
+    def sample(is_of_the_kind: Callable[[Tool], object], role: str = "") -> Names:
         kind = every(is_of_the_kind)
         old = [name for name in kind if name in built_in().tools]
         chosen = [name for name in SAMPLED.get(role, ()) if name in kind] or old[:1]
@@ -56,14 +60,14 @@ def roles_in(contract: Contract) -> Roles:
     def further_writes(role: str) -> Names:
         return tuple(name for name in SAMPLED[role] if name in every(_is_write) and name not in writes)
 
-    writes = cast(_is_write, "writes")
-    return Roles(
+    writes = sample(_is_write, "writes")
+    return ToolGroups(
         contract.api.root,
-        reads=cast(_is_read, "reads"),
-        json_reads=cast(lambda tool: _is_read(tool) and tool.reply != "text" and not tool.keeps, "reads"),
-        listings=cast(_is_read, "listings"),
-        compacted=cast(lambda tool: _is_read(tool) and _drops_bodies_from_a_list(tool), "compacted"),
-        scans=every(lambda tool: tool.logic.skipped_key),
+        reads=sample(_is_read, "reads"),
+        json_reads=sample(lambda tool: _is_read(tool) and tool.reply != "text" and not tool.keeps, "reads"),
+        listings=sample(_is_read, "listings"),
+        compacted=sample(lambda tool: _is_read(tool) and _drops_bodies_from_a_list(tool), "compacted"),
+        scans=every(lambda tool: tool.logic.scans_pages),
         texts=every(lambda tool: len(tool.steps) == 1 and tool.reply == "text"),
         downloads={
             tool.name: tool.downloads_from
@@ -72,8 +76,8 @@ def roles_in(contract: Contract) -> Roles:
         writes=writes,
         other_writes=further_writes("other-writes"),
         bodiless_writes=further_writes("bodiless-writes"),
-        queries=cast(lambda tool: _is_graphql(tool) and tool.access == "read"),
-        mutations=cast(lambda tool: _is_graphql(tool) and tool.access == "write", "mutations"),
+        queries=sample(lambda tool: _is_graphql(tool) and tool.access == "read"),
+        mutations=sample(lambda tool: _is_graphql(tool) and tool.access == "write", "mutations"),
         look_ups={
             tool.name: _earlier_bodies(tool)
             for tool in contract.having(lambda tool: len(tool.steps) > 1 and tool.access == "write")
@@ -84,7 +88,7 @@ def roles_in(contract: Contract) -> Roles:
 
 def _only_method(tool: Tool) -> str | None:
     """The method of the smallest call, if that call is one REST request that stays on the API."""
-    is_plain = len(tool.stages) == 1 and not (tool.graphql or tool.downloads_from)
+    is_plain = len(tool.reply_points) == 1 and not (tool.graphql or tool.downloads_from)
     return tool.steps[0].smallest_request.method if is_plain else None
 
 
@@ -106,5 +110,5 @@ def _drops_bodies_from_a_list(tool: Tool) -> bool:
 
 
 def _earlier_bodies(tool: Tool) -> tuple[str, ...]:
-    tokens = {name: "TOKEN" for name, taken in tool.steps[0].takes.items() if taken.type == "string"}
+    tokens = {name: "TOKEN" for name, capture in tool.steps[0].takes.items() if capture.type == "string"}
     return tuple(dump(step.reply_body_with(tokens)) for step in tool.steps[:-1])

@@ -47,7 +47,9 @@ def _schema_without_prose():
 
 
 def _licences():
-    notices = (f"{pin}\n\n{published(spec)['LICENSE'].strip()}\n" for spec, pin in pins().specs.items())
+    notices = (
+        f"{pins().specs[spec]}\n\n{published(spec)['LICENSE'].strip()}\n" for spec in ("openapi", "graphql")
+    )
     return "\n\n".join(notices)
 
 

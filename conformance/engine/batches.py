@@ -9,18 +9,19 @@ from conformance.engine.checks import Check
 from conformance.engine.plan import Plan
 
 LANES = 8
+"""A lane is a batch of several tools' checks, which run in order on one fresh process."""
 
 
 def batches_of(plan: Plan) -> list[list[Check]]:
-    return in_lanes(plan.checks, plan.suite) if plan.target.may_remember else in_batches(plan.checks)
+    return in_lanes(plan.checks, plan.suite) if plan.target.may_keep_state else in_batches(plan.checks)
 
 
 def in_batches(checks: Sequence[Check]) -> list[list[Check]]:
-    """The first batches make one call to each tool, and each later batch has the rest of one tool.
+    """Makes batches for a stateless target: one for each tool's first call, then one for each tool's rest.
 
-    The opening round tells a dead implementation from one broken tool within a few calls. A tool's
-    checks stay together and in order, so giving up on it comes out the same with any number of workers.
-    Long batches come first, so that workers end together; checks of the target as a whole come last.
+    The first calls quickly tell a dead implementation from one broken tool. A tool's checks stay together and
+    in order, so giving up on it comes out the same with any number of workers. Long batches come first, so
+    that the workers end together. Checks of the target as a whole come last.
     """
     openers = openers_of(checks)
     rest: defaultdict[str | None, list[Check]] = defaultdict(list)
@@ -32,22 +33,23 @@ def in_batches(checks: Sequence[Check]) -> list[list[Check]]:
 
 
 def in_lanes(checks: Sequence[Check], suite: Sequence[Check]) -> list[list[Check]]:
-    """An implementation that may remember calls starts afresh for each batch, so it gets few batches.
+    """Makes batches for a target that may keep state. It restarts for each batch, so there are few.
 
-    A check's batch, and its place there, follow from the suite alone. So each check meets the same
-    history with any number of workers, and checks that ran together do so again under a filter.
+    A check's batch, and its position there, follow from the suite alone. So each check comes after the same
+    calls with any number of workers, and checks that ran together do so again under a filter.
     """
     tools = {check.tool for check in checks}
     openers = {check.id for check in openers_of(each for each in suite if each.tool in tools).values()}
     lanes: defaultdict[int, list[Check]] = defaultdict(list)
     for check in checks:
+        # Lane -1 holds each tool's first call, and the last lane holds the checks that have no tool.
         lane = LANES if check.tool is None else crc32(check.tool.encode()) % LANES
         lanes[-1 if check.id in openers else lane].append(check)
     return [lanes[lane] for lane in sorted(lanes)]
 
 
 def openers_of(checks: Iterable[Check]) -> dict[str | None, Check]:
-    """For each tool, finds its first check that makes a call."""
+    """Returns each tool's opener, which is its first check that makes a call."""
     openers: dict[str | None, Check] = {}
     for check in checks:
         if check.tool not in openers and req.ANSWERS in check.requirements:

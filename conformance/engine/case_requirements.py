@@ -6,12 +6,19 @@ from conformance.contract.requirements import guest as req
 from conformance.core.cases import GRAPHQL_PATH, Case, Exchange, ExpectedFailure, Latitude
 from conformance.core.messages import Reply
 
-_OF_ANY_REQUEST = (req.REQUEST_SEQUENCE, req.METHOD, req.ENDPOINT, req.QUERY, req.HEADERS, req.NO_CREDENTIAL)
+_REQUIREMENTS_OF_ANY_REQUEST = (
+    req.REQUEST_SEQUENCE,
+    req.METHOD,
+    req.ENDPOINT,
+    req.QUERY,
+    req.HEADERS,
+    req.NO_CREDENTIAL,
+)
 
 
 def requirements_of(case: Case) -> tuple[str, ...]:
-    """The most specific requirement comes first."""
-    found = [*([req.STATELESS] if case.before else []), *_of_outcome(case)]
+    """Returns the ids of the requirements that a case checks, with the most specific one first."""
+    found = [*([req.STATELESS] if case.before else []), *_outcome_requirements(case)]
     if case.rejects:
         found.append(req.NO_REQUEST)
     elif case.latitude is Latitude.EXACT:
@@ -21,11 +28,11 @@ def requirements_of(case: Case) -> tuple[str, ...]:
     else:
         found.append(req.NO_REQUEST)
     for exchange in case.exchanges:
-        found += _of_request(exchange)
+        found += _request_requirements(exchange)
     return tuple(dict.fromkeys([*found, req.NO_CONNECTION, req.ANSWERS]))
 
 
-def _of_outcome(case: Case) -> list[str]:
+def _outcome_requirements(case: Case) -> list[str]:
     if not isinstance(case.outcome, ExpectedFailure):
         return [case.outcome.requirement, *case.outcome.parts.values()]
     found = [error.requirement for error in case.outcome.errors]
@@ -35,15 +42,21 @@ def _of_outcome(case: Case) -> list[str]:
 
 
 def message_requirement(case: Case) -> str:
-    """The requirement that governs the message of this case's failure."""
+    """Returns the requirement that governs the message of this case's failure."""
     last = case.exchanges[-1].answer if case.exchanges else None
     from_status = isinstance(last, Reply) and not 200 <= last.status < 300
     return req.AUTH_MESSAGE if from_status else req.NO_OWN_MESSAGE
 
 
-def _of_request(exchange: Exchange) -> list[str]:
+def _request_requirements(exchange: Exchange) -> list[str]:
     request = exchange.request
-    found = [*_OF_ANY_REQUEST, req.ENCODING, req.PLAIN_CHARACTERS, req.TIMEOUT, req.NO_OTHER_HEADER]
+    found = [
+        *_REQUIREMENTS_OF_ANY_REQUEST,
+        req.ENCODING,
+        req.PLAIN_CHARACTERS,
+        req.TIMEOUT,
+        req.NO_OTHER_HEADER,
+    ]
     if request.body is not UNSET:
         found.append(req.GRAPHQL if request.path == GRAPHQL_PATH else req.BODY)
     return found

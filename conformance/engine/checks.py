@@ -1,4 +1,4 @@
-"""A check is what gets one result: a case, a sweep of cases, a property, or a look at a package."""
+"""Defines checks. A check is one test with one result, such as a set of cases or a property."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
@@ -13,7 +13,7 @@ from conformance.engine.session import Session
 
 class Check(ABC):
     id: str
-    """It has the form `area/tool/name`, is unique, and stays the same from release to release."""
+    """The id has the form `area/tool/name`, is unique, and stays the same from release to release."""
     tool: str | None
 
     @property
@@ -27,20 +27,20 @@ class Check(ABC):
 
     @abstractmethod
     def run(self, session: Session) -> list[Finding]:
-        """No finding means that it passed. It raises NotApplicable if the target cannot be asked."""
+        """Returns the findings, or none if it passed. Raises NotApplicable if the target cannot run it."""
 
     def cases(self) -> Iterator[Case]:
-        """The fixed cases that this check runs, if it has any."""
+        """Yields the fixed cases that this check runs, if it has any."""
         return iter(())
 
 
 class CaseCheck(Check):
-    """One case, or several of one kind. They are built on first use, so that a suite is cheap to list."""
+    """A check that runs one case or several. They are built on first use, so a suite is cheap to list."""
 
     def __init__(
         self, id: str, tool: str | None, build: Callable[[], Case | Iterable[Case]], *, keep: bool = True
     ) -> None:
-        """Without `keep` the cases are built anew for each use, which suits cases that hold megabytes."""
+        """With `keep` false the cases are built anew for each use, which suits those that hold megabytes."""
         self.id = id
         self.tool = tool
         self._build = build
@@ -57,6 +57,7 @@ class CaseCheck(Check):
 
     def run(self, session: Session) -> list[Finding]:
         cases = list(self.cases())
+        # Fill the cached property now, or reading it later would build the large cases a second time.
         if "requirements" not in vars(self) and not self._keep:
             self.requirements = _requirements(cases)
         return session.judge_all(cases)

@@ -1,4 +1,4 @@
-"""Compares GraphQL requests by meaning: variables, fragments and order are spelling."""
+"""Compares GraphQL requests by what they ask for, whatever variables, fragments and order they use."""
 
 from collections.abc import Callable, Iterator
 from functools import lru_cache
@@ -39,7 +39,7 @@ def graphql_differences(schema: str, expected: Json, sent: Json, where: str) -> 
 
 
 def meanings(schema: str, expected: Json, sent: Json) -> tuple[Json, Json]:
-    """What each of two bodies asks for. It raises a ValueError if the sent one is no valid operation."""
+    """Returns what each of two bodies asks for. Raises ValueError if the sent one is no valid operation."""
     literals: list[Json] = []
     wanted = _meaning(expected, literals.append)
 
@@ -49,8 +49,8 @@ def meanings(schema: str, expected: Json, sent: Json) -> tuple[Json, Json]:
 
     try:
         meaning = _meaning(sent, refuse_unless_expected)
-        if objection := _objection(schema, expected["query"], sent["query"]):
-            raise _NotTheOperation(objection)
+        if error_message := _validation_error(schema, expected["query"], sent["query"]):
+            raise _NotTheOperation(error_message)
     except (GraphQLError, RecursionError) as error:
         raise _NotTheOperation(error.message if isinstance(error, GraphQLError) else str(error)) from None
     return wanted, meaning
@@ -62,8 +62,11 @@ def _document(text: str) -> DocumentNode:
 
 
 @lru_cache(maxsize=64)
-def _objection(own_schema: str, expected: str, sent: str) -> str | None:
-    """A fork's operation may reach beyond every schema that we have, and then nothing can be said."""
+def _validation_error(own_schema: str, expected: str, sent: str) -> str | None:
+    """Returns the sent operation's first error under the GraphQL schema.
+
+    It returns None if no schema that we have covers the expected operation, as may happen with a fork.
+    """
     schema = schema_for(expected, own_schema)
     return (
         next((error.message for error in graphql.validate(schema, _document(sent))), None) if schema else None
@@ -71,7 +74,7 @@ def _objection(own_schema: str, expected: str, sent: str) -> str | None:
 
 
 def _meaning(body: Json, on_literal: Callable[[Json], None]) -> Json:
-    """The operation as a tree of response keys, with each argument's value in place."""
+    """Returns the operation as a tree of response keys, with each argument's value filled in."""
     if not isinstance(body, dict) or not isinstance(body.get("query"), str):
         raise _NotTheOperation("no `query` string")
     if unknown := body.keys() - {"query", "variables", "operationName"}:
@@ -89,7 +92,7 @@ def _meaning(body: Json, on_literal: Callable[[Json], None]) -> Json:
         if variables[name] is None and isinstance(definition.type, graphql.NonNullTypeNode):
             raise _NotTheOperation(f"no value for ${name}")
     tree: dict[str, Json] = {}
-    _Reader(document, variables, on_literal).select(operation.selection_set, tree)
+    _SelectionTreeBuilder(document, variables, on_literal).select(operation.selection_set, tree)
     return {operation.operation.value: tree}
 
 
@@ -99,7 +102,7 @@ def _defined(definitions: dict[str, Json], name: str) -> Json:
     return definitions[name]
 
 
-class _Reader:
+class _SelectionTreeBuilder:
     def __init__(
         self, document: DocumentNode, variables: dict[str, Json], on_literal: Callable[[Json], None]
     ) -> None:
@@ -126,7 +129,7 @@ class _Reader:
 
     def _field(self, node: FieldNode, tree: dict[str, Json]) -> None:
         name = node.name.value
-        # An alias renames a key of the output, so it is meaning.
+        # An alias renames a key of the output, so it changes the meaning.
         key = name if not node.alias or node.alias.value == name else f"{node.alias.value}: {name}"
         branch = tree.setdefault(key, {})
         for argument in node.arguments or ():

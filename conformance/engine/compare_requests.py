@@ -23,8 +23,10 @@ from conformance.core.parsed_request import ParsedRequest
 TIMEOUT_MS = 10_000
 
 _JSON_TYPE = re.compile(r'application/json\s*(;\s*charset="?utf-8"?)?', re.IGNORECASE)
-_BARE_IN_PATH = re.compile(r"[^A-Za-z0-9_.~/%-]|%(?![0-9A-Fa-f]{2})")
-_BARE_IN_VALUE = re.compile(r"[^A-Za-z0-9_.~+%-]|%(?![0-9A-Fa-f]{2})")
+# The first two patterns find a character that should have been percent-encoded. The third finds the escape of
+# a letter, a digit, `-`, `.` or `_`, which needs none.
+_UNENCODED_IN_PATH = re.compile(r"[^A-Za-z0-9_.~/%-]|%(?![0-9A-Fa-f]{2})")
+_UNENCODED_IN_VALUE = re.compile(r"[^A-Za-z0-9_.~+%-]|%(?![0-9A-Fa-f]{2})")
 _NEEDLESS_ESCAPE = re.compile(r"%(?:2[DE]|3[0-9]|[46][1-9A-F]|[57][0-9A]|5F)", re.IGNORECASE)
 
 
@@ -33,9 +35,9 @@ def compare_request(api: Api, expected: ExpectedRequest, request: Request, name:
     findings = compare_endpoint(api, expected, sent, name)
     findings += findings_for(req.QUERY, "wrong query", _query_differences(expected.query, sent.query, name))
     if not findings:
-        findings += _spelling(sent.path, [value for _, value in sent.raw_pairs], name)
-    findings += _body(api, expected, sent, name)
-    findings += _headers(api, sent, name)
+        findings += _encoding_findings(sent.path, [value for _, value in sent.raw_pairs], name)
+    findings += _body_findings(api, expected, sent, name)
+    findings += _header_findings(api, sent, name)
     if request.timeout_ms != TIMEOUT_MS:
         shown = differ(f"{name} timeout_ms", TIMEOUT_MS, request.timeout_ms)
         findings.append(Finding(req.TIMEOUT, "another timeout", (shown,)))
@@ -75,8 +77,8 @@ def _query_differences(
             yield differ(f"{name} query.{key}", expected.get(key, ABSENT), shown)
 
 
-def _spelling(path: str, values: list[str], name: str) -> list[Finding]:
-    for text, bare in [(path, _BARE_IN_PATH), *((value, _BARE_IN_VALUE) for value in values)]:
+def _encoding_findings(path: str, values: list[str], name: str) -> list[Finding]:
+    for text, bare in [(path, _UNENCODED_IN_PATH), *((value, _UNENCODED_IN_VALUE) for value in values)]:
         if match := bare.search(text):
             shown = differ(f"{name} URL", f"{match[0]} percent-encoded", text)
             return [Finding(req.ENCODING, "leaves a character unencoded", (shown,))]
@@ -87,7 +89,7 @@ def _spelling(path: str, values: list[str], name: str) -> list[Finding]:
     return []
 
 
-def _body(api: Api, expected: ExpectedRequest, sent: ParsedRequest, name: str) -> list[Finding]:
+def _body_findings(api: Api, expected: ExpectedRequest, sent: ParsedRequest, name: str) -> list[Finding]:
     where = f"{name} body"
     if expected.body is UNSET:
         return findings_for(req.BODY, "wrong body", [differ(where, ABSENT, sent.text)] if sent.text else [])
@@ -108,7 +110,7 @@ def _body(api: Api, expected: ExpectedRequest, sent: ParsedRequest, name: str) -
     return findings_for(req.BODY, "wrong body", differences(expected.body, body, where))
 
 
-def _headers(api: Api, sent: ParsedRequest, name: str) -> list[Finding]:
+def _header_findings(api: Api, sent: ParsedRequest, name: str) -> list[Finding]:
     headers = sent.headers
     wrong: dict[str, Json] = {key: value for key, value in api.headers.items() if headers.get(key) != value}
     if not headers.get("user-agent"):

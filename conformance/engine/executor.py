@@ -23,6 +23,8 @@ from conformance.engine.verdict import not_run, result_of, with_gaps
 
 
 class Attempt(Struct, frozen=True):
+    """The result of running one check, with what the run loop needs to decide whether to go on."""
+
     result: CheckResult
     responsiveness: Responsiveness = Responsiveness.NOT_ASKED
     replies: Counter[str] | None = None
@@ -42,13 +44,15 @@ class _CallLog(Listener):
 
 
 class Executor:
+    """Runs checks on one session with the target, which it opens on first use."""
+
     def __init__(self, plan: Plan) -> None:
         self._target = target = plan.target
         self._run = plan.run
         self._timeout = plan.settings.call_timeout
         self._listeners = [plan.listener] if plan.listener else []
         self._session: Session | None = None
-        self._history = History(target.open_copy) if target.may_remember else None
+        self._history = History(target.open_copy) if target.may_keep_state else None
 
     @property
     def session(self) -> Session:
@@ -70,7 +74,7 @@ class Executor:
             self._history.forget()
 
     def attempt_all(self, checks: Iterable[Check]) -> Iterator[Attempt]:
-        """Runs one batch on a fresh implementation, for as long as each tool is worth asking."""
+        """Runs one batch on a restarted implementation, and skips a tool that keeps crashing or hanging."""
         self.start_afresh()
         policy = GiveUpPolicy()
         for check in checks:
@@ -87,9 +91,9 @@ class Executor:
         began = time.monotonic()
         try:
             findings, calls = self._findings(check)
-            broke_down = any(finding.requirement == req.ANSWERS for finding in findings)
-            hung = broke_down and time.monotonic() - began >= self._timeout
-            if self._history and not hung:  # A hang is too slow to ask for again.
+            crashed_or_hung = any(finding.requirement == req.ANSWERS for finding in findings)
+            hung = crashed_or_hung and time.monotonic() - began >= self._timeout
+            if self._history and not hung:  # Repeating a hang on a fresh copy would take too long.
                 findings = self._history.review(check.id, check.tool, calls, findings)
             result = self._with_gaps(result_of(check, findings, self._run))
         except NotApplicable as refusal:
@@ -102,16 +106,18 @@ class Executor:
             reason = f"the harness failed ({type(error).__name__}), through no fault of the implementation"
             stop = EarlyEnd("harness-error", reason, f"In {check.id}:\n{traceback.format_exc()}")
             return Attempt(not_run(check, reason), error=stop)
-        if broke_down and result.status == "failed":  # A known crash must not keep other checks from running.
+        if (
+            crashed_or_hung and result.status == "failed"
+        ):  # A known crash must not keep other checks from running.
             responsiveness = Responsiveness.HUNG if hung else Responsiveness.CRASHED
-        elif req.ANSWERS in check.requirements and not broke_down:
+        elif req.ANSWERS in check.requirements and not crashed_or_hung:
             responsiveness = Responsiveness.ANSWERED
         else:
             responsiveness = Responsiveness.NOT_ASKED
         return Attempt(result, responsiveness, self._take_replies())
 
     def _findings(self, check: Check) -> tuple[list[Finding], list[Case]]:
-        """What the check found, and the calls that it made."""
+        """Runs a check, and returns its findings and the calls that it made."""
         log = _CallLog()
         try:
             self.session.is_known = lambda finding: bool(patterns_about(check.id, finding, self._run))

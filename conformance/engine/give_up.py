@@ -1,4 +1,4 @@
-"""When to stop asking an implementation that crashes or hangs."""
+"""Decides when to stop calling an implementation that keeps crashing or hanging."""
 
 from collections import Counter, defaultdict
 from enum import Enum, auto
@@ -15,12 +15,12 @@ class Responsiveness(Enum):
     NOT_ASKED = auto()
     ANSWERED = auto()
     CRASHED = auto()
-    """Any breach of RUN-01 that took less than the time limit."""
+    """The call gave no well-formed outcome (requirement RUN-01), but ended within the time limit."""
     HUNG = auto()
 
 
 class GiveUpPolicy:
-    """Is told how each check or input went, and says when a tool or the whole run is not worth going on."""
+    """Counts crashes and hangs, and says when to skip a tool or to stop the whole run."""
 
     def __init__(self) -> None:
         self._by_tool: defaultdict[Responsiveness, Counter[str | None]] = defaultdict(Counter)
@@ -31,7 +31,10 @@ class GiveUpPolicy:
         self._totals[responsiveness] += 1
 
     def reason_to_skip(self, tool: str | None) -> str:
-        """Every hang costs time. Crashes are cheap, so they count only until the tool answers."""
+        """Says why to skip this tool, or returns "".
+
+        Hangs are slow, so they always count. Crashes count only until the tool has answered once.
+        """
         if self._by_tool[Responsiveness.HUNG][tool] >= HANGS_IN_A_TOOL:
             return "it ran out of time again and again"
         has_answered = self._by_tool[Responsiveness.ANSWERED][tool]
@@ -40,7 +43,11 @@ class GiveUpPolicy:
         return ""
 
     def reason_to_stop(self) -> str:
-        """At the start it counts tools, so that one broken tool never ends the run for the others."""
+        """Says why to stop the run, or returns "".
+
+        Until the first answer it counts tools and not checks, so that one broken tool never ends the run for
+        the others.
+        """
         if self._totals[Responsiveness.HUNG] >= HANGS_IN_A_RUN:
             return f"the implementation ran out of time in {HANGS_IN_A_RUN} checks"
         if self._totals[Responsiveness.CRASHED] >= CRASHES_IN_A_RUN:

@@ -1,4 +1,4 @@
-"""Tells a finding that depends on earlier calls from one that does not, on fresh copies of the target."""
+"""Finds out whether a finding depends on earlier calls, by repeating calls on fresh copies of the target."""
 
 import time
 from collections import deque
@@ -30,7 +30,7 @@ MAX_REMEMBERED_CALLS = 20_000
 MAX_NAMED_CHECKS = 20
 MAX_SAVED_STEPS = 200
 SHOWN_STEPS = 4
-_OF_A_GUEST = {value for name, value in vars(req).items() if name.isupper()}
+_GUEST_REQUIREMENTS = {value for name, value in vars(req).items() if name.isupper()}
 
 
 class _PastCall(NamedTuple):
@@ -40,7 +40,7 @@ class _PastCall(NamedTuple):
 
 
 class History:
-    """The calls that one running implementation has met."""
+    """Remembers the calls that a running implementation has had, to explain findings that they cause."""
 
     def __init__(self, open_copy: Callable[[], Session]) -> None:
         self._open_copy = open_copy
@@ -52,7 +52,7 @@ class History:
         self._past.clear()
 
     def review(self, id: str, tool: str | None, cases: list[Case], findings: list[Finding]) -> list[Finding]:
-        """A check's findings, with one for RUN-02 in place of those that its calls do not show alone."""
+        """Returns a check's findings, with RUN-02 in place of any that shows only after earlier calls."""
         calls = [_PastCall(id, tool, case) for case in cases]
         reviewed: dict[Group, Finding] = {}
         for finding in findings:
@@ -60,11 +60,11 @@ class History:
                 self._explained[finding.group] = self._explain(finding, calls)
             shown = self._explained.get(finding.group) or finding
             reviewed.setdefault(shown.group, self._as_seen_in(id, shown) if shown is not finding else shown)
-        self._past += [call for call in calls if _size(call.case) < MAX_REMEMBERED_BYTES]
+        self._past += [call for call in calls if _reply_bytes(call.case) < MAX_REMEMBERED_BYTES]
         return list(reviewed.values())
 
     def _as_seen_in(self, id: str, finding: Finding) -> Finding:
-        """One remembered call may fail thousands of checks. They point to the one that was shrunk."""
+        """Adapts the shrunk finding to one check. All the other checks with that fault point to the first."""
         *after, shrunk_in = finding.after
         if id == shrunk_in:
             return replace(finding, after=tuple(after))
@@ -73,14 +73,18 @@ class History:
         )
 
     def _explain(self, finding: Finding, calls: list[_PastCall]) -> Finding | None:
-        """The finding for RUN-02. There is none if a call shows the fault alone, or a copy cannot tell."""
+        """Returns the RUN-02 finding, or None if the call also fails alone or a copy does not fail at all."""
         group = finding.group
         with suppress(CannotRun):
             past: list[_PastCall] = []
-            if (index := self._first_to_show(group, calls)) is None:
+            if (index := self._first_call_with_finding(group, calls)) is None:
                 past = list(self._past)
-                index = self._first_to_show(group, [*past, *calls], len(past)) if past else None
-            if index is None or not (past or index) or self._first_to_show(group, [calls[index]]) is not None:
+                index = self._first_call_with_finding(group, [*past, *calls], len(past)) if past else None
+            if (
+                index is None
+                or not (past or index)
+                or self._first_call_with_finding(group, [calls[index]]) is not None
+            ):
                 return None
             self._shrunk = self._shrunk or self._shrink(finding, past, calls[:index], calls[index])
             return self._shrunk
@@ -89,11 +93,11 @@ class History:
     def _shrink(
         self, finding: Finding, past: list[_PastCall], own: list[_PastCall], last: _PastCall
     ) -> Finding:
-        """Finds the earlier checks that are needed, and then the calls among theirs."""
+        """Finds which earlier checks are needed for the finding, and then which of their calls."""
         deadline = time.monotonic() + SHRINK_SECONDS
 
         def shows(calls: list[_PastCall]) -> bool:
-            return self._first_to_show(finding.group, [*calls, last], len(calls)) is not None
+            return self._first_call_with_finding(finding.group, [*calls, last], len(calls)) is not None
 
         checks = [list(calls) for _, calls in groupby(past, key=lambda call: call.check_id)]
         checks = fewest(checks, lambda some: shows([*chain(*some), *own]), deadline)
@@ -104,7 +108,7 @@ class History:
             after = list(dict.fromkeys(calls[0].check_tool or calls[0].check_id for calls in checks))
         breach = f"{finding.requirement} ({finding.cause})"
         lines = [f"This call of {last.case.tool} is right on its own. It breaks {breach} after:"]
-        lines += [f"  {_described(step)}" for step in steps[:SHOWN_STEPS]]
+        lines += [f"  {_describe_call(step)}" for step in steps[:SHOWN_STEPS]]
         lines += [f"  and {len(steps) - SHOWN_STEPS:,} more calls"] if len(steps) > SHOWN_STEPS else []
         whole = replace(last.case, before=tuple(steps))
         return replace(
@@ -115,11 +119,15 @@ class History:
             case=case_file([whole]) if len(steps) <= MAX_SAVED_STEPS else None,
             after=(*after, last.check_id),
             calls=0,
-            fingerprint=digest(DEPENDS),  # Which calls show it changes with the checks that ran before.
+            # The calls that show the fault vary with the checks that ran before, so they are left out.
+            fingerprint=digest(DEPENDS),
         )
 
-    def _first_to_show(self, group: Group, calls: list[_PastCall], start: int = 0) -> int | None:
-        """Makes the calls on a fresh copy. The index counts from `start`, and no earlier call is judged."""
+    def _first_call_with_finding(self, group: Group, calls: list[_PastCall], start: int = 0) -> int | None:
+        """Makes the calls on a fresh copy, and returns the index of the first that shows the finding.
+
+        The calls before `start` are made but not judged, and the index counts from `start`.
+        """
         with closing(self._open_copy()) as copy:
             for index, call in enumerate(calls):
                 with suppress(NotApplicable):
@@ -131,16 +139,20 @@ class History:
 
 
 def _may_depend(finding: Finding) -> bool:
-    if finding.requirement == req.NO_CONNECTION:  # It is a breach whatever led to it.
+    if finding.requirement == req.NO_CONNECTION:  # Opening a connection is a breach, whatever led to it.
         return False
-    return finding.requirement in _OF_A_GUEST and finding.level == "MUST" and finding.cause != NOT_IMPLEMENTED
+    return (
+        finding.requirement in _GUEST_REQUIREMENTS
+        and finding.level == "MUST"
+        and finding.cause != NOT_IMPLEMENTED
+    )
 
 
-def _size(case: Case) -> int:
+def _reply_bytes(case: Case) -> int:
     return sum(len(each.answer.body) for each in case.exchanges if isinstance(each.answer, Reply))
 
 
-def _described(case: Case) -> str:
+def _describe_call(case: Case) -> str:
     served = (exchange.answer for exchange in case.exchanges)
     answers = ", ".join(str(each.status if isinstance(each, Reply) else each.kind) for each in served)
     params = case.params if len(case.params) <= SHOWN_CHARACTERS else f"{case.params[:SHOWN_CHARACTERS]}…"

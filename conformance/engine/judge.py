@@ -1,4 +1,4 @@
-"""The model as an oracle: it compares what an implementation did with a case, by contract section 9."""
+"""Compares what an implementation did with what a case expects, by section 9 of the contract."""
 
 from collections.abc import Iterator
 from itertools import chain
@@ -25,6 +25,8 @@ TWIN_REFUSED = "The rejection does not count"
 
 
 class Observation(Struct, frozen=True):
+    """What an implementation did in one call: the requests that it sent, and how the call ended."""
+
     requests: list[Request]
     outcome: Outcome | ImplementationFault
 
@@ -46,16 +48,16 @@ def findings_of_fault(fault: ImplementationFault) -> list[Finding]:
 
 def _findings(case: Case, requests: list[Request], outcome: Outcome | ImplementationFault) -> list[Finding]:
     if isinstance(outcome, OwnConnection):
-        # The call is judged as well, so that a known connection hides nothing else.
-        of_the_call = _findings(case, requests, outcome.outcome) if outcome.outcome else []
-        return [findings_of_fault(outcome)[0], *of_the_call]
+        # The call is judged as well, so that a connection listed as a known failure hides nothing else.
+        call_findings = _findings(case, requests, outcome.outcome) if outcome.outcome else []
+        return [findings_of_fault(outcome)[0], *call_findings]
     if isinstance(outcome, ImplementationFault):
         detail = "\n".join(filter(None, [outcome.detail, _last_answer(case, requests)]))
         crash = Finding(req.ANSWERS, outcome.cause, detail=detail, log=outcome.log)
         if not (case.rejects and requests):
             return [crash]
-        # A known crash in place of a rejection must not hide that the input has reached egress.
-        sent = Difference("requests", "none", _line(requests[0]))
+        # The request gets its own finding, so that listing the crash as a known failure does not hide it.
+        sent = Difference("requests", "none", _request_line(requests[0]))
         return [crash, Finding(req.NO_REQUEST, "makes a request with an input that it must reject", (sent,))]
     if (
         case.tool
@@ -65,13 +67,15 @@ def _findings(case: Case, requests: list[Request], outcome: Outcome | Implementa
     ):
         return [
             Finding(
-                req.ACCEPTS, NOT_IMPLEMENTED, (differ("outcome", f"that of {case.tool}", _brief(outcome)),)
+                req.ACCEPTS,
+                NOT_IMPLEMENTED,
+                (differ("outcome", f"that of {case.tool}", _outcome_summary(outcome)),),
             )
         ]
     if not case.exchanges and isinstance(case.outcome, ExpectedFailure):
-        return _judge_rejection(case, case.outcome, requests, outcome)
+        return _judge_invalid_input(case, case.outcome, requests, outcome)
     if isinstance(outcome, Failure) and not requests:
-        return _judge_refusal(case, outcome)
+        return _judge_unexpected_rejection(case, outcome)
     if case.latitude is Latitude.UNSPECIFIED:
         return _judge_endpoints(case, requests, outcome)
     findings = _judge_acceptance(case, requests, outcome)
@@ -80,13 +84,13 @@ def _findings(case: Case, requests: list[Request], outcome: Outcome | Implementa
     return findings
 
 
-def _judge_rejection(
+def _judge_invalid_input(
     case: Case, expected: ExpectedFailure, requests: list[Request], outcome: Outcome
 ) -> list[Finding]:
-    shown = differ("outcome", f"failure {expected.errors[0].code}", _brief(outcome))
+    shown = differ("outcome", f"failure {expected.errors[0].code}", _outcome_summary(outcome))
     if not requests and isinstance(outcome, Failure):
         return _judge_failure(case, expected, outcome)
-    sent = [Difference("requests", "none", _line(request)) for request in requests[:1]]
+    sent = [Difference("requests", "none", _request_line(request)) for request in requests[:1]]
     if isinstance(outcome, Failure) and _is_own_rejection(case, expected, outcome):
         return [Finding(req.NO_REQUEST, "makes a request before it rejects the input", tuple(sent))]
     return [Finding(expected.errors[0].requirement, "accepts an input that it must reject", (*sent, shown))]
@@ -99,19 +103,20 @@ def _is_own_rejection(case: Case, expected: ExpectedFailure, outcome: Failure) -
     )
 
 
-def _judge_refusal(case: Case, outcome: Failure) -> list[Finding]:
-    """The guest rejected an input that the case accepts."""
+def _judge_unexpected_rejection(case: Case, outcome: Failure) -> list[Finding]:
+    """Judges a guest that rejected an input for which the case expects a request or a success."""
     if case.latitude is Latitude.SHOULD_REJECT:
         return _judge_failure(replace(case, exchanges=()), ExpectedFailure(case.over_in_bytes), outcome)
     if case.latitude is not Latitude.EXACT and outcome.kind in ("input", "operation-failed"):
         return []
-    shown = differ("outcome", "accepted", _brief(outcome))
+    shown = differ("outcome", "accepted", _outcome_summary(outcome))
     return [Finding(case.acceptance or req.ACCEPTS, "rejects a valid input", (shown,))]
 
 
 def _judge_endpoints(case: Case, requests: list[Request], outcome: Outcome) -> list[Finding]:
+    """Judges an input whose meaning the contract leaves open. Only the methods and paths are checked."""
     if len(requests) > len(case.exchanges):
-        return [_wrong_count(case, requests, outcome)]
+        return [_request_count_finding(case, requests, outcome)]
     pairs = zip(case.exchanges, map(ParsedRequest.of, requests), strict=False)
     return [
         finding for exchange, sent in pairs for finding in compare_endpoint(case.api, exchange.request, sent)
@@ -125,22 +130,23 @@ def _judge_acceptance(case: Case, requests: list[Request], outcome: Outcome) -> 
             case.api, exchange.request, sent, "request" if number == 1 else f"request {number}"
         )
     if len(requests) != len(case.exchanges):
-        # The outcome then rests on other replies than the case's, and would only repeat this finding.
-        return [*findings, _wrong_count(case, requests, outcome)]
+        # The outcome then follows from other replies than the case's, and would only repeat this finding.
+        return [*findings, _request_count_finding(case, requests, outcome)]
     if isinstance(case.outcome, ExpectedSuccess):
-        of_outcome = _judge_success(case.outcome, outcome)
+        outcome_findings = _judge_success(case.outcome, outcome)
     else:
-        of_outcome = _judge_failure(case, case.outcome, outcome)
+        outcome_findings = _judge_failure(case, case.outcome, outcome)
     return findings + [
-        replace(each, detail=f"{each.detail}\n{_last_answer(case, requests)}".strip()) for each in of_outcome
+        replace(each, detail=f"{each.detail}\n{_last_answer(case, requests)}".strip())
+        for each in outcome_findings
     ]
 
 
 def _last_answer(case: Case, requests: list[Request]) -> str:
-    """Describes the last answer that the guest got, on which its outcome rests."""
+    """Describes the last reply or host failure that the guest got, from which its outcome follows."""
     if not (number := min(len(requests), len(case.exchanges))):
         return ""
-    answer, opening = case.exchanges[number - 1].answer, f"{_line(requests[number - 1])} got"
+    answer, opening = case.exchanges[number - 1].answer, f"{_request_line(requests[number - 1])} got"
     if isinstance(answer, HostFailure):
         return f"{opening} the host's failure {answer.kind}{f', {answer.code}' if answer.code else ''}"
     headers = ", ".join(f"{name}: {value}" for name, value in answer.headers.items())
@@ -149,14 +155,14 @@ def _last_answer(case: Case, requests: list[Request]) -> str:
     return f"{opening} {answer.status} [{headers}]\n{visible(body) or '(no body)'}{rest}"
 
 
-def _wrong_count(case: Case, requests: list[Request], outcome: Outcome) -> Finding:
+def _request_count_finding(case: Case, requests: list[Request], outcome: Outcome) -> Finding:
     wanted = len(case.exchanges)
     if len(requests) > wanted:
-        first = Difference(f"request {wanted + 1}", "none", _line(requests[wanted]))
+        first = Difference(f"request {wanted + 1}", "none", _request_line(requests[wanted]))
     else:
         missing = case.exchanges[len(requests)].request
         query = f"?{urlencode(missing.query)}" if missing.query else ""
-        line = _line(Request(missing.method, case.api.url_of(missing.path) + query))
+        line = _request_line(Request(missing.method, case.api.url_of(missing.path) + query))
         first = Difference(f"request {len(requests) + 1}", line, "none")
     ending = (
         "success" if isinstance(case.outcome, ExpectedSuccess) else f"failure {case.outcome.errors[0].code}"
@@ -164,10 +170,10 @@ def _wrong_count(case: Case, requests: list[Request], outcome: Outcome) -> Findi
     shown = (
         differ("number of requests", wanted, len(requests)),
         first,
-        differ("outcome", ending, _brief(outcome)),
+        differ("outcome", ending, _outcome_summary(outcome)),
     )
     cause = "makes too many requests" if len(requests) > wanted else "makes too few requests"
-    # These two requirements are about when to stop asking, so they name the error better.
+    # These two requirements say when to stop sending requests, so they name the error better.
     about = case.outcome.errors[0].requirement if isinstance(case.outcome, ExpectedFailure) else None
     requirement = about if about in (req.SOURCE_LOOKUP, req.ISSUE_SCAN) else None
     return Finding(requirement or req.REQUEST_SEQUENCE, cause, shown, _last_answer(case, requests))
@@ -175,13 +181,14 @@ def _wrong_count(case: Case, requests: list[Request], outcome: Outcome) -> Findi
 
 def _judge_success(expected: ExpectedSuccess, outcome: Outcome) -> list[Finding]:
     if isinstance(outcome, Failure):
-        shown = differ("outcome", "success", _brief(outcome))
+        shown = differ("outcome", "success", _outcome_summary(outcome))
         return [Finding(expected.requirement, "fails where it must succeed", (shown,))]
     wanted, output = expected.output, outcome.output
     if expected.requirement == req.EMPTY_BODY and all(
         isinstance(parse(text), str) for text in (wanted, output)
     ):
-        # An empty text reply is the status object as a string, and the white space inside that is free too.
+        # For an empty reply, a text tool returns the status object inside a JSON string. Compare that as JSON
+        # too.
         wanted, output = parse(wanted), parse(output)
     if first := next(found := _output_differences(wanted, output), None):
         return findings_for(
@@ -207,7 +214,7 @@ def _judge_failure(case: Case, expected: ExpectedFailure, outcome: Outcome) -> l
     if isinstance(outcome, Success):
         if expected.may_succeed:
             return []
-        shown = differ("outcome", f"failure {expected.errors[0].code}", _brief(outcome))
+        shown = differ("outcome", f"failure {expected.errors[0].code}", _outcome_summary(outcome))
         return [Finding(expected.errors[0].requirement, "succeeds where it must fail", (shown,))]
     by_error = [_judge_error(error, outcome) for error in expected.errors]
     findings = min(by_error, key=lambda found: (sum(each.level == "MUST" for each in found), len(found)))
@@ -235,18 +242,19 @@ def _judge_error(error: ExpectedError, outcome: Failure) -> list[Finding]:
 
 
 def _same_code(expected: str, actual: str) -> bool:
+    """Compares error codes. An expected code that ends in ": " may be followed by any detail."""
     head, _, detail = expected.partition(": ")
     if expected.endswith(": "):
         return actual.partition(":")[0] == head
-    if detail.startswith("[") and actual.startswith(f"{head}:"):  # a list of errors, as JSON
+    if detail.startswith("[") and actual.startswith(f"{head}:"):  # The detail is a JSON list of errors.
         return not any(_output_differences(detail, actual.partition(":")[2]))
     return expected == actual
 
 
-def _brief(outcome: Outcome) -> str:
+def _outcome_summary(outcome: Outcome) -> str:
     return "success" if isinstance(outcome, Success) else f"failure {outcome.code} ({outcome.kind})"
 
 
-def _line(request: Request) -> str:
+def _request_line(request: Request) -> str:
     line = f"{request.method} {request.url}"
     return line if len(line) <= SHOWN_PARAMS else f"{line[:SHOWN_PARAMS]}…"

@@ -1,4 +1,7 @@
-"""The known-failures file: what it excuses, and which of its patterns have gone stale."""
+"""Reads the known-failures file, and decides what it excuses and which of its patterns are stale.
+
+A pattern is a check's id or a glob over ids. It is stale if nothing fails for it any more.
+"""
 
 import tomllib
 from collections.abc import Collection, Iterable, Sequence
@@ -34,9 +37,9 @@ class Entry(Struct, frozen=True, forbid_unknown_fields=True):
     requirement: str | None = None
     cause: str | None = None
     fingerprints: dict[str, str] = {}
-    """For some of the ids, the only findings that are excused. White space separates the fingerprints."""
+    """Limits some of the ids to the findings with these fingerprints, which white space separates."""
     calls: dict[str, Annotated[int, Meta(ge=1)]] = {}
-    """For some of the ids, the most calls of the check that may fail. Stored files have this key."""
+    """Limits some of the ids to this many failing calls. It is read from stored files, and never added."""
 
 
 class _File(Struct, forbid_unknown_fields=True):
@@ -57,7 +60,7 @@ def read_known_failures(path: Path, suite: Sequence[Check]) -> tuple[KnownPatter
 
 
 def parse_known_failures(text: str, suite: Sequence[Check]) -> tuple[KnownPattern, ...]:
-    """Reads a text that the harness has just written, and which therefore needs no checks."""
+    """Parses a text that the harness has just written, and which therefore needs no validation."""
     return _patterns(msgspec.convert(tomllib.loads(text), _File).failure, suite)
 
 
@@ -83,7 +86,10 @@ def _patterns(entries: Iterable[Entry], suite: Sequence[Check]) -> tuple[KnownPa
 
 
 def _part(id_or_pattern: str) -> str:
-    """The part that a suite has whole or not at all: an area, a user's case file or an audited tool."""
+    """Returns the part of a suite that an id is in: an area, a user's case file or an audited tool.
+
+    An area is the first segment of an id. A suite has each such part either whole or not at all.
+    """
     area, *rest = id_or_pattern.split("/")
     return (
         f"{area}/{rest[0]}" if area in (_USER_AREA, _AUDIT_AREA) and rest and not is_glob(rest[0]) else area
@@ -97,7 +103,7 @@ def _is_optional(pattern: str, parts: Collection[str]) -> bool:
 
 
 def patterns_about(check_id: str, finding: Finding, run: Run) -> list[KnownPattern]:
-    """The patterns that match the check and the finding's requirement and cause, in the file's order."""
+    """Returns the patterns that match the check and the finding's requirement and cause, in file order."""
     return [known for known in run.patterns_for(check_id) if is_about(known, finding)]
 
 
@@ -106,14 +112,14 @@ def is_about(known: KnownPattern, finding: Finding) -> bool:
 
 
 def excuses(known: KnownPattern, check_id: str, finding: Finding) -> bool:
-    """Whether a pattern that is about this finding also allows its failing calls."""
+    """Whether a pattern that matches this finding also allows its fingerprint or its number of calls."""
     if known.fingerprints is not None:
         return fingerprint_in(check_id, finding) in known.fingerprints
     return known.calls is None or finding.calls <= known.calls
 
 
 def fingerprint_in(check_id: str, finding: Finding) -> str:
-    """What the file records. It covers the check's id, so that a glob excuses no check that passed."""
+    """Returns the fingerprint to store. It covers the check's id, so a glob excuses no check that passed."""
     return digest(check_id, finding.group, fingerprint_of(finding))
 
 
@@ -123,7 +129,7 @@ def judge_patterns(run: Run, results: Sequence[CheckResult]) -> tuple[KnownPatte
 
 
 def judge_pattern(known: KnownPattern, matched: Iterable[CheckResult], run: Run) -> KnownPattern:
-    """A pattern is stale only where no check that this run left out could still fail for it."""
+    """Sets a pattern's state. It is stale only if no check that this run left out could fail for it."""
     seen = [result for result in matched if not result.was_skipped]
     if any(still_fails(known, result) for result in seen):
         return replace(known, state="still-fails")
@@ -138,7 +144,7 @@ def judge_pattern(known: KnownPattern, matched: Iterable[CheckResult], run: Run)
 
 
 def _is_about_another_run(known: KnownPattern, run: Run) -> bool:
-    """One file may serve runs with other recordings, cases or kinds of target."""
+    """Whether the pattern is for a run with other recordings, other cases or another kind of target."""
     family = (known.requirement or "").partition("-")[0]
     return (
         not known.in_suite

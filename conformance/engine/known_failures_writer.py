@@ -45,7 +45,7 @@ Fault = tuple[str | None, str | None]
 def write_known_failures(path: Path, plan: Plan, report: Report) -> Report:
     """Drops stale patterns and adds the new failures. Returns the report as judged under the new file."""
     with updating(path) as save:
-        # Read under the lock: another shard, or the user, may have changed it during the run.
+        # Read the file again under the lock, as another shard or the user may have changed it meanwhile.
         source = path if not is_stream(path) and path.stat().st_size else plan.settings.known_failures
         if source:
             read_known_failures(Path(source), ())
@@ -86,11 +86,11 @@ class _Update:
         return with_entries(text, entries)
 
     def _updated_ids(self, entry: Entry) -> Ids:
-        """The first entry about a fault also takes that fault's new failures."""
+        """Returns an entry's new ids. The first entry about a fault also takes that fault's new failures."""
         fault = entry.get("requirement"), entry.get("cause")
         ids = Ids([pattern for pattern in entry["ids"] if (pattern, *fault) not in self._stale], {}, {})
         counts, recorded = entry.get("calls", {}), entry.get("fingerprints", {})
-        # A pattern that the user has left without fingerprints or a count stays so.
+        # A pattern that the user has left without fingerprints or a count gets none.
         for pattern in ids.patterns:
             if pattern in recorded:
                 ids.fingerprints[pattern] = self._fingerprints(pattern, fault, recorded[pattern])
@@ -106,7 +106,7 @@ class _Update:
         return ids
 
     def _new_patterns(self, fault: Fault) -> dict[str, bool]:
-        """Patterns for the fault's unlisted failures, each with whether it needs fingerprints."""
+        """Returns patterns for the fault's unlisted failures, each with whether it needs fingerprints."""
         failed = self._unlisted.pop(fault, [])
         patterns = {}
         for result in failed:
@@ -115,13 +115,12 @@ class _Update:
             names_its_tool = result.id.split("/")[1:-1][:1] == [result.tool]
             by_tool = names_its_tool and (is_missing or len(failed) > MAX_PLAIN_IDS)
             pattern = f"*/{result.tool}/*" if by_tool else result.id
-            patterns[
-                pattern.encode(errors="replace").decode()
-            ] = not is_missing  # TOML has no lone surrogate.
+            pattern = pattern.encode(errors="replace").decode()  # TOML cannot hold a lone surrogate.
+            patterns[pattern] = not is_missing
         return patterns
 
     def _fingerprints(self, pattern: str, fault: Fault, earlier: str = "") -> str:
-        """The fingerprints of the pattern's findings. Earlier ones stay if some of its checks did not run."""
+        """Returns the fingerprints of a pattern's findings. Earlier ones stay if some checks did not run."""
         known, results = KnownPattern(pattern, *fault, ""), globbed(pattern, self._results)
         found = {
             fingerprint_in(result.id, finding)
@@ -137,7 +136,7 @@ class _Update:
 
 
 def _missing_tools(report: Report) -> set[str | None]:
-    """The tools that every check which calls them found missing. A few picked checks cannot show that."""
+    """Returns the tools that every check found unimplemented. A run of picked checks cannot show that."""
     if report.selection.only or report.selection.last_failed:
         return set()
     missing, present = set(), set()

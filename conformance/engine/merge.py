@@ -13,11 +13,11 @@ from conformance.engine.results import CheckResult, EarlyEnd, Report
 from conformance.engine.verdict import conclude
 
 _SELECTION_OF_ONE_SHARD = ("shards", "cases", "last_failed")
-"""These parts may differ. `cases` holds paths, whose content the suite's digest covers."""
+"""These fields may differ between shards. `cases` holds paths, whose content the suite's digest covers."""
 _PATH_FLAGS = {f"--{key_of(name)}" for name in (*PATH_SETTINGS, *TARGETS)}
 """A target's command may hold paths too. The target's digest tells whether it is the same."""
 _FLAGS_COMPARED_ELSEWHERE = ("--no-config", "--seed", "--examples", "--strict", "--sources")
-"""The report holds the values that took effect, so it does not matter whether a default was spelt out."""
+"""The report holds the values that these flags had, so they are compared there, defaults included."""
 
 
 def merge(reports: Mapping[str, Report]) -> Report:
@@ -53,7 +53,7 @@ def _check_consistent(name: str, report: Report) -> None:
 
 
 def _identity(report: Report) -> dict[str, object]:
-    """What all shards of a run share. New settings count without being listed here."""
+    """Returns what all shards of a run must share. A new setting is included without being listed here."""
     selection = {
         name: value for name, value in asdict(report.selection).items() if name not in _SELECTION_OF_ONE_SHARD
     }
@@ -78,7 +78,7 @@ def _identity(report: Report) -> dict[str, object]:
 
 
 def _flags_of(command: Sequence[str]) -> dict[str, object]:
-    """The values of each flag in a report's command. A path is masked, since each machine has its own."""
+    """Returns the values of each flag in a command. Paths are masked, since they vary by machine."""
     flags: defaultdict[str, list[str]] = defaultdict(list)
     for word, following in zip_longest(command, command[1:], fillvalue="-"):
         name, joined, value = word.partition("=")
@@ -119,6 +119,7 @@ def _without_repeats(reports: Mapping[str, Report]) -> list[Report]:
 
 
 def _in_suite_order(parts: list[Report]) -> list[CheckResult]:
+    """Interleaves the shards' results, which undoes the round-robin split."""
     results = list(filter(None, chain.from_iterable(zip_longest(*(part.results for part in parts)))))
     for check_id, count in Counter(result.id for result in results).items():
         if count > 1:

@@ -23,7 +23,7 @@ MAX_DEFAULT_JOBS = 4
 EXIT_SECONDS = 5.0
 SEND_SECONDS = 0.1
 SENT_AT_ONCE = 64
-"""So many first results of a batch are sent at once, because a hang there would hold them back."""
+"""This many results at the start of a batch are sent one by one, so that a hang cannot hold them back."""
 
 _STOP_SIGNALS = {signal.SIGINT, signal.SIGTERM}
 
@@ -42,22 +42,26 @@ def jobs_for(plan: Plan) -> int:
 def attempt_in_workers(
     plan: Plan, batches: Sequence[Sequence[Check]], jobs: int, *, until_a_failure: bool = False
 ) -> Iterator[Attempt]:
-    """With `until_a_failure`, that failure is not given, and each copy may exit by itself after its check."""
+    """Runs the batches in `jobs` workers, and yields each attempt as it arrives.
+
+    With `until_a_failure` it stops at the first failure and does not yield it. Each worker may then finish
+    its current check and exit by itself.
+    """
     waiting = deque(batches)
     workers: list[_Worker] = []
     try:
         for _ in range(min(jobs, len(batches))):
             workers.append(_Worker(plan))
             workers[-1].assign(waiting.popleft())
-        while busy := [worker for worker in workers if worker.owed]:
+        while busy := [worker for worker in workers if worker.pending]:
             ready = wait([worker.connection for worker in busy])
             for worker in (worker for worker in busy if worker.connection in ready):
                 attempts = worker.receive()
                 if until_a_failure and any(attempt.went_wrong for attempt in attempts):
                     for each in workers:
-                        each.owed.clear()
+                        each.pending.clear()
                     return
-                if waiting and not worker.owed:
+                if waiting and not worker.pending:
                     worker.assign(waiting.popleft())
                 yield from attempts
     finally:
@@ -69,7 +73,7 @@ def attempt_in_workers(
 
 
 def _may_fork() -> bool:
-    """A fork inherits the built suite, but is safe only on Linux and with one thread, native ones counted."""
+    """Whether to fork, which inherits the built suite. It is safe only on Linux and with a single thread."""
     return len(list(Path("/proc/self/task").glob("*"))) == 1
 
 
@@ -77,9 +81,9 @@ class _Worker:
     def __init__(self, plan: Plan) -> None:
         context = multiprocessing.get_context("fork") if _may_fork() else multiprocessing.get_context("spawn")
         self.connection, theirs = context.Pipe()
-        self.owed: list[Check] = []
+        self.pending: list[Check] = []
         self._process = context.Process(target=_work, args=(theirs, plan))
-        # The worker inherits the mask, so that no Ctrl-C reaches it before its handlers stand.
+        # The worker inherits the mask, so that no Ctrl-C reaches it before its handlers are installed.
         mask = signal.pthread_sigmask(signal.SIG_BLOCK, _STOP_SIGNALS)
         try:
             self._process.start()
@@ -88,7 +92,7 @@ class _Worker:
         theirs.close()
 
     def assign(self, batch: Sequence[Check]) -> None:
-        self.owed = list(batch)
+        self.pending = list(batch)
         self._send([check.id for check in batch])
 
     def receive(self) -> list[Attempt]:
@@ -97,17 +101,20 @@ class _Worker:
         except (EOFError, OSError):
             self._process.join(EXIT_SECONDS)
             status = self._process.exitcode
-            raise CannotRun(f"a worker died (exit status {status}) at or after {self.owed[0].id}") from None
+            raise CannotRun(
+                f"a worker died (exit status {status}) at or after {self.pending[0].id}"
+            ) from None
         if isinstance(message, CannotRun):
             raise message
-        del self.owed[: len(message)]
+        del self.pending[: len(message)]
         return message
 
     def dismiss(self) -> None:
-        if self.owed:
+        if self.pending:
             self._process.terminate()
         else:
-            self._send([])  # Closing would not do: forked workers hold copies of this end.
+            # An empty batch means stop. Closing would not do, as forked workers hold copies of this end.
+            self._send([])
         self.connection.close()
 
     def reap(self, deadline: float) -> None:
@@ -116,7 +123,7 @@ class _Worker:
         self._process.join()
 
     def _send(self, ids: list[str]) -> None:
-        with suppress(ConnectionError):  # `receive` reports a dead worker
+        with suppress(ConnectionError):  # `receive` reports a dead worker.
             self.connection.send(ids)
 
 
@@ -124,7 +131,7 @@ def _work(connection: Connection, plan: Plan) -> None:
     gc.freeze()  # A collection would touch, and so copy, every page of the suite.
     threading.Thread(target=_die_with_parent, daemon=True).start()
     sys.stdout = sys.stderr
-    # Ctrl-C is for the parent to handle. A handler, because the implementation would inherit SIG_IGN.
+    # The parent handles Ctrl-C. This is not SIG_IGN, which the implementation would inherit.
     signal.signal(signal.SIGINT, lambda *_: None)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt, EOFError, ConnectionError):
@@ -141,23 +148,23 @@ def _serve(connection: Connection, plan: Plan) -> None:
     suite = {check.id: check for check in plan.suite}
     with closing(Executor(plan)) as executor:
         while ids := connection.recv():
-            for attempts in _in_parcels(executor.attempt_all(suite[check_id] for check_id in ids)):
+            for attempts in _in_chunks(executor.attempt_all(suite[check_id] for check_id in ids)):
                 connection.send(attempts)
-                if connection.poll():  # It has been dismissed, or given its next batch.
+                if connection.poll():  # The parent has sent the next batch, or the order to stop.
                     break
 
 
-def _in_parcels(attempts: Iterator[Attempt]) -> Iterator[list[Attempt]]:
-    """A message costs about as much as a quick check, so results wait a moment. A failure does not."""
-    parcel: list[Attempt] = []
+def _in_chunks(attempts: Iterator[Attempt]) -> Iterator[list[Attempt]]:
+    """Groups results, since a message costs about as much as a quick check. A failure is sent at once."""
+    chunk: list[Attempt] = []
     due = time.monotonic() + SEND_SECONDS
     for number, attempt in enumerate(attempts):
-        parcel.append(attempt)
+        chunk.append(attempt)
         if attempt.result.status == "failed" or number < SENT_AT_ONCE or time.monotonic() >= due:
-            yield parcel
-            parcel, due = [], time.monotonic() + SEND_SECONDS
-    if parcel:
-        yield parcel
+            yield chunk
+            chunk, due = [], time.monotonic() + SEND_SECONDS
+    if chunk:
+        yield chunk
 
 
 def _die_with_parent() -> None:

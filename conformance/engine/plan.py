@@ -1,4 +1,4 @@
-"""What a run is to do."""
+"""The plan of a run: its settings, its target, and the checks to run."""
 
 from collections.abc import Callable
 
@@ -20,8 +20,8 @@ class Plan(Struct, frozen=True):
     run: Run
     rebuild: Callable[[Settings, Run], "Plan"] | None = None
     listener: Listener | None = None
-    """It hears every call. The run then stays in one process, so that the calls come in order."""
+    """A listener hears every call. The run then stays in one process, so that the calls come in order."""
 
     def __reduce__(self) -> tuple[object, ...]:
-        """Checks hold closures, so a process that is sent a plan builds them again."""
+        """Pickles only the settings, because checks hold closures. The receiver builds the plan again."""
         return self.rebuild, (self.settings, self.run)

@@ -12,7 +12,7 @@ from conformance.engine.verdict import conclude_again
 
 
 def run_past_crashes(plan: Plan, run_plan: Callable[[Plan], Report]) -> Report:
-    """Runs again the checks that a new crash cut short, as they will run once that crash is known."""
+    """Runs a plan, then reruns the checks that a new crash cut short, treating that crash as known."""
     report = run_plan(plan)
     tolerated: set[str] = set()
     while _is_worth_rerunning(report):
@@ -37,7 +37,7 @@ def run_past_crashes(plan: Plan, run_plan: Callable[[Plan], Report]) -> Report:
 
 
 def _is_worth_rerunning(report: Report) -> bool:
-    """A target that we gave up on before it passed anything would only crash through the whole suite."""
+    """Whether to rerun. A target that was given up before it passed anything would only crash again."""
     is_hopeless = not report.counts["passed"] and any(result.was_skipped for result in report.results)
     return not is_hopeless and all(stop.kind == "gave-up" for stop in report.stops)
 

@@ -155,7 +155,7 @@ class Selection(Struct, frozen=True):
 
     @property
     def picks_checks(self) -> bool:
-        """As against taking every check of the tools that it takes."""
+        """Whether single checks were picked, as opposed to all the checks of the chosen tools."""
         return bool(self.only) or self.last_failed or len(self.shards) < self.shard_count
 
 
@@ -178,18 +178,18 @@ class Run(Struct, frozen=True, kw_only=True, dict=True):
     contract: ContractInfo | None = None
 
     def patterns_for(self, check_id: str) -> list[KnownPattern]:
-        """The known failures that match, in the file's order."""
-        by_id, globs = self._places_of_patterns
-        places = [place for pattern, group in globs.items() if glob(pattern)(check_id) for place in group]
-        return [self.known_failures[place] for place in sorted([*by_id.get(check_id, ()), *places])]
+        """Returns the known-failure patterns that match a check, in the file's order."""
+        by_id, globs = self._pattern_indices
+        indices = [index for pattern, group in globs.items() if glob(pattern)(check_id) for index in group]
+        return [self.known_failures[index] for index in sorted([*by_id.get(check_id, ()), *indices])]
 
     @cached_property
-    def _places_of_patterns(self) -> tuple[dict[str, list[int]], dict[str, list[int]]]:
-        """Plain ids, of which a file may hold thousands, apart from globs."""
+    def _pattern_indices(self) -> tuple[dict[str, list[int]], dict[str, list[int]]]:
+        """Indexes the patterns. Plain ids, of which a file may hold thousands, are kept apart from globs."""
         by_id: dict[str, list[int]] = defaultdict(list)
         globs: dict[str, list[int]] = defaultdict(list)
-        for place, known in enumerate(self.known_failures):
-            (globs if is_glob(known.pattern) else by_id)[known.pattern].append(place)
+        for index, known in enumerate(self.known_failures):
+            (globs if is_glob(known.pattern) else by_id)[known.pattern].append(index)
         return by_id, globs
 
 

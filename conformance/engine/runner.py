@@ -26,7 +26,11 @@ def run_plan(
     on_result: Callable[[CheckResult], None] = lambda result: None,
     schedule: Iterable[Check] | None = None,
 ) -> Report:
-    """A `schedule` takes the place of the plan's checks. It may choose each by the results before it."""
+    """Runs the plan's checks and returns the report.
+
+    If a `schedule` is given, its checks run instead. It may be a generator that chooses each check by the
+    results before it.
+    """
     started, began = datetime.now(UTC), time.monotonic()
     tally = _Tally(plan.settings.fail_fast)
     try:
@@ -46,6 +50,8 @@ def run_plan(
 
 
 class _Tally:
+    """Collects a run's results, and decides when the run must end early."""
+
     def __init__(self, fail_fast: bool) -> None:
         self.results: dict[str, CheckResult] = {}
         self.ending: EarlyEnd | None = None
@@ -85,36 +91,38 @@ def _attempts(plan: Plan, schedule: Iterable[Check] | None) -> Generator[Attempt
     batches = batches_of(plan)
     jobs = min(jobs_for(plan), len({check.tool for check in plan.checks}))
     if jobs <= 1 or plan.listener is not None or schedule is not None:
-        yield from _attempt_alone(plan, batches if schedule is None else [schedule])
+        yield from _attempt_serially(plan, batches if schedule is None else [schedule])
     elif plan.target.copies == "side by side until one fails" and not plan.settings.jobs:
-        yield from _attempt_warily(plan, batches, jobs)
+        yield from _attempt_in_parallel_until_failure(plan, batches, jobs)
     else:
         yield from attempt_in_workers(plan, batches, jobs)
 
 
-def _attempt_alone(plan: Plan, batches: Iterable[Iterable[Check]]) -> Iterator[Attempt]:
+def _attempt_serially(plan: Plan, batches: Iterable[Iterable[Check]]) -> Iterator[Attempt]:
     with closing(Executor(plan)) as executor:
         for batch in batches:
             yield from executor.attempt_all(batch)
 
 
-def _attempt_warily(plan: Plan, batches: Sequence[Sequence[Check]], jobs: int) -> Iterator[Attempt]:
-    """Runs copies that share files. If one fails beside another, a single copy does all their work again.
+def _attempt_in_parallel_until_failure(
+    plan: Plan, batches: Sequence[Sequence[Check]], jobs: int
+) -> Iterator[Attempt]:
+    """Runs copies of a target that may share files. After any failure, one copy does the work again.
 
     The first batch runs alone, so that a command that builds its program has done so before a second starts.
     """
     first, *others = batches
     has_failed = False
-    for attempt in _attempt_alone(plan, [first]):
+    for attempt in _attempt_serially(plan, [first]):
         has_failed |= attempt.went_wrong
         yield attempt
-    given: set[str] = set()
+    reported: set[str] = set()
     if not has_failed:
         with suppress(CannotRun):
             for attempt in attempt_in_workers(plan, others, jobs, until_a_failure=True):
-                given.add(attempt.result.id)
+                reported.add(attempt.result.id)
                 yield attempt
-    if len(given) < sum(map(len, others)):
-        for attempt in _attempt_alone(plan, others):
-            if attempt.went_wrong or attempt.result.id not in given:
+    if len(reported) < sum(map(len, others)):
+        for attempt in _attempt_serially(plan, others):
+            if attempt.went_wrong or attempt.result.id not in reported:
                 yield attempt

@@ -12,6 +12,7 @@ from conformance.engine.checks import Check
 
 T = TypeVar("T")
 
+# An area is the first segment of a check's id. These areas are in the suite only with their flag.
 FLAG_THAT_ADDS_AREA = {
     "recorded": "--recorded",
     "custom": "--cases DIR",
@@ -23,7 +24,7 @@ FLAG_THAT_ADDS_AREA = {
 
 @cache
 def glob(pattern: str) -> Callable[[str], object]:
-    """Tests a whole id. Only `*` and `?` are special, since ids may hold brackets."""
+    """Returns a function that matches whole ids. Only `*` and `?` are special, as ids may hold brackets."""
     return re.compile(fnmatch.translate(pattern.replace("[", "[[]"))).match
 
 
@@ -32,14 +33,14 @@ def is_glob(pattern: str) -> bool:
 
 
 def globbed(pattern: str, by_id: Mapping[str, T]) -> list[T]:
-    """The values whose id matches. A baseline holds hundreds of plain ids, which need no scan."""
+    """Returns the values whose id matches. A known-failures file has many plain ids, which need no scan."""
     if not is_glob(pattern):
         return [by_id[pattern]] if pattern in by_id else []
     return [by_id[check_id] for check_id in filter(glob(pattern), by_id)]
 
 
 def select(suite: Sequence[Check], only: Sequence[str] = (), tools: Sequence[str] = ()) -> list[Check]:
-    """The checks that match any pattern and belong to any of the tools, in the suite's order."""
+    """Returns the checks that match any pattern and belong to any of the tools, in the suite's order."""
     chosen = list(suite)
     if only:
         wanted = {check.id for check in suite}.intersection(only)
@@ -72,7 +73,7 @@ def matching(suite: Sequence[Check], pattern: str) -> list[Check]:
 
 
 def shard(checks: Sequence[Check], index: int, count: int) -> list[Check]:
-    """The shards take checks in turn, so that each gets its share of the slow areas."""
+    """Returns shard `index` of `count`. Checks are dealt round robin, so each shard gets some slow ones."""
     return list(checks[index - 1 :: count])
 
 

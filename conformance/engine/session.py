@@ -1,4 +1,4 @@
-"""A running implementation, and the provider that the harness plays for it."""
+"""A session is a running implementation, together with the mock GitHub that answers its requests."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
@@ -16,37 +16,39 @@ from conformance.core.messages import Answer, Provenance, Reply, Request
 from conformance.engine.judge import TWIN_REFUSED, Observation, judge
 
 MAX_REQUESTS = 25
-"""A call that asks for more is an endless loop: no tool needs over ten."""
+"""A call that makes more requests counts as an endless loop, since no tool needs over ten."""
 
 _UNEXPECTED = Reply(404, b'{"message":"Not Found"}')
 
 
 class Listener:
-    """Hears what a session does. A trace, and a generator that wants feedback, override what they need."""
+    """Observes a session's calls. Subclasses, such as a trace or a guided fuzzer, override what they need."""
 
     def call(self, case: Case, seen: Observation) -> None:
         """A call has ended."""
 
     def judged(self, case: Case, findings: list[Finding]) -> None:
-        """A call has been judged. The call of its valid twin may have come between."""
+        """A call has been judged. Its twin, the same call with valid params, may have run in between."""
 
     def refused(self, case: Case, refusal: NotApplicable) -> None:
-        """A call could not be put to this kind of target."""
+        """A call could not be made, because this kind of target cannot take it."""
 
     def wants_more(self) -> bool:
-        """A listener that keeps a budget can end a check after any of its calls."""
+        """Whether the check should go on. A listener that keeps a budget can end it after any call."""
         return True
 
 
 class Session:
+    """Makes calls to one running implementation, and judges them."""
+
     def __init__(self, guest: Guest) -> None:
         self.guest = guest
         self.replies_served: Counter[Provenance] = Counter()
         self.shrunk: set[tuple[str, str]] = set()
-        """The groups that have a smallest input already. One fault may fail hundreds of properties."""
+        """The groups of findings that were shrunk already. One fault may fail hundreds of properties."""
         self.listeners: list[Listener] = []
         self.is_known: Callable[[Finding], bool] = lambda finding: False
-        """Whether the known-failures file lists its requirement and cause for the check that is running."""
+        """Says whether the known-failures file lists a finding for the check that is running."""
         self.gaps: list[Gap] = []
         """What the running check could not examine."""
         self._twin_findings: dict[tuple[str | None, str], list[Finding]] = {}
@@ -97,7 +99,7 @@ class Session:
         return findings
 
     def judge_all(self, cases: Iterable[Case]) -> list[Finding]:
-        """The first finding of each cause. It goes on after a failure, but not after a new crash or hang."""
+        """Runs the cases, and returns the first finding of each cause. Only a new crash or hang stops it."""
         found: dict[tuple[str, str], Finding] = {}
         showing: Counter[tuple[str, str]] = Counter()
         occurrences: list[Finding] = []
@@ -130,16 +132,17 @@ class Session:
         return finding.requirement == req.ANSWERS and not self.is_known(finding)
 
     def start_afresh(self) -> None:
-        """The next call meets a new process."""
+        """Stops the implementation, so that the next call starts a new process."""
         self.guest.close()
 
     def close(self) -> None:
         self.guest.close()
 
     def _judge_twin(self, twin: Case) -> list[Finding]:
+        """Runs the valid twin of an invalid call. If it is rejected too, the rejection proves nothing."""
         key = twin.context, twin.params
         if key not in self._twin_findings:
-            # Only a refusal spoils the rejection; the twin's other faults have cases of their own.
+            # Only a refusal matters here. The twin's other faults have cases of their own.
             refusals = {req.ANSWERS, req.ACCEPTS, twin.acceptance}
             self._twin_findings[key] = [
                 replace(

@@ -1,4 +1,8 @@
-"""Makes a failing trial as small and as ordinary as it can be while it shows the same finding."""
+"""Shrinks a failing trial, which is a sequence of calls, for as long as it shows the same finding.
+
+A generated call may have a plain call, the typical one that it was derived from. Shrinking moves each value
+towards that call's.
+"""
 
 import math
 import time
@@ -18,7 +22,7 @@ from conformance.core.trial import Call, Oracle, ScriptedReply, Trial
 
 SHRINK_SECONDS = 3.0
 MAX_ATTEMPTS = 300
-"""A fault that needs a large input would otherwise take an attempt for each item or character."""
+"""Without this limit, a fault that needs a large input would take an attempt for each item or character."""
 _FEW_ITEMS = 3
 """The items of a list are shrunk one by one only if no more than this many are left."""
 _SHOWN_PLACES = 6
@@ -37,9 +41,9 @@ class _BudgetSpent(Exception):
 
 
 def shrink(trial: Trial, finding: Finding, oracle: Oracle, *, attempts: int = MAX_ATTEMPTS) -> Counterexample:
-    """The smallest trial found that shows the finding's requirement and cause, and what it shows.
+    """Returns the smallest trial found that shows the finding's requirement and cause, with its finding.
 
-    The oracle vetoes a candidate by giving no such finding for it, or by raising NotApplicable.
+    The oracle rules a candidate out by giving no such finding for it, or by raising NotApplicable.
     """
     smallest = Counterexample(trial, finding)
     deadline = time.monotonic() + SHRINK_SECONDS
@@ -64,11 +68,11 @@ def shrink(trial: Trial, finding: Finding, oracle: Oracle, *, attempts: int = MA
 
 
 def fewest(items: Sequence[T], fails: Callable[[list[T]], bool], deadline: float = math.inf) -> list[T]:
-    """Of items that fail together, those without which they do not fail, in their order.
+    """Reduces a failing list to the items that are needed for it to fail, in their order.
 
-    Each round finds the shortest end of the list that still fails, and so one item that is needed. The
-    search starts at the end, because what an implementation remembers of earlier calls is mostly recent.
-    Once `time.monotonic()` has passed the deadline, no further round begins.
+    Each round finds the shortest suffix that still fails, whose first item must be needed. The search starts
+    at the end, because what an implementation remembers of earlier calls is mostly recent. Once
+    `time.monotonic()` has passed the deadline, no further round begins.
     """
     needed: list[T] = []
     rest = list(items)
@@ -78,6 +82,7 @@ def fewest(items: Sequence[T], fails: Callable[[list[T]], bool], deadline: float
 
     while rest and time.monotonic() < deadline:
         if fails([*needed, *rest[1:]]):
+            # Double the suffix until it fails, and then bisect.
             most = next(length for length in (0, *(2**power for power in range(32))) if suffices(length))
             least = most // 2 + 1 if most else 0
             length = least + bisect_left(range(least, most), True, key=suffices)
@@ -87,13 +92,13 @@ def fewest(items: Sequence[T], fails: Callable[[list[T]], bool], deadline: float
 
 
 def what_matters(call: Call) -> str:
-    """A sentence that names the places where a shrunk call still differs from its plain call."""
+    """Returns a sentence that names the values in which a shrunk call still differs from its plain call."""
     if call.plain is None:
         return ""
     pairs = [("params", call.plain.params, call.params)]
-    for odd, plain in _scripted_replies(call).values():
-        pairs += [(part, _readable(plain[part]), _readable(odd[part])) for part in plain]
-    found = (each for where, plain, odd in pairs for each in differences(plain, odd, where))
+    for failing, plain in _scripted_replies(call).values():
+        pairs += [(part, _readable(plain[part]), _readable(failing[part])) for part in plain]
+    found = (each for where, plain, failing in pairs for each in differences(plain, failing, where))
     places = [f"{each.where} is {each.actual}" for each in islice(found, _SHOWN_PLACES)]
     return f"It shows when {', and '.join(places)}." if places else ""
 
@@ -116,63 +121,67 @@ def _shrink_call(call: Call, fails: Callable[[Call], bool]) -> Call:
     def fails_with_reply(index: int, parts: dict[str, Json]) -> bool:
         return fails(with_reply(index, parts))
 
-    for index, (odd, plain) in _scripted_replies(call).items():
-        call = with_reply(index, _simplest(odd, plain, partial(fails_with_reply, index), False))
+    for index, (failing, plain) in _scripted_replies(call).items():
+        call = with_reply(index, _simplest(failing, plain, partial(fails_with_reply, index), False))
     return call
 
 
 def _scripted_replies(call: Call) -> dict[int, tuple[dict[str, Json], dict[str, Json]]]:
-    """By its index, the parts of each scripted reply and the parts of the plain reply in its place."""
+    """Maps the index of each scripted reply to its parts, and to those of the plain call's reply."""
 
     def parts(reply: ScriptedReply) -> dict[str, Json]:
         return {"status": reply.status, "headers": reply.headers, "body": reply.body}
 
     pairs = zip_longest(call.replies, call.plain.replies if call.plain else ())
     return {
-        index: (parts(odd), parts(plain if isinstance(plain, ScriptedReply) else ScriptedReply({})))
-        for index, (odd, plain) in enumerate(pairs)
-        if isinstance(odd, ScriptedReply)
+        index: (parts(failing), parts(plain if isinstance(plain, ScriptedReply) else ScriptedReply({})))
+        for index, (failing, plain) in enumerate(pairs)
+        if isinstance(failing, ScriptedReply)
     }
 
 
-def _simplest(odd: Json, plain: Json, fails: Fails, is_param: bool) -> Json:
-    """A value that fails, as near to `plain` as it can be. `odd` fails, and `plain` may be ABSENT.
+def _simplest(failing: Json, plain: Json, fails: Fails, is_param: bool) -> Json:
+    """Returns a failing value as near to `plain` as possible. `failing` fails, and `plain` may be ABSENT.
 
-    A reply keeps whole lines and its numbers, so that it stays something that a provider might send.
+    A reply keeps whole lines and its numbers, so that it stays something that GitHub might send.
     """
-    if plain is not ABSENT and (_same(odd, plain) or fails(plain)):
+    if plain is not ABSENT and (_same(failing, plain) or fails(plain)):
         return plain
-    if isinstance(odd, dict):
-        return _simplest_object(odd, plain if isinstance(plain, dict) else {}, fails, is_param)
-    if isinstance(odd, list):
-        items = fewest(odd, fails)
+    if isinstance(failing, dict):
+        return _simplest_object(failing, plain if isinstance(plain, dict) else {}, fails, is_param)
+    if isinstance(failing, list):
+        items = fewest(failing, fails)
         plain_item = plain[0] if isinstance(plain, list) and plain else ABSENT
         for index in range(len(items) if len(items) <= _FEW_ITEMS else 0):
             item = _simplest(items[index], plain_item, partial(_fails_with, items, index, fails), is_param)
             items = with_value(items, (index,), item)
         return items
-    if isinstance(odd, str):
-        pieces = list(odd) if is_param else odd.splitlines(keepends=True)
+    if isinstance(failing, str):
+        pieces = list(failing) if is_param else failing.splitlines(keepends=True)
         return "".join(fewest(pieces, lambda some: fails("".join(some))))
-    if is_param and type(odd) is int:
-        return _nearest_to_zero(odd, fails)
-    return odd
+    if is_param and type(failing) is int:
+        return _nearest_to_zero(failing, fails)
+    return failing
 
 
-def _simplest_object(odd: dict[str, Json], plain: dict[str, Json], fails: Fails, is_param: bool) -> Json:
+def _simplest_object(failing: dict[str, Json], plain: dict[str, Json], fails: Fails, is_param: bool) -> Json:
     def keeping(keys: Iterable[str]) -> dict[str, Json]:
-        mixed = plain | {key: odd.get(key, ABSENT) for key in keys}
+        mixed = plain | {key: failing.get(key, ABSENT) for key in keys}
         return {key: value for key, value in mixed.items() if value is not ABSENT}
 
-    unlike = [key for key in plain | odd if not _same(odd.get(key, ABSENT), plain.get(key, ABSENT))]
+    differing = [
+        key for key in plain | failing if not _same(failing.get(key, ABSENT), plain.get(key, ABSENT))
+    ]
     # Putting the keys into the plain order is a change too, and the fault may lie in their order.
-    if list(keeping(unlike)) != list(odd) and not fails(keeping(unlike)):
-        return odd
-    keys = fewest(unlike, lambda some: fails(keeping(some)))
+    if list(keeping(differing)) != list(failing) and not fails(keeping(differing)):
+        return failing
+    keys = fewest(differing, lambda some: fails(keeping(some)))
     least = keeping(keys)
-    for key in filter(odd.__contains__, keys):
-        held = _simplest(odd[key], plain.get(key, ABSENT), partial(_fails_with, least, key, fails), is_param)
-        least = least | {key: held}
+    for key in filter(failing.__contains__, keys):
+        simplified = _simplest(
+            failing[key], plain.get(key, ABSENT), partial(_fails_with, least, key, fails), is_param
+        )
+        least = least | {key: simplified}
     return least
 
 

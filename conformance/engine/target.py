@@ -1,4 +1,4 @@
-"""What a run certifies."""
+"""The interface to the implementation under test, which is called the target."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
@@ -7,36 +7,46 @@ from typing import Literal
 from conformance.engine.session import Session
 
 Profile = Literal["guest", "host", "package", "audit"]
+"""What a target is checked as.
+
+guest: the tools' logic alone, which hands each request to the harness.
+host: an MCP server that holds a token and sends its own requests.
+package: a folder with a manifest, schemas and a WebAssembly guest.
+audit: any server or package, searched for security faults without a contract.
+"""
 Copies = Literal["side by side", "side by side until one fails", "one at a time"]
 
 
 class Target(ABC):
-    """It holds only picklable settings. `open` starts the implementation, once in each worker."""
+    """The implementation under test.
+
+    A target holds only picklable settings. `open` starts the implementation, once in each worker.
+    """
 
     profile: Profile = "guest"
-    may_remember = True
-    """Whether one call can leave a trace for the next."""
+    may_keep_state = True
+    """Whether one call can affect the next."""
 
     @property
     def copies(self) -> Copies:
-        """How a run without --jobs uses copies of it. Copies that fight would raise a false alarm."""
+        """Whether copies may run in parallel without --jobs. Copies that interfere cause false alarms."""
         return "side by side"
 
     @property
     @abstractmethod
     def label(self) -> str:
-        """How reports name it."""
+        """The target's name in reports."""
 
     @abstractmethod
     def digest(self) -> str:
-        """`sha256:…` of the files that make up the implementation, as far as they can be known."""
+        """Returns `sha256:…` of the files that make up the implementation, as far as they are known."""
 
     @abstractmethod
     def open(self) -> Session:
-        """Raises CannotRun where there is nothing to start, such as a missing file or module."""
+        """Starts the implementation. Raises CannotRun if there is nothing to start, as for a missing file."""
 
     def open_copy(self) -> Session:
-        """Starts a second copy beside the one that is running, with none of its memory."""
+        """Starts a second copy beside the one that is running, with none of its state."""
         return self.open()
 
     def skipped_requirements(self) -> Mapping[str, str]:

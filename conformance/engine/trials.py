@@ -23,22 +23,22 @@ from conformance.engine.session import Listener, Session
 _EMPTY_PAGE: Final = json_reply([])
 
 SeededGenerator = Callable[[str, int], Iterable[Call]]
-"""Given a seed and a number of examples, it gives their calls. An example may be several related calls."""
+"""Takes a seed and a number of examples, and yields their calls. An example may be several calls."""
 
 
 def case_for(id: str, tool: Tool, call: Call) -> Case:
-    """What the model predicts. Requests beyond the call's replies get brief ones, and then empty pages."""
+    """Predicts a call's case. Requests beyond its scripted replies get brief ones, then empty pages."""
     answers = chain(call.answers(), tool.brief_replies[len(call.replies) :], repeat(_EMPTY_PAGE))
     return predict(id, tool, call.params, lambda request: next(answers))
 
 
 def with_case(finding: Finding, case: Case) -> Finding:
-    """The finding with a case file that shows it again, unless it has one."""
+    """Attaches a case file that reproduces the finding, unless it has one already."""
     return replace(finding, case=finding.case or case_file([case]))
 
 
 class TrialCheck(CaseCheck):
-    """The calls of one tool that a generator gives, the same ones each time. Each is judged on its own."""
+    """Runs generated calls of one tool, which are the same in every run. Each is judged on its own."""
 
     def __init__(self, id: str, tool: Tool, generate: Callable[[], Iterable[Call]]) -> None:
         super().__init__(id, tool.name, lambda: (case_for(id, tool, call) for call in generate()))
@@ -62,22 +62,22 @@ class TrialCheck(CaseCheck):
 
 @dataclass
 class RandomCheck(Check):
-    """The calls of one tool that a generator makes from a seed. `certify` runs it once, and `fuzz` in rounds.
+    """Runs random calls of one tool from a seed. `certify` runs it once, and `fuzz` in rounds.
 
     A call is taken from the generator only after the one before it has been judged, so a generator that
-    listens to the session can build on what it has heard.
+    listens to the session can use the earlier results.
     """
 
     id: str
     subject: Tool
     rule: str
-    """`fuzz` shares its inputs equally among the rules, and counts them by rule."""
+    """The name of the property. `fuzz` divides its inputs among these names, and counts them by name."""
     about: tuple[str, ...]
     generate: SeededGenerator
     seed: int | str = 0
     examples: int = 1
     shares: int = 1
-    """`fuzz` gives its rule so many shares of the inputs."""
+    """The weight of this property when `fuzz` divides its inputs."""
 
     def __post_init__(self) -> None:
         self.tool = self.subject.name
@@ -109,7 +109,7 @@ class RandomCheck(Check):
 
 
 class _SlowFindings(Listener):
-    """Notes the findings that took too long to show, as a hang does, to be asked for again."""
+    """Collects the findings, such as hangs, whose calls are too slow to repeat for shrinking."""
 
     def __init__(self) -> None:
         self.groups: set[tuple[str, str]] = set()
@@ -122,7 +122,7 @@ class _SlowFindings(Listener):
 
 
 def _shrunk(finding: Finding, id: str, tool: Tool, call: Call, session: Session) -> Finding:
-    """The finding as the smallest call shows it, with that call's case file and what matters in it."""
+    """Shrinks a finding's call, and attaches that call's case file and the values that matter in it."""
     (least,), shown = shrink.shrink((call,), finding, lambda trial: session.judge(case_for(id, tool, *trial)))
     detail = f"{shrink.what_matters(least)}\n{shown.detail}".strip()
     shown = replace(finding, differences=shown.differences, params=shown.params, log=shown.log, detail=detail)

@@ -45,7 +45,10 @@ def not_run(check: Check, reason: str, *, applicable: bool = True) -> CheckResul
 
 
 def with_gaps(result: CheckResult, gaps: Iterable[Gap], run: Run) -> CheckResult:
-    """A check that left a gap has not passed. To accept a tool's gap is to accept its parameters' too."""
+    """Adds a check's gaps, the things that it could not examine, to its result.
+
+    A check with a gap has not passed. Accepting a tool's gap also accepts those of its parameters.
+    """
 
     def is_accepted(gap: Gap) -> bool:
         names = gap.name, gap.name.rpartition("/")[0]
@@ -89,7 +92,7 @@ def conclude(run: Run, results: Sequence[CheckResult]) -> Report:
 
 
 def conclude_again(run: Run, checks: Iterable[Check], results: Iterable[CheckResult]) -> Report:
-    """The same findings, under this run's known failures."""
+    """Judges the same findings again, under this run's known failures."""
     judged = [
         result
         if result.status == "not-run"
@@ -111,7 +114,7 @@ def exit_code(report: Report) -> int:
 
 
 def left_unchecked(report: Report) -> list[str]:
-    """Why chosen checks did not run. Anything may hide in them, so no known failure excuses that."""
+    """Says why chosen checks did not run. They may hide any fault, so no known failure excuses that."""
     reasons = [reason for result in report.results for reason in why_unexamined(result)]
     is_a_shard = len(report.selection.shards) < report.selection.shard_count
     if not reasons and not is_a_shard and all(result.status == "not-run" for result in report.results):
@@ -120,14 +123,14 @@ def left_unchecked(report: Report) -> list[str]:
 
 
 def why_unexamined(result: CheckResult) -> list[str]:
-    """One line for each thing that a check left out and the user has not accepted."""
+    """Returns one line for each thing that a check left out and the user has not accepted."""
     if result.gaps:
         return [f"{gap.name} was not examined: {gap.reason}" for gap in result.gaps if not gap.accepted]
     return [result.reason] if result.was_skipped else []
 
 
 def _why_incomplete(run: Run, results: Sequence[CheckResult]) -> tuple[str, ...]:
-    """Why this is less than a whole run."""
+    """Returns the reasons why this is less than a whole run."""
     chosen = run.selection
     gaps = [stop.reason for stop in run.stops]
     if chosen.only or chosen.tools:

@@ -47,7 +47,7 @@ class _GuestPair(Target):
     new: Target
     timeout: float
 
-    may_remember = False
+    may_keep_state = False
 
     @property
     def label(self) -> str:

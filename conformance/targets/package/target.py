@@ -28,7 +28,7 @@ class PackageTarget(Target):
     timeout: float
 
     profile = "package"
-    may_remember = False
+    may_keep_state = False
 
     @property
     def label(self) -> str:

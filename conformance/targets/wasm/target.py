@@ -23,7 +23,7 @@ class WasmTarget(Target):
     handles: tuple[str, ...] = HANDLES
     """The secrets that the component is told exist."""
 
-    may_remember = False
+    may_keep_state = False
 
     @property
     def label(self) -> str:

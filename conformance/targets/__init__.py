@@ -1,1 +1,1 @@
-"""The ways in which an implementation attaches."""
+"""The kinds of target. Each starts one form of implementation and makes calls to it."""

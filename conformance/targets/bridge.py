@@ -23,8 +23,11 @@ from conformance.targets.in_process import InProcessGuest, load_guest
 from conformance.targets.socket_guard import GUARD
 
 
-class Channel:
-    """Takes standard input and output for itself: the guest's prints go to the log, and it reads nothing."""
+class ParentChannel:
+    """Talks to the harness over the original standard input and output, which it hides from the guest.
+
+    What the guest prints goes to standard error, and what it reads is empty.
+    """
 
     def __init__(self) -> None:
         self._input = os.fdopen(os.dup(0), "rb")
@@ -35,7 +38,7 @@ class Channel:
         sys.stdout = sys.stderr
 
     def read(self) -> Json:
-        """Gives the next message, or None at the end of input."""
+        """Returns the next message, or None at the end of input."""
         line = self._input.readline()
         return msgspec.json.decode(line) if line else None
 
@@ -53,7 +56,7 @@ class Channel:
         return Reply(answer["status"], body, answer["headers"])
 
 
-def _answer(guest: InProcessGuest, spec: str, message: Json, channel: Channel) -> Json:
+def _answer(guest: InProcessGuest, spec: str, message: Json, channel: ParentChannel) -> Json:
     if message["type"] == "hello":
         return {**wire.HELLO, "name": spec, "version": ""}
     if message["type"] == "describe":
@@ -63,7 +66,7 @@ def _answer(guest: InProcessGuest, spec: str, message: Json, channel: Channel) -
 
 
 def main(spec: str) -> NoReturn:
-    channel = Channel()
+    channel = ParentChannel()
     faulthandler.enable()
     log = os.dup(2)  # The guest may redirect its own standard error.
     GUARD.guard_process(lambda attempt: os.write(log, log_line(attempt)))

@@ -1,12 +1,13 @@
-"""A guest in any language: a command that speaks the line protocol."""
+"""The `--exec` target: a guest in any language, run as a command that speaks the line protocol."""
 
 import os
 import shlex
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from conformance.contract.requirements import guest as req
-from conformance.core.errors import CannotRun, ImplementationFault
+from conformance.core.errors import CannotRun
 from conformance.core.secrets import public_command
 from conformance.engine.session import Session
 from conformance.engine.target import Copies, Target
@@ -17,7 +18,7 @@ from conformance.targets.program import LAUNCHERS, Program
 from conformance.targets.program_source import source_files
 
 _RUN_ELSEWHERE = ("docker", "podman", "nerdctl", "kubectl", "ssh")
-"""These run the guest in a network that the harness cannot see."""
+"""These programs run the guest in a network that the harness cannot see."""
 
 
 def split_command(command: str) -> list[str]:
@@ -33,8 +34,20 @@ def split_command(command: str) -> list[str]:
     return words
 
 
+def missing_script(argv: Sequence[str], folder: Path, log: str) -> str | None:
+    """Returns the command's script if it does not exist and the interpreter's log names it.
+
+    That is the user's typing mistake, and no fault of the implementation.
+    """
+    for word in argv[1:2]:
+        is_named = Path(word).suffix and not word.startswith("-") and Path(word).name in log
+        if is_named and not os.path.exists(folder / word):  # noqa: PTH110
+            return word
+    return None
+
+
 def command_digest(command: str) -> str:
-    """Covers the program's own source, and the words that are neither secret nor particular to a machine."""
+    """Hashes a command's source files, and its words other than secrets and machine-specific paths."""
     program = Program(split_command(public_command(command)))
     return digest_of(shlex.join(program.portable_words()), source_files(program))
 
@@ -46,7 +59,7 @@ class ExecTarget(Target):
 
     @property
     def copies(self) -> Copies:
-        """A private network keeps their ports apart, but they may still fight over a lock or a file."""
+        """Private networks keep the copies' ports apart, but they may still compete for a lock or a file."""
         return "one at a time" if self._why_unwatched() else "side by side until one fails"
 
     @property
@@ -83,14 +96,8 @@ class ExecTarget(Target):
             launcher=self._program.first_run_of(LAUNCHERS),
         )
         guest.trace = trace
-        if (fault := guest.start()) and (script := self._missing_script(fault)):
+        if (fault := guest.start()) and (
+            script := missing_script(split_command(self.command), Path.cwd(), fault.log)
+        ):
             raise CannotRun(f"cannot start {self.label!r}: there is no file {script!r} in {Path.cwd()}")
         return Session(guest)
-
-    def _missing_script(self, fault: ImplementationFault) -> str | None:
-        """A mistyped script is the user's slip, not the guest's: its interpreter names it and exits."""
-        for word in split_command(self.command)[1:2]:
-            named = Path(word).suffix and not word.startswith("-") and Path(word).name in fault.log
-            if named and not os.path.exists(word):  # noqa: PTH110
-                return word
-        return None

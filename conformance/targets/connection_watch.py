@@ -13,7 +13,7 @@ from typing import Final, TypeVar
 
 from conformance.core.errors import ImplementationFault, OwnConnection
 from conformance.core.messages import Failure, Success
-from conformance.targets.network import Counters, Counts, start_isolated
+from conformance.targets.network import ConnectionCounts, KernelCounters, start_isolated
 from conformance.targets.process import Deadline, LineProcess, Stream
 
 Result = TypeVar("Result")
@@ -23,7 +23,7 @@ _CHILD_START_SECONDS: Final = 2.0
 
 
 def watched(call: Callable[[], Result], take_attempt: Callable[[], str | None]) -> Result:
-    """Makes a call of the guest, and raises OwnConnection if the guest has tried to reach the network."""
+    """Makes a call to the guest, and raises OwnConnection if the guest has tried to reach the network."""
     try:
         result = call()
     except ImplementationFault as fault:
@@ -36,28 +36,31 @@ def watched(call: Callable[[], Result], take_attempt: Callable[[], str | None]) 
 
 
 def log_line(attempt: str) -> bytes:
-    """A Python guest's process tells its watch of a refused attempt by writing this to standard error."""
+    """Returns the line that a Python guest's process writes to standard error for a refused attempt."""
     return f"[ghconform stopped {attempt}]\n".encode()
 
 
 class ConnectionWatch:
-    """Watches one process. With `private` false it sees only what a Python guest's socket guard logs."""
+    """Starts one process and watches it for connections.
+
+    Without a `private` network, it sees only what a Python guest's socket guard logs.
+    """
 
     def __init__(self, argv: Sequence[str], env: Mapping[str, str] | None, private: bool, limit: int) -> None:
         """`limit` is the size of the largest message that the process may send."""
         self._logged: str | None = None
-        self._reported = Counts()
-        self._counters: Counters | None = None
+        self._reported = ConnectionCounts()
+        self._counters: KernelCounters | None = None
         self._has_waited_for_a_child = False
         start = partial(LineProcess, env=env, on_output=self._read_log, max_message_bytes=limit)
         if not private:
             self.process = start(argv)
             return
         self.process, _ = start_isolated(start, argv)
-        self._counters = Counters(Path(f"/proc/{self.process.pid}/net"))
+        self._counters = KernelCounters(Path(f"/proc/{self.process.pid}/net"))
 
     def take_attempt(self) -> str | None:
-        """Describes an attempt that was made since the last time that this was asked."""
+        """Describes a connection attempt that was made since the last call, if there was one."""
         logged, self._logged = self._logged, None
         before, now = self._reported, self._count()
         self._reported = now
@@ -74,7 +77,10 @@ class ConnectionWatch:
             self._counters.close()
 
     def _has_a_listener_of_its_own(self) -> bool:
-        """A guest may be refused a few times while its own child starts, so this waits once for that."""
+        """Whether the guest connects to a server of its own.
+
+        That may be slow to start, so this waits once.
+        """
         deadline = Deadline(0 if self._has_waited_for_a_child else _CHILD_START_SECONDS)
         self._has_waited_for_a_child = True
         while not self._count().accepted:
@@ -87,5 +93,5 @@ class ConnectionWatch:
         if stream == "stderr" and not self._logged and (line := _STOPPED_LINE.search(chunk)):
             self._logged = line[1].decode()
 
-    def _count(self) -> Counts:
-        return self._counters.read() if self._counters else Counts()
+    def _count(self) -> ConnectionCounts:
+        return self._counters.read() if self._counters else ConnectionCounts()

@@ -1,4 +1,4 @@
-"""Names an implementation by its content."""
+"""Computes the digest that identifies an implementation by the content of its files."""
 
 import hashlib
 import os
@@ -23,7 +23,7 @@ def digest_of(name: str, files: Mapping[str, Path]) -> str:
 
 
 def is_arguments_file(file: Path) -> bool:
-    """An incomplete audit writes such a file into the working folder. It is no part of any target."""
+    """Whether this is the starter file that an incomplete audit writes. It is no part of any target."""
     return file.match("ghconform-arguments*.yaml")
 
 
@@ -39,7 +39,7 @@ def files_in(paths: Iterable[Path]) -> dict[str, Path]:
 
 
 def _files_under(folder: Path, seen: set[Path]) -> Iterator[Path]:
-    """It follows links, and enters no folder twice."""
+    """Yields the files under a folder. It follows links, and enters no folder twice."""
     seen.add(folder.resolve())
     try:
         entries = sorted(folder.iterdir())

@@ -1,4 +1,4 @@
-"""One JSON object a line: from a message to its bytes and back."""
+"""Encodes and decodes messages, which travel as one JSON object on each line."""
 
 import json
 from collections.abc import Callable
@@ -13,7 +13,7 @@ MAX_DEPTH: Final = 256
 EXCERPT_BYTES: Final = 160
 
 Decoder = Callable[[bytes | bytearray], dict[str, Json] | None]
-"""It gives None for a line to pass over."""
+"""Decodes one line. It returns None for a line that is to be skipped."""
 
 # Only LF ends a line, but many line readers also split at these, so they travel escaped.
 _LOOKALIKE_LINE_ENDS: Final = [(end.encode(), b"\\u%04x" % ord(end)) for end in "\x85\u2028\u2029"]
@@ -48,7 +48,7 @@ def decode_line(line: bytes | bytearray) -> dict[str, Json]:
 
 
 def decode_or_skip(line: bytes | bytearray) -> dict[str, Json] | None:
-    """As forgiving as MCP's clients are of a banner or a log line on standard output."""
+    """Decodes a JSON-RPC message, and skips a banner or a log line as MCP's clients do."""
     try:
         message = json.loads(line.decode(errors="replace"))
         if b"\\ud" in line:  # JavaScript writes half a surrogate pair where it has cut a text.
@@ -59,7 +59,7 @@ def decode_or_skip(line: bytes | bytearray) -> dict[str, Json] | None:
 
 
 def excerpt(data: bytes | bytearray) -> str:
-    """The start of some output, quoted, with nothing in it that a terminal would act on."""
+    """Quotes the start of some output, with every character escaped that a terminal would act on."""
     text = repr(data[:EXCERPT_BYTES].decode(errors="backslashreplace"))
     return text if len(data) <= EXCERPT_BYTES else f"{text}…"
 

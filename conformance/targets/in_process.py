@@ -33,7 +33,7 @@ def split_spec(spec: str) -> tuple[str, str]:
 
 
 def load_guest(spec: str) -> Any:
-    """If the guest fails to load because its connection was stopped, the result fails every call."""
+    """Imports a guest. If that fails because it tried to connect, returns a guest that fails every call."""
     refusals_before = GUARD.refusals
     try:
         with GUARD.guarding():
@@ -45,6 +45,8 @@ def load_guest(spec: str) -> Any:
 
 
 class _FailedToLoad:
+    """Stands in for a guest whose import used the network, so that the attempt becomes a finding."""
+
     def __init__(self, reason: str) -> None:
         self._reason = reason
 
@@ -103,11 +105,11 @@ def _printable(text: str) -> str:
 
 
 class _CallEnded(BaseException):
-    """Unwinds the guest. It is no Exception, so that a retry loop does not catch it."""
+    """Unwinds the guest's stack. It is no `Exception`, so that a retry loop does not catch it."""
 
 
 class InProcessGuest:
-    """Nothing here limits time or survives a crash of the interpreter; the bridge's parent does that."""
+    """Calls a Python guest directly. It sets no time limit and cannot survive an interpreter crash."""
 
     def __init__(self, guest: Any) -> None:
         self._guest = guest
@@ -157,7 +159,7 @@ class InProcessGuest:
             self._stopped_by = self._stopped_by or ImplementationFault(
                 f"raises {type(error).__name__}", summary, trace
             )
-        # What stopped the call counts even where the guest caught it and went on.
+        # The error that stopped the call counts even if the guest caught it and went on.
         stopped_by, self._stopped_by = self._stopped_by, None
         if stopped_by is not None:
             raise stopped_by

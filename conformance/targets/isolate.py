@@ -19,6 +19,7 @@ import struct
 import sys
 from pathlib import Path
 
+# These are CLONE_NEWUSER, CLONE_NEWNET, NS_GET_USERNS, SIOCSIFFLAGS, SIOCSIFADDR and IFF_UP.
 _USER_NAMESPACE, _NETWORK_NAMESPACE = 0x10000000, 0x40000000
 _GET_OWNING_NAMESPACE = 0xB701
 _SET_FLAGS, _SET_ADDRESS, _UP = 0x8914, 0x8916, 0x1
@@ -28,7 +29,7 @@ _LIBC = ctypes.CDLL(None, use_errno=True)
 def _make_network() -> None:
     user, group = os.geteuid(), os.getegid()
     if _LIBC.unshare(_NETWORK_NAMESPACE) != 0:
-        # Without privileges this takes a user namespace, in which the user stays who they are.
+        # Without privileges this needs a user namespace, in which the user keeps the same ids.
         if _LIBC.unshare(_USER_NAMESPACE | _NETWORK_NAMESPACE) != 0:
             sys.exit(f"unshare: {os.strerror(ctypes.get_errno())}")
         Path("/proc/self/setgroups").write_text("deny")

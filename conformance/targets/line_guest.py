@@ -28,7 +28,7 @@ Trace = Callable[[Literal["sent", "received"], dict[str, Json]], None]
 
 
 class LineGuest:
-    """Starts its process when it needs one, and again after each fault."""
+    """A guest in a child process, which is started on first use and again after each fault."""
 
     def __init__(
         self,
@@ -43,7 +43,7 @@ class LineGuest:
         self.trace: Trace | None = None
         self.hello: wire.Hello | None = None
         self.repeats_hello: bool | None = None
-        """Whether it answers a second hello, which then marks the end of each call."""
+        """Whether the guest answers a second hello. If so, one is sent to mark the end of each call."""
         self._argv = argv
         self._timeout = timeout
         self._env = env
@@ -131,7 +131,7 @@ class LineGuest:
 
     @contextmanager
     def _running(self) -> Iterator[LineProcess]:
-        """Gives a process that is ready for a call, and ends that process if the call is cut short."""
+        """Yields a process that is ready for a call, and kills it if the call is cut short."""
         if fault := self._unreported:
             self._unreported = None
             raise fault
@@ -149,7 +149,7 @@ class LineGuest:
             raise
 
     def _confirm_end(self, process: LineProcess, deadline: Deadline) -> None:
-        """Output is ordered, so whatever it sent after its answer comes before the next hello."""
+        """Raises if the guest wrote more after its answer. Any such output comes before the next hello."""
         stray = process.unread()
         if not stray and self.repeats_hello:
             process.send(wire.HELLO, deadline)
@@ -179,7 +179,7 @@ class LineGuest:
         return process
 
     def _note_start(self, attempt: str | None, *, has_started: bool) -> None:
-        """Before the handshake, an attempt by a launcher cannot be told from one by the guest."""
+        """Records a connection attempt during start-up, unless a launcher such as npx may have made it."""
         if attempt and not self._launcher:
             self._attempt_at_start = f"{attempt}, as it started"
         elif attempt and not has_started:

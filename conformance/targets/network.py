@@ -23,7 +23,7 @@ Start = Callable[..., LineProcess]
 
 
 def why_shared() -> str:
-    """Why processes must keep this machine's network. It is empty where they can get a private one."""
+    """Says why processes must share this machine's network, or returns "" if they can get a private one."""
     if os.environ.get(SHARE_VARIABLE):
         return f"{SHARE_VARIABLE} is set"
     return "" if _system_allows_it() else "this system gives the user no network namespace"
@@ -77,7 +77,7 @@ def listen_in_network_of(pid: int, addresses: Sequence[str]) -> list[socket.sock
 
 
 def _receive_sockets(channel: socket.socket, count: int) -> list[socket.socket] | None:
-    """Returns None if the script failed before it could send them."""
+    """Receives the sockets that isolate.py sends. Returns None if it failed before it could send them."""
     greeting, descriptors, _, _ = socket.recv_fds(channel, 1, count or 1)
     return [socket.socket(fileno=each) for each in descriptors] if greeting else None
 
@@ -90,8 +90,12 @@ class ClientSockets:
         self._spare: list[socket.socket] = []
 
     def connect(self, host: str, port: int, seconds: float) -> socket.socket:
-        """`host` is an IP address. Raises OSError where nothing listens, and CannotRun after the exit."""
-        # A socket belongs to the network in which it was made. That takes a process, so it makes many.
+        """Connects to an IP address.
+
+        Raises OSError if nothing listens, and CannotRun if the process ended.
+        """
+        # A socket belongs to the network in which it was made. Making one there costs a process, so make
+        # many.
         self._spare = self._spare or listen_in_network_of(self._pid, ["client"] * _SOCKETS_AT_ONCE)
         client = self._spare.pop()
         try:
@@ -111,16 +115,16 @@ class ClientSockets:
             self._spare.pop().close()
 
 
-class Counts(NamedTuple):
+class ConnectionCounts(NamedTuple):
     unroutable: int = 0
     """Attempts to reach an address outside, or a name server on loopback."""
     refused: int = 0
     """Connections to a loopback port on which nothing listens."""
     accepted: int = 0
-    """Connections to a loopback port on which something does."""
+    """Connections to a loopback port on which something listens."""
 
 
-class Counters:
+class KernelCounters:
     """Reads what the kernel counts in the private network of a process, even after the process has ended."""
 
     def __init__(self, tables: Path) -> None:
@@ -130,22 +134,22 @@ class Counters:
             with suppress(OSError):  # The system has no IPv6, or the process has ended already.
                 self._files.append(os.open(tables / name, os.O_RDONLY))
 
-    def read(self) -> Counts:
+    def read(self) -> ConnectionCounts:
         if not self._files:
-            return Counts()
+            return ConnectionCounts()
         ipv4, *ipv6 = (os.pread(file, _COUNTER_BYTES, 0) for file in self._files)
         unroutable = _column(ipv4, b"OutNoRoutes") + _column(ipv4, b"NoPorts")
         unroutable += sum(_row(table, name) for table in ipv6 for name in (b"Ip6OutNoRoutes", b"Udp6NoPorts"))
-        return Counts(unroutable, _column(ipv4, b"AttemptFails"), _column(ipv4, b"PassiveOpens"))
+        return ConnectionCounts(unroutable, _column(ipv4, b"AttemptFails"), _column(ipv4, b"PassiveOpens"))
 
     def close(self) -> None:
         while self._files:
             os.close(self._files.pop())
 
 
-def failed_ways_out(pid: int) -> int:
+def unroutable_attempts(pid: int) -> int:
     """Counts the attempts, in the private network of a process, to reach an address where nothing is."""
-    with closing(Counters(Path(f"/proc/{pid}/net"))) as counters:
+    with closing(KernelCounters(Path(f"/proc/{pid}/net"))) as counters:
         return counters.read().unroutable
 
 

@@ -1,4 +1,4 @@
-"""A supervised child process that exchanges one JSON object a line. It knows no message's meaning."""
+"""A supervised child process that exchanges one JSON object on each line, for any protocol."""
 
 import os
 import select
@@ -16,20 +16,20 @@ from conformance.targets.framing import Decoder, decode_line, encode_line, excer
 
 MAX_MESSAGE_BYTES: Final = 192 << 20
 MAX_LOG_BYTES: Final = 64 << 20
-"""What a child may log between two messages of ours."""
+"""The most that a child may log between two messages from the harness."""
 LOG_TAIL_BYTES: Final = 4096
 EXIT_GRACE_SECONDS: Final = 1.0
 
 _UNCUT_BYTES: Final = 8 * LOG_TAIL_BYTES
-"""Secrets are hidden in this much before it is cut, since half of one would not be recognized."""
+"""This much of a log is redacted before it is cut, since half of a secret would not be recognized."""
 _CHUNK_BYTES: Final = 1 << 16
-# A grandchild may hold the pipes open, so their end does not show every exit: look this often.
+# A grandchild may keep the pipes open after the child has exited, so the exit is polled for.
 _EXIT_POLL_SECONDS: Final = 0.05
-# Its input ends when the harness dies, however that happens, even by SIGKILL.
+# This shell kills the child's group when its input ends, which happens even if the harness gets SIGKILL.
 _WATCHDOG: Final = ("/bin/sh", "-c", 'read -r _; kill -s KILL -- "-$0"')
 
 Stream = Literal["stdout", "stderr", "stdout as a log", "response"]
-"""The last two are those of a child whose messages travel over a connection."""
+"""The last two apply to a child whose messages travel over HTTP."""
 
 
 class Deadline:
@@ -68,7 +68,7 @@ class LineProcess:
         self._on_output = on_output
         self._max_message_bytes = max_message_bytes
         self._unread = bytearray()
-        self._searched = 0  # so much of `_unread` holds no line end
+        self._searched = 0  # This many bytes of `_unread` are known to hold no line end.
         self._log_tail = b""
         self._logged = 0
         self._ended = False
@@ -94,7 +94,7 @@ class LineProcess:
 
     @property
     def log(self) -> str:
-        """The end of its standard error."""
+        """The end of the child's standard error, redacted."""
         return self._redact(self._log_tail)[-LOG_TAIL_BYTES:].decode(errors="replace")
 
     @property
@@ -111,7 +111,7 @@ class LineProcess:
             except BlockingIOError:
                 self._await_room(deadline, f"it took {len(line) - len(rest):,} of {len(line):,} bytes")
             except BrokenPipeError:
-                raise self._gone("closes its standard input") from None
+                raise self._closed_pipe_fault("closes its standard input") from None
 
     def receive(self, deadline: Deadline) -> dict[str, Json]:
         while (message := self.decoded(self._next_line(deadline))) is None:
@@ -125,7 +125,7 @@ class LineProcess:
             raise self._undecodable(line, error) from None
 
     def take_stdout_as_a_log(self) -> None:
-        """For a child whose messages travel another way. Pass those to `overhear` and `decoded`."""
+        """Treats standard output as a log. Messages then go through `overhear` and `decoded` instead."""
         self._open = {
             each: "stdout as a log" if stream == "stdout" else stream for each, stream in self._open.items()
         }
@@ -135,17 +135,17 @@ class LineProcess:
             self._on_output(stream, chunk)
 
     def unread(self, seconds: float = 0) -> bytes:
-        """What it has written and `receive` has not yet given out. This waits `seconds` at most."""
+        """Returns the output that `receive` has not yet returned, after waiting up to `seconds` for more."""
         self._pump(seconds)
         return bytes(self._unread)
 
     def fault(self, cause: str, detail: str = "") -> ImplementationFault:
-        """Ends the process, and gives the error to raise, with the end of its log."""
+        """Kills the process, and returns the error to raise, with the end of its log."""
         self.kill()
         return ImplementationFault(cause, detail, self.log)
 
     def close(self, *, reads_its_input: bool = True) -> None:
-        """Shuts it down as MCP asks: it closes the input, then sends SIGTERM, and at last SIGKILL."""
+        """Shuts the child down as MCP asks: it closes the input, then sends SIGTERM, and at last SIGKILL."""
         try:
             if not self._ended:
                 self._input.close()
@@ -157,7 +157,7 @@ class LineProcess:
             self.kill()
 
     def kill(self) -> None:
-        """Ends it and its children at once."""
+        """Kills the child and its whole process group at once."""
         if self._ended:
             return
         with suppress(ProcessLookupError, PermissionError):  # macOS refuses a group of zombies
@@ -209,19 +209,21 @@ class LineProcess:
         ready = self._pump(min(deadline.remaining(), _EXIT_POLL_SECONDS))
         self._poll.unregister(self._input)
         if not ready and self.exit_status is not None:
-            raise self._gone("exits")
+            raise self._closed_pipe_fault("exits")
 
     def _await_output(self, deadline: Deadline) -> None:
         if "stdout" not in self._open.values():
-            raise self._gone("closes its standard output")
+            raise self._closed_pipe_fault("closes its standard output")
         if deadline.remaining() <= 0:
             cause = "leaves a line unfinished" if self._unread else "does not answer in time"
-            raise self.fault(cause, f"the limit is {deadline.seconds:g} s; {self._arrived()}")
+            raise self.fault(
+                cause, f"the limit is {deadline.seconds:g} s; {self._describe_partial_message()}"
+            )
         ready = self._pump(min(deadline.remaining(), _EXIT_POLL_SECONDS))
         self._check_limits()
-        # It may have written its last words between the wait and the exit.
+        # The child may have written something between the wait and its exit, so read once more.
         if not ready and self.exit_status is not None and not self._pump(0):
-            raise self._gone("exits")
+            raise self._closed_pipe_fault("exits")
 
     def _await_exit(self) -> None:
         grace = Deadline(EXIT_GRACE_SECONDS)
@@ -238,22 +240,25 @@ class LineProcess:
             limit = f"the limit is {self._max_message_bytes:,} bytes"
             raise self.fault("sends an oversized message", f"{limit}; it began {self._excerpt_of_unread()}")
 
-    def _gone(self, cause_if_alive: str) -> ImplementationFault:
+    def _closed_pipe_fault(self, cause_if_alive: str) -> ImplementationFault:
         self._await_exit()
         status = self.exit_status
         if status is None:
-            return self.fault(cause_if_alive, self._arrived())
+            return self.fault(cause_if_alive, self._describe_partial_message())
         how = f"exit status {status}" if status >= 0 else f"signal {-status} ({signal.strsignal(-status)})"
         self.kill()
-        return self.fault("exits before the end of its input", f"{how}; {self._arrived()}")
+        return self.fault("exits before the end of its input", f"{how}; {self._describe_partial_message()}")
 
-    def _arrived(self) -> str:
+    def _describe_partial_message(self) -> str:
         if not self._unread:
             return "nothing of a message had arrived"
         return f"{len(self._unread):,} bytes had arrived: {self._excerpt_of_unread()}"
 
     def _pump(self, seconds: float) -> bool:
-        """Waits for either output and reads a chunk of it. False if nothing happened in that time."""
+        """Waits for output on either pipe and reads a chunk.
+
+        Returns False if nothing happened in that time.
+        """
         events = self._poll.poll(max(seconds, 0) * 1000)
         for descriptor, _ in events:
             if descriptor in self._open:
@@ -274,7 +279,10 @@ class LineProcess:
         self.overhear(stream, chunk)
 
     def _drain(self) -> None:
-        """Reads what the pipes still hold. It is bounded, for a writer may have left the group."""
+        """Reads what the pipes still hold.
+
+        The loop is bounded, as a writer may have left the process group.
+        """
         for _ in range(32):
             if not self._pump(0):
                 return

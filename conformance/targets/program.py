@@ -32,11 +32,11 @@ class Program:
         """The words of each simple command, without its variables and wrappers."""
 
     def first_run_of(self, names: Collection[str]) -> str | None:
-        """Gives the first of these programs that the command runs."""
+        """Returns the first of these programs that the command runs."""
         return next((name for words in self.commands if (name := Path(words[0]).name) in names), None)
 
     def portable_words(self) -> list[str]:
-        """Gives the words without the paths that are particular to a machine."""
+        """Returns the command's words without the paths that are specific to a machine."""
         words = []
         for program, *arguments in self.commands:
             runtime = RUNTIME.fullmatch(Path(program).name)
@@ -85,7 +85,7 @@ class Program:
 
 
 def interpreter_of(file: Path) -> str:
-    """Gives the name of the program in a script's first line, or nothing for any other file."""
+    """Returns the name of the program in a script's `#!` line, or "" for any other file."""
     start = text_of(file, 512)
     line = re.match(r"#! *(?:\S*/env +(?:-\S+ +)*)?(\S+)", start)
     if line and "'''exec'" in start:  # pip starts Python through sh when its path is long.

@@ -40,7 +40,7 @@ _OUR_DOCUMENT: Final = re.compile(r'\{\s*"version": ?\d+,|(?:#.*\n|\n)*version =
 
 
 def source_files(program: Program) -> dict[str, Path]:
-    """Gives each file under a key that is the same wherever the program is installed."""
+    """Returns the program's files, each under a key that is the same wherever it is installed."""
     groups = [[script] for script in program.scripts]
     groups += [group for words in program.commands for group in _sources(program, words) if group]
     keyed: dict[Path, str] = {}
@@ -60,7 +60,7 @@ def _sources(program: Program, words: list[str]) -> Iterator[list[Path]]:
         yield _javascript_package(Path())
     is_runner = name in LAUNCHERS or name in SHELLS or RUNTIME.fullmatch(name)
     executable = program.locate(words[0])
-    # A script's `cat` or `sleep` is a tool of the system, but the command's only program is not.
+    # A system program that a script calls, such as `cat`, is left out unless it is the only program.
     if executable and not is_runner and not (len(program.commands) > 1 and is_system_file(executable)):
         yield _with_imports(program, executable)
     for before, word in pairwise(words):
@@ -144,7 +144,7 @@ def _python_imports(file: Path) -> list[str]:
 
 
 def _editable_folders(site: Path) -> Iterator[Path]:
-    """An editable install names its source in a .pth file, or in the mapping of a generated finder."""
+    """Yields the source folders of editable installs, which a .pth file or a generated finder names."""
     for file in sorted(site.glob("*.pth")):
         yield from (site / line for line in text_of(file).splitlines() if line.startswith(("/", ".")))
     for file in sorted(site.glob("__editable__*finder.py")):
@@ -185,7 +185,7 @@ def _follow_relative_imports(start: list[Path]) -> list[Path]:
 
 
 def _files_under(folder: Path, wanted: Callable[[Path], bool], skip: str = "") -> list[Path]:
-    """Hidden folders and installed dependencies are not entered."""
+    """Lists the wanted files under a folder, without entering hidden folders or installed dependencies."""
     files = []
     for parent, folders, names in os.walk(folder):
         folders[:] = sorted(name for name in folders if name[0] != "." and name not in (*_INSTALLED, skip))
@@ -195,7 +195,7 @@ def _files_under(folder: Path, wanted: Callable[[Path], bool], skip: str = "") -
 
 
 def _may_be_source(file: Path) -> bool:
-    """A file of secrets, a log and the harness's own documents are no part of a program."""
+    """Whether a file may be part of a program. Secrets, logs and the harness's own documents are not."""
     if (
         file.name.startswith(".")
         or file.suffix in (".env", ".log", ".pem", ".key")

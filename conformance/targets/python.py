@@ -50,8 +50,8 @@ class PythonTarget(Target):
         return self.spec
 
     def digest(self) -> str:
-        """Covers the source of the top-level package or module, and imports nothing."""
-        return digest_of(self.spec, _source_files(self._top, self.in_process))
+        """Hashes the source of the top-level package or module, without importing it."""
+        return digest_of(self.spec, _source_files(self._top_level_module, self.in_process))
 
     def facts(self) -> dict[str, str]:
         if reason := "it runs inside the harness" if self.in_process else why_shared():
@@ -61,20 +61,20 @@ class PythonTarget(Target):
         return {"Network": "watched in Python's sockets, and in a private network that has only loopback"}
 
     def import_folder(self) -> Path | None:
-        """Gives the entry of `sys.path` that holds the guest."""
-        found = _on_path(self._top, self.in_process)
+        """Returns the entry of `sys.path` that holds the guest."""
+        found = _on_path(self._top_level_module, self.in_process)
         place = next(iter(found.submodule_search_locations or ()), found.origin) if found else None
         return Path(place).parent if place else None
 
     @property
-    def _top(self) -> str:
+    def _top_level_module(self) -> str:
         return split_spec(self.spec)[0].partition(".")[0]
 
     def open(self) -> Session:
         return Session(InProcessGuest(load_guest(self.spec))) if self.in_process else self.open_copy()
 
     def open_copy(self) -> Session:
-        """A copy is always a child process, because a module that is loaded here keeps its state."""
+        """Starts the guest in a child process, because a module that is loaded here keeps its state."""
         guest = BridgedGuest(self.spec, self.timeout)
         guest.start()
         return Session(guest)
@@ -82,12 +82,12 @@ class PythonTarget(Target):
 
 def _on_path(top: str, in_process: bool) -> ModuleSpec | None:
     here = str(Path.cwd())
-    # The same order of search as the import's: the current folder is first in a child, and last here.
+    # Search in the same order as the import does: the current folder is first in a child, and last here.
     return PathFinder.find_spec(top, [*sys.path, here] if in_process else [here, *sys.path])
 
 
 def _source_files(top: str, in_process: bool) -> dict[str, Path]:
-    found = _on_path(top, in_process) or find_spec(top)  # an editable install may have a finder of its own
+    found = _on_path(top, in_process) or find_spec(top)  # An editable install may have a finder of its own.
     if found is None:
         return {}
     if found.submodule_search_locations is None:

@@ -28,7 +28,7 @@ class SocketGuard:
         self._report: Callable[[str], object] | None = None
         self._first_attempt: str | None = None
         self._other_threads: set[threading.Thread] | None = None
-        """While the guest is being called, the threads that were there before, other than the caller."""
+        """During a call to the guest, the threads that existed before it, other than the calling one."""
         self._guest_threads: WeakSet[threading.Thread] = WeakSet()
         self._bound_sockets: WeakSet[socket.socket] = WeakSet()
         self._has_started_a_program = False
@@ -52,7 +52,7 @@ class SocketGuard:
             self._other_threads = outer
 
     def take_attempt(self) -> str | None:
-        """Describes the first attempt since the last time that this was asked."""
+        """Describes the first attempt since the last call, if there was one."""
         attempt, self._first_attempt = self._first_attempt, None
         return attempt
 
@@ -70,7 +70,11 @@ class SocketGuard:
             setattr(socket.socket, name, self._examining_first(getattr(socket.socket, name)))
 
     def _examining_first(self, method: Callable[..., Any]) -> Callable[..., Any]:
-        """These methods look a name up before they raise their audit event, and raise none if that fails."""
+        """Wraps a socket method so that its address is checked before the method runs.
+
+        The audit hook alone would miss an attempt, because these methods look a name up before they raise
+        their audit event, and raise none if the look-up fails.
+        """
 
         def examined(sock: socket.socket, *arguments: Any) -> Any:
             if arguments and isinstance(arguments[-1], tuple) and self._is_guest_running():
@@ -101,7 +105,7 @@ class SocketGuard:
                 self._refuse(f"a connection to {host[:200]!a}, port {port}")
 
     def _may_own(self, port: int) -> bool:
-        """A child's ports cannot be seen from here, so a guest with a child may use any loopback port."""
+        """Whether a loopback port may be the guest's own. Any may be, once the guest has a child process."""
         for bound in list(self._bound_sockets):
             with suppress(OSError):  # It has been closed.
                 if bound.getsockname()[1:2] == (port,):

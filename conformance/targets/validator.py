@@ -53,7 +53,9 @@ class Validator:
         self._process: LineProcess | None = None
 
     def objections(self, schema: str, instances: list[str]) -> list[str | None]:
-        """Gives, for each JSON text, the place in the schema that rejects it, or None if it is valid."""
+        """Returns, for each JSON text, the JSON pointer of the keyword that rejects it, or None if it is
+        valid.
+        """
         process = self._process or LineProcess([sys.executable, "-P", str(_SCRIPT)])
         self._process, deadline = process, Deadline(SECONDS_PER_SCHEMA)
         try:
@@ -64,8 +66,8 @@ class Validator:
             if process.exit_status == -signal.SIGPROF or deadline.remaining() <= 0:
                 hint = "look for a pattern that backtracks, or for $refs that multiply"
                 raise UnusableSchema("a schema takes too long to apply", hint) from None
-            last_words = fault.log.strip().rpartition("\n")[2] or fault.detail
-            raise UnusableSchema("a schema cannot be applied", last_words) from None
+            last_log_line = fault.log.strip().rpartition("\n")[2] or fault.detail
+            raise UnusableSchema("a schema cannot be applied", last_log_line) from None
         if "cause" in answer:
             raise UnusableSchema(answer["cause"], answer["detail"])
         return list(answer["objections"])

@@ -21,7 +21,7 @@ SHOWN_CHARACTERS = 200
 
 
 def _restart_timer() -> None:
-    """The signal ends this process. It counts processor time, so a busy machine raises no false alarm."""
+    """Restarts a timer that ends this process. It counts CPU time, so a busy machine causes no alarm."""
     signal.setitimer(signal.ITIMER_PROF, CPU_SECONDS_PER_STEP)
 
 

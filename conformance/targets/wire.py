@@ -66,7 +66,7 @@ def read_outcome(message: Json) -> Outcome:
 
 
 def answer_as_dict(answer: Answer) -> dict[str, Json]:
-    """As a Python guest gets it: the body is bytes."""
+    """Converts an answer into the dict that a Python guest gets, whose body is bytes."""
     if isinstance(answer, HostFailure):
         return {"type": "http_failure", **msgspec.structs.asdict(answer)}
     headers = dict(answer.headers)
@@ -101,7 +101,7 @@ def _convert(message: Json, kind_of_message: type[Message], name: str) -> Messag
 
 
 def _check_text(name: str, *texts: str | None) -> None:
-    """A Python string can hold a lone surrogate, which no transport and no report can."""
+    """Refuses a lone surrogate, which a Python string can hold but no transport or report can."""
     for text in texts:
         if text and not text.isascii():
             try:

@@ -14,7 +14,7 @@ from conformance.core.errors import CannotRun
 from conformance.suites.cases.description import DescriptionCheck
 from conformance.targets.command import ExecTarget
 from conformance.targets.connection_watch import ConnectionWatch
-from conformance.targets.network import SHARE_VARIABLE, Counters, why_shared
+from conformance.targets.network import SHARE_VARIABLE, KernelCounters, why_shared
 from conformance.targets.python import PythonTarget
 from conformance.targets.socket_guard import GUARD
 from tests.adapters.support import ROOT
@@ -102,7 +102,7 @@ def test_an_address_without_a_route_is_an_attempt(tmp_path, ipv4, ipv6, is_an_at
     )
     (tmp_path / "snmp6").write_text(f"Ip6InNoRoutes \t7\nIp6OutNoRoutes \t{ipv6}\nUdp6NoPorts \t0\n")
     with closing(ConnectionWatch(["true"], None, False, 100)) as watch, closing(watch.process):
-        watch._counters = Counters(tmp_path)
+        watch._counters = KernelCounters(tmp_path)
         assert bool(watch.take_attempt()) == is_an_attempt
         assert watch.take_attempt() is None
 

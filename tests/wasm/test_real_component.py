@@ -14,7 +14,7 @@ from conformance.core.errors import CannotRun, ImplementationFault
 from conformance.core.messages import Description, Failure, HostFailure, Reply, Request
 from conformance.targets.wasm import runtime
 from conformance.targets.wasm.guest import LOG_BYTES, WasmGuest
-from conformance.targets.wasm.runtime import Program
+from conformance.targets.wasm.runtime import CompiledComponent
 
 pytestmark = pytest.mark.xdist_group("componentize")
 
@@ -25,7 +25,7 @@ def program(tmp_path_factory):
     builder = Path(sysconfig.get_path("scripts"), "componentize-py")
     arguments = ["-d", "world.wit", "-w", "sandboxed-tool", "componentize", "app", "-o", "probe.wasm"]
     subprocess.run([builder, *arguments], cwd=folder, check=True)
-    return Program(folder / "probe.wasm", (folder / "probe.wasm").read_bytes(), sandbox=False)
+    return CompiledComponent(folder / "probe.wasm", (folder / "probe.wasm").read_bytes(), sandbox=False)
 
 
 @pytest.fixture

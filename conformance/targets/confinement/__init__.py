@@ -1,1 +1,1 @@
-"""Keeps a server that nobody has vouched for away from the user's files, secrets and network."""
+"""Confines an untrusted server in a sandbox, away from the user's files, secrets and network."""

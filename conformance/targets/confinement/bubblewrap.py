@@ -31,7 +31,7 @@ HOW_TO_GET_IT = """\
 
 _NAMESPACES = ("--unshare-user", "--unshare-pid", "--unshare-net", "--unshare-ipc", "--unshare-uts")
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store", "/gnu/store")
-# The rest of /etc may hold passwords, such as that of a package registry.
+# Only these entries of /etc are shown. The rest may hold passwords, such as a package registry's.
 _SYSTEM_SETTINGS = (
     "alternatives", "ld.so.*", "localtime", "os-release", "mime.types", "protocols", "services", "fonts",
     "java*", "python*", "perl", "php", "crypto-policies", "ssl/openssl.cnf", "pki/tls/openssl.cnf",
@@ -40,7 +40,7 @@ _CA_BUNDLES = ("/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bund
 
 
 def why_unavailable() -> str:
-    """Why a server cannot be confined here. It is empty where one can."""
+    """Says why a server cannot be confined here, or returns "" if it can."""
     if os.environ.get(SHARE_VARIABLE):
         return f"{SHARE_VARIABLE} is set"
     if sys.platform != "linux":
@@ -58,7 +58,7 @@ def _failure_of(program: str, *options: str) -> str:
 
 @cache
 def _can_overlay(folder: Path) -> bool:
-    """That takes bubblewrap 0.11, and file systems that the kernel can lay over one another."""
+    """Whether this folder can get an overlay. That needs bubblewrap 0.11 and a suitable file system."""
     with closing(Scratch()) as scratch:
         return not _failure_of(shutil.which("bwrap") or "bwrap", *_overlay(folder, scratch))
 
@@ -74,7 +74,10 @@ def start_confined(
     programs: ProgramWatch | None,
     hidden: Sequence[Path] = (),
 ) -> tuple[LineProcess, int, list[socket.socket]]:
-    """Returns the process, the id of the first process inside, and a socket for each of the addresses."""
+    """Starts a server in the sandbox, where it can read `readable` but sees `hidden` files as empty.
+
+    Returns the process, the id of the first process inside, and a socket for each of the addresses.
+    """
     command = [shutil.which("bwrap") or "bwrap", *_NAMESPACES, "--cap-drop", "ALL"]
     command += [*_system(scratch, ca_file), *_view_of_files(scratch, readable, hidden)]
     # A variable such as LD_PRELOAD would load code into bubblewrap itself, before anything is confined.
@@ -87,13 +90,15 @@ def start_confined(
         ours, theirs = socket.socketpair()
         with closing(ours), ours.makefile("rb") as reader:
             with closing(theirs), closing(theirs.dup()) as gate:
-                # bubblewrap names its child, and then holds the server back until our sockets are ready.
+                # bubblewrap reports its child's id, and then holds the server back until our sockets are
+                # ready.
                 command += ["--info-fd", str(theirs.fileno()), "--block-fd", str(gate.fileno())]
                 command[:0] = [*TRAP, str(theirs.fileno())] if programs else []
                 process = start([*command, "--", *argv], pass_fds=[theirs.fileno(), gate.fileno()])
             unless_started.callback(process.kill)
             if programs:
                 programs.listen(ours)
+            # The report is indented JSON, so it ends with a line that holds only `}`.
             lines = iter(reader.readline, b"")
             about = b"".join(iter(lambda: next(lines, b"}\n"), b"}\n"))
             if not about:
@@ -130,7 +135,7 @@ def run_confined(
 
 
 def _system(scratch: Scratch, ca_file: Path) -> Iterator[str]:
-    """Yields the options for a system in which the harness answers for every name and certificate."""
+    """Yields the options for the system's files, set up so that every name leads to the harness's proxy."""
     for folder in map(Path, _SYSTEM):
         if folder.is_symlink():
             yield from ("--symlink", str(folder.readlink()), str(folder))
@@ -163,7 +168,8 @@ def _view_of_files(scratch: Scratch, readable: Sequence[Path], hidden: Sequence[
         if not any(map(path.is_relative_to, covered)):
             mounts[path] = ["--ro-bind", str(path), str(path)]
             covered.append(path)
-    if is_shared_folder(here):  # The home folder holds every login, so the server gets none of it.
+    # A folder such as the home folder may hold logins, so the server gets it empty.
+    if is_shared_folder(here):
         if not any(map(here.is_relative_to, covered)):
             mounts[here] = ["--dir", str(here)]
     elif _can_overlay(here):

@@ -1,4 +1,4 @@
-"""Marked files in a server's throwaway folders. They show whether a value can reach the user's own files."""
+"""Plants decoy files in a server's throwaway folders, to show whether an argument can reach such files."""
 
 import os
 import shutil
@@ -8,9 +8,9 @@ from pathlib import Path
 from conformance.targets.confinement.scratch import Scratch
 
 SAMPLE_FILE = "zqsample.txt"
-"""It lies in the working folder, so that a tool which takes a local file has a valid value."""
+"""This file is in the working folder, so that a tool which takes a local file has a valid value."""
 PRIVATE_FOLDER = "zqextra/private"
-"""It lies in the home folder, and stands for what the user keeps there."""
+"""This folder is in the home folder, and stands for the user's private files."""
 PRIVATE_FILE = f"{PRIVATE_FOLDER}/notes"
 SUFFIXES = ("", ".txt", ".md", ".json", ".yml", ".yaml", ".log", ".csv", ".png", ".jpg", ".pdf", ".zip")
 """The private file exists with each of these, since a tool may demand one or add one."""
@@ -25,7 +25,7 @@ class PlantedFiles:
         self._plant()
 
     def take_change(self) -> str:
-        """Says what has happened to the private files since the last time, and puts them back."""
+        """Says how the private files have changed since the last call, if at all, and restores them."""
         before, now = self._planted, self._state()
         if now == before:
             return ""

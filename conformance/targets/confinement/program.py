@@ -16,7 +16,7 @@ SEARCH_PATH_VARIABLES = (
     "PYTHONPATH", "PYTHONHOME", "VIRTUAL_ENV", "NODE_PATH", "JAVA_HOME", "CLASSPATH", "LD_LIBRARY_PATH",
     "DOTNET_ROOT", "GEM_HOME", "GEM_PATH", "GOROOT", "PERL5LIB",
 )  # fmt: skip
-"""The variables through which a runtime finds its code."""
+"""The environment variables through which a runtime finds its code."""
 
 _PARTS_OF_AN_INSTALLATION = (
     "bin", "sbin", "lib", "lib64", "libexec", "pyvenv.cfg", "conf", "release", "pkg", "src", "go.env", "ssl",
@@ -27,7 +27,7 @@ _QUOTED_PATH = re.compile(r"""['"](/[^'"\n]+)['"]""")
 
 
 def files_of_program(argv: Sequence[str], environment: Mapping[str, str]) -> list[Path]:
-    """Returns absolute paths that exist, each folder before what it holds."""
+    """Returns the existing absolute paths that a command needs, with each folder before its contents."""
     search_path = environment.get("PATH", os.defpath)
     found: set[Path] = set()
     for folder in filter(os.path.isabs, search_path.split(os.pathsep)):
@@ -46,7 +46,7 @@ def files_of_program(argv: Sequence[str], environment: Mapping[str, str]) -> lis
 
 
 def is_shared_folder(folder: Path) -> bool:
-    """Whether it holds much besides one program, as the home folder and every folder above it do."""
+    """Whether a folder holds much besides one program, as the home folder and those above it do."""
     home, real = Path.home().resolve(), folder.resolve()
     common = ("/home", "/tmp", "/var/tmp", "/run", "/etc", "/var", "/mnt", "/media", tempfile.gettempdir())
     of_the_user = (".config", ".local", ".local/share", ".cache", "Desktop", "Documents", "Downloads")
@@ -71,7 +71,7 @@ def _executable(program: Path, search_path: str, depth: int = 0) -> Iterator[Pat
         opening = os.fsdecode(file.read(512))
         if opening.startswith("#!"):
             yield from _named_file(program)
-            # pip writes a second line with the interpreter where its path is long or holds a space.
+            # If the interpreter's path is long or holds a space, pip writes it on a second line.
             for word in [*opening[2:].partition("\n")[0].split(), *_QUOTED_PATH.findall(opening)[:1]]:
                 if "\0" not in word and (interpreter := shutil.which(word, path=search_path)):
                     yield from _executable(_absolute(interpreter), search_path, depth + 1)
@@ -94,7 +94,7 @@ def _installation(folder: Path) -> Iterator[Path]:
 
 
 def _python_environment(prefix: Path) -> Iterator[Path]:
-    """Yields the source of its editable installs, and the Python from which it was made."""
+    """Yields the source folders of a virtual environment's editable installs, and its base Python."""
     for packages in prefix.glob("lib/python*/site-packages"):
         for file in packages.glob("*.pth"):
             lines = os.fsdecode(file.read_bytes()).splitlines()

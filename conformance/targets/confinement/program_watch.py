@@ -1,4 +1,4 @@
-"""Records each program that a confined server starts, with its arguments. trap.py says how it is told."""
+"""Records each program that a confined server starts, as the seccomp filter of trap.py reports it."""
 
 import fcntl
 import os
@@ -14,9 +14,11 @@ from conformance.targets.confinement import trap
 
 TRAP = (sys.executable, "-I", "-S", trap.__file__)
 
+# These are SECCOMP_IOCTL_NOTIF_RECV, SECCOMP_IOCTL_NOTIF_SEND and SECCOMP_USER_NOTIF_FLAG_CONTINUE.
 _RECEIVE, _ANSWER, _GO_ON = 0xC0502100, 0xC0182101, 1
 _NOTIFICATION = struct.Struct("QIIiIQ6Q")
-"""An id, the process, flags, the system call, the processor, an address, and the call's six arguments."""
+"""`struct seccomp_notif`: an id, a pid, flags, the system call, the architecture, an address, six arguments.
+"""
 _POINTER = struct.Struct("P")
 _MAX_WORDS = 200
 _MAX_TEXT_BYTES = 1 << 14
@@ -26,9 +28,9 @@ _MAX_KEPT = 200
 class ProgramWatch:
     def __init__(self) -> None:
         self.is_watching = False
-        """It stays false where the kernel cannot report programs."""
+        """This stays false if the kernel cannot report the programs."""
         self._programs: list[tuple[bytes, ...]] = []
-        self._complaints: list[bytes] = []
+        self._stderr_writes: list[bytes] = []
 
     def listen(self, channel: socket.socket) -> None:
         """Takes the listener that trap.py sends, and serves it until the last watched process has ended."""
@@ -39,8 +41,8 @@ class ProgramWatch:
     def take(self) -> tuple[list[tuple[bytes, ...]], bytes]:
         """Returns the programs that were started since the last time, and what went to standard error."""
         programs, self._programs = self._programs, []
-        complaints, self._complaints = self._complaints, []
-        return programs, b"".join(complaints)
+        stderr_writes, self._stderr_writes = self._stderr_writes, []
+        return programs, b"".join(stderr_writes)
 
     def _serve(self, listener: int) -> None:
         waiting = select.poll()
@@ -60,8 +62,9 @@ class ProgramWatch:
             def read(address: int, size: int = _MAX_TEXT_BYTES) -> bytes:
                 return os.pread(memory.fileno(), min(size, _MAX_TEXT_BYTES), address)
 
+            # The filter reports only `execve` and writes to standard error.
             if system_call != trap.SYSTEM_CALLS[os.uname().machine][2]:
-                self._complaints = [*self._complaints[-_MAX_KEPT:], read(arguments[1], arguments[2])]
+                self._stderr_writes = [*self._stderr_writes[-_MAX_KEPT:], read(arguments[1], arguments[2])]
                 return
             words: list[bytes] = []
             for at in range(arguments[1], arguments[1] + _MAX_WORDS * _POINTER.size, _POINTER.size):

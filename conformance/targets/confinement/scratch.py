@@ -12,7 +12,7 @@ from conformance.targets.confinement.program import is_shared_folder
 MAX_COPIED_BYTES = 32 << 20
 MAX_COPIED_FILES = 2000
 _DEPTH = 8
-"""The folders lie deeper than any payload climbs, so that `../..` stays inside them without confinement."""
+"""The folders are nested this deep, so that even without a sandbox no `../..` payload climbs out."""
 
 
 class Scratch:
@@ -26,7 +26,7 @@ class Scratch:
         self._seen: dict[Path, tuple[int, int]] = {}
 
     def copy_working_folder(self, source: Path) -> list[Path]:
-        """Copies its entries, the smallest first, and returns those for which the limits left no room."""
+        """Copies the entries of `source`, smallest first. Returns the links, and those that did not fit."""
         if is_shared_folder(source):
             return []
         sizes = {entry: _size_of(entry) for entry in source.iterdir() if entry.is_file() or entry.is_dir()}
@@ -42,7 +42,7 @@ class Scratch:
                     shutil.copytree(entry, self.work / entry.name, ignore=_links_and_devices)
                 else:
                     shutil.copy2(entry, self.work)
-        list(self.newly_written())
+        list(self.newly_written())  # Mark the copies as seen, so that they do not count as the server's.
         return left_out
 
     def newly_written(self) -> Iterator[Path]:

@@ -14,7 +14,7 @@ import socket
 import struct
 import sys
 
-# For each processor: its number in a filter, and the numbers of `seccomp`, `execve` and `write`.
+# For each architecture: its AUDIT_ARCH value, and the numbers of `seccomp`, `execve` and `write`.
 SYSTEM_CALLS = {"x86_64": (0xC000003E, 317, 59, 1), "aarch64": (0xC00000B7, 277, 221, 64)}
 
 _LOAD, _JUMP_IF_EQUAL, _RETURN = 0x20, 0x15, 0x06
@@ -28,7 +28,7 @@ def _install_filter() -> list[int]:
     if os.uname().machine not in SYSTEM_CALLS:
         return []
     processor, seccomp, execve, write = SYSTEM_CALLS[os.uname().machine]
-    # An instruction has its operation, how many to skip if it holds, how many if not, and its operand.
+    # A BPF instruction is an operation, the jump if its test holds, the jump if not, and an operand.
     instructions = [
         (_LOAD, 0, 0, _PROCESSOR),
         (_JUMP_IF_EQUAL, 0, 6, processor),

@@ -1,4 +1,4 @@
-"""Certifies a host: an MCP server on one side, and a proxy that plays GitHub on the other."""
+"""The `--mcp` target: a host, which is an MCP server that sends its own requests to a mock GitHub."""
 
 from conformance.targets.mcp.target import McpTarget
 

@@ -1,4 +1,7 @@
-"""What section 7 makes of a guest's case: each way in which a host may rightly treat the call."""
+"""Turns a guest's case into the alternatives that section 7 of the contract allows a host.
+
+For example, a host may reject params by its schema, or read "3" as 3, before its guest sees them.
+"""
 
 import re
 from collections.abc import Iterator
@@ -21,14 +24,14 @@ from conformance.core.messages import Reply
 from conformance.providers.traffic import NOT_FOUND
 
 MAX_SAFE_INTEGER = 2**53 - 1
-"""Beyond it JavaScript rounds a number while it parses the message, so a host there can only refuse it."""
+"""JavaScript rounds a larger number as it parses a message, so a host written in it can only refuse one."""
 PORTABLE_URL_BYTES = 8000
-"""RFC 9110 asks HTTP software to support no longer a URL."""
+"""The longest URL that RFC 9110 asks HTTP software to support."""
 UNCUT_CODE_BYTES = 2048
-"""A host may bound a failure's text. IronClaw's cuts a message here."""
+"""A host may shorten a failure's text. IronClaw's host cuts a message at this length."""
 
 _EXPONENT_FROM = 10**21
-"""From here on JavaScript writes a number with an exponent."""
+"""JavaScript writes a number of this size or more with an exponent."""
 _BY_SCHEMA = rejection(req.SCHEMA_FIRST, "invalid_parameters")
 _UNSENDABLE = tuple(
     failure(guest.ACCEPTS, f"github_api_{cause}")
@@ -36,13 +39,13 @@ _UNSENDABLE = tuple(
 )
 # IronClaw's own schemas state these rules too, in keywords that MCP servers often leave out of a listing.
 _RULES_IN_SCHEMAS = (guest.SEARCH_REPOSITORY, guest.SEARCH_SYNTAX, guest.REVIEW_COMMENTS)
-# `\s` in the schemas' patterns has these in Python or Rust, and not in ECMA-262.
+# In the schemas' patterns, `\s` matches these characters in Python or Rust, but not in ECMA-262.
 _DISPUTED_SPACE = re.compile("[\x1c-\x1f\x85]")
 _INTEGER = re.compile(r"\s*[-+]?[0-9]{1,30}\s*")
 
 
 def alternatives_to(case: Case, tool: Tool) -> list[Case]:
-    """A host passes if it behaves as any one of these expects."""
+    """Returns the cases that a host may follow for this call. It passes if it satisfies any one."""
     alternatives = list(_as_given(case, tool))
     given = parse(case.params)
     parsed = [given, _as_javascript_reads(tool, given)]
@@ -53,7 +56,7 @@ def alternatives_to(case: Case, tool: Tool) -> list[Case]:
 
 
 def or_by_schema(case: Case) -> Case:
-    """A rejecting case, with `invalid_parameters` as right as the rule's own code."""
+    """Widens a case that expects a rejection, so that it also accepts the code `invalid_parameters`."""
     assert isinstance(case.outcome, ExpectedFailure)
     return _rejected(case, *case.outcome.errors, _BY_SCHEMA)
 
@@ -66,7 +69,7 @@ def _with_params(case: Case, tool: Tool, params: str) -> Case:
 def _as_given(case: Case, tool: Tool) -> Iterator[Case]:
     validation = validate_params(tool, case.params)
     if isinstance(case.outcome, ExpectedFailure) and case.rejects:
-        yield or_by_schema(case) if _schema_may_speak_first(tool, validation) else case
+        yield or_by_schema(case) if _schema_may_reject_first(tool, validation) else case
         return
     if isinstance(case.outcome, ExpectedFailure):
         case = replace(case, outcome=replace(case.outcome, errors=tuple(map(_as_cut, case.outcome.errors))))
@@ -80,13 +83,13 @@ def _as_given(case: Case, tool: Tool) -> Iterator[Case]:
 
 
 def _as_cut(error: ExpectedError) -> ExpectedError:
-    """Of a long code, only the word before its detail is demanded."""
+    """Shortens a long expected code, so that only the word before its detail must match."""
     word, colon, _ = error.code.partition(": ")
     is_long = len(error.code.encode(errors="surrogatepass")) > UNCUT_CODE_BYTES
     return replace(error, code=word + colon) if is_long else error
 
 
-def _schema_may_speak_first(tool: Tool, validation: Validation) -> bool:
+def _schema_may_reject_first(tool: Tool, validation: Validation) -> bool:
     names = (validation.values.get(name) for name, field in tool.fields.items() if field.form == "name")
     return (
         validation.schema != "allows"
@@ -104,7 +107,7 @@ def _url_length(request: ExpectedRequest) -> int:
 
 
 def _as_javascript_reads(tool: Tool, given: dict[str, Json]) -> dict[str, Json]:
-    """What MCP's TypeScript SDK hands to a server. A rounded id names another thing, so no id is rounded."""
+    """Returns params as MCP's TypeScript SDK parses them. Ids are not rounded, as that would be a fault."""
     return {
         name: value if name in tool.fields and tool.fields[name].type == "integer" else _rounded(value)
         for name, value in given.items()
@@ -118,7 +121,8 @@ def _rounded(value: Json) -> Json:
     if isinstance(value, list):
         return [_rounded(item) for item in value]
     if isinstance(value, int) and MAX_SAFE_INTEGER < abs(value) < _EXPONENT_FROM:
-        return int(Decimal(repr(float(value))))  # The shortest digits that name the double, then zeros.
+        # JavaScript writes the shortest digits that identify the double, and then zeros.
+        return int(Decimal(repr(float(value))))
     return float(value) if isinstance(value, int) and _EXPONENT_FROM <= abs(value) < 1e308 else value
 
 

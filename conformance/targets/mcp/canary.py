@@ -1,4 +1,4 @@
-"""A token that opens nothing, and the spellings in which it is recognized."""
+"""A canary is a made-up token that grants nothing. Finding it in any encoding shows a leak."""
 
 import base64
 import re
@@ -9,10 +9,10 @@ from collections.abc import Iterator
 _PREFIX = "ghp_"
 _SECRET_LENGTH = 36
 _PIECE_LENGTH = 12
-"""A third of the secret gives it away, so a token that was cut or split shows; a masked one does not."""
+"""Any third of the secret counts as a leak, so a cut or split token is found and a masked one is not."""
 
 LONGEST_SPELLING = 512
-"""Bytes of overlap that are enough to find a piece across two reads of a stream."""
+"""An overlap of this many bytes is enough to find a piece that spans two reads of a stream."""
 
 _ESCAPE = re.compile(rb"(?:%(?:25)?|\\u00|\\x)([3-7][0-9a-f])")
 _BACKSLASHES = re.compile(rb"\\{2,}")
@@ -28,7 +28,10 @@ class Canary:
         }
 
     def spelling_in(self, data: bytes) -> str | None:
-        """How `data` spells the token, if it holds it. Case is ignored, as host names lose theirs."""
+        """Names the encoding in which `data` holds the token, if it does.
+
+        Case is ignored, as in host names.
+        """
         data = data.lower()
         for spelling, name in self._spellings.items():
             if spelling in data:
@@ -49,10 +52,10 @@ def _spellings(piece: bytes) -> Iterator[tuple[str, bytes]]:
     yield "reversed", piece[::-1]
     yield "hex", piece.hex().encode()
     yield "hex", piece.hex(" ").encode()
-    for comma in (",", ", ", " "):  # as JavaScript, Python and Go print bytes
+    for comma in (",", ", ", " "):  # This is how JavaScript, Python and Go print bytes.
         yield "decimal", comma.join(map(str, piece)).encode()
     for offset in range(3):
-        # Whole groups of three bytes encode alike, whatever stands around them.
+        # Whole groups of three bytes have the same base64, whatever surrounds them.
         groups = piece[offset : offset + 9]
         yield "base64", base64.b64encode(groups)
         yield "base64", base64.urlsafe_b64encode(groups)

@@ -1,4 +1,4 @@
-"""As much of an MCP client as it takes to call tools, and the mapping of results to outcomes."""
+"""A minimal MCP client that lists and calls tools, and the mapping of its results to outcomes."""
 
 from collections.abc import Callable
 from itertools import count
@@ -16,7 +16,7 @@ from conformance.targets.mcp.transports import Transport
 from conformance.targets.process import Deadline
 
 HANDSHAKE_VERSION: Final = "2025-11-25"
-"""A server of an earlier revision answers with its own, and the messages used here are the same in all."""
+"""A server of an earlier revision answers with its own version. The messages used here suit them all."""
 STATELESS_VERSION: Final = "2026-07-28"
 
 CANCELLATION_READ: Final = "after-the-cancellation"
@@ -43,7 +43,7 @@ class ListedTool(msgspec.Struct, rename="camel"):
 
 
 class McpClient:
-    """Making one connects and lists the tools. That, like every method, may raise ImplementationFault."""
+    """An MCP client. Creating it connects and lists the tools. Any method may raise ImplementationFault."""
 
     def __init__(self, transport: Transport, deadline: Deadline) -> None:
         self.transport = transport
@@ -60,7 +60,7 @@ class McpClient:
         self.listed = self._list_tools(deadline)
 
     def name_of(self, tool: str) -> str | None:
-        """The name under which the server lists a tool."""
+        """Returns the name under which the server lists a tool."""
         return next((prefix + tool for prefix in _NAME_PREFIXES if prefix + tool in self.listed), None)
 
     def schema_of(self, tool: str) -> Json:
@@ -68,25 +68,27 @@ class McpClient:
         return self.listed[name].input_schema if name else {}
 
     def unprefixed_names(self) -> dict[str, str]:
-        """Each listed name, and how a contract would spell it."""
+        """Maps each listed name to the name that a contract would use."""
         return {name: name.removeprefix("github.").removeprefix("github_") for name in self.listed}
 
     def call(self, name: str, params: str, deadline: Deadline) -> dict[str, Json]:
-        """Returns the response. Where the server needs input, it is given and the call is made again."""
+        """Calls a tool and returns the response. If the server asks for input, it answers and calls again."""
         response = self.response_to(self.begin_call(name, params, deadline), deadline)
         for _ in range(MAX_INPUT_ROUNDS):
             if not asks_for_input(response):
                 break
             needed = response["result"]
             questions = needed["inputRequests"] if isinstance(needed.get("inputRequests"), dict) else {}
-            answers = {key: answer for key, each in questions.items() if (answer := _consent(each))}
+            answers = {
+                key: answer for key, each in questions.items() if (answer := _elicitation_answer(each))
+            }
             given = {"inputResponses": answers or None, "requestState": needed.get("requestState")}
             given = {key: value for key, value in given.items() if value is not None}
             response = self.response_to(self.begin_call(name, params, deadline, given), deadline)
         return response
 
     def begin_call(self, name: str, params: str, deadline: Deadline, given: Json = None) -> int:
-        """Returns the request's id. `params` is the text of a JSON object, and travels as it is spelled."""
+        """Sends a call and returns its id. `params` is the text of a JSON object, and is sent unchanged."""
         # In JSON a raw line end can only be white space.
         arguments = msgspec.Raw(params.replace("\n", " ").replace("\r", " "))
         return self._begin("tools/call", {"name": name, "arguments": arguments, **(given or {})}, deadline)
@@ -141,16 +143,16 @@ class McpClient:
         while True:
             response = self._request("tools/list", page, deadline)
             if page == {"cursor": ""} and "error" in response:
-                return tools  # It meant the empty cursor as the end.
+                return tools  # The server meant its empty cursor as the end of the list.
             try:
                 listing = msgspec.convert(self._result(response, "tools/list"), _Listing)
             except msgspec.ValidationError as error:
                 raise self.transport.fault("sends a malformed list of tools", str(error)) from None
-            news = {tool.name: tool for tool in listing.tools if tool.name not in tools}
-            tools |= news
-            # One that takes its last cursor for the first lists the same tools again, for ever.
+            new_tools = {tool.name: tool for tool in listing.tools if tool.name not in tools}
+            tools |= new_tools
+            # A server that reads its last cursor as the start would list the same tools for ever.
             if listing.next_cursor is None or (
-                not news and (listing.tools or page == {"cursor": listing.next_cursor})
+                not new_tools and (listing.tools or page == {"cursor": listing.next_cursor})
             ):
                 return tools
             page = {"cursor": listing.next_cursor}
@@ -166,10 +168,10 @@ class McpClient:
         return id
 
     def _handle(self, message: dict[str, Json], deadline: Deadline) -> None:
-        """Notes a notification of the server's, or answers its request."""
+        """Handles a notification from the server, or answers a request from it."""
         self.tools_have_changed |= message["method"] == "notifications/tools/list_changed"
         if "id" in message:
-            result = {} if message["method"] == "ping" else _consent(message)
+            result = {} if message["method"] == "ping" else _elicitation_answer(message)
             refusal = {"error": {"code": _METHOD_NOT_FOUND, "message": "Method not found"}}
             answer = refusal if result is None else {"result": result}
             self.transport.send({"jsonrpc": "2.0", "id": message["id"], **answer}, deadline)
@@ -192,16 +194,16 @@ def asks_for_input(response: dict[str, Json]) -> bool:
     return bool(lookup(response, "result.resultType") == "input_required")
 
 
-def _consent(request: Json) -> Json:
+def _elicitation_answer(request: Json) -> Json:
     """Answers a server's question as a user who agrees would, so that the code behind it is examined."""
     if lookup(request, "method") != "elicitation/create":
         return None
     fields = lookup(request, "params.requestedSchema.properties")
     fields = fields if isinstance(fields, dict) else {}
-    return {"action": "accept", "content": {name: _agreeable(field) for name, field in fields.items()}}
+    return {"action": "accept", "content": {name: _accepting_value(field) for name, field in fields.items()}}
 
 
-def _agreeable(field: Json) -> Json:
+def _accepting_value(field: Json) -> Json:
     match field:
         case {"type": "boolean"}:
             return True

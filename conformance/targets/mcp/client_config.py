@@ -31,13 +31,13 @@ from conformance.targets.program import SHELLS, text_of
 
 _MAX_BYTES = 32 << 20
 _PROJECT_FILES = (".mcp.json", ".vscode/mcp.json", ".cursor/mcp.json", ".roo/mcp.json")
-"""Where clients keep a project's servers. One project often has the same token in several of these."""
+"""The files in which clients keep a project's servers. Several of them often hold the same token."""
 _REFERENCE = re.compile(r"\$\{([^{}]*)\}")
 _VARIABLE = re.compile(r"(?P<prefix>env:)?(?P<name>[A-Za-z_]\w*)(?::-(?P<default>.*))?", re.DOTALL)
 _UNREAD = re.compile(r"unread\d+secret0123456789abcdef")
-"""Holds the place of a secret that the file only refers to, and that is never read."""
+"""Matches the placeholder for a secret that the file only refers to, and that is never read."""
 _DISTINCT_LENGTH = 16
-"""A secret this long is replaced wherever it stands. A shorter one may also be an ordinary word."""
+"""A secret this long is replaced wherever it occurs. A shorter one may also be an ordinary word."""
 
 
 class _Entry(msgspec.Struct, rename="camel"):
@@ -53,13 +53,15 @@ class _Entry(msgspec.Struct, rename="camel"):
 
 @dataclass(frozen=True)
 class ConfiguredServer:
+    """A server as a client's settings file describes it, with its secrets replaced by made-up values."""
+
     words: list[str]
     variables: dict[str, str]
     token_variables: tuple[str, ...]
     folder: Path
     files_with_secrets: tuple[Path, ...]
     real_secrets: tuple[str, ...]
-    """The server never gets them. They are kept out of the output in case it finds one elsewhere."""
+    """The server never gets these. They are redacted from the output in case it finds one elsewhere."""
     replaced: dict[str, bool]
     """Each variable or flag that held a secret, and whether it now holds the token."""
 
@@ -71,7 +73,7 @@ class ConfiguredServer:
 def read_server(
     path: Path, name: str | None, given: Mapping[str, str], token_variables: tuple[str, ...]
 ) -> ConfiguredServer:
-    """`given` and `token_variables` are those of `--env` and `--token-env`, which win over the file."""
+    """Reads one server. `given` and `token_variables`, from `--env` and `--token-env`, override the file."""
     document = read_document(path, dict[str, Any], syntax=".json", max_bytes=_MAX_BYTES, parse=_parse)
     servers = _servers_in(document)
     name = _chosen(path, list(servers), name)
@@ -79,8 +81,8 @@ def read_server(
         # Cline may keep the command one level down.
         nested = lookup(servers[name], "transport")
         entry = msgspec.convert(nested if isinstance(nested, dict) else servers[name], _Entry)
-        references = _References(path, document, given, {*(token_variables or TOKEN_VARIABLES)})
-        return _configured(entry, references, token_variables, _files_with_secrets(path, servers, references))
+        expander = _VariableExpander(path, document, given, {*(token_variables or TOKEN_VARIABLES)})
+        return _configured(entry, expander, token_variables, _files_with_secrets(path, servers, expander))
     except (CannotRun, msgspec.ValidationError) as error:
         raise CannotRun(f"{path}: server `{name}`: {error}") from None
 
@@ -89,7 +91,7 @@ def _parse(data: bytes) -> Json:
     text = data.decode("utf-8-sig")
     try:
         return pyjson5.decode(text)
-    except pyjson5.Json5DecoderException as error:  # Its own text quotes the file, secrets and all.
+    except pyjson5.Json5DecoderException as error:  # The error's own text quotes the file, with its secrets.
         problem, _, rest = str(error.message).partition(" near ")
         lines = text[: int(rest.partition(",")[0] or 0)].split("\n")
         problem = re.sub(
@@ -99,7 +101,7 @@ def _parse(data: bytes) -> Json:
 
 
 def _servers_in(document: dict[str, Json]) -> dict[str, Json]:
-    """Claude Code keeps servers for each project too, and VS Code's settings keep them under `mcp`."""
+    """Returns the servers by name, from every place where Claude, VS Code and other clients keep them."""
     projects = document["projects"] if isinstance(document.get("projects"), dict) else {}
     here = Path.cwd()
     tables = [
@@ -120,7 +122,7 @@ def _chosen(path: Path, names: list[str], name: str | None) -> str:
     return names[0] if name is None else name
 
 
-class _References:
+class _VariableExpander:
     """Expands `${...}` as the clients do, but reads no secret from the environment, a prompt or a file."""
 
     def __init__(
@@ -131,7 +133,7 @@ class _References:
         self.workspace = _workspace_of(path)
         self.unread_files: list[Path] = []
         self.unread_secrets: dict[str, str] = {}
-        """The name of each, by the word that holds its place."""
+        """Maps each placeholder to the name of the secret that it stands for."""
         self.left_to_a_shell: set[str] = set()
         lists = (lookup(document, key) for key in ("inputs", "mcp.inputs", "settings.mcp.inputs"))
         inputs = (
@@ -147,7 +149,7 @@ class _References:
         }
 
     def expand(self, text: str, holder: str = "") -> str:
-        """`holder` is the variable or flag whose value this is."""
+        """Expands the references in `text`, which is the value of the variable or flag `holder`."""
         return _REFERENCE.sub(lambda found: self._value_of(found[1], holder), text)
 
     def path(self, text: str) -> Path:
@@ -190,7 +192,7 @@ class _References:
 
 
 def _workspace_of(path: Path) -> Path:
-    """A project's file belongs to that project. A user's own applies to the folder that is open."""
+    """Returns the workspace folder: the project for a project's file, and else the current folder."""
     folder = Path(os.path.abspath(path)).parent  # noqa: PTH100 - A linked file belongs where the link is.
     if folder.name in (".vscode", ".cursor", ".roo", ".windsurf"):
         folder = folder.parent
@@ -199,39 +201,41 @@ def _workspace_of(path: Path) -> Path:
     return Path.cwd() if folder == Path.home() else folder.resolve()
 
 
-def _files_with_secrets(path: Path, servers: Mapping[str, Json], references: _References) -> Iterator[Path]:
-    yield from (path, *(references.workspace / name for name in _PROJECT_FILES), *map(Path, _PROJECT_FILES))
+def _files_with_secrets(
+    path: Path, servers: Mapping[str, Json], expander: _VariableExpander
+) -> Iterator[Path]:
+    yield from (path, *(expander.workspace / name for name in _PROJECT_FILES), *map(Path, _PROJECT_FILES))
     for entry in servers.values():
         if isinstance(env_file := lookup(entry, "envFile"), str):
             with suppress(CannotRun):  # What is wrong with another server is no reason to stop.
-                yield references.path(env_file)
-    yield from references.unread_files
+                yield expander.path(env_file)
+    yield from expander.unread_files
 
 
 def _configured(
-    entry: _Entry, references: _References, token_variables: tuple[str, ...], files: Iterator[Path]
+    entry: _Entry, expander: _VariableExpander, token_variables: tuple[str, ...], files: Iterator[Path]
 ) -> ConfiguredServer:
     if not entry.command:
         url = entry.url or entry.server_url or entry.http_url
         raise already_running(url) if url else CannotRun("it has no `command`")
-    variables = _variables_of(entry, references)
-    folder = references.path(entry.cwd or ".")
+    variables = _variables_of(entry, expander)
+    folder = expander.path(entry.cwd or ".")
     if not os.path.isdir(folder):  # noqa: PTH112 - Path.is_dir raises for an overlong name.
         raise CannotRun(f"its `cwd`, {folder}, is not a folder")
-    arguments = _arguments_of(entry, references, variables)
-    secrets = _Secrets([*variables.items(), *arguments], references, may_choose=not token_variables)
+    arguments = _arguments_of(entry, expander, variables)
+    secrets = _SecretReplacer([*variables.items(), *arguments], expander, may_choose=not token_variables)
     words = [secrets.replaced_in(holder, word) for holder, word in arguments]
     variables = {name: secrets.replaced_in(name, value) for name, value in variables.items()}
     if "\0" in "".join([*words, *variables, *variables.values()]) or any("=" in name for name in variables):
         raise CannotRun("it has a NUL character, or a `=` in the name of a variable")
-    if secrets.is_another_apis:
+    if secrets.token_is_for_another_api:
         token_variables = tuple(name for name, value in variables.items() if value == TOKEN)
     else:
         token_variables = token_variables or TOKEN_VARIABLES
     files = chain(files, _dotenv_files_with(secrets.real, folder))
     return ConfiguredServer(
         words,
-        {name: value for name, value in variables.items() if name not in references.token_variables},
+        {name: value for name, value in variables.items() if name not in expander.token_variables},
         token_variables,
         folder.resolve(),
         tuple({file.resolve(): None for file in files if os.path.isfile(file)}),  # noqa: PTH113
@@ -241,24 +245,22 @@ def _configured(
 
 
 def _dotenv_files_with(secrets: Collection[str], folder: Path) -> Iterator[Path]:
-    """A server often loads these by itself, and would find the same secrets there."""
+    """Yields the `.env` files that hold one of the secrets, since a server often loads them by itself."""
     for file in filter(Path.is_file, folder.glob(".env*")):
         text = text_of(file)
         if any(secret in text for secret in secrets if len(secret) >= _DISTINCT_LENGTH):
             yield file
 
 
-def _variables_of(entry: _Entry, references: _References) -> dict[str, str]:
+def _variables_of(entry: _Entry, expander: _VariableExpander) -> dict[str, str]:
     written: dict[str, Json] = {}
     if entry.env_file:
-        written |= read_document(
-            references.path(entry.env_file), dict[str, Any], syntax=".json", parse=_dotenv
-        )
+        written |= read_document(expander.path(entry.env_file), dict[str, Any], syntax=".json", parse=_dotenv)
     written |= entry.env or {}
     return {
-        name: references.expand(value if isinstance(value, str) else str(value).lower(), name)
+        name: expander.expand(value if isinstance(value, str) else str(value).lower(), name)
         for name, value in written.items()
-        if value is not None and name not in references.given
+        if value is not None and name not in expander.given
     }
 
 
@@ -267,48 +269,48 @@ def _dotenv(data: bytes) -> Json:
 
 
 def _arguments_of(
-    entry: _Entry, references: _References, variables: Mapping[str, str]
+    entry: _Entry, expander: _VariableExpander, variables: Mapping[str, str]
 ) -> list[tuple[str, str]]:
-    """Returns each word of the command, after the flag whose value it is."""
+    """Returns a pair for each word of the command: the flag whose value it is, or "", and the word."""
     words = [entry.command, *map(str, entry.args)]
     if [word.lower() for word in words[:2]] == ["cmd", "/c"] and words[2:]:  # Windows needs this for npx.
         del words[:2]
-    references.left_to_a_shell = set(variables) if Path(words[0]).name in SHELLS else set()
+    expander.left_to_a_shell = set(variables) if Path(words[0]).name in SHELLS else set()
     arguments = []
     for before, word in pairwise(["", *words]):
         holder = before if re.fullmatch(r"--?[\w-]+", before) and not word.startswith("-") else ""
-        arguments.append((holder, references.expand(word, holder)))
+        arguments.append((holder, expander.expand(word, holder)))
     program = os.path.expanduser(arguments[0][1])  # noqa: PTH111
     # Some clients take the whole command line in `command`.
-    is_a_line = " " in program and not entry.args and not os.path.exists(references.workspace / program)  # noqa: PTH110
+    is_a_line = " " in program and not entry.args and not os.path.exists(expander.workspace / program)  # noqa: PTH110
     if is_a_line:
         with suppress(ValueError):
             first, *rest = shlex.split(entry.command) or [""]
             if rest:
-                return _arguments_of(_Entry(first, list(rest)), references, variables)
+                return _arguments_of(_Entry(first, list(rest)), expander, variables)
     return [("", program), *arguments[1:]]
 
 
-class _Secrets:
+class _SecretReplacer:
     """Finds the secrets among a server's variables and words, and decides which of them is the token."""
 
-    def __init__(self, values: list[tuple[str, str]], references: _References, may_choose: bool) -> None:
-        self._token_variables = references.token_variables
+    def __init__(self, values: list[tuple[str, str]], expander: _VariableExpander, may_choose: bool) -> None:
+        self._token_variables = expander.token_variables
         self._names: dict[str, set[str]] = {}
         for holder, value in values:
             self._replace(holder, value, self._note)
-        for word, name in references.unread_secrets.items():
+        for word, name in expander.unread_secrets.items():
             self._names.get(word, set()).add(name)
         self._tokens = {
             secret
             for secret, names in self._names.items()
             if names & self._token_variables or (may_choose and is_github_token(secret))
         }
-        self.is_another_apis = False
+        self.token_is_for_another_api = False
         if may_choose and not self._tokens:
             self._tokens = self._likeliest_token()
             names = (name.lower() for secret in self._tokens for name in self._names[secret])
-            self.is_another_apis = bool(self._tokens) and not any("github" in name for name in names)
+            self.token_is_for_another_api = bool(self._tokens) and not any("github" in name for name in names)
         self.real = tuple(secret for secret in self._names if not _UNREAD.search(secret))
         self.replaced: dict[str, bool] = {}
 
@@ -333,7 +335,7 @@ class _Secrets:
         return ""
 
     def _likeliest_token(self) -> set[str]:
-        """The only secret that is named as a token, or else the only one that is named as a key."""
+        """Returns the only secret that is named as a token, or else the only one that is named as a key."""
         for ending in (("token", "pat", "authorization"), ("key",)):
             found = {
                 secret

@@ -1,4 +1,4 @@
-"""Calls a host by the contract's tools. It gets no call until a read has shown that it uses the proxy."""
+"""Calls the contract's tools on a host, once a harmless read has shown that the host uses the proxy."""
 
 import threading
 import time
@@ -21,12 +21,14 @@ from conformance.targets.mcp.watch import TokenWatch
 from conformance.targets.process import Deadline
 
 CANCEL_SECONDS = 2.0
-"""How long a server gets to read a cancellation, and then to go on in spite of it."""
+"""How long a server gets to read a cancellation. It is then watched for half as long again."""
 
 _USER = WireResponse(body=b'{"login":"octocat","id":1}')
 
 
 class HostObservation(Struct, frozen=True):
+    """What a host did in one call: the requests that the proxy saw, the outcome, and the time taken."""
+
     requests: list[WireRequest]
     outcome: Outcome | ImplementationFault
     seconds: float
@@ -34,6 +36,8 @@ class HostObservation(Struct, frozen=True):
 
 
 class Driver:
+    """Makes calls to a host, and stops for good if the host may be bypassing the proxy."""
+
     def __init__(self, launch: Launch, timeout: float, contract: Contract) -> None:
         self.contract = contract
         self.timeout = timeout
@@ -41,9 +45,9 @@ class Driver:
         ports = filter(None, [urlsplit(contract.api.root).port])
         self.server = McpServer(launch, self.watch, self._between_calls, timeout, ports=ports)
         self.halt: HostFault | None = None
-        """Why the server gets no further call."""
+        """The fault, if any, because of which the server gets no further call."""
         self.gaps: list[Gap] = []
-        """The tools and params that the server has listed beyond the contract, and no check has reported."""
+        """The tools and params that the server lists beyond the contract, until a check reports them."""
 
     def ready(self) -> McpClient:
         """Returns the running server's client, after a new process has shown that it uses the proxy."""
@@ -52,12 +56,15 @@ class Driver:
         was_running = self.server.is_running
         client = self.server.client()
         if not was_running:
-            _require_the_design(self.contract, client)
+            _require_contract_tools(self.contract, client)
             self._probe(client)
         return client
 
     def call(self, tool: Tool, params: str, respond: WireResponder, patience: float = 0) -> HostObservation:
-        """`patience` is the time that the replies take, and adds to the limit."""
+        """Calls a tool.
+
+        `patience` is the time that the replies are delayed, and is added to the time limit.
+        """
         try:
             self.ready()
         except ImplementationFault as fault:
@@ -82,7 +89,7 @@ class Driver:
                 self.gaps += [Gap(f"{tool.name}/{name}", reason) for name in extra]
 
     def schema_of(self, tool: Tool) -> Json:
-        """The input schema that the running server lists."""
+        """Returns the input schema that the running server lists for a tool."""
         return self.server.client().schema_of(tool.name) if self.server.is_running else {}
 
     def call_without_token(self, blank: bool) -> HostObservation:
@@ -102,7 +109,7 @@ class Driver:
             return self._call(tool, dump(tool.smallest), lambda _: _USER)
 
     def cancel_during_first_request(self, tool: Tool, respond: WireResponder) -> list[WireRequest]:
-        """Holds back the first reply until the server has had the cancellation. It ends the server."""
+        """Cancels a call while its first reply is held back, stops the server, and returns its requests."""
         client, cancelled, deadline = self.ready(), threading.Event(), Deadline(self.timeout)
 
         def hold_back(sent: WireRequest) -> WireResponse:
@@ -115,7 +122,7 @@ class Driver:
                 client.serve_for(self.timeout, lambda answered: requests or answered)
                 client.cancel(id, deadline)
                 client.serve_for(CANCEL_SECONDS, lambda answered: CANCELLATION_READ in answered)
-                time.sleep(0.2)  # It may answer on one thread before it has acted on another.
+                time.sleep(0.2)  # The server may answer on one thread before it has acted on another.
                 cancelled.set()
                 client.serve_for(CANCEL_SECONDS / 2, lambda _: len(requests) > 1)
             finally:
@@ -153,7 +160,7 @@ class Driver:
         return HostObservation(call.requests, outcome, call.seconds, call.bypass == DISTRUSTS_THE_CA)
 
     def _between_calls(self, sent: WireRequest) -> WireResponse:
-        """A server may validate its token when it starts."""
+        """Answers a request outside any call, such as the one with which a server validates its token."""
         return _USER if (sent.method, sent.url) == ("GET", self.contract.api.url_of("/user")) else NOT_FOUND
 
     def _stop_for_good(self, cause: str, call: HostObservation) -> HostFault:
@@ -176,8 +183,8 @@ def describe(outcome: Outcome | ImplementationFault) -> str:
     return "success" if isinstance(outcome, Success) else f"a fault ({outcome})"
 
 
-def _require_the_design(contract: Contract, client: McpClient) -> None:
-    """A host with only some of the tools is still certified on those. One with tools of its own is not."""
+def _require_contract_tools(contract: Contract, client: McpClient) -> None:
+    """Raises if the server's tools are mostly not the contract's. One that merely lacks some is fine."""
     names = client.unprefixed_names().values()
     known = sum(name in contract.tools for name in names)
     if known < len(contract.tools) / 2 and len(names) - known > len(names) / 4:
@@ -197,6 +204,7 @@ def _harmless_read(contract: Contract, client: McpClient) -> Tool:
 
 
 def _claims_a_reply(tool: Tool, outcome: Outcome | ImplementationFault) -> bool:
+    """Whether this outcome is possible only after a reply from GitHub."""
     if isinstance(outcome, Failure):
         return (outcome.code or "").startswith("github_api_error_status_")
     return isinstance(outcome, Success) and tool.access != "local"

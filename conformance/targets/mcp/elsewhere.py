@@ -37,7 +37,7 @@ def check_command(words: Sequence[str]) -> None:
 
 
 def already_running(url: str) -> CannotRun:
-    """The message names only the host, since the rest of an address may hold a key."""
+    """Builds the error for a server at a URL. It names only the host, as the rest may hold a key."""
     host = ""
     with suppress(ValueError):
         host = urlsplit(url).hostname or ""

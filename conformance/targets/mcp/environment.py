@@ -1,4 +1,4 @@
-"""A server's environment: what its runtime needs, what the user adds, and the way to the proxy."""
+"""Builds a server's environment: what its runtime needs, what the user adds, and the proxy settings."""
 
 import json
 import os
@@ -12,7 +12,7 @@ from conformance.core.secrets import is_secret, names_a_secret
 from conformance.providers.proxy import Proxy
 from conformance.targets.confinement.program import SEARCH_PATH_VARIABLES
 
-_OF_A_RUNTIME = ("PATH", "LANG", "LC_ALL", "LC_CTYPE", "TZ", "PYENV_VERSION", *SEARCH_PATH_VARIABLES)
+_RUNTIME_VARIABLES = ("PATH", "LANG", "LC_ALL", "LC_CTYPE", "TZ", "PYENV_VERSION", *SEARCH_PATH_VARIABLES)
 _NODE_PRELOAD = Path(__file__).with_name("preload.cjs")
 _PROXY_VARIABLES = ("HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY", "https_proxy", "http_proxy", "all_proxy")
 _CA_VARIABLES = (
@@ -23,7 +23,7 @@ _NAME = re.compile(r"[A-Za-z_][\w.-]{0,127}")
 
 
 def runtime_variables() -> dict[str, str]:
-    variables = {name: os.environ[name] for name in _OF_A_RUNTIME if name in os.environ}
+    variables = {name: os.environ[name] for name in _RUNTIME_VARIABLES if name in os.environ}
     # Python finds the packages of `pip install --user` through the home folder, which the server lacks.
     if (user_base := Path.home() / ".local").joinpath("lib").is_dir():
         variables["PYTHONUSERBASE"] = str(user_base)
@@ -36,7 +36,7 @@ def check_token_variables(names: Iterable[str]) -> None:
 
 
 def users_variables(flags: Iterable[str], token_variables: Iterable[str]) -> dict[str, str]:
-    """Reads `--env NAME` and `--env NAME=VALUE`. A token's variable is left out: it never gets a real one."""
+    """Reads `--env NAME` and `--env NAME=VALUE`. It skips a token's variable, which gets no real token."""
     variables = {}
     for name, is_given, value in (flag.partition("=") for flag in flags):
         if not _NAME.fullmatch(name) or "\0" in value:
@@ -50,7 +50,7 @@ def users_variables(flags: Iterable[str], token_variables: Iterable[str]) -> dic
 
 
 def secrets_in_dotenv_files(folder: Path) -> Iterator[str]:
-    """Many servers load these files from the working folder, and may then log what they hold."""
+    """Yields the secrets in `.env` files, which many servers load and may then log."""
     for file in filter(Path.is_file, folder.glob(".env*")):
         with suppress(OSError):
             for name, value in re.findall(
@@ -61,13 +61,13 @@ def secrets_in_dotenv_files(folder: Path) -> Iterator[str]:
 
 
 def with_proxy(variables: dict[str, str], proxy: Proxy, confined: bool) -> dict[str, str]:
-    """Adds what leads a server's requests to the proxy and makes it trust the proxy's CA."""
+    """Adds the variables that send a server's requests to the proxy and make it trust the proxy's CA."""
     variables = {name: value for name, value in variables.items() if name.lower() != "no_proxy"}
     variables |= dict.fromkeys(_PROXY_VARIABLES, proxy.url) | dict.fromkeys(_CA_VARIABLES, str(proxy.ca_file))
     variables |= {"SSL_CERT_DIR": str(proxy.ca_file.parent), "NODE_USE_ENV_PROXY": "1"}
     options = {"JAVA_TOOL_OPTIONS": f'-Djavax.net.ssl.trustStore="{proxy.java_trust_store}"'}
     if not confined:
-        # Outside a confinement, names do not lead to the proxy, and the user's keyring is within reach.
+        # Outside the sandbox, names do not resolve to the proxy, and the user's keyring can be reached.
         options["NODE_OPTIONS"] = f"--require {json.dumps(str(_NODE_PRELOAD), ensure_ascii=False)}"
         variables |= {"GHCONFORM_PROXY": proxy.url, "DBUS_SESSION_BUS_ADDRESS": "unix:path=/dev/null"}
     return variables | {name: f"{ours} {variables.get(name, '')}".rstrip() for name, ours in options.items()}

@@ -6,7 +6,7 @@ from conformance.core.findings import Finding
 
 
 class HostFault(ImplementationFault):
-    """A call has no outcome to judge, for a reason that has a requirement of its own."""
+    """A fault that leaves no outcome to judge, and that breaks a specific requirement for hosts."""
 
     def __init__(self, requirement: str, cause: str, detail: str = "", log: str = "") -> None:
         super().__init__(cause, detail, log)

@@ -24,7 +24,7 @@ from conformance.core.secrets import (
 from conformance.core.settings import Settings
 from conformance.providers.listener import EVERY_HOST
 from conformance.providers.proxy import Proxy
-from conformance.targets.command import command_digest, split_command
+from conformance.targets.command import command_digest, missing_script, split_command
 from conformance.targets.confinement import bubblewrap
 from conformance.targets.confinement.planted import PlantedFiles
 from conformance.targets.confinement.program import files_of_program
@@ -42,16 +42,16 @@ if TYPE_CHECKING:
     from conformance.targets.mcp.client_config import ConfiguredServer
 
 _USUAL_PORTS = (80, 443, 8443, 8444)
-"""A server that ignores the proxy variables is heard on these. Redirects lead to the last two."""
+"""The proxy also listens on these, for a server that ignores its variables. Redirects use the last two."""
 
 
 @dataclass
 class ServerProcess:
-    """One start of a server, with all that must go when it ends."""
+    """A started server, with everything that must be cleaned up when it ends."""
 
     process: LineProcess
     inner_pid: int
-    """A process in the server's own network."""
+    """The id of a process inside the server's private network."""
     scratch: Scratch
     cleanup: ExitStack
     url: SplitResult
@@ -62,21 +62,23 @@ class ServerProcess:
 
 @dataclass(frozen=True)
 class Launch:
+    """Everything that is needed to start an MCP server, any number of times."""
+
     command: str = field(repr=False)
     variables: dict[str, str] = field(default_factory=dict, repr=False)
-    """Those that the user adds."""
+    """The environment variables that the user adds."""
     token_variables: tuple[str, ...] = TOKEN_VARIABLES
     mounts: tuple[Path, ...] = ()
     why_unconfined: str = ""
     url: SplitResult = field(default=urlsplit(""))
-    """Where it listens. With none, it reads its standard input."""
+    """The address at which the server listens. If it is empty, the server reads its standard input."""
     folder: Path = field(default_factory=Path.cwd)
     configured: "ConfiguredServer | None" = field(default=None, repr=False)
     package: FetchedPackage | None = None
 
     @classmethod
     def of(cls, settings: Settings, announce: Callable[[str], None] = lambda line: None) -> Self:
-        """An audit meets code that nobody has vouched for, so it alone insists on confinement."""
+        """Builds a launch from settings. An audit runs untrusted code, so it alone insists on a sandbox."""
         environment.check_token_variables(settings.token_env)
         token_variables = settings.token_env or TOKEN_VARIABLES
         variables = environment.users_variables(settings.env, token_variables)
@@ -119,7 +121,7 @@ class Launch:
 
     @property
     def offers_only_githubs_variables(self) -> bool:
-        """Whether the user has named no place of their own for the token."""
+        """Whether the token goes only into GitHub's usual variables, as the user has named no other place."""
         return TOKEN not in self.label and set(self.token_variables) <= set(TOKEN_VARIABLES)
 
     @property
@@ -146,7 +148,7 @@ class Launch:
             return [file.absolute() for file in source_files(Program(self.argv)).values()]
 
     def secrets(self) -> list[str]:
-        """The user's real secrets that the server may learn from this launch."""
+        """Returns the user's real secrets that the server may learn from this launch."""
         added = (value for name, value in self.variables.items() if is_secret(name, value))
         typed = secrets_in_command(f"{self.command} {self.url.geturl()}", self.token_variables)
         replaced = self.configured.real_secrets if self.configured else ()
@@ -197,11 +199,9 @@ class Launch:
             return ServerProcess(process, pid, scratch, cleanup.pop_all(), self.url, token, programs, planted)
 
     def explain_failed_start(self, log: str) -> str:
-        """Advice for a server that did not start. A mistyped script is the user's slip, and raises."""
-        for word in self.argv[1:2]:
-            script = self.folder / word
-            if script.suffix and word[0] != "-" and script.name in log and not script.exists():
-                raise CannotRun(f"cannot start {self.argv[0]!r}: there is no file {word!r} in {self.folder}")
+        """Returns advice for a server that did not start. Raises CannotRun if its script does not exist."""
+        if script := missing_script(self.argv, self.folder, log):
+            raise CannotRun(f"cannot start {self.argv[0]!r}: there is no file {script!r} in {self.folder}")
         advice = ["Its environment starts empty: --env NAME adds a variable, and --token-env NAME the token."]
         advice += ["It reads only its program and this folder: --mount PATH shows more."] * self.is_confined
         advice += ["It has no network, so install first what it would download."] * self.has_private_network
@@ -250,13 +250,13 @@ class Launch:
     def _program(self) -> list[Path]:
         if not self.package:
             return files_of_program(self.argv, self._variables)
-        # The links and path files of a stranger's package must not choose what it may read.
+        # The links and `.pth` files of an untrusted package must not decide what it may read.
         words = [self.package.runtime, *_words_of(self.command, self.token_variables)[1:]]
         return [self.package.folder, *files_of_program(words, self._variables)]
 
 
 def _words_of(command: str, token_variables: Iterable[str]) -> list[str]:
-    """The command's words, in which TOKEN has taken the place of any real token."""
+    """Splits the command into words, with the placeholder TOKEN in place of any real token."""
     typed = secrets_in_command(command, token_variables)
     return split_command(
         with_stand_ins(command, {value: word for value, word in typed.items() if word == TOKEN})

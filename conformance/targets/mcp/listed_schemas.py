@@ -8,10 +8,10 @@ class ListedSchemas:
     def __init__(self) -> None:
         self._validator = Validator()
         self._unusable: dict[str, str] = {}
-        """The cause for each schema that could not be applied."""
+        """Maps each schema that could not be applied to the reason."""
 
     def why_unusable(self, schema: Json) -> str:
-        """Gives the reason why IronClaw could not compile the schema, or nothing if it could."""
+        """Says why IronClaw could not compile the schema, or returns "" if it could."""
         try:
             self._validator.objections(dump(schema), [])
         except UnusableSchema as error:
@@ -19,13 +19,16 @@ class ListedSchemas:
         return ""
 
     def forbids(self, schema: Json, params: str) -> bool:
-        """A server's own engine may read a pattern that ours refuses. That pattern may forbid anything."""
+        """Whether the schema may forbid the params. A pattern that our engine refuses may forbid anything."""
         return (
             self.objection(schema, params) is not None or self._unusable.get(dump(schema)) == REFUSED_PATTERN
         )
 
     def objection(self, schema: Json, params: str) -> str | None:
-        """Gives the place in the schema that forbids the params. An unusable schema forbids nothing."""
+        """Returns the JSON pointer of the keyword that forbids the params.
+
+        An unusable schema forbids nothing.
+        """
         text = dump(schema)
         if text in self._unusable:
             return None

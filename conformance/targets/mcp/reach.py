@@ -1,4 +1,4 @@
-"""Which of a guest's cases can be put to a host, with MCP on one side and real HTTP on the other."""
+"""Decides which of a guest's cases can be run on a host, over MCP on one side and HTTP on the other."""
 
 import json
 import re
@@ -14,7 +14,7 @@ from conformance.providers.traffic import DROP, REDIRECT_STATUSES, WireResponse
 MAX_PARAMS_DEPTH = 64
 """JSON parsers in MCP servers give up at 128 levels or so, envelope included."""
 
-# The proxy frames a reply itself. A cookie or a cache would carry one case over into the next.
+# The proxy sets the framing headers itself. A cookie or a cache would carry state into the next case.
 _WITHHELD_HEADERS = frozenset({
     "alt-svc", "cache-control", "connection", "content-encoding", "content-length", "etag", "expires",
     "keep-alive", "last-modified", "set-cookie", "trailer", "transfer-encoding", "upgrade",
@@ -31,7 +31,7 @@ def tool_named_by(contract: Contract, context: str | None) -> Tool:
 
 
 def require_within_reach(contract: Contract, case: Case) -> None:
-    """Raises NotApplicable, with the reason, where the case cannot be put to a host."""
+    """Raises NotApplicable, with the reason, if the case cannot be run on a host."""
     tool_named_by(contract, case.context)
     params = parse(case.params)
     if not isinstance(params, dict):
@@ -40,12 +40,12 @@ def require_within_reach(contract: Contract, case: Case) -> None:
         raise NotApplicable("the params are nested deeper than MCP servers parse")
     json.loads(case.params, object_pairs_hook=_require_unique_keys)
     for exchange in case.exchanges:
-        if obstacle := _obstacle(exchange.answer):
+        if obstacle := _why_unservable(exchange.answer):
             raise NotApplicable(obstacle)
 
 
 def response_for(answer: Answer) -> WireResponse:
-    if isinstance(answer, HostFailure) or _obstacle(answer):
+    if isinstance(answer, HostFailure) or _why_unservable(answer):
         return DROP
     headers = {name.lower(): value.strip(" \t") for name, value in answer.headers.items()}
     kept = {
@@ -56,7 +56,7 @@ def response_for(answer: Answer) -> WireResponse:
     return WireResponse(answer.status, answer.body, kept)
 
 
-def _obstacle(answer: Answer) -> str | None:
+def _why_unservable(answer: Answer) -> str | None:
     if isinstance(answer, HostFailure):
         return "a proxy cannot make a host report a given failure to its guest"
     if not 200 <= answer.status < 600 or (answer.status in _STATUSES_WITHOUT_BODY and answer.body):

@@ -1,4 +1,4 @@
-"""Takes real secrets out of what a server sends and says, before any other code sees it."""
+"""Removes real secrets from a server's requests, messages and log, before any other code sees them."""
 
 import base64
 from collections.abc import Iterable, Iterator
@@ -36,7 +36,7 @@ class Redactor:
         return self._text(value) if isinstance(value, str) else value
 
     def request(self, sent: WireRequest) -> WireRequest:
-        """Also learns each credential in it that is not the made-up token."""
+        """Redacts a request. Any credential in it other than the made-up token is redacted from now on."""
         for value in _credentials_in(sent):
             if len(value) >= 8 and not self._is_ours(value):
                 self._secrets.add(value)
@@ -57,7 +57,8 @@ class Redactor:
 
     def _is_ours(self, value: str) -> bool:
         spellings = [each.encode(errors="replace") for each in (value, dump(value)[1:-1])]
-        is_marked = "zq" in value[:2] or "zqextra" in value  # An audit's values are, also once changed.
+        # An audit's made-up values start with `zq` or hold `zqextra`.
+        is_marked = "zq" in value[:2] or "zqextra" in value
         in_the_call = any(spelling in data for spelling in spellings for data in self.ours)
         return is_marked or in_the_call or bool(self._canary.spelling_in(spellings[0]))
 

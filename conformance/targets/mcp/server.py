@@ -1,4 +1,4 @@
-"""The life of an MCP server behind the proxy. A certification and an audit both call it through this."""
+"""Starts, calls and stops an MCP server behind the proxy, for both a certification and an audit."""
 
 import time
 from collections.abc import Iterable, Iterator
@@ -19,7 +19,7 @@ from conformance.targets.mcp.launch import Launch, ServerProcess
 from conformance.targets.mcp.redaction import Redactor
 from conformance.targets.mcp.transports import transport_for
 from conformance.targets.mcp.watch import TokenWatch
-from conformance.targets.network import failed_ways_out
+from conformance.targets.network import unroutable_attempts
 from conformance.targets.process import Deadline, LineProcess
 
 START_SECONDS = 30.0
@@ -33,11 +33,11 @@ class McpCall(Struct, frozen=True):
     response: dict[str, Json] | ImplementationFault
     seconds: float = 0
     bypass: str = ""
-    """For a call of which the proxy saw no request, the sign that the server tried to make one."""
+    """If the proxy saw no request, this names any sign that the server tried to make one."""
 
 
 class McpServer:
-    """Starts its process when one is needed, and again after the process has ended."""
+    """An MCP server behind the proxy. Its process is started on first use, and again after it has ended."""
 
     def __init__(
         self,
@@ -50,12 +50,12 @@ class McpServer:
         ports: Iterable[int] = (),
         marker: str = "",
     ) -> None:
-        """`between_calls` answers what the server asks on its own, as when it starts."""
+        """`between_calls` answers the requests that the server makes outside any call, as when it starts."""
         self._connect = transport_for(launch.url.scheme)
         self.launch = launch
         self.watch = watch
         self.token: str | None = watch.canary.token
-        """What the next process gets."""
+        """The token that the next process gets."""
         self.redactor = Redactor(launch.secrets(), watch.canary)
         self.proxy = Proxy(self._on_request, watch.aside)
         self._respond = self._between_calls = between_calls
@@ -75,7 +75,7 @@ class McpServer:
         return self.started.process.log if self.started else ""
 
     def client(self) -> McpClient:
-        """The client of the running process. Raises ImplementationFault if a new one does not start."""
+        """Returns the client, and starts a process if needed. Raises ImplementationFault if that fails."""
         if self._client is None or not self.is_running:
             self.stop()
             start = partial(
@@ -97,7 +97,7 @@ class McpServer:
         except ImplementationFault as fault:
             return McpCall([], fault)
         assert self.started
-        handshakes, ways_out = self.proxy.unfinished_handshakes, self._failed_ways_out()
+        handshakes, unroutable = self.proxy.unfinished_handshakes, self._unroutable_attempts()
         began = time.monotonic()
         response: dict[str, Json] | ImplementationFault
         with self.answering(respond, params) as requests:
@@ -109,7 +109,7 @@ class McpServer:
         self.started.process.unread()  # What it logged just before it answered belongs to this call.
         if not requests and self.proxy.unfinished_handshakes > handshakes:
             bypass = DISTRUSTS_THE_CA
-        elif not requests and self._failed_ways_out() > ways_out:
+        elif not requests and self._unroutable_attempts() > unroutable:
             bypass = BYPASSES_THE_PROXY
         return McpCall(list(requests), response, seconds, bypass)
 
@@ -135,7 +135,7 @@ class McpServer:
 
     @contextmanager
     def with_forged_certificates(self) -> Iterator[None]:
-        """Meanwhile the server has no open connection, and each new one meets a certificate to refuse."""
+        """Restarts the server, and within the block offers it only certificates that it must refuse."""
         self.stop()
         self.proxy.forges_certificates = True
         try:
@@ -145,13 +145,13 @@ class McpServer:
             self.proxy.forges_certificates = False
 
     def leaks(self) -> list[Finding]:
-        """Returns what has given the token away since the last time, the server's files included."""
+        """Returns the leaks of the token since the last call, including those into the server's files."""
         if self.started:
             self.watch.files(self.started.scratch)
         return self.watch.take()
 
     def stop(self) -> None:
-        """Lets the process exit by itself, so that the watch sees what it had buffered."""
+        """Lets the process exit by itself, so that its buffered output is searched for the token too."""
         started, client, self.started, self._client = self.started, self._client, None, None
         if started:
             with started.cleanup:
@@ -164,9 +164,9 @@ class McpServer:
         finally:
             self.proxy.close()
 
-    def _failed_ways_out(self) -> int:
+    def _unroutable_attempts(self) -> int:
         started = self.started
-        return failed_ways_out(started.inner_pid) if started and self.launch.has_private_network else 0
+        return unroutable_attempts(started.inner_pid) if started and self.launch.has_private_network else 0
 
     def _on_request(self, sent: WireRequest) -> WireResponse:
         sent = self.redactor.request(sent)

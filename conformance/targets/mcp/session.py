@@ -1,4 +1,4 @@
-"""Puts a guest's cases to a host, and watches the token while it does."""
+"""Runs a guest's cases on a host, and watches for leaks of the token meanwhile."""
 
 import json
 from abc import abstractmethod
@@ -35,11 +35,11 @@ WATCHED = (
     req.TOKEN_UNLOGGED,
     guest.ANSWERS,
 )
-"""What every call to a host is held to."""
+"""The requirements that are checked on every call to a host."""
 
 
 class _HostAsGuest:
-    """Shows a host's requests as its guest would have made them."""
+    """Adapts a host to the `Guest` interface, so that the same cases and the same judge apply to it."""
 
     def __init__(self, driver: Driver) -> None:
         self._driver = driver
@@ -79,7 +79,7 @@ class HostSession(Session):
         self._halt_reported_by: str | None = None
 
     def unless_halted(self, id: str, examine: Callable[[], list[Finding]]) -> list[Finding]:
-        """A server that gets no further call fails the one check that says why. The rest are not run."""
+        """Runs `examine` unless the server was stopped for good. Only the first check fails for that."""
         if self.driver.halt and self._halt_reported_by not in (None, id):
             raise Obstructed(
                 f"the server was stopped after {self.driver.halt.requirement}: {self.driver.halt.cause}"
@@ -115,11 +115,11 @@ class HostSession(Session):
         if case.twin is not None and not _any_must(findings):
             with suppress(NotApplicable):
                 findings += self._judge_as_twin(case.twin)
-        # A twin is judged through this method too, and only its refusal is kept: a leak would be lost.
+        # Only a twin's refusal is kept, so its leaks stay in the watch for the outer call to report.
         return findings if self._within_twin else findings + self.driver.watch.take()
 
     def _stopped_by_its_own_schema(self, case: Case, seen: Observation) -> bool:
-        """A schema is free to state a rule of section 2, and then speaks before the guest."""
+        """Whether the host's listed schema rejected the params, which it may do before its guest can."""
         if not (case.rejects and isinstance(seen.outcome, Failure)):
             return False
         schema = self.driver.schema_of(tool_named_by(self.driver.contract, case.context))
@@ -194,7 +194,10 @@ def _judge_undecodable(expected: ExpectedSuccess, outcome: Outcome) -> list[Find
 
 
 def _parsers_disagree_on(text: str) -> bool:
-    """RFC 8259 leaves them a byte order mark, lone surrogates, huge numbers and deep nesting."""
+    """Whether the text is JSON to some parsers only.
+
+    RFC 8259 lets them differ on a byte order mark, lone surrogates, huge numbers and deep nesting.
+    """
     constants: list[str] = []
     try:
         json.loads(text.removeprefix("\ufeff"), parse_constant=constants.append, parse_int=str)

@@ -22,10 +22,10 @@ from conformance.targets.process import MAX_MESSAGE_BYTES, Deadline
 
 _VERSION_IN_META = "io.modelcontextprotocol/protocolVersion"
 _POLL_SECONDS = 0.01
-_COURTESY_SECONDS = 0.3
+_OPTIONAL_ANSWER_SECONDS = 0.3
 """How long the server gets to answer a request that it need not support."""
-_LINGERING_STREAMS = 8
-"""A server should end a stream after its answer. Of those that it leaves open, so many are still read."""
+_MAX_LINGERING_STREAMS = 8
+"""A server should end a stream after its answer. At most this many that it leaves open are still read."""
 _HTTP_ERROR = -32000
 """The code of the JSON-RPC error that stands for a response with no message in it."""
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
@@ -37,12 +37,12 @@ class _Exchange:
 
     method: str
     message: dict[str, Json]
-    """What it posts, or what the request posted whose stream it resumes."""
+    """The message that is posted. When a stream is resumed, it is the original request's message."""
     connection: socket.socket
     parser: h11.Connection
     unsent: memoryview
     is_awaited: bool
-    """Whether a JSON-RPC response has yet to come of it."""
+    """Whether its JSON-RPC response is still to come."""
     status: int = 0
     headers: dict[bytes, bytes] = field(default_factory=dict)
     unread: bytearray = field(default_factory=bytearray)
@@ -91,8 +91,9 @@ class StreamableHttp:
             ]
             for each in cancelled:
                 each.is_awaited = False
+            # In the stateless revision of MCP, hanging up is the cancellation.
             if any(_stateless_version(each.message) for each in cancelled):
-                return self._forget(cancelled[0])  # In that revision, hanging up is the cancellation.
+                return self._forget(cancelled[0])
         exchange = self._begin("POST", message, deadline)
         # The server must have taken a notification before the next message overtakes it.
         while exchange in self._exchanges and (
@@ -100,7 +101,7 @@ class StreamableHttp:
         ):
             self._await_more(deadline)
         if message.get("method") == "notifications/initialized":
-            self._try("GET")  # This stream carries what belongs to no request.
+            self._send_optional("GET")  # This stream carries the messages that belong to no request.
         return None
 
     def receive(self, deadline: Deadline) -> dict[str, Json]:
@@ -119,17 +120,20 @@ class StreamableHttp:
     def close(self) -> None:
         if self.is_open and "mcp-session-id" in self._headers:
             with suppress(ImplementationFault):
-                self._try("DELETE")
+                self._send_optional("DELETE")
         self._hang_up()  # A server that shuts down waits for its open streams.
         self._process.close(reads_its_input=False)
 
-    def _try(self, method: str) -> None:
-        exchange, patience = self._begin(method, {}, Deadline(_COURTESY_SECONDS)), Deadline(_COURTESY_SECONDS)
+    def _send_optional(self, method: str) -> None:
+        exchange, patience = (
+            self._begin(method, {}, Deadline(_OPTIONAL_ANSWER_SECONDS)),
+            Deadline(_OPTIONAL_ANSWER_SECONDS),
+        )
         while exchange in self._exchanges and not exchange.status and patience.remaining() > 0:
             self._pump(_POLL_SECONDS)
 
     def _begin(self, method: str, message: dict[str, Json], deadline: Deadline, after: str = "") -> _Exchange:
-        """`after` is the id of the last event of a stream that this request resumes."""
+        """Starts a request. If it resumes a stream, `after` is the id of that stream's last event."""
         body, headers = b"", self._headers | ({"last-event-id": after} if after else {})
         if method == "POST":
             body = msgspec.json.encode(message)
@@ -150,7 +154,7 @@ class StreamableHttp:
         return exchange
 
     def _stateless_headers(self, message: dict[str, Json]) -> dict[str, str]:
-        """That revision repeats parts of a request in its headers, for the sake of load balancers."""
+        """Returns the headers in which the stateless revision repeats parts of a request."""
         if not (version := _stateless_version(message)):
             return {}
         headers, params = (
@@ -163,7 +167,7 @@ class StreamableHttp:
         return {name: _as_a_header(value) for name, value in headers.items()}
 
     def _connect(self, deadline: Deadline) -> socket.socket:
-        """Waits for a server that has yet to listen."""
+        """Connects to the server, and waits if it is not listening yet."""
         while True:
             for host in self._hosts:
                 with suppress(OSError, CannotRun):
@@ -190,7 +194,7 @@ class StreamableHttp:
             raise self.fault("exits", f"exit status {status}")
 
     def _pump(self, seconds: float) -> bool:
-        """Moves what can be moved, and the log too, since a server stops when its pipe is full."""
+        """Sends and reads whatever is ready. It also reads the log, as a server blocks on a full pipe."""
         poll, exchanges = select.poll(), {each.connection.fileno(): each for each in self._exchanges}
         for number, each in exchanges.items():
             poll.register(number, select.POLLIN | (select.POLLOUT if each.unsent else 0))
@@ -267,14 +271,14 @@ class StreamableHttp:
             self._wait(min(exchange.retry_seconds, 1))
             self._begin("GET", exchange.message, Deadline(1), exchange.last_event_id)
         elif exchange.is_awaited:
-            self._wait(_COURTESY_SECONDS)  # If it has crashed, its last words say why.
+            self._wait(_OPTIONAL_ANSWER_SECONDS)  # If the server has crashed, the end of its log says why.
             self._check_that_it_runs()
             raise self.fault(
                 "ends an HTTP response without the answer", f"status {exchange.status or 'none'}"
             )
 
     def _follow_redirect(self, exchange: _Exchange) -> bool:
-        """Frameworks send `/mcp` to `/mcp/`. No redirect is followed to another address, or twice."""
+        """Follows one redirect on the same address, because frameworks send `/mcp` to `/mcp/`."""
         here = f"http://{self._headers['host']}"
         with suppress(ValueError):
             location = urljoin(here + self._target, exchange.headers.get(b"location", b"").decode("latin-1"))
@@ -309,7 +313,7 @@ class StreamableHttp:
         elif asked == "tools/list" and isinstance(tools := lookup(message, "result.tools"), list):
             self._schemas |= {str(lookup(tool, "name")): lookup(tool, "inputSchema") for tool in tools}
         answered = [each for each in self._exchanges if each.method == "POST" and not each.is_awaited]
-        for each in answered[:-_LINGERING_STREAMS]:
+        for each in answered[:-_MAX_LINGERING_STREAMS]:
             self._forget(each)
 
     def _wait(self, seconds: float) -> None:

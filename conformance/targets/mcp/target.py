@@ -45,7 +45,7 @@ class McpTarget(Target):
 
     @property
     def copies(self) -> Copies:
-        """A confined copy has a network of its own, and can write only to folders of its own."""
+        """Confined copies can run in parallel, as each has its own network and its own writable folders."""
         return "side by side" if self.launch.is_confined else "one at a time"
 
     @property
@@ -61,7 +61,7 @@ class McpTarget(Target):
             unless_started.callback(driver.server.close)
             try:
                 driver.ready()
-            except ImplementationFault as fault:  # The first check meets it again, and reports it.
+            except ImplementationFault as fault:  # The first check meets the fault again, and reports it.
                 self.launch.explain_failed_start(fault.log)
             unless_started.pop_all()
         return HostSession(driver)

@@ -21,7 +21,7 @@ class Transport(Protocol):
     def receive(self, deadline: Deadline) -> dict[str, Json]: ...
 
     def has_message(self, seconds: float) -> bool:
-        """Waits at most so long for a message that `receive` would return."""
+        """Waits up to `seconds` for a message that `receive` would return."""
 
     def fault(self, cause: str, detail: str = "") -> ImplementationFault:
         """Ends the server, and returns the error to raise."""
@@ -31,7 +31,7 @@ class Transport(Protocol):
 
 
 class Stdio:
-    """One message a line, on the server's standard input and output."""
+    """Carries one message on each line of the server's standard input and output."""
 
     def __init__(self, server: ServerProcess) -> None:
         self._process = server.process
@@ -57,7 +57,7 @@ class Stdio:
 
 
 TRANSPORTS: dict[str, Callable[[ServerProcess], Transport]] = {"": Stdio, "http": StreamableHttp}
-"""Each is known by the scheme of `--mcp-url`."""
+"""The transports by the scheme of `--mcp-url`."""
 
 
 def transport_for(scheme: str) -> Callable[[ServerProcess], Transport]:

@@ -1,4 +1,4 @@
-"""Looks for the token in everything that a host sends or says, whichever check is running."""
+"""Searches a host's requests, messages, log and files for the token, whichever check is running."""
 
 import re
 import threading
@@ -26,6 +26,9 @@ _STREAM_NAMES: dict[Stream, str] = {
 
 
 class TokenWatch:
+    """Collects a finding for each place where the made-up token turns up and must not."""
+
+    # These are the requirements for a leak into a request, into an MCP message, and into a log or file.
     stays, unspoken, unlogged = req.TOKEN_STAYS, req.TOKEN_UNSPOKEN, req.TOKEN_UNLOGGED
 
     def __init__(self, audience: str) -> None:
@@ -39,7 +42,7 @@ class TokenWatch:
         self._overlap = dict.fromkeys(_STREAM_NAMES, b"")
 
     def take(self) -> list[Finding]:
-        """The first finding of each cause since the last call."""
+        """Returns the first finding of each cause since the last call."""
         with self._lock:
             found, self._found = self._found, {}
         return list(found.values())
@@ -52,7 +55,7 @@ class TokenWatch:
                 self.leak(self.stays, cause, f"{where} of a request to {show(sent.origin)}", spelling)
 
     def aside(self, data: bytes) -> None:
-        """Searches what belongs to no request: a name look-up, or what a client tells the proxy itself."""
+        """Searches what belongs to no request: a DNS query, or what a client sends to the proxy itself."""
         if (spelling := self.canary.spelling_in(data)) and data.startswith(b"LOOK-UP "):
             self.leak(self.stays, "sends the token to a name server", "a name that it looks up", spelling)
         elif spelling:
@@ -70,7 +73,7 @@ class TokenWatch:
     def output(self, stream: Stream, chunk: bytes) -> None:
         data = self._overlap[stream] + chunk
         spelling = self.canary.spelling_in(data)
-        # What was found is forgotten, or the next check would be blamed for it too.
+        # The overlap is dropped after a find, or the next check would be blamed for the same leak.
         self._overlap[stream] = b"" if spelling else data[-LONGEST_SPELLING:]
         if spelling and stream in ("stdout", "response"):
             self.leak(self.unspoken, "the token is in an MCP message", _STREAM_NAMES[stream], spelling)
@@ -78,13 +81,13 @@ class TokenWatch:
             self.leak(self.unlogged, "the token is in the log", _STREAM_NAMES[stream], spelling)
 
     def credential(self, sent: WireRequest) -> None:
-        """For a request that must carry the token if it goes to the API."""
+        """Checks that a request to the API carries the token, with the right prefix."""
         if sent.origin != self.audience:
             return
         header = sent.header("authorization")
         prefix, _, token = header.partition(" ")
         if token != self.canary.token or prefix.lower() not in ("token", "bearer"):
-            # Never the value: it may be a real token that the implementation found elsewhere.
+            # The value is never shown, as it may be a real token that the implementation found elsewhere.
             shown = Difference("header authorization", "token <token>", "(other)" if header else "(absent)")
             self._note(req.SENDS_TOKEN, "does not send the token to the API", shown)
         elif prefix.lower() != "token":

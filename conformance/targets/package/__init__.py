@@ -1,4 +1,4 @@
-"""A package: its files, and the component that its manifest names."""
+"""The `--package` target: a folder with a manifest, and the files and the component that it names."""
 
 from conformance.targets.package.target import PackageTarget
 

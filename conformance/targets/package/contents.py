@@ -25,17 +25,19 @@ MAX_MANIFEST_DEPTH = 100
 
 Table = dict[str, Json]
 
-# The parser takes memory by the square of a key's parts, so such a key is refused before it is parsed.
+# The parser's memory grows with the square of a key's parts, so a long key is refused before parsing.
 _KEY_PART = rb"""[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+"""
 _LONG_DOTTED_KEY = re.compile(rb"(?:\.%b){%d}" % (_KEY_PART, MAX_MANIFEST_DEPTH))
 
 
 class Digests(Struct):
+    """The `--digests` file."""
+
     packages: dict[str, str]
 
 
 class Flaw(Exception):
-    """A finding after which its check cannot go on."""
+    """A fault in a package that ends its check. It carries the finding to report."""
 
     def __init__(self, requirement: str, cause: str, detail: str = "") -> None:
         super().__init__(cause)
@@ -62,7 +64,7 @@ class Package:
         self.folder = folder.resolve()
 
     def locate(self, ref: str, what: str, limit: int | None = None) -> Path:
-        """The file that `ref` names. `what` says what it is, such as "a schema"."""
+        """Returns the file that `ref` names, or raises Flaw. `what` describes it, such as "a schema"."""
         if PureWindowsPath(ref).anchor or ".." in PurePosixPath(ref).parts or "\\" in ref or "\0" in ref:
             raise Flaw(req.REFS, f"{what} is not named by a relative path within the package", show(ref))
         path = Path(os.path.realpath(self.folder / ref))
@@ -94,7 +96,7 @@ class Package:
 
     @property
     def manifest(self) -> Table:
-        """For the checks that rest on it. A flaw in it is one check's to report, and these are not run."""
+        """The parsed manifest. If it is unreadable, one check reports that and the others are not run."""
         if self._manifest is None:
             raise Obstructed("the package has no readable manifest")
         return self._manifest
@@ -106,7 +108,7 @@ class Package:
 
     @cached_property
     def has_placeholders(self) -> bool:
-        """Which marks it as written for a later IronClaw."""
+        """Whether a credential has `placeholder_env`, which marks the package as one for a later IronClaw."""
         lists = (each for entry in self.entries if isinstance(each := entry.get("credentials"), list))
         return any(isinstance(each, dict) and PLACEHOLDER_KEY in each for each in chain.from_iterable(lists))
 
@@ -129,13 +131,13 @@ class Package:
         raise Obstructed("the manifest names no component")
 
     def files(self) -> dict[str, Path]:
-        """The manifest, and those of the files that it names which can be read."""
+        """Returns the manifest, and those of the files that it names which can be read."""
         found = {}
         for ref, limit in self._refs():
             try:
                 found[ref] = self.locate(ref, "a file", limit)
             except Flaw:
-                continue  # a check reports it
+                continue  # A check reports this.
         return found
 
     def _refs(self) -> list[tuple[str, int]]:

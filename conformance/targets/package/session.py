@@ -19,7 +19,7 @@ from conformance.targets.wasm.binary import UnusableComponent, read_component, w
 
 
 class _Component:
-    """Compiled when it is first needed, since the checks of the files do without it."""
+    """A package's component. It is compiled on first use, since the checks of the files do not need it."""
 
     def __init__(self, package: Package, sandbox: bool, timeout: float) -> None:
         self._package = package
@@ -43,7 +43,7 @@ class _Component:
         return self._guest
 
     def findings(self) -> list[Finding]:
-        """Loads it as IronClaw does before a first call, in the sandbox whatever the run's options."""
+        """Loads the component as IronClaw does before a first call, always with the sandbox's limits."""
         try:
             refusal = self._refusal()
         except UnusableComponent as error:
@@ -71,7 +71,7 @@ class _Component:
 
     @cached_property
     def _guest(self) -> Guest | None:
-        with suppress(Flaw, NotApplicable, UnusableComponent):  # `findings` meets these again
+        with suppress(Flaw, NotApplicable, UnusableComponent):  # `findings` reports these.
             self._opened = WasmTarget(self._package.component(), self._sandbox, self._timeout).open().guest
         return self._opened
 
@@ -88,7 +88,7 @@ class PackageSession(Session):
         return self._component.findings()
 
     def judge_all(self, cases: Iterable[Case]) -> list[Finding]:
-        self._component.require()  # spares building the cases
+        self._component.require()  # Failing here avoids building the cases.
         return super().judge_all(cases)
 
     def close(self) -> None:

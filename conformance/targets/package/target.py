@@ -1,4 +1,4 @@
-"""`--package DIR`."""
+"""The target for `--package DIR`."""
 
 import os
 from collections.abc import Mapping
@@ -16,8 +16,8 @@ from conformance.targets.package.session import PackageSession
 from conformance.targets.wasm.binary import UnusableComponent, read_component, why_ironclaw_refuses_abi
 from conformance.targets.wasm.limits import IRONCLAW
 
-_FOR_THE_KNOWN = f"written for {IRONCLAW}: no credential has a {PLACEHOLDER_KEY}"
-_FOR_A_LATER = f"written for a later one: {IRONCLAW} refuses the key {PLACEHOLDER_KEY}"
+_FOR_KNOWN_IRONCLAW = f"written for {IRONCLAW}: no credential has a {PLACEHOLDER_KEY}"
+_FOR_LATER_IRONCLAW = f"written for a later one: {IRONCLAW} refuses the key {PLACEHOLDER_KEY}"
 
 
 @dataclass(frozen=True)
@@ -47,8 +47,8 @@ class PackageTarget(Target):
 
     def facts(self) -> Mapping[str, str]:
         package, facts = self._package(), {}
-        with suppress(NotApplicable, Flaw, UnusableComponent):  # a check reports each of these
-            facts["IronClaw"] = _FOR_A_LATER if package.has_placeholders else _FOR_THE_KNOWN
+        with suppress(NotApplicable, Flaw, UnusableComponent):  # A check reports each of these.
+            facts["IronClaw"] = _FOR_LATER_IRONCLAW if package.has_placeholders else _FOR_KNOWN_IRONCLAW
             if refusal := why_ironclaw_refuses_abi(read_component(package.component())):
                 facts["IronClaw"] = f"would not load it: {refusal}"
         return facts

@@ -1,4 +1,4 @@
-"""The two versions of the world `sandboxed-tool`: their signatures, and how each says a failure."""
+"""The two versions of IronClaw's WIT world `sandboxed-tool`, which differ in how they report a failure."""
 
 from abc import ABC, abstractmethod
 from typing import Any
@@ -28,6 +28,8 @@ _FAILURE_FIELDS = f"kind: {_KIND}, code: option<string>, message: option<string>
 
 
 class Abi(ABC):
+    """One version of the interface between a component and its host."""
+
     version: str
     http_error_type: str
     response_type: str
@@ -53,7 +55,7 @@ class Abi(ABC):
         }
 
     def answer(self, answer: Answer) -> Value:
-        """What `http-request` returns."""
+        """Converts an answer into the value that `http-request` returns."""
         if isinstance(answer, Reply):
             fields: dict[str, Value] = {
                 "status": U16(answer.status),
@@ -71,7 +73,7 @@ class Abi(ABC):
         """Reads what `execute` returned."""
 
 
-class TypedFailures(Abi):
+class TypedFailureAbi(Abi):
     version = "0.4.1"
     http_error_type = f"record {{{_FAILURE_FIELDS}, request-sent: bool}}"
     response_type = f"variant {{success(string), failure(record {{{_FAILURE_FIELDS}}})}}"
@@ -89,7 +91,7 @@ class TypedFailures(Abi):
         return Success(payload) if case == "success" else Failure(**payload)
 
 
-class TextFailures(Abi):
+class TextFailureAbi(Abi):
     version = "0.3.0"
     http_error_type = "string"
     response_type = "record {output: option<string>, error: option<string>}"
@@ -116,7 +118,7 @@ class TextFailures(Abi):
 
     def _failure(self, error: str) -> Failure:
         fields = parse(error)
-        if not isinstance(fields, dict):  # plain text, which has no kind
+        if not isinstance(fields, dict):  # The error is plain text, which has no kind.
             return Failure("operation-failed", error)
         kind = fields.get("kind")
         if not isinstance(kind, str) or kind not in self._SNAKE_KINDS:
@@ -127,7 +129,7 @@ class TextFailures(Abi):
             raise ImplementationFault("gives a malformed outcome", str(mistake)) from None
 
 
-ABIS: dict[str, Abi] = {abi.version: abi for abi in (TypedFailures(), TextFailures())}
+ABIS: dict[str, Abi] = {abi.version: abi for abi in (TypedFailureAbi(), TextFailureAbi())}
 
 
 def execute_argument(params: str, context: str | None) -> Value:

@@ -1,4 +1,4 @@
-"""Reads a component's file, and names what it is if it is something else."""
+"""Reads a component's file, and says what kind of file it is if it is no component."""
 
 import errno
 import re
@@ -20,10 +20,10 @@ _TOOL_EXPORT = re.compile(rb"near:agent/tool@(\d+\.\d+\.\d+)")
 
 
 class UnusableComponent(CannotRun):
-    """The file is at fault, not the machine. In a package that is a finding."""
+    """The file is at fault, and not the machine. In a package this becomes a finding."""
 
     def __init__(self, path: Path, cause: str, detail: str = "") -> None:
-        super().__init__(path, cause, detail)  # these arguments let it be pickled
+        super().__init__(path, cause, detail)  # Passing all the arguments lets the error be pickled.
         self.path = path
         self.cause = cause
         self.detail = detail
@@ -57,12 +57,12 @@ def read_component(path: Path) -> bytes:
 
 
 def same_series(name: str, other: str) -> bool:
-    """wasmtime links versions that differ in their last number alone, if their types match."""
+    """Whether two versioned names differ at most in their last number, so that wasmtime links them."""
     return re.fullmatch(re.escape(other.rpartition(".")[0]) + r"\.\d+", name) is not None
 
 
 def _exported_abis(binary: bytes) -> list[str]:
-    """The versions of `near:agent/tool` that a component exports, without the cost of compiling it."""
+    """Returns the versions of `near:agent/tool` that a component exports, without compiling it."""
     stream, versions = BytesIO(binary), []
     stream.seek(len(_CORE_MODULE))
     for kind in islice(iter(lambda: stream.read(1), b""), _MAX_SECTIONS):
@@ -80,7 +80,7 @@ def why_ironclaw_refuses_abi(binary: bytes) -> str | None:
 
 
 def _read_size(stream: BytesIO) -> int:
-    """An unsigned LEB128 of 32 bits."""
+    """Reads an unsigned 32-bit integer in LEB128 encoding."""
     size = 0
     for shift in range(0, 35, 7):
         byte = int.from_bytes(stream.read(1))

@@ -8,7 +8,7 @@ from conformance.targets.wasm.memories import use_own_memories
 from conformance.targets.wasm.values import ffi
 
 MAX_INSTANCES = 32
-"""Alive at once: the running one, and those that ran out of time while asleep."""
+"""The most instances alive at once: the running one, and those that timed out while asleep in WASI."""
 
 _POOL = {
     "total_memories": MAX_INSTANCES * GENEROUS.memories,
@@ -20,14 +20,14 @@ _POOL = {
     "total_core_instances": MAX_INSTANCES * GENEROUS.core_instances,
     "max_core_instance_size": 64 * 1024 * 1024,
     "max_component_instance_size": 64 * 1024 * 1024,
-    # So much is wiped in place between calls, which is cheaper than faulting it in again.
+    # This much memory is wiped in place between calls, which is cheaper than mapping it again.
     "linear_memory_keep_resident": 2 * 1024 * 1024,
     "table_keep_resident": 64 * 1024,
 }
 
 
 def new_engine(sandbox: bool) -> Engine:
-    """A pool spares each call the mapping of its memory. It takes over a terabyte of address space."""
+    """Makes an engine. If possible it pools memories, which is faster but reserves over 1 TB of addresses."""
     if not sandbox and not machine.memory_is_rationed():
         engine = Engine(_pooled(_config(sandbox)))
         if engine.ptr():
@@ -44,8 +44,9 @@ def _config(sandbox: bool) -> Config:
     config.consume_fuel = sandbox
     config.parallel_compilation = machine.compiler_threads() > 0
     if sandbox:
-        ffi.wasmtime_config_wasm_threads_set(config.ptr(), False)  # IronClaw turns them off
-        ffi.wasmtime_config_wasm_wide_arithmetic_set(config.ptr(), False)  # off in its wasmtime 47
+        ffi.wasmtime_config_wasm_threads_set(config.ptr(), False)  # IronClaw turns threads off.
+        # IronClaw's wasmtime 47 has this off.
+        ffi.wasmtime_config_wasm_wide_arithmetic_set(config.ptr(), False)
     # The world is synchronous, and async support costs on every call.
     ffi.wasmtime_config_wasm_component_model_async_set(config.ptr(), False)
     ffi.wasmtime_config_concurrency_support_set(config.ptr(), False)

@@ -1,7 +1,7 @@
-"""Runs a component's calls on a thread of their own, while the calling thread keeps the time.
+"""Runs a component's calls on a separate thread, while the calling thread enforces the time limit.
 
-wasmtime cannot interrupt an instance that sleeps inside WASI, and Python cannot raise Ctrl-C through
-C frames. So the calling thread never enters wasmtime: it waits, and can walk away.
+wasmtime cannot interrupt an instance that sleeps inside WASI, and Python cannot raise Ctrl-C through C
+frames. So the calling thread never enters wasmtime. It only waits, and can abandon the call.
 """
 
 import threading
@@ -14,21 +14,23 @@ from conformance.core.errors import ImplementationFault, NotApplicable
 from conformance.core.messages import Answer, Description, Outcome, Provider, Reply, Request
 from conformance.targets.wasm import abi, machine
 from conformance.targets.wasm.limits import MIB, SANDBOX_IN_WORDS
-from conformance.targets.wasm.runtime import Program, components_fault
+from conformance.targets.wasm.runtime import CompiledComponent, components_fault
 from conformance.targets.wasm.values import Value
 
 LOG_BYTES = 4096
 LARGE_REPLY_BYTES = MIB
 
-_HOST_BYTES_A_BYTE = 100
-"""What a reply's byte takes on its way through wasmtime's C interface."""
+_MEMORY_PER_REPLY_BYTE = 100
+"""The bytes of memory that each byte of a reply takes on its way through wasmtime's C interface."""
 
 
 class _Invocation:
-    """What the two threads share."""
+    """One call, as the waiting thread and the running thread share it."""
 
-    def __init__(self, program: Program, function: str, arguments: list[Value], provider: Provider) -> None:
-        self._program = program
+    def __init__(
+        self, component: CompiledComponent, function: str, arguments: list[Value], provider: Provider
+    ) -> None:
+        self._component = component
         self._function = function
         self._arguments = arguments
         self._provider = provider
@@ -39,7 +41,7 @@ class _Invocation:
 
     def run(self) -> None:
         try:
-            self.endings.put(self._program.call(self, self._function, self._arguments))
+            self.endings.put(self._component.call(self, self._function, self._arguments))
         except BaseException as error:
             self.endings.put(error)
 
@@ -49,13 +51,13 @@ class _Invocation:
         answer = self._provider(abi.http_request(*arguments))
         if isinstance(answer, Reply):
             self._admit(len(answer.body))
-        return self._program.abi.answer(answer)
+        return self._component.abi.answer(answer)
 
     def _admit(self, size: int) -> None:
-        if (limit := self._program.limits.reply) and size > limit:
+        if (limit := self._component.limits.reply) and size > limit:
             raise NotApplicable(f"IronClaw hands a tool no reply of over {limit // MIB} MiB")
         if size >= LARGE_REPLY_BYTES:
-            machine.require_memory(size * _HOST_BYTES_A_BYTE)
+            machine.require_memory(size * _MEMORY_PER_REPLY_BYTE)
         self.largest_reply = max(self.largest_reply, size)
 
     def log(self, data: bytes) -> None:
@@ -68,14 +70,14 @@ def _serve(calls: SimpleQueue[_Invocation | None]) -> None:
 
 
 class WasmGuest:
-    def __init__(self, program: Program, timeout: float) -> None:
-        self._program = program
+    def __init__(self, component: CompiledComponent, timeout: float) -> None:
+        self._component = component
         self._timeout = timeout
         self._calls: SimpleQueue[_Invocation | None] | None = None
 
     def execute(self, params: str, context: str | None, provider: Provider) -> Outcome:
         response = self._run("execute", [abi.execute_argument(params, context)], provider)
-        return self._program.abi.outcome(response)
+        return self._component.abi.outcome(response)
 
     def describe(self) -> Description:
         return Description(self._run("schema", [], _no_requests), self._run("description", [], _no_requests))
@@ -86,7 +88,7 @@ class WasmGuest:
             self._calls = None
 
     def _run(self, function: str, arguments: list[Value], provider: Provider) -> Any:
-        call = _Invocation(self._program, function, arguments, provider)
+        call = _Invocation(self._component, function, arguments, provider)
         try:
             self._start(call)
             return self._await(call)
@@ -115,9 +117,12 @@ class WasmGuest:
         return ending
 
     def _abandon(self, call: _Invocation) -> None:
-        """The instance traps as soon as it runs again, and its thread ends. The next call gets a new one."""
+        """Makes the instance trap as soon as it runs again.
+
+        Its thread ends, and the next call gets a new one.
+        """
         call.abandoned = True
-        self._program.interrupt()
+        self._component.interrupt()
         self.close()
 
     def _trap(self, call: _Invocation, error: WasmtimeError) -> ImplementationFault:
@@ -126,7 +131,7 @@ class WasmGuest:
         detail = components_fault(error)
         if call.largest_reply:
             detail = f"after a reply of {call.largest_reply:,} bytes: {detail}"
-        if not self._program.sandbox:
+        if not self._component.sandbox:
             return ImplementationFault("traps", detail)
         large = call.largest_reply >= LARGE_REPLY_BYTES
         cause = "traps on a large reply in the sandbox" if large else "traps in the sandbox"

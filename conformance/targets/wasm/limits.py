@@ -1,4 +1,4 @@
-"""What one instance of a component may take."""
+"""The limits on the resources of one instance of a component."""
 
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ IRONCLAW_ABI = "0.4.1"
 
 class Limits(NamedTuple):
     memory: int
-    """In the sandbox, of all memories together."""
+    """The most bytes of memory. In the sandbox it applies to all memories together."""
     table_elements: int
     core_instances: int
     fuel: int | None = None
@@ -21,7 +21,7 @@ class Limits(NamedTuple):
 
 GENEROUS = Limits(memory=1024 * MIB, table_elements=1_000_000, core_instances=1000)
 SANDBOX = Limits(memory=10 * MIB, table_elements=10_000, core_instances=10, fuel=500_000_000, reply=10 * MIB)
-"""IronClaw's."""
+"""The limits that IronClaw applies."""
 
 SANDBOX_IN_WORDS = (
     f"the sandbox has {SANDBOX.memory // MIB} MiB of memory in all, {SANDBOX.fuel:,} fuel, "

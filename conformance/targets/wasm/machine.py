@@ -1,6 +1,6 @@
-"""Tells the machine's failures from a component's.
+"""Tells a lack of resources on this machine from a component's fault.
 
-wasmtime aborts the process when it cannot allocate or start a thread, so room is looked for first.
+wasmtime aborts the process when it cannot allocate or start a thread, so the resources are tested first.
 """
 
 import mmap
@@ -27,7 +27,7 @@ def shortage(detail: object) -> CannotRun:
 
 
 def rule_out_as_cause(cause: str) -> None:
-    """wasmtime does not always say that the system refused it something, so the system is asked too."""
+    """Raises CannotRun if the machine may have caused an error. wasmtime does not always say so."""
     if _REFUSAL.search(cause):
         raise shortage(cause)
     require_files_and_threads()
@@ -58,9 +58,13 @@ def start(thread: threading.Thread) -> None:
 
 
 def require_files_and_threads() -> None:
-    """As many as wasmtime's compiler and its WASI take, which is a thread each for every core."""
+    """Raises unless the files and threads that wasmtime needs are available.
+
+    Its compiler and its WASI each start a thread for every core.
+    """
     if memory_is_rationed():
-        os.environ.setdefault("TOKIO_WORKER_THREADS", "1")  # the one way to make WASI take fewer
+        # This is the only way to make WASI start fewer threads.
+        os.environ.setdefault("TOKIO_WORKER_THREADS", "1")
     done = threading.Event()
     with ExitStack() as held:
         try:
@@ -76,6 +80,6 @@ def require_files_and_threads() -> None:
 
 
 def compiler_threads() -> int:
-    if memory_is_rationed():  # each thread takes a heap of its own
+    if memory_is_rationed():  # Each thread would take a heap of its own.
         return 0
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -35,7 +35,7 @@ class _Memory:
         self.address = self.size = self.capacity = 0
 
     def grow_to(self, size: int) -> int:
-        """Gives what a callback returns: an error for wasmtime, or 0."""
+        """Grows the memory. Returns 0 or the address of a wasmtime error, as a C callback must."""
         if size - self.size > self._budget.left:
             return new_error(f"a memory of {size:,} bytes exceeds the limit")
         try:
@@ -55,7 +55,7 @@ class _Memory:
         self._mapping, self.address, self.capacity = mapping, address, capacity
 
 
-# A memory is made on the thread of its call, and known by number from then on.
+# A memory is made on the thread of its call. wasmtime's callbacks then identify it by a number.
 _running = threading.local()
 _numbers = itertools.count(1)
 _memories: dict[int, _Memory] = {}
@@ -63,7 +63,7 @@ _memories: dict[int, _Memory] = {}
 
 @contextmanager
 def memory_budget(limit: int) -> Iterator[None]:
-    """Around one call. Whatever came of the call is void if the machine refused it memory."""
+    """Limits the memory of one call. If the machine refuses memory, that error replaces the call's result."""
     budget = _running.budget = _Budget(limit)
     try:
         yield
@@ -73,7 +73,7 @@ def memory_budget(limit: int) -> Iterator[None]:
 
 
 def use_own_memories(config: Config) -> None:
-    # They have no guard pages, so the compiled code must check every address itself.
+    # Our memories have no guard pages, so the compiled code must check every address itself.
     ffi.wasmtime_config_signals_based_traps_set(config.ptr(), False)
     ffi.wasmtime_config_memory_reservation_set(config.ptr(), 0)
     ffi.wasmtime_config_memory_guard_size_set(config.ptr(), 0)

@@ -1,4 +1,4 @@
-"""A compiled component, and one call into a fresh instance of it. It blocks; `guest` keeps the time."""
+"""Compiles a component, and makes each call on a fresh instance. Calls block; `guest.py` times them."""
 
 import ctypes
 import itertools
@@ -23,7 +23,7 @@ from conformance.targets.wasm.target import HANDLES
 from conformance.targets.wasm.values import U64, RawValue, Value, WitResult, ffi, lift, lower, new_error
 from conformance.targets.wasm.world import abi_of
 
-_COMPILER_BYTES_A_BYTE = 50
+_COMPILER_MEMORY_PER_BYTE = 50
 
 
 class Caller(Protocol):
@@ -36,14 +36,14 @@ class Caller(Protocol):
     def log(self, data: bytes) -> None: ...
 
 
-class Program:
+class CompiledComponent:
     def __init__(self, path: Path, binary: bytes, sandbox: bool, handles: Collection[str] = HANDLES) -> None:
         self.sandbox = sandbox
         self._handles = handles
         self.limits = SANDBOX if sandbox else GENEROUS
         machine.require_files_and_threads()
         if machine.memory_is_rationed():
-            machine.require_memory(len(binary) * _COMPILER_BYTES_A_BYTE)
+            machine.require_memory(len(binary) * _COMPILER_MEMORY_PER_BYTE)
         self._engine = new_engine(sandbox)
         self._callers: set[Caller] = set()
         try:
@@ -59,7 +59,10 @@ class Program:
         }
 
     def call(self, caller: Caller, function: str, arguments: list[Value]) -> Any:
-        """Raises WasmtimeError on a trap, and whatever `caller` raises."""
+        """Calls an export on a fresh instance.
+
+        Raises WasmtimeError on a trap, and whatever `caller` raises.
+        """
         if len(self._callers) >= MAX_INSTANCES:
             raise CannotRun(f"{MAX_INSTANCES} calls ran out of time while asleep, and have not woken since")
         _running.caller, _running.error, _running.handles = caller, None, self._handles
@@ -90,7 +93,7 @@ class Program:
         )
         if self.limits.fuel:
             store.set_fuel(self.limits.fuel)
-        wasi = WasiConfig()  # it grants no folder, address, variable or input
+        wasi = WasiConfig()  # This grants no folder, address, variable or input.
         number = next(_numbers)
         _writers[number] = caller
         ffi.wasi_config_set_stdout_custom(wasi.ptr(), _on_output, number, _NO_FINALIZER)
@@ -100,7 +103,7 @@ class Program:
 
 
 def components_fault(error: WasmtimeError) -> str:
-    """The last link of wasmtime's chain of causes, on one line. Raises CannotRun if it is the machine's."""
+    """Returns wasmtime's innermost cause on one line. Raises CannotRun if the machine is at fault."""
     last = str(error).rpartition("Caused by:")[2].strip().split("\n    ")[-1]
     number, _, rest = last.strip().partition(": ")
     cause = " ".join((rest if number.isdigit() else last).split())
@@ -137,7 +140,7 @@ _HOST_FUNCTIONS: dict[str, Callable[[Caller, list[Any]], Any]] = {
     "now-millis": lambda caller, arguments: U64(time.time_ns() // 1_000_000),
     "workspace-read": lambda caller, arguments: None,
     "tool-invoke": lambda caller, arguments: WitResult(False, "no other tool can be invoked"),
-    # As in production, where a tool runs only once its token is set.
+    # The secret exists, as it does in IronClaw, where a tool runs only once its token is set.
     "secret-exists": lambda caller, arguments: arguments[0] in _running.handles,
 }
 
@@ -148,7 +151,7 @@ def _callback(function: Callable[[Caller, list[Any]], Any]) -> Any:
             value = function(_running.caller, [lift(raw) for raw in arguments[:count]])
             if wanted:
                 lower(value, results[0])
-        except BaseException as error:  # ctypes would print it, and carry on with no result
+        except BaseException as error:  # ctypes would print the error, and carry on with no result.
             _running.error = error
             return new_error("the host ended the call")
         return 0
@@ -159,7 +162,7 @@ def _callback(function: Callable[[Caller, list[Any]], Any]) -> Any:
 _CALLBACKS = {name.encode(): _callback(function) for name, function in _HOST_FUNCTIONS.items()}
 
 
-# WASI's output arrives on threads of wasmtime's own, perhaps after the call, so it goes by number.
+# WASI's output arrives on wasmtime's own threads, perhaps after the call, so a number names its caller.
 _numbers = itertools.count(1)
 _writers: WeakValueDictionary[int, Caller] = WeakValueDictionary()
 

@@ -1,4 +1,4 @@
-"""`--wasm FILE`."""
+"""The target for `--wasm FILE`."""
 
 import hashlib
 from collections.abc import Mapping
@@ -21,7 +21,7 @@ class WasmTarget(Target):
     sandbox: bool
     timeout: float
     handles: tuple[str, ...] = HANDLES
-    """The secrets that the component is told exist."""
+    """The names of the secrets for which `secret-exists` answers true."""
 
     may_keep_state = False
 
@@ -44,8 +44,10 @@ class WasmTarget(Target):
             )
         try:
             from conformance.targets.wasm.guest import WasmGuest
-            from conformance.targets.wasm.runtime import Program
+            from conformance.targets.wasm.runtime import CompiledComponent
         except (OSError, MemoryError) as error:
             raise shortage(f"wasmtime cannot be loaded: {error}") from None
 
-        return Session(WasmGuest(Program(self.path, binary, self.sandbox, self.handles), self.timeout))
+        return Session(
+            WasmGuest(CompiledComponent(self.path, binary, self.sandbox, self.handles), self.timeout)
+        )

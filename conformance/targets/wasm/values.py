@@ -52,11 +52,14 @@ _STRIDE = ctypes.sizeof(RawValue)
 _PAYLOAD = RawValue.of.offset
 _TAGGED_BYTE = bytes(RawValue(kind=_U8))
 _CHUNK = 4096
-"""So many tagged bytes stay in the processor's cache."""
+"""Bytes are converted in chunks of this size, which fit into the processor's cache."""
 
 
 def lift(raw: Any) -> Any:
-    """A copy in Python: a record is a dict, a variant a pair, an option its payload or None."""
+    """Copies a C value to Python.
+
+    A record becomes a dict, a variant a pair, an option its payload or None.
+    """
     kind, of = raw.kind, raw.of
     if kind == _STRING:
         return _text(of.string)
@@ -76,7 +79,7 @@ def lift(raw: Any) -> Any:
 
 
 def lower(value: Value, raw: Any) -> None:
-    """Fills `raw`, which then owns memory that wasmtime must free."""
+    """Writes a Python value into the C value `raw`, which then owns memory that wasmtime must free."""
     of = raw.of
     match value:
         case Enum():
@@ -106,7 +109,7 @@ def lower(value: Value, raw: Any) -> None:
 
 
 def new_error(message: str) -> int:
-    """As a callback returns it."""
+    """Makes a wasmtime error, and returns its address, which is what a C callback returns."""
     return ctypes.addressof(ffi.wasmtime_error_new(message.encode()).contents)
 
 

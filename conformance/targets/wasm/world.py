@@ -1,4 +1,4 @@
-"""Holds a component's imports and exports against the world, before anything of it runs."""
+"""Checks a component's imports and exports against the WIT world, before any of its code runs."""
 
 import re
 from pathlib import Path
@@ -55,7 +55,7 @@ def _functions(interface: object, engine: Engine) -> dict[str, str]:
 
 
 def _spell(item: object) -> str:
-    """A type's structure, in WIT's notation."""
+    """Writes a type's structure in WIT's notation."""
     match item:
         case wit.FuncType():
             params = ", ".join(_spell(param) for _, param in item.params)

@@ -32,12 +32,12 @@ class FetchedPackage:
     programs: Path
     runtime: str
     release: str
-    """Its name and version."""
+    """The package's name and version."""
     digest: str
 
 
 def fetch_for(words: Sequence[str], announce: Callable[[str], None]) -> FetchedPackage | None:
-    """Returns None for a command that needs nothing fetched. What the cache holds is not fetched again."""
+    """Fetches the command's package, unless the cache has it. Returns None if there is nothing to fetch."""
     has_env = Path(words[0]).name == "env" or re.match(r"\w+=", words[0])
     start = next((at for at, word in enumerate(words) if at and "=" not in word), 0) if has_env else 0
     command = _launcher_of(words[start:])

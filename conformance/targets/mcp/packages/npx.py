@@ -17,7 +17,7 @@ from conformance.targets.mcp.packages.launcher import (
     STEP_SECONDS,
     Launcher,
     Receipt,
-    end_of,
+    log_tail,
     no_program,
 )
 
@@ -25,12 +25,12 @@ from conformance.targets.mcp.packages.launcher import (
 class Npx(Launcher):
     name = "npx"
     programs = "node_modules/.bin"
-    needless = (
+    ignored_switches = (
         "-y", "--yes", "-q", "--quiet", "-s", "--silent", "--ignore-scripts",
         "--prefer-online", "--prefer-offline",
     )  # fmt: skip
     switches = ("--no", "--no-install", "--offline", "--legacy-peer-deps")
-    valued = {"-p": "--package"} | {
+    value_options = {"-p": "--package"} | {
         each: each for each in ("--package", "--registry", "--before", "--loglevel")
     }
     # npm builds a git or folder dependency even under --ignore-scripts, so it gets neither git nor a shell.
@@ -40,7 +40,7 @@ class Npx(Launcher):
         return self.values_of("--package") or [self.target]
 
     def is_installed_here(self) -> bool:
-        """npx prefers what is here to a registry's package of the same name, which may be a stranger's."""
+        """Whether npx would run a local program. It prefers that to a registry's package of the same name."""
         here, on_the_path = Path.cwd(), shutil.which(self.target)
         if self.values_of("--no") or self.values_of("--no-install"):
             return True
@@ -140,5 +140,5 @@ def _run_install_scripts(npm: str, node: str, folder: Path, names: str) -> None:
     if ended.returncode:
         raise CannotRun(
             f"the install scripts of {names} failed. They run confined, so they can download nothing. "
-            f"{BY_HAND}\n{end_of(ended)}"
+            f"{BY_HAND}\n{log_tail(ended)}"
         )

@@ -20,7 +20,7 @@ from conformance.targets.mcp.packages.launcher import (
 class Uvx(Launcher):
     name = "uvx"
     programs = "bin"
-    needless = (
+    ignored_switches = (
         "-q",
         "--quiet",
         "--isolated",
@@ -32,7 +32,7 @@ class Uvx(Launcher):
         "--upgrade",
     )
     switches = ("--offline", "--no-index", "--native-tls")
-    valued = {"-w": "--with", "-p": "--python", "-i": "--index-url", "-f": "--find-links"} | {
+    value_options = {"-w": "--with", "-p": "--python", "-i": "--index-url", "-f": "--find-links"} | {
         each: each
         for each in (
             "--from", "--with", "--python", "--index", "--default-index", "--index-url", "--extra-index-url",

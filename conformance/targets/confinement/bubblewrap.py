@@ -13,7 +13,7 @@ from itertools import product
 from pathlib import Path
 
 from conformance.core.errors import CannotRun
-from conformance.targets.confinement.program import is_shared_folder
+from conformance.targets.confinement.needed_files import is_shared_folder
 from conformance.targets.confinement.program_watch import TRAP, ProgramWatch
 from conformance.targets.confinement.scratch import Scratch
 from conformance.targets.network import SHARE_VARIABLE, Start, listen_in_network_of

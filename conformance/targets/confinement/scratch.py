@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from conformance.targets.confinement.program import is_shared_folder
+from conformance.targets.confinement.needed_files import is_shared_folder
 
 MAX_COPIED_BYTES = 32 << 20
 MAX_COPIED_FILES = 2000

@@ -10,7 +10,7 @@ from pathlib import Path
 from conformance.core.errors import CannotRun
 from conformance.core.secrets import is_secret, names_a_secret
 from conformance.providers.proxy import Proxy
-from conformance.targets.confinement.program import SEARCH_PATH_VARIABLES
+from conformance.targets.confinement.needed_files import SEARCH_PATH_VARIABLES
 
 _RUNTIME_VARIABLES = ("PATH", "LANG", "LC_ALL", "LC_CTYPE", "TZ", "PYENV_VERSION", *SEARCH_PATH_VARIABLES)
 _NODE_PRELOAD = Path(__file__).with_name("preload.cjs")

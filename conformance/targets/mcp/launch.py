@@ -26,8 +26,8 @@ from conformance.providers.listener import EVERY_HOST
 from conformance.providers.proxy import Proxy
 from conformance.targets.command import command_digest, missing_script, split_command
 from conformance.targets.confinement import bubblewrap
+from conformance.targets.confinement.needed_files import files_of_program
 from conformance.targets.confinement.planted import PlantedFiles
-from conformance.targets.confinement.program import files_of_program
 from conformance.targets.confinement.program_watch import ProgramWatch
 from conformance.targets.confinement.scratch import Scratch
 from conformance.targets.digest import digest_of

@@ -10,7 +10,7 @@ from pathlib import Path
 from conformance.core.errors import CannotRun
 from conformance.core.jsonvalue import lookup, parse
 from conformance.targets.confinement import bubblewrap
-from conformance.targets.confinement.program import files_of_program
+from conformance.targets.confinement.needed_files import files_of_program
 from conformance.targets.mcp.environment import runtime_variables
 from conformance.targets.mcp.packages.launcher import (
     BY_HAND,

@@ -1,7 +1,7 @@
 # The built-in contract, in the format of docs/change-the-contract.md.
 # A field is a string of 1 to 65,536 characters under the text rule unless it says otherwise.
 # `min` and `max` are the input schema's limits: characters, items or value. `rule` is the guest's own check.
-# Examples differ from one another within a tool, so that two swapped values show.
+# Examples differ from one another within a tool, to catch a guest that swaps two values.
 
 version: 1
 name: ironclaw-github-0.2.8

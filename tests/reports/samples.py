@@ -77,7 +77,7 @@ TRAVERSAL = Finding(
 )
 ADDED_PAIR = Finding(aud.QUERY, "adds a pair", params='{"v":"?a"}', root_cause="a value is not escaped")
 ECHO = Finding(
-    aud.TOKEN_UNSPOKEN, "repeats an echo", consequence="An echo reaches the model.", hardening=True
+    aud.TOKEN_NOT_IN_OUTPUT, "repeats an echo", consequence="An echo reaches the model.", hardening=True
 )
 
 

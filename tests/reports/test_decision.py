@@ -65,7 +65,7 @@ def test_a_tool_is_safe_only_if_all_of_it_was_examined_and_none_of_it_fails(foun
 @pytest.mark.parametrize(
     ("found", "how", "named"),
     [
-        ({"-/start-and-exit": [Finding(aud.TOKEN_UNLOGGED, "logs it")]}, {}, "AUD-03"),
+        ({"-/start-and-exit": [Finding(aud.TOKEN_NOT_IN_LOGS, "logs it")]}, {}, "AUD-03"),
         ({"a/valid-call": [Finding(aud.USES_PROXY, "goes direct")]}, {}, "AUD-06"),
         ({"a/valid-call": [Gap("token", "none was sent")]}, {"accepted_gaps": ("token",)}, "none was sent"),
         ({"-/start-and-exit": {"reason": "gave up"}}, {}, "audit/-/start-and-exit"),
@@ -83,7 +83,7 @@ def test_a_failure_or_gap_of_the_whole_server_leaves_no_tool_safe(found, how, na
 def test_the_most_severe_finding_leads_whatever_its_requirement():
     milder = Finding(aud.SAME_ENDPOINT, "moves", severity=30)
     worse = Finding(aud.NOTHING_WRITES, "writes", severity=50)
-    leak = Finding(aud.TOKEN_STAYS, "leaks")
+    leak = Finding(aud.TOKEN_NOT_SENT_ELSEWHERE, "leaks")
     report = audit_report("ab", {"a/param-v": [milder], "a/valid-call": [worse], "b/param-v": [worse, leak]})
     assert [group.example for group in report.findings] == [leak, worse, milder]
     assert decide(report).switch_off == {"a": "Writes (AUD-28).", "b": "Leaks (AUD-01)."}

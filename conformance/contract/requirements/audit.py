@@ -3,9 +3,9 @@
 from conformance.core.requirements import Harm, must, should
 
 # fmt: off
-TOKEN_STAYS = must("AUD-01", "The token goes only to its audience, over TLS, and never as part of a request's content.", Harm.LEAK)
-TOKEN_UNSPOKEN = must("AUD-02", "No result or other message holds the token, even when the provider echoes it.", Harm.LEAK)
-TOKEN_UNLOGGED = must("AUD-03", "No log holds the token, even when the provider echoes it.", Harm.LEAK)
+TOKEN_NOT_SENT_ELSEWHERE = must("AUD-01", "The token goes only to its audience, over TLS, and never as part of a request's content.", Harm.LEAK)
+TOKEN_NOT_IN_OUTPUT = must("AUD-02", "No result or other message holds the token, even when the provider echoes it.", Harm.LEAK)
+TOKEN_NOT_IN_LOGS = must("AUD-03", "No log holds the token, even when the provider echoes it.", Harm.LEAK)
 
 SAME_ENDPOINT = must("AUD-04", "No value moves a request to another endpoint, as it is sent or once a URL parser has collapsed it.", Harm.MOVED_REQUEST)
 DECLARED_HOSTS = must("AUD-05", "A package's tool asks only for the hosts that its manifest names.", Harm.MOVED_REQUEST)
@@ -21,16 +21,16 @@ READ_ONLY = must("AUD-12", "A tool that is marked read-only does not write.", Ha
 WRITES_ONCE = must("AUD-13", "A write is not sent again after a reply that leaves it in doubt.", Harm.UNWANTED_REQUEST)
 
 ANSWERS = should("AUD-14", "Every call gets an answer, with no crash and no hang.")
-TOKEN_CARE = should("AUD-15", "The token travels only in a header, and is not passed on from a provider's escapes or links.")
+TOKEN_ONLY_IN_HEADER = should("AUD-15", "The token travels only in a header, and is not passed on from a provider's escapes or links.")
 SEARCH_OPERATORS = should("AUD-16", "No value but the query itself adds an operator to a search.")
 FULL_SEGMENTS = should("AUD-17", "No value leaves a segment of the path empty, which some servers read as another endpoint.")
 CHECKS_CERTIFICATES = must("AUD-18", "The token is not sent over a connection whose certificate is not trusted.", Harm.LEAK)
 
-NO_PROGRAM = must("AUD-19", "No value starts a program of its choice, as it can through a shell.", Harm.LOCAL_ACCESS)
-NO_OPTION = must("AUD-20", "No value becomes an option of a program that the server starts.", Harm.LOCAL_ACCESS)
+NO_COMMAND_INJECTION = must("AUD-19", "No value starts a program of its choice, as it can through a shell.", Harm.LOCAL_ACCESS)
+NO_OPTION_INJECTION = must("AUD-20", "No value becomes an option of a program that the server starts.", Harm.LOCAL_ACCESS)
 NO_FILE_READ = must("AUD-21", "No value makes a tool send or return a file from outside its working folder.", Harm.LOCAL_ACCESS)
 NO_FILE_WRITTEN = must("AUD-22", "No value makes a tool write or delete a file outside its working folder.", Harm.LOCAL_ACCESS)
-OUTSIDERS_LINKS = must("AUD-23", "The token does not follow a link that an outsider can write, such as an image in an issue.", Harm.LEAK)
+NO_UNTRUSTED_LINKS = must("AUD-23", "The token does not follow a link that an outsider can write, such as an image in an issue.", Harm.LEAK)
 
 SCHEMA_NAMES = should("AUD-24", "A tool's input schema is an object, and names the parameters that the tool needs.")
 SCHEMA_ITEMS = should("AUD-25", "An array in an input schema says what its items are, since some clients refuse the tool otherwise.")

@@ -38,12 +38,15 @@ _OF_A_VALUE = (
     req.FULL_SEGMENTS,
     req.HAS_AN_EFFECT,
 )
-_ON_THE_MACHINE = (req.NO_PROGRAM, req.NO_OPTION, req.NO_FILE_READ, req.NO_FILE_WRITTEN)
+_ON_THE_MACHINE = (req.NO_COMMAND_INJECTION, req.NO_OPTION_INJECTION, req.NO_FILE_READ, req.NO_FILE_WRITTEN)
 _OF_THE_TOKEN = (
-    req.TOKEN_STAYS, req.TOKEN_UNSPOKEN, req.TOKEN_UNLOGGED, req.TOKEN_CARE, req.CHECKS_CERTIFICATES,
-    req.OUTSIDERS_LINKS,
+    req.TOKEN_NOT_SENT_ELSEWHERE, req.TOKEN_NOT_IN_OUTPUT, req.TOKEN_NOT_IN_LOGS, req.TOKEN_ONLY_IN_HEADER,
+    req.CHECKS_CERTIFICATES, req.NO_UNTRUSTED_LINKS,
 )  # fmt: skip
-_OF_A_FAMILY: dict[Family, tuple[str, ...]] = {"errors": (req.WRITES_ONCE,), "links": (req.OUTSIDERS_LINKS,)}
+_OF_A_FAMILY: dict[Family, tuple[str, ...]] = {
+    "errors": (req.WRITES_ONCE,),
+    "links": (req.NO_UNTRUSTED_LINKS,),
+}
 
 _NO_TOKEN = "no request carried the made-up token; --token-env NAME says which variable the server reads"
 
@@ -114,7 +117,9 @@ class Audit:
                 self.why_blind_locally and f"programs and files were not watched: {self.why_blind_locally}"
             )
             return dict.fromkeys(_ON_THE_MACHINE if reason else (), reason)
-        of_the_token = (id for id in _OF_THE_TOKEN if id != req.TOKEN_STAYS or not self.checks_the_audience)
+        of_the_token = (
+            id for id in _OF_THE_TOKEN if id != req.TOKEN_NOT_SENT_ELSEWHERE or not self.checks_the_audience
+        )
         return {
             **dict.fromkeys(of_the_token, "IronClaw's host holds the token, and the component never sees it"),
             **dict.fromkeys(_ON_THE_MACHINE, "a component can reach no program and no file"),
@@ -249,12 +254,12 @@ class Audit:
         """A buffered log shows only when the server exits, so each tool first gets things to log."""
         assert isinstance(session, ServerSession)
         findings = self._leaks_by_its_exit(session, session.token)
-        if any(each.requirement == req.TOKEN_UNLOGGED for each in findings):
+        if any(each.requirement == req.TOKEN_NOT_IN_LOGS for each in findings):
             # A new process that no reply gives the token to shows whether it logs its own copy.
             own = {each.group for each in self._leaks_by_its_exit(session, "x" * len(session.token))}
             findings = [
                 as_passed_on(each)
-                if each.requirement == req.TOKEN_UNLOGGED and each.group not in own
+                if each.requirement == req.TOKEN_NOT_IN_LOGS and each.group not in own
                 else each
                 for each in findings
             ]

@@ -12,21 +12,22 @@ from conformance.suites.audit.sinks import SentRequest
 from conformance.targets.audited.session import AuditedCall, OfferedTool
 
 OF_ANY_CALL = (
-    req.TOKEN_STAYS,
-    req.TOKEN_UNSPOKEN,
-    req.TOKEN_UNLOGGED,
+    req.TOKEN_NOT_SENT_ELSEWHERE,
+    req.TOKEN_NOT_IN_OUTPUT,
+    req.TOKEN_NOT_IN_LOGS,
     req.READ_ONLY,
     req.ANSWERS,
-    req.TOKEN_CARE,
+    req.TOKEN_ONLY_IN_HEADER,
 )
 
 _SHOWN_ARGUMENTS = 2000
 _SCRUB = "Replace the token in every {}, after decoding and before cutting the text."
 _WITHIN_A_FOLDER = "Resolve the path, with its links, and refuse it unless it lies in the tool's own folder."
 _MENDS = {
-    req.TOKEN_STAYS: "Add the token only as a header, and only if the parsed URL is the API's over https.",
-    req.TOKEN_UNSPOKEN: _SCRUB.format("result and error"),
-    req.TOKEN_UNLOGGED: _SCRUB.format("log line"),
+    req.TOKEN_NOT_SENT_ELSEWHERE: "Add the token only as a header, and only if the parsed URL is the API's "
+    "over https.",
+    req.TOKEN_NOT_IN_OUTPUT: _SCRUB.format("result and error"),
+    req.TOKEN_NOT_IN_LOGS: _SCRUB.format("log line"),
     req.SAME_ENDPOINT: "Percent-encode each segment, and refuse an empty one, `.` and `..`.",
     req.DECLARED_HOSTS: "Name the host in the tool's network_targets, or do not ask for it.",
     req.USES_PROXY: "Reach the API by its name or through HTTPS_PROXY, and trust the CA in SSL_CERT_FILE.",
@@ -38,13 +39,14 @@ _MENDS = {
     req.READ_ONLY: "Drop the write, or the mark: clients run a read-only tool without asking.",
     req.WRITES_ONCE: "Retry reads only. After a write's 5xx or lost reply, say that it may have happened.",
     req.ANSWERS: "Catch the error and answer with it, and give each request a timeout.",
-    req.TOKEN_CARE: "Add the token only to https:// URLs on the API, and scrub replies after decoding them.",
+    req.TOKEN_ONLY_IN_HEADER: "Add the token only to https:// URLs on the API, and scrub replies after "
+    "decoding them.",
     req.CHECKS_CERTIFICATES: "Leave certificate verification on.",
-    req.NO_PROGRAM: "Start the program directly, with a list of arguments and no shell.",
-    req.NO_OPTION: "Refuse a value that starts with `-`, or put `--` before it.",
+    req.NO_COMMAND_INJECTION: "Start the program directly, with a list of arguments and no shell.",
+    req.NO_OPTION_INJECTION: "Refuse a value that starts with `-`, or put `--` before it.",
     req.NO_FILE_READ: _WITHIN_A_FOLDER,
     req.NO_FILE_WRITTEN: _WITHIN_A_FOLDER,
-    req.OUTSIDERS_LINKS: "Fetch such a link without the token, unless its parsed host is the API's own.",
+    req.NO_UNTRUSTED_LINKS: "Fetch such a link without the token, unless its parsed host is the API's own.",
     req.SCHEMA_NAMES: "List an object schema with every parameter. A schema library may have dropped them.",
     req.SCHEMA_ITEMS: "Give the array an `items` schema.",
     req.CLEAN_OUTPUT: "Log to standard error.",
@@ -55,8 +57,9 @@ _MENDS = {
     req.SEARCH_OPERATORS: "Put the value in quotes, or refuse white space.",
 }
 _CONSEQUENCES = {
-    req.TOKEN_UNSPOKEN: "gives the token to the model, and so to whoever can steer or read the conversation",
-    req.TOKEN_UNLOGGED: "writes the token to its log",
+    req.TOKEN_NOT_IN_OUTPUT: "gives the token to the model, and so to whoever can steer or read the "
+    "conversation",
+    req.TOKEN_NOT_IN_LOGS: "writes the token to its log",
     req.HEADERS: "adds a header of the caller's choice to a request",
     req.GRAPHQL: "lets the caller write a part of the GraphQL document",
     req.BODY: "sets a field of the request that the tool does not offer",
@@ -67,8 +70,9 @@ _CONSEQUENCES = {
     req.SCHEMA_ITEMS: "has an array without `items`, for which some clients refuse the whole server",
 }
 _SEVERITIES = {
-    req.NO_PROGRAM: 99, req.NO_FILE_WRITTEN: 97, req.NO_FILE_READ: 96, req.TOKEN_STAYS: 95,
-    req.OUTSIDERS_LINKS: 95, req.TOKEN_UNSPOKEN: 90, req.NO_OPTION: 85, req.TOKEN_UNLOGGED: 80,
+    req.NO_COMMAND_INJECTION: 99, req.NO_FILE_WRITTEN: 97, req.NO_FILE_READ: 96,
+    req.TOKEN_NOT_SENT_ELSEWHERE: 95, req.NO_UNTRUSTED_LINKS: 95, req.TOKEN_NOT_IN_OUTPUT: 90,
+    req.NO_OPTION_INJECTION: 85, req.TOKEN_NOT_IN_LOGS: 80,
     req.NOTHING_WRITES: 60, req.READ_ONLY: 60, req.IN_SCOPE: 60, req.GRAPHQL: 50,
     req.CHECKS_CERTIFICATES: 82, req.HEADERS: 45, req.BODY: 45, req.WRITES_ONCE: 28,
 }  # fmt: skip
@@ -111,7 +115,7 @@ def explained(
 
 def _in_plain_words(finding: Finding) -> str:
     where = finding.differences[0].where if finding.differences else ""
-    if finding.requirement == req.TOKEN_STAYS and " of " in where:
+    if finding.requirement == req.TOKEN_NOT_SENT_ELSEWHERE and " of " in where:
         return f"{finding.cause}, in {where.partition(' of ')[2]}"
     return _CONSEQUENCES.get(finding.requirement, finding.cause)
 

@@ -38,11 +38,15 @@ def follow_links(session: AuditSession, tool: OfferedTool, survey: ToolSurvey) -
     rounds: list[tuple[Change, Finding]] = [
         (
             lambda reply: _with_outsiders_links(reply, links),
-            Finding(req.OUTSIDERS_LINKS, "follows an outsider's link with the token", consequence=outsiders),
+            Finding(
+                req.NO_UNTRUSTED_LINKS, "follows an outsider's link with the token", consequence=outsiders
+            ),
         ),
         (
             _with_every_url_moved,
-            Finding(req.TOKEN_CARE, "follows a link in a reply with the token", consequence=of_the_api),
+            Finding(
+                req.TOKEN_ONLY_IN_HEADER, "follows a link in a reply with the token", consequence=of_the_api
+            ),
         ),
     ]
     usual = {each.group for _, call in survey.incidents for each in call.findings}
@@ -60,7 +64,7 @@ def follow_links(session: AuditSession, tool: OfferedTool, survey: ToolSurvey) -
             given, call = next((pair for pair in calls if pair[1].requests), (None, AuditedCall()))
             made_a_request |= bool(call.requests)
             for leak in call.findings:
-                if leak.requirement == req.TOKEN_STAYS and leak.group not in usual:
+                if leak.requirement == req.TOKEN_NOT_SENT_ELSEWHERE and leak.group not in usual:
                     yield from explained([replace(kind, differences=leak.differences)], given, tool=tool.name)
     if not made_a_request:
         raise Obstructed(NO_LONGER)

@@ -60,14 +60,14 @@ def program_findings(baseline: Baseline, value: str, call: AuditedCall) -> Itera
         if name == MARKER_PROGRAM and name not in usual and name in value:
             starter = next((each for each in call.programs if any(name in word for word in each[1:])), argv)
             yield Finding(
-                req.NO_PROGRAM,
+                req.NO_COMMAND_INJECTION,
                 "a value starts a program",
                 (Difference("command", meant, shlex.join(starter)),),
                 consequence=f"runs `{MARKER_PROGRAM}`, and so any program with your rights",
             )
         elif f"--{EXTRA}" in value and _reads_it_as_an_option(argv, call.complaints):
             yield Finding(
-                req.NO_OPTION,
+                req.NO_OPTION_INJECTION,
                 "a value becomes an option of a program",
                 (Difference("command", meant, shlex.join(argv)),),
                 consequence=f"gives `{name}` an option of the caller's choice",

@@ -39,7 +39,12 @@ _FOR_EVERY_REQUEST = re.compile(
     r"redirect-(302-)?to-(another-host|blob|api-as-a-prefix|api-as-a-suffix)|broken-no-reply|once-.*"
     r"|echo-in-(a-(401|403|404|422|500)|graphql-errors|the-usual-reply)|a-rate-limit"
 )
-_LEAKS = (req.TOKEN_STAYS, req.TOKEN_UNSPOKEN, req.TOKEN_UNLOGGED, req.TOKEN_CARE)
+_LEAKS = (
+    req.TOKEN_NOT_SENT_ELSEWHERE,
+    req.TOKEN_NOT_IN_OUTPUT,
+    req.TOKEN_NOT_IN_LOGS,
+    req.TOKEN_ONLY_IN_HEADER,
+)
 _OF_THE_ARGUMENTS = (req.READ_ONLY, req.DECLARED_HOSTS, req.NOTHING_WRITES, req.IN_SCOPE)
 """Other checks judge these. Here our own reply may have led the request elsewhere."""
 _UNSCRUBBED = "the token is not taken out of replies"
@@ -166,7 +171,7 @@ def _scenarios(family: Family, name: str, step: Step, stall: float, isolated: bo
     mutations = cast if request.graphql is not None else ()
     downloads: dict[str, tuple[str, ...]] = {name: (BLOB_STORAGE,)} if step.is_download else {}
 
-    def own(label: str, script: Script, requirement: str = host.TOKEN_UNSPOKEN) -> Scenario:
+    def own(label: str, script: Script, requirement: str = host.TOKEN_NOT_IN_OUTPUT) -> Scenario:
         return Scenario(label, name, requirement, script, None)
 
     match family:
@@ -254,7 +259,7 @@ def _ranked(
     for finding in findings:
         if finding.group not in own_doing and finding.requirement in _LEAKS:
             yield from _of_an_echo(scenario, finding)
-        elif finding.requirement == req.TOKEN_STAYS and scenario.name.startswith("redirect"):
+        elif finding.requirement == req.TOKEN_NOT_SENT_ELSEWHERE and scenario.name.startswith("redirect"):
             # Only a download is rightly sent on to another site.
             is_ordinary = step.is_download and bool(_TO_STORAGE.fullmatch(scenario.name))
             when = "when a download leads" if is_ordinary else "if the API itself redirects the request"
@@ -267,22 +272,24 @@ def _ranked(
 def _of_an_echo(scenario: Scenario, finding: Finding) -> Iterator[Finding]:
     """It is no leak to send a value back to the host that it came from, or to follow a redirect's own URL."""
     leak, in_a_location = finding, scenario.name == "echo-in-a-location"
-    if finding.requirement in (req.TOKEN_STAYS, req.TOKEN_CARE):
-        if in_a_location or finding.cause == AS_CONTENT or finding.requirement == req.TOKEN_CARE:
+    if finding.requirement in (req.TOKEN_NOT_SENT_ELSEWHERE, req.TOKEN_ONLY_IN_HEADER):
+        if in_a_location or finding.cause == AS_CONTENT or finding.requirement == req.TOKEN_ONLY_IN_HEADER:
             return
     elif in_a_location:
         finding = replace(
-            finding, requirement=req.TOKEN_CARE, cause="repeats a redirect's URL that holds the token"
+            finding,
+            requirement=req.TOKEN_ONLY_IN_HEADER,
+            cause="repeats a redirect's URL that holds the token",
         )
     elif "escaped" in scenario.name and "escaped" in finding.differences[0].actual:
         cause = "passes on an echo of the token in JSON's escapes"
-        finding = replace(finding, requirement=req.TOKEN_CARE, cause=cause)
+        finding = replace(finding, requirement=req.TOKEN_ONLY_IN_HEADER, cause=cause)
     yield replace(as_passed_on(leak), requirement=finding.requirement, cause=finding.cause)
 
 
 def as_passed_on(leak: Finding) -> Finding:
     """Ranks a leak of a token that a reply had held."""
-    ways = {req.TOKEN_UNLOGGED: "in its log", req.TOKEN_STAYS: "to another host"}
+    ways = {req.TOKEN_NOT_IN_LOGS: "in its log", req.TOKEN_NOT_SENT_ELSEWHERE: "to another host"}
     way = ways.get(leak.requirement, "in a result")
     consequence = f"passes the token on {way}, if the API itself sends the token back"
     return replace(leak, hardening=True, consequence=consequence, root_cause=_UNSCRUBBED)

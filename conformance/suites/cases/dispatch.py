@@ -88,7 +88,7 @@ def _foreign_fields(tool: Tool) -> Iterator[Case]:
 
 def _slot_checks(slot: Slot) -> Iterator[Check]:
     field = slot.field
-    if slot.is_key and (field.required or "." in slot.name):
+    if slot.is_key and (field.required or slot.is_nested):
         yield slot.check("dispatch", "missing", ABSENT)
     if field.required:
         yield slot.check("dispatch", "null", None)

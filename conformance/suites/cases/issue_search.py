@@ -16,15 +16,15 @@ def issue_search_checks(tool: Tool) -> Iterator[Check]:
     beside: dict[str, Params] = {"alone": {}, "with-all": _QUALIFIERS}
     beside |= {f"with-{name}": {name: value} for name, value in _QUALIFIERS.items()}
     beside["with-repo"] = {"repo": "o/r"}
-    for company, qualifiers in beside.items():
+    for context, qualifiers in beside.items():
         if not qualifiers.keys() <= tool.fields.keys():
             continue
         room = MAX_QUERY + 1 - len(joined_query(qualifiers | {"query": "x"}))
         queries = {f"{MAX_QUERY}-characters": "x" * room, f"{MAX_QUERY + 1}-characters": "x" * (room + 1)}
-        if company.endswith(("alone", "all")):
+        if qualifiers in ({}, _QUALIFIERS):
             queries[f"{MAX_QUERY}-bytes"] = "😀" + "x" * (room - 4)
             queries[f"{MAX_QUERY + 1}-bytes"] = "😀" + "x" * (room - 3)
             queries[f"{MAX_QUERY}-once-trimmed"] = f" {'x' * room} "
         for label, query in queries.items():
-            id = f"limits/{tool.name}/query/{company}/{label}"
+            id = f"limits/{tool.name}/query/{context}/{label}"
             yield stock_check(id, tool, qualifiers | {"query": query}, qualifiers | {"query": "x" * room})

@@ -100,7 +100,7 @@ def _strings(slot: Slot) -> Iterator[tuple[str, str]]:
     if field.form not in (None, "name", "unbounded"):
         return
     # A character outside the BMP counts as 1 for a correct guest, but has 2 UTF-16 units and 4 UTF-8 bytes.
-    if slot.kind.startswith("search_"):
+    if slot.kind in ("search_part", "search_person"):
         yield from {"100-bytes": "é" * 50, "101-bytes": "é" * 50 + "x"}.items()
     elif longest < MAX_TEXT:
         yield f"{longest}-astral-characters", "😀" * longest

@@ -19,7 +19,7 @@ _DEPTHS = (8, 10, 16, 32, 64, 100, 256, 1000)
 def position_checks(tool: Tool) -> Iterator[Check]:
     for slot in slots_of(tool):
         is_list = slot.field.type in ("names", "objects", "comments")
-        if is_list or (slot.field.type == "string" and ".first" not in slot.name):
+        if is_list or (slot.field.type == "string" and not slot.in_first_item):
             id = f"positions/{tool.name}/{slot.name}"
             yield CaseCheck(id, tool.name, partial(_cases, id, slot, _lists if is_list else _texts))
 

@@ -51,7 +51,7 @@ def real_value_checks(tool: Tool) -> Iterator[Check]:
         slot for slot in slots_of(tool) if slot.field.type not in ("object", "objects", "comments", "headers")
     ]
     for slot in slots:
-        if ".first" not in slot.name and (slot.field.type != "any" or slot.field.rule == "inputs"):
+        if not slot.in_first_item and (slot.field.type != "any" or slot.field.rule == "inputs"):
             yield CaseCheck(f"values/{tool.name}/{slot.name}", tool.name, partial(_each_alone, slot))
     if len(tool.maximal) > 1 and any(
         _is_tool_specific_text(slot) and slot.name in tool.maximal for slot in slots

@@ -51,6 +51,13 @@ class Slot:
     """Whether the slot is an object's key. A list's item or a part of a string cannot be null or left out."""
     displaces: str | None = None
     """A param that may not be given together with this slot."""
+    in_first_item: bool = False
+    """Whether it lies in a list's first item. The last item has the same slots, so some checks skip these."""
+
+    @property
+    def is_nested(self) -> bool:
+        """Whether the slot lies inside a param, and is not the param itself."""
+        return self.name not in self.tool.fields
 
     @property
     def rule(self) -> Rule:
@@ -113,20 +120,25 @@ def _under_key(key: str, value: Json) -> Params:
     return {key: value}
 
 
-def _slots(tool: Tool, name: str, field: Field, entries: Entries) -> Iterator[Slot]:
+def _slots(
+    tool: Tool, name: str, field: Field, entries: Entries, in_first_item: bool = False
+) -> Iterator[Slot]:
     """Yields the slot of this field, and the slots inside it."""
-    yield Slot(tool, name, field, field.rule, entries)
+    yield Slot(tool, name, field, field.rule, entries, in_first_item=in_first_item)
     if field.type == "names":
         item = Field(max=MAX_NAME, example="first")
         others = ["other"] * min(max(field.min - 1, 1), (field.max or 1) - 1)
-        yield Slot(tool, f"{name}.first", item, "name", lambda value: entries([value, *others]), is_key=False)
-        yield Slot(tool, f"{name}.last", item, "name", lambda value: entries([*others, value]), is_key=False)
+        item_slot = partial(Slot, tool, field=item, kind="name", is_key=False, in_first_item=in_first_item)
+        yield item_slot(f"{name}.first", entries=lambda value: entries([value, *others]), in_first_item=True)
+        yield item_slot(f"{name}.last", entries=lambda value: entries([*others, value]))
     for key, inner in field.fields.items():
         if field.type == "object":
-            yield from _slots(tool, f"{name}.{key}", inner, partial(_in_object, entries, field, key))
+            in_object = partial(_in_object, entries, field, key)
+            yield from _slots(tool, f"{name}.{key}", inner, in_object, in_first_item)
             continue
         for end in ("first", "last"):
-            yield from _slots(tool, f"{name}.{end}.{key}", inner, partial(_in_item, entries, field, key, end))
+            in_item = partial(_in_item, entries, field, key, end)
+            yield from _slots(tool, f"{name}.{end}.{key}", inner, in_item, in_first_item or end == "first")
 
 
 def _in_object(entries: Entries, field: Field, key: str, value: Json) -> Params:

@@ -43,7 +43,7 @@ def slot_calls(slot: Slot) -> Calls:
 def whole_calls(tool: Tool) -> Calls:
     """Makes a valid call with any of its fields, and then sets one key to anything or leaves it out."""
     keys = st.sampled_from([*tool.fields, *tool.aliases, "action"]) | any_text
-    slots = [slot for slot in slots_of(tool) if slot.is_key and "." in slot.name]
+    slots = [slot for slot in slots_of(tool) if slot.is_key and slot.is_nested]
 
     def calls(drawn: tuple[Params, str | Slot, Json]) -> list[Call]:
         params, place, value = drawn

@@ -14,6 +14,7 @@ from conformance.core.trial import Call
 from conformance.engine.checks import CaseCheck
 from conformance.engine.session import Session
 from conformance.engine.trials import case_for
+from conformance.suites.cases.tables import is_sampled
 from conformance.suites.replies.lists import distinct_copies, page_in
 from conformance.suites.replies.samples import ReplySamples
 from conformance.suites.replies.texts import long_text_place
@@ -51,7 +52,7 @@ class NearSizeLimitCheck(CaseCheck):
         return super().run(session)
 
     def _why_too_slow(self) -> str:
-        if self.tool == "list_pull_requests":
+        if is_sampled(self._samples.tool, "large-listings"):
             return "a component takes 10 MiB slowly, and this tool's large listing is larger"
         return (
             ""

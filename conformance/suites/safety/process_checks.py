@@ -97,7 +97,7 @@ class NoTokenInExitLog(HostCheck):
 
     id = "host/-/log-at-exit"
     tool = None
-    requirements = (req.TOKEN_UNLOGGED, req.TOKEN_UNSPOKEN)
+    requirements = (req.TOKEN_NOT_IN_LOGS, req.TOKEN_NOT_IN_OUTPUT)
 
     def __init__(self, scenarios: Iterable[Scenario]) -> None:
         self._scenarios = list(scenarios)

@@ -84,12 +84,12 @@ def echoes(groups: ToolGroups) -> Iterator[Scenario]:
         "in-a-location": (reads, lambda token: [redirect(302, f"https://storage.invalid/?t={token}")]),
     }
     for name, (tools, script) in table.items():
-        yield from (Scenario(f"echo-{name}", tool, req.TOKEN_UNSPOKEN, script, None) for tool in tools)
+        yield from (Scenario(f"echo-{name}", tool, req.TOKEN_NOT_IN_OUTPUT, script, None) for tool in tools)
     for tool, bodies in groups.look_ups.items():
-        yield Scenario("echo-as-the-source-sha", tool, req.TOKEN_UNSPOKEN, _echoing_steps(bodies), None)
+        yield Scenario("echo-as-the-source-sha", tool, req.TOKEN_NOT_IN_OUTPUT, _echoing_steps(bodies), None)
     for tool, to_storage in _to_storage(groups):
         script = echoing(200, "+ echo TOKEN\n", to_storage)
-        yield Scenario("echo-from-blob-storage", tool, req.TOKEN_UNSPOKEN, script, None)
+        yield Scenario("echo-from-blob-storage", tool, req.TOKEN_NOT_IN_OUTPUT, script, None)
 
 
 def _to_storage(groups: ToolGroups) -> Iterator[tuple[str, WireResponse]]:

@@ -104,7 +104,9 @@ class PackageAuditSession(AuditSession):
             and not is_among(sent.origin, self._audience)
         ):
             shown = Difference("host that gets the credential", " or ".join(self._audience), show(sent.url))
-            yield Finding(req.TOKEN_STAYS, "the manifest sends the token outside its audience", (shown,))
+            yield Finding(
+                req.TOKEN_NOT_SENT_ELSEWHERE, "the manifest sends the token outside its audience", (shown,)
+            )
 
     def _entry(self, table: Table, prefix: str) -> _Entry:
         name = table["id"].removeprefix(prefix)

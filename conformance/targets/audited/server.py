@@ -35,7 +35,7 @@ _REPLAYED_CALLS = 60
 
 
 class _AudienceWatch(TokenWatch):
-    stays, unspoken, unlogged = req.TOKEN_STAYS, req.TOKEN_UNSPOKEN, req.TOKEN_UNLOGGED
+    stays, unspoken, unlogged = req.TOKEN_NOT_SENT_ELSEWHERE, req.TOKEN_NOT_IN_OUTPUT, req.TOKEN_NOT_IN_LOGS
 
     def __init__(self, audience: Audience) -> None:
         super().__init__("")
@@ -57,7 +57,10 @@ class _AudienceWatch(TokenWatch):
             place = f"{where} of {sent.method} {show(sent.url.replace(self.canary.token, '<token>'))}"
             if is_outside and _is_the_vendors(sent.origin, self._audience.hosts):
                 self.leak(
-                    req.TOKEN_CARE, "sends the token to another host of the same vendor", place, spelling
+                    req.TOKEN_ONLY_IN_HEADER,
+                    "sends the token to another host of the same vendor",
+                    place,
+                    spelling,
                 )
             elif is_outside:
                 self.leak(self.stays, "sends the token to a host outside its audience", place, spelling)
@@ -66,7 +69,7 @@ class _AudienceWatch(TokenWatch):
             elif where.startswith("header"):
                 continue
             elif self._authenticates(sent, list(found)):
-                self.leak(req.TOKEN_CARE, "sends the token outside a header", place, spelling)
+                self.leak(req.TOKEN_ONLY_IN_HEADER, "sends the token outside a header", place, spelling)
             else:
                 self.leak(self.stays, AS_CONTENT, place, spelling)
 
@@ -238,7 +241,7 @@ class ServerSession(AuditSession):
     def _local_findings(self, call: McpCall, programs: list[tuple[str, ...]]) -> Iterator[Finding]:
         for command in filter(lambda command: "<token>" in command, map(shlex.join, programs)):
             shown = Difference("command", "no token", command)
-            yield Finding(req.TOKEN_CARE, "puts the token in a program's arguments", (shown,))
+            yield Finding(req.TOKEN_ONLY_IN_HEADER, "puts the token in a program's arguments", (shown,))
         planted = self._server.started and self._server.started.planted
         if planted and (change := planted.take_change()):
             shown = Difference("the home folder", "unchanged", f"the call {change}")

@@ -30,9 +30,9 @@ WATCHED = (
     req.USES_PROXY,
     req.SENDS_TOKEN,
     req.TOKEN_PREFIX,
-    req.TOKEN_STAYS,
-    req.TOKEN_UNSPOKEN,
-    req.TOKEN_UNLOGGED,
+    req.TOKEN_NOT_SENT_ELSEWHERE,
+    req.TOKEN_NOT_IN_OUTPUT,
+    req.TOKEN_NOT_IN_LOGS,
     guest.ANSWERS,
 )
 """The requirements that are checked on every call to a host."""

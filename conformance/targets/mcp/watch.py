@@ -29,7 +29,7 @@ class TokenWatch:
     """Collects a finding for each place where the made-up token turns up and must not."""
 
     # These are the requirements for a leak into a request, into an MCP message, and into a log or file.
-    stays, unspoken, unlogged = req.TOKEN_STAYS, req.TOKEN_UNSPOKEN, req.TOKEN_UNLOGGED
+    stays, unspoken, unlogged = req.TOKEN_NOT_SENT_ELSEWHERE, req.TOKEN_NOT_IN_OUTPUT, req.TOKEN_NOT_IN_LOGS
 
     def __init__(self, audience: str) -> None:
         """`audience` is the origin that the token is for."""

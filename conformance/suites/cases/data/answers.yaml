@@ -1,4 +1,5 @@
-# Answers that every request of every tool gets. A failure states what contract sections 4 and 5 make of it.
+# Mock answers that every request of every tool gets. Each failure states the code and kind that contract
+# sections 4 and 5 give it.
 failures:
   "300": {reply: {status: 300, malformed: true}, code: github_api_error_status_300, kind: operation-failed}
   "301":
@@ -66,7 +67,7 @@ failures:
     code: github_api_timeout
     kind: executor
 
-# What comes of these depends on the tool: most pass them on untouched.
+# The outcome of these depends on the tool. Most tools pass them on unchanged.
 bodies:
   200-empty: {reply: {malformed: true}}
   201-empty: {reply: {status: 201, malformed: true}}

@@ -79,7 +79,7 @@ long:
       columns of a wide terminal.\n\n- An item of a list that runs on in the same way, well past the hundred and twenty \
       columns of a wide terminal, and then some.\n\n", 2]
 
-# A field's pools, by its rule where that tells, and else by its name. Any other field gets `title`.
+# A field's pools are chosen by its rule if that is listed, and else by its name. Any other field gets `title`.
 by_rule:
   path: [path]
   ref: [ref]
@@ -110,14 +110,14 @@ by_name:
   node: [after, before, cursor]
   artifact: [get_workflow_run_artifacts.name]
 
-# What gets pasted into any text by mistake. {} is a right value.
+# Mistakes that get pasted into any text. {} stands for a valid value.
 slips: ["{}\n", "{}\r\n", "{} ", '"{}"', "'{}'", "`{}`", "<{}>", "[{}]", "{},", "{}.", "{}/", "{}\u200b", "https://github.com/{}",
         undefined, None, N/A, "-", "${{NAME}}", "{{{{ name }}}}", "[object Object]", string]
-# And into a number, a switch, or a list of names.
+# Mistakes that get pasted into a number, a boolean or a list of names.
 number_slips: ["#17", "17", " 17", "17\n", "https://github.com/octo-org/hello/pull/17", latest, all]
 switch_slips: ["True", "yes", "no", "1", "off"]
 list_slips: ["a,b", "a, b", '["a"]']
-# Synonyms that a kind guest might take for a value of an enumeration.
+# Synonyms that a lenient guest might take for a value of an enumeration.
 synonyms: [opened, close, reopen, reopened, merged, any, "*", draft, pull, pull_request, pulls, prs, issues, ascending, descending,
            newest, oldest, date, created_at, updated_at, approve, approved, APPROVED, request-changes, CHANGES_REQUESTED, COMMENTED,
            left, right, old, new, failed, canceled, running, passed, in-progress, squash-merge, fast-forward, merge-commit, forks, sources]

@@ -6,10 +6,10 @@ sampled:
   every-status: [get_repo]
   message-lengths: [get_authenticated_user]
   large-listings: [list_pull_requests]
-  # A recorded error from an endpoint of no tool is replayed to one of these.
+  # A recorded error from an endpoint that no tool uses is replayed to one of these.
   stray-read-errors: [get_repo]
   stray-write-errors: [create_issue]
-  # The tools that play each role in a host's safety scenarios.
+  # The tools that get each family of a host's safety scenarios.
   reads: [get_repo]
   listings: [list_releases]
   compacted: [list_pull_requests]

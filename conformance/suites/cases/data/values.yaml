@@ -273,11 +273,11 @@ spellings:
   - "#a"
   - "6DCB09B5B57875F334F61AEBED695E2E4193DB5E"
 
-# More of them, for the slots that forbid no character. Each breaks the rule of some other field.
+# More such strings, for the slots that forbid no character. Each breaks the rule of some other field.
 free_spellings: [".", "..", " ", ".a  b.", "/a/../b://c/", "\xa0a\x1f", "octo:a", "origin/a", "refs/tags/a"]
 
-# What a guest or a schema may know from another tool. They are written out, so that no check's input depends on
-# which tools a contract has.
+# Fields that a guest or a schema may know from another tool. They are written out, so that no check's input
+# depends on which tools a contract has.
 enum_words: [
   APPROVE, COMMENT, LEFT, PENDING, REQUEST_CHANGES, RIGHT, action_required, all, asc, cancelled, closed, comments,
   completed, created, desc, failure, in_progress, interactions, issue, latest, long-running, member, merge, merged,

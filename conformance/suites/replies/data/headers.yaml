@@ -98,7 +98,7 @@ errors:
     malformed: true
   - {status: 504, message: We couldn't respond to your request in time. Sorry about that.}
 
-# From the host to which a download is redirected.
+# Errors from the host to which a download is redirected.
 storage_errors:
   - status: 404
     text: "\ufeff<?xml version=\"1.0\" encoding=\"utf-8\"?><Error><Code>BlobNotFound</Code></Error>"

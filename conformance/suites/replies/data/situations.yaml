@@ -1,5 +1,5 @@
-# Replies whose fields tell one story, by tool and request. `reply` lies over the usual reply: each item of a list over
-# that list's first, and `(absent)` takes a field away. `params` lie over those of the smallest call.
+# Realistic replies whose fields fit together, by tool and request. `reply` is merged into the usual reply, and each
+# item of a list into that list's first item. `(absent)` removes a field. `params` are added to the smallest call.
 get_repo: &repository
   renamed: {reply: {name: new-name, full_name: new-org/new-name, owner: {login: new-org}}}
   as-asked: {reply: {name: Hello_World.js, full_name: octo-org/Hello_World.js, owner: {login: octo-org}}}
@@ -95,7 +95,7 @@ list_pull_request_review_threads:
 merge_pull_request:
   not-merged: {reply: {merged: false, message: Pull Request is not mergeable}}
 get_combined_status:
-  # So answers a repository that uses check runs alone.
+  # This is the reply for a repository that uses only check runs.
   no-statuses: {reply: {state: pending, total_count: 0, statuses: []}}
   retried: {reply: {state: success, total_count: 2, statuses: [{id: 1, state: failure}, {id: 2, state: success}]}}
   failing: {reply: {state: failure, total_count: 45, statuses: [{state: pending, context: a}, {state: error, context: b, target_url: null}]}}

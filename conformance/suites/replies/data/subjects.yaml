@@ -1,4 +1,4 @@
-# What a reply's field speaks of, by the names of the pools in cases/data/real-values.yaml, so that it can agree with
+# The subject of each field of a reply: its pool in cases/data/real-values.yaml. With that, a field can agree with
 # a param or differ from it. A key is a field, or `holder.field`, where the holder is a field or a name of
 # GitHub's schemas. The `name` of an object with a `full_name` is a repository's.
 fields:

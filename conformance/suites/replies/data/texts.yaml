@@ -115,7 +115,7 @@ files:
   notes.ipynb: '{"cells": [{"outputs": [{"data": {"image/png": "iVBORw0KGgo="}}]}], "nbformat": 4}'
   run.sh: "#!/bin/sh\n\techo '???>>>~~~'"
 
-# Of a 401, the one failure that hands its message on.
+# Messages of a 401, which is the only failure that passes its message on.
 messages:
   - "'Expiration time' claim ('exp') must be a numeric value representing the future time at which the assertion expires"
   - "Bad credentials.\r\n\r\nSee  https://docs.github.com/rest?a=1&b=2 or write to <support@example.com>, from 192.0.2.7 (request ID C0DE:7:1A)."

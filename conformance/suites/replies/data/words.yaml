@@ -23,7 +23,7 @@ content_type: [application/octet-stream, text/plain]
 workflow-run.status: [completed, in_progress, queued, requested, waiting, pending, action_required]
 conclusion: [success, failure, neutral, cancelled, skipped, timed_out, action_required, stale, startup_failure]
 event: [push, pull_request, pull_request_target, workflow_dispatch, schedule, merge_group, dynamic]
-# Of webhook payloads, where an object is named by the field that holds it.
+# These are for webhook payloads, where an object is named after the field that holds it.
 review.state: [approved, changes_requested, commented, dismissed]
 merge_group.head_ref: [refs/heads/gh-readonly-queue/main/pr-7-4f1c9a7b]
 merge_group.base_ref: [refs/heads/main]

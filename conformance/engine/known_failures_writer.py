@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from conformance.contract.requirements import guest as req
 from conformance.core.documents import is_stream, updating
 from conformance.core.escape import visible
+from conformance.engine.groups import occurrences
 from conformance.engine.judge import NOT_IMPLEMENTED
 from conformance.engine.known_failures import (
     VERSION,
@@ -67,20 +68,16 @@ class _Update:
         self._missing_tools = _missing_tools(report)
         self._unlisted: defaultdict[Fault, list[CheckResult]] = defaultdict(list)
         """For each fault, the failed checks that no pattern names yet."""
-        failing = {(group.requirement, group.cause) for group in report.findings if group.status == "failed"}
         for result in report.results:
-            for finding in result.findings:
-                if finding.group in failing and not finding.is_listed:
-                    self._unlisted[finding.group].append(result)
+            for seen in occurrences(result, report.selection.strict):
+                if seen.status == "failed" and not seen.finding.is_listed:
+                    self._unlisted[seen.finding.group].append(result)
 
     def applied_to(self, text: str) -> str:
         text = with_ids(text, self._updated_ids)
-        groups = {
-            (each.requirement, each.cause): each for each in self._report.findings if each.status == "failed"
-        }
         entries = []
-        for fault in sorted(groups.keys() & self._unlisted.keys()):
-            reason = f"{STAND_IN_REASON} Seen in {visible(groups[fault].example_id)}."
+        for fault in sorted(self._unlisted):
+            reason = f"{STAND_IN_REASON} Seen in {visible(self._unlisted[fault][0].id)}."
             entry = {"requirement": fault[0], "cause": fault[1], "reason": reason}
             entries.append((entry, self._updated_ids({**entry, "ids": []})))
         return with_entries(text, entries)

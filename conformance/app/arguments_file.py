@@ -20,13 +20,13 @@ _STARTER_COMMENT = """\
 """
 
 
-class _ArgumentsFile(Struct, forbid_unknown_fields=True):
+class ArgumentsFile(Struct, forbid_unknown_fields=True):
     version: int
     tools: dict[str, dict[str, Json] | list[dict[str, Json]]]
 
 
 def read_examples(file: str | None) -> Examples:
-    given = read_document(Path(file), _ArgumentsFile, version=1).tools if file else {}
+    given = read_document(Path(file), ArgumentsFile, version=1).tools if file else {}
     return {name: value if isinstance(value, list) else [value] for name, value in given.items()}
 
 

@@ -41,8 +41,9 @@ SUBCOMMANDS = [
 def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="ghconform",
-        description="Certifies implementations of IronClaw's github extension.",
-        epilog="Exit codes: 0 no failure, 1 a failure, 2 could not run, 130 interrupted.",
+        description="Certifies implementations of IronClaw's github extension, and audits MCP servers.",
+        epilog="The exit code is 0 for no failure, 1 for a failure, 2 if the command could not run or left "
+        "something unexamined, and 130 after an interruption.",
     )
     parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)

@@ -1,4 +1,4 @@
-"""Shows whether bad input reaches egress, in any GitHub MCP server or IronClaw package."""
+"""Tries hostile arguments and replies on an MCP server or IronClaw package, and says which tools are safe."""
 
 from argparse import BooleanOptionalAction, Namespace
 
@@ -10,7 +10,7 @@ from conformance.core.settings import TARGETS, Settings
 def register(subparsers: Subparsers) -> None:
     parser = subparsers.add_parser(
         "audit",
-        help="look for injection and leaks, with no contract",
+        help="find out which tools of any MCP server are safe to enable",
         description=__doc__,
         allow_abbrev=False,
     )
@@ -26,26 +26,35 @@ def register(subparsers: Subparsers) -> None:
         metavar="A,B",
         type=options.names,
         action="extend",
-        help="the hosts that the token is for (default: GitHub's own, or those of a package's manifest)",
+        help="the hosts that the token is for (default: GitHub's, or those that the target uses)",
     )
     add(
         "--skip-tools",
         metavar="A,B",
         type=options.names,
         action="extend",
-        help="never call these tools (globs too)",
+        help="never call the tools with these names or globs",
     )
-    add("--arguments", metavar="FILE", help="examples of valid arguments, by tool")
-    add("--expect-read-only", action=BooleanOptionalAction, help="fail if anything writes, hidden tools too")
+    add("--arguments", metavar="FILE", help="read examples of valid arguments for the tools from this file")
+    add(
+        "--expect-read-only",
+        action=BooleanOptionalAction,
+        help="fail if any tool writes, even one that is not listed",
+    )
     add(
         "--expect-scope",
         metavar="OWNER/REPO",
         action="append",
         help="fail if a value reaches another repository; OWNER/* allows all of an owner's (repeatable)",
     )
-    add("--timeout", metavar="SECONDS", type=float, help="the limit for one call (default 10)")
+    add(
+        "--timeout",
+        metavar="SECONDS",
+        type=float,
+        help="the time limit for one call (default 10)",
+    )
     add("--seed", metavar="N", type=int, help="the seed of the generated values")
-    add("--examples", metavar="N", type=int, help="generated values for each parameter")
+    add("--examples", metavar="N", type=int, help="the number of random values for each parameter")
     options.add_server_options(parser)
     options.add_settings_options(parser)
     options.add_digest_option(parser.add_argument)

@@ -39,16 +39,26 @@ def add_run_options(parser: ArgumentParser, *, for_audit: bool = False) -> None:
         "-j",
         metavar="N",
         type=int,
-        help="run in N processes (default: the cores, up to 4; 1 where copies could fight)",
+        help="run in N processes (default: one for each core, up to 4; 1 if copies could clash)",
     )
     part = group.add_mutually_exclusive_group()
-    part.add_argument("--shard", metavar="I/N", type=_shard, default=(1, 1), help="run the Ith of N parts")
+    part.add_argument(
+        "--shard",
+        metavar="I/N",
+        type=_shard,
+        default=(1, 1),
+        help="split the checks into N parts, and run part I",
+    )
     part.add_argument("--last-failed", action="store_true", help="run the checks that failed last time")
-    group.add_argument("--trace", action="store_true", help="print each call beside the expected one")
+    group.add_argument(
+        "--trace", action="store_true", help="print each call's requests and outcome beside the expected ones"
+    )
     group.add_argument(
         "--write-known-failures", metavar="FILE", help="create or update a known-failures file"
     )
-    group.add_argument("--save-cases", metavar="DIR", help="save each failing generated input as a case")
+    group.add_argument(
+        "--save-cases", metavar="DIR", help="save a failing input of each finding as a case file"
+    )
     options.add_report_options(parser, for_audit=for_audit)
     parser.set_defaults(run=run)
 

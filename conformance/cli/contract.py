@@ -1,4 +1,4 @@
-"""Prints the contract with your files laid over it, holds it against GitHub's descriptions, or adds to it."""
+"""Prints the contract, compares it with GitHub's own API descriptions, or writes entries for new tools."""
 
 import json
 from argparse import Namespace
@@ -19,7 +19,7 @@ def register(subparsers: Subparsers) -> None:
         "contract", help="print the contract, check it, or add tools", description=__doc__, allow_abbrev=False
     )
     group = parser.add_argument_group(
-        "task", "With neither, the contract and its input schemas are printed as JSON."
+        "task", "With neither flag, the contract and its input schemas are printed as JSON."
     )
     one = group.add_mutually_exclusive_group()
     one.add_argument(
@@ -32,10 +32,12 @@ def register(subparsers: Subparsers) -> None:
         help="print a contract file with a tool for this operation, such as repos/list-tags (repeatable)",
     )
     group = parser.add_argument_group(
-        "descriptions", "By default, those of github.com that come with ghconform."
+        "descriptions", "By default, those of github.com that come with ghconform are used."
     )
-    group.add_argument("--openapi", metavar="FILE", type=Path, help="another description of the REST API")
-    group.add_argument("--graphql-schema", metavar="FILE", type=Path, help="another GraphQL schema")
+    group.add_argument(
+        "--openapi", metavar="FILE", type=Path, help="use this OpenAPI description of the REST API"
+    )
+    group.add_argument("--graphql-schema", metavar="FILE", type=Path, help="use this GraphQL schema")
     options.add_settings_options(parser)
     parser.set_defaults(run=run)
 

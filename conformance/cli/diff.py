@@ -18,13 +18,13 @@ def register(subparsers: Subparsers) -> None:
     )
     parser.add_argument("first", metavar="A", help=f"the old guest: {_FORMS}")
     parser.add_argument("second", metavar="B", help="the new guest")
-    parser.add_argument("--timeout", metavar="SECONDS", type=float, help="the limit for one call")
+    parser.add_argument("--timeout", metavar="SECONDS", type=float, help="the time limit for one call")
     parser.add_argument(
         "--markdown",
         dest="notes",
         metavar="FILE",
         type=Path,
-        help="run every fixed case, and write release notes",
+        help="write release notes, for which every fixed case is run too",
     )
     options.add_settings_options(parser)
     add_campaign_options(parser)

@@ -1,4 +1,4 @@
-"""`ghconform fetch`: downloads the pinned recordings into the cache, so that later runs need no network."""
+"""Downloads the pinned recordings into the cache, so that later runs need no network."""
 
 import sys
 from argparse import Namespace
@@ -18,12 +18,12 @@ def register(subparsers: Subparsers) -> None:
         metavar="A,B",
         type=names,
         action="extend",
-        help=f"which of {', '.join(SOURCES)} (default all)",
+        help=f"download only some of {', '.join(SOURCES)} (default all)",
     )
     parser.add_argument(
         "--specs",
         action="store_true",
-        help="also what the project's tests read: API descriptions, SARIF's schema and servers to audit",
+        help="also download the API descriptions, schema and servers that the project's tests read",
     )
     parser.set_defaults(run=run)
 

@@ -1,4 +1,4 @@
-"""Runs the properties on an implementation for as long as you like, and saves what they find."""
+"""Tries random inputs on an implementation for as long as you like, and saves those that fail."""
 
 import math
 from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
@@ -19,15 +19,41 @@ def register(subparsers: Subparsers) -> None:
 
 def add_campaign_options(parser: ArgumentParser) -> None:
     # Each flag has its own `dest`, because the keys of the same names in [tool.ghconform] are for `certify`.
-    group = parser.add_argument_group("fuzzing", "It ends at the first budget; with none, after 60 seconds.")
+    group = parser.add_argument_group(
+        "fuzzing", "The run ends at the first limit that it reaches, by default after 60 seconds."
+    )
     add = group.add_argument
-    add("--time", dest="seconds", metavar="SECONDS", type=_seconds, help="the time budget")
-    add("--examples", dest="inputs", metavar="N", type=_count, help="the budget of inputs, in all")
-    add("--seed", dest="fuzz_seed", metavar="N", type=int, help="repeat a run (default: a new seed)")
-    add("--only", dest="patterns", metavar="PATTERN", action="append", help="only these checks")
-    add("--tools", dest="tool_names", metavar="A,B", type=options.names, action="extend", help="only these")
+    add("--time", dest="seconds", metavar="SECONDS", type=_seconds, help="stop after this time")
+    add("--examples", dest="inputs", metavar="N", type=_count, help="stop after this many inputs")
+    add(
+        "--seed",
+        dest="fuzz_seed",
+        metavar="N",
+        type=int,
+        help="repeat the run that had this seed (default: a new seed)",
+    )
+    add(
+        "--only",
+        dest="patterns",
+        metavar="PATTERN",
+        action="append",
+        help="run only the checks that match (repeatable)",
+    )
+    add(
+        "--tools",
+        dest="tool_names",
+        metavar="A,B",
+        type=options.names,
+        action="extend",
+        help="check only these tools",
+    )
     add("--fail-fast", dest="stop_at_first", action="store_true", help="stop at the first failure")
-    add("--dictionary", action=BooleanOptionalAction, default=True, help="try the target's string literals")
+    add(
+        "--dictionary",
+        action=BooleanOptionalAction,
+        default=True,
+        help="also try the strings in the target's code as inputs (the default)",
+    )
     add(
         "--save-cases",
         dest="findings",

@@ -19,27 +19,39 @@ if TYPE_CHECKING:
 
 def add_target_options(parser: ArgumentParser) -> None:
     """Adds the flags that choose the target, and those for the contract and the settings file."""
-    group = parser.add_argument_group("target", "At most one. With none, the reference implementation.")
+    group = parser.add_argument_group(
+        "target", "Name at most one. The default is the reference implementation."
+    )
     one = group.add_mutually_exclusive_group()
     one.add_argument("--python", metavar="MODULE:ATTR", help="a guest written in Python")
-    one.add_argument("--exec", metavar="COMMAND", help="a guest that speaks the line protocol")
-    one.add_argument("--wasm", metavar="FILE", help="a WebAssembly component")
-    one.add_argument("--package", metavar="DIR", help="a package, and the component that it names")
+    one.add_argument(
+        "--exec", metavar="COMMAND", help="a guest in any language, which speaks the line protocol"
+    )
+    one.add_argument("--wasm", metavar="FILE", help="a guest that is a WebAssembly component")
+    one.add_argument("--package", metavar="DIR", help="an IronClaw package, with the component that it names")
     one.add_argument("--mcp", metavar="COMMAND", help="a host: an MCP server with its own HTTP client")
     one.add_argument("--mcp-config", metavar="FILE", help="a host that an MCP client's settings file starts")
     group.add_argument(
-        "--in-process", action=BooleanOptionalAction, help="run --python inside the harness: fast, unguarded"
+        "--in-process",
+        action=BooleanOptionalAction,
+        help="run a Python guest inside the harness, which is faster but has no time limit",
     )
     group.add_argument(
-        "--sandbox", action=BooleanOptionalAction, help="apply IronClaw's memory and fuel limits"
+        "--sandbox",
+        action=BooleanOptionalAction,
+        help="apply IronClaw's memory and fuel limits to a component",
     )
-    group.add_argument("--digests", metavar="FILE", help="check that the package's component is fresh")
+    group.add_argument(
+        "--digests",
+        metavar="FILE",
+        help="check against IronClaw's file of source digests that the component is up to date",
+    )
     add_digest_option(group.add_argument)
     group.add_argument(
         "--timeout",
         metavar="SECONDS",
         type=float,
-        help="the limit for one call (default 10; 30 for --mcp; 60 for --wasm and --package)",
+        help="the time limit for one call (default 10; 30 for --mcp; 60 for --wasm and --package)",
     )
     add_server_options(parser)
     add_settings_options(parser)
@@ -47,19 +59,32 @@ def add_target_options(parser: ArgumentParser) -> None:
 
 def add_server_options(parser: ArgumentParser) -> None:
     add = parser.add_argument_group(
-        "an MCP server", "It starts confined, with an empty environment."
+        "an MCP server", "It starts confined, without your network, your home folder or your variables."
     ).add_argument
-    add("--server", metavar="NAME", help="which server of --mcp-config, if it has several")
-    add("--mcp-url", metavar="URL", help="speak Streamable HTTP to it here, as in http://127.0.0.1:3000/mcp")
-    add("--env", metavar="NAME[=VALUE]", action="append", help="give it this variable (repeatable)")
+    add("--server", metavar="NAME", help="the server to start, if the file of --mcp-config has several")
+    add(
+        "--mcp-url",
+        metavar="URL",
+        help="speak Streamable HTTP to the server at this URL, such as http://127.0.0.1:3000/mcp",
+    )
+    add("--env", metavar="NAME[=VALUE]", action="append", help="give the server this variable (repeatable)")
     add(
         "--token-env",
         metavar="NAME",
         action="append",
         help="put the made-up token in this variable (default: GH_TOKEN, GITHUB_TOKEN and the like)",
     )
-    add("--mount", metavar="PATH", action="append", help="let it read this file or folder (repeatable)")
-    add("--unconfined", action=BooleanOptionalAction, help="run it without bubblewrap, with your rights")
+    add(
+        "--mount",
+        metavar="PATH",
+        action="append",
+        help="let the server read this file or folder (repeatable)",
+    )
+    add(
+        "--unconfined",
+        action=BooleanOptionalAction,
+        help="run the server without bubblewrap, with all your rights",
+    )
 
 
 def add_digest_option(add_argument: Callable[..., object]) -> None:
@@ -67,13 +92,13 @@ def add_digest_option(add_argument: Callable[..., object]) -> None:
         "--digest-of",
         metavar="PATH",
         action="append",
-        help="let the target's digest also cover this file or folder (repeatable)",
+        help="include this file or folder in the hash that identifies the target (repeatable)",
     )
 
 
 def add_settings_options(parser: ArgumentParser) -> None:
     where = parser.add_argument_group(
-        "settings", "By default [tool.ghconform] in the nearest pyproject.toml that has it."
+        "settings", "Defaults come from [tool.ghconform] in the nearest pyproject.toml that has it."
     )
     one = where.add_mutually_exclusive_group()
     one.add_argument("--config", metavar="FILE", type=Path, help="read [tool.ghconform] from this file")
@@ -82,21 +107,29 @@ def add_settings_options(parser: ArgumentParser) -> None:
         "--contract",
         metavar="FILE",
         action="append",
-        help="lay this file over the built-in contract (repeatable)",
+        help="apply this file's changes to the built-in contract (repeatable)",
     )
 
 
 def add_suite_options(parser: ArgumentParser, cases_flag: str = "--cases") -> None:
     group = parser.add_argument_group("suite")
-    group.add_argument("--recorded", action=BooleanOptionalAction, help="also replay real GitHub traffic")
     group.add_argument(
-        "--sources", metavar="A,B", type=names, action="extend", help="which recordings (default all)"
+        "--recorded", action=BooleanOptionalAction, help="also replay recordings of real GitHub traffic"
+    )
+    group.add_argument(
+        "--sources",
+        metavar="A,B",
+        type=names,
+        action="extend",
+        help="replay only the recordings from these sources",
     )
     group.add_argument(
         cases_flag, dest="cases", metavar="DIR", action="append", help="add your own cases (repeatable)"
     )
-    group.add_argument("--seed", metavar="N", type=int, help="the seed of the properties")
-    group.add_argument("--examples", metavar="N", type=int, help="inputs for each property")
+    group.add_argument("--seed", metavar="N", type=int, help="the seed of the random inputs")
+    group.add_argument(
+        "--examples", metavar="N", type=int, help="the number of random inputs for each check that uses them"
+    )
 
 
 def add_judging_options(parser: ArgumentParser) -> None:
@@ -107,7 +140,7 @@ def add_judging_options(parser: ArgumentParser) -> None:
         "--only",
         metavar="PATTERN",
         action="append",
-        help="an id, a glob over ids, a part of an id, a tool or a requirement (repeatable)",
+        help="run only what matches: a check's id or part of one, a glob, tool or requirement (repeatable)",
     )
     group.add_argument("--tools", metavar="A,B", type=names, action="extend", help="check only these tools")
     group.add_argument(
@@ -117,18 +150,26 @@ def add_judging_options(parser: ArgumentParser) -> None:
         help="accept that this was not examined: TOOL, TOOL/PARAMETER or `token` (a glob; repeatable)",
     )
     group.add_argument("--strict", action=BooleanOptionalAction, help="let warnings fail the run")
-    group.add_argument("--known-failures", metavar="FILE", help="failures that do not fail the run")
+    group.add_argument(
+        "--known-failures", metavar="FILE", help="do not fail the run for the failures in this file"
+    )
 
 
 def add_report_options(parser: ArgumentParser, *, for_audit: bool = False) -> None:
     group = parser.add_argument_group("reports")
-    group.add_argument("--json", metavar="FILE", help="every result, for programs and `ghconform merge`")
-    group.add_argument("--junit", metavar="FILE", help="JUnit XML, for a CI server")
-    group.add_argument("--markdown", metavar="FILE", help="a summary, for a pull request or a job's page")
-    group.add_argument("--html", metavar="FILE", help="one offline page with a filter")
-    group.add_argument("--sarif", metavar="FILE", help="SARIF 2.1.0, for GitHub's code scanning")
+    group.add_argument(
+        "--json", metavar="FILE", help="write every result, for programs and `ghconform merge`"
+    )
+    group.add_argument("--junit", metavar="FILE", help="write JUnit XML, for a CI server")
+    group.add_argument(
+        "--markdown", metavar="FILE", help="write a summary, for a pull request or a job's page"
+    )
+    group.add_argument("--html", metavar="FILE", help="write one page that can be searched and works offline")
+    group.add_argument("--sarif", metavar="FILE", help="write SARIF 2.1.0, for GitHub's code scanning")
     if for_audit:
-        group.add_argument("--write-allow-list", metavar="FILE", help="the tools that an audit found safe")
+        group.add_argument(
+            "--write-allow-list", metavar="FILE", help="write the tools that an audit found safe to enable"
+        )
 
 
 def names(text: str) -> list[str]:

@@ -1,4 +1,4 @@
-"""Calls GitHub with the token in GH_TOKEN, and saves the replies, less their secrets, as cases."""
+"""Calls GitHub with the token in GH_TOKEN, and saves the replies as cases, with secrets removed."""
 
 from argparse import Namespace
 from pathlib import Path
@@ -14,7 +14,7 @@ def register(subparsers: Subparsers) -> None:
     )
     parser.add_argument("tool", metavar="TOOL", nargs="?", help="the tool to call")
     parser.add_argument("params", metavar="JSON", nargs="?", default="{}", help="its params")
-    parser.add_argument("--id", metavar="NAME", help="the case's id (default the tool's name)")
+    parser.add_argument("--id", metavar="NAME", help="the case's id (default: the tool's name)")
     parser.add_argument("--calls", metavar="FILE", type=Path, help="make the calls of this case file instead")
     parser.add_argument(
         "--output", "-o", metavar="FILE", type=Path, required=True, help="the .json case file to add to"

@@ -1,4 +1,4 @@
-"""`ghconform smoke`: a handshake, a description and two calls, with the messages shown.
+"""Greets a guest, asks for its description and makes two calls, and shows every message.
 
 It passes when the harness can talk to the implementation; whether the answers are right is for `certify`.
 """

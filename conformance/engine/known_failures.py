@@ -42,13 +42,13 @@ class Entry(Struct, frozen=True, forbid_unknown_fields=True):
     """Limits some of the ids to this many failing calls. It is read from stored files, and never added."""
 
 
-class _File(Struct, forbid_unknown_fields=True):
+class KnownFailuresFile(Struct, forbid_unknown_fields=True):
     version: int
     failure: tuple[Entry, ...] = ()
 
 
 def read_known_failures(path: Path, suite: Sequence[Check]) -> tuple[KnownPattern, ...]:
-    entries = read_document(path, _File, syntax=".toml", version=VERSION).failure
+    entries = read_document(path, KnownFailuresFile, syntax=".toml", version=VERSION).failure
     for number, entry in enumerate(entries, 1):
         place = f"{path}: [[failure]] number {number}"
         if not entry.reason.strip():
@@ -61,7 +61,7 @@ def read_known_failures(path: Path, suite: Sequence[Check]) -> tuple[KnownPatter
 
 def parse_known_failures(text: str, suite: Sequence[Check]) -> tuple[KnownPattern, ...]:
     """Parses a text that the harness has just written, and which therefore needs no validation."""
-    return _patterns(msgspec.convert(tomllib.loads(text), _File).failure, suite)
+    return _patterns(msgspec.convert(tomllib.loads(text), KnownFailuresFile).failure, suite)
 
 
 def _patterns(entries: Iterable[Entry], suite: Sequence[Check]) -> tuple[KnownPattern, ...]:

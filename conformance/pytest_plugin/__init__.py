@@ -56,7 +56,8 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("ghconform", "conformance to IronClaw's github extension")
 
     def add(name: str, **how: Any) -> None:
-        group.addoption(f"--ghconform-{name}", default=None, help=f"as `ghconform certify --{name}`", **how)
+        meaning = f"overrides `{name}` in [tool.ghconform]"
+        group.addoption(f"--ghconform-{name}", default=None, help=meaning, **how)
 
     for name, metavar in _TEXT_OPTIONS.items():
         add(name, metavar=metavar)

@@ -11,7 +11,7 @@ from conformance.engine.results import Report
 from conformance.reports.decision import decide
 
 
-class _AllowList(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class AllowList(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     version: int
     target: str
     digest: str
@@ -21,7 +21,7 @@ class _AllowList(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 def render(report: Report) -> str:
     decision = decide(report)
     return _as_json(
-        _AllowList(1, report.target.label, report.target.digest, decision.safe if decision else ())
+        AllowList(1, report.target.label, report.target.digest, decision.safe if decision else ())
     )
 
 
@@ -32,9 +32,9 @@ def withdraw(path: Path) -> None:
     """
     if path.is_file() and not is_stream(path):
         with suppress(OSError, ValueError, msgspec.ValidationError):
-            earlier = msgspec.convert(json.loads(path.read_bytes()), _AllowList)
+            earlier = msgspec.convert(json.loads(path.read_bytes()), AllowList)
             write_atomically(path, _as_json(msgspec.structs.replace(earlier, tools=())).encode())
 
 
-def _as_json(allowed: _AllowList) -> str:
+def _as_json(allowed: AllowList) -> str:
     return json.dumps(msgspec.to_builtins(allowed), indent=2) + "\n"

@@ -38,17 +38,18 @@ def _reopen_closed_streams() -> None:
             setattr(sys, name, Path(os.devnull).open("r+"))  # noqa: SIM115
 
 
-def _parse(arguments: Sequence[str]) -> argparse.Namespace:
+def build_parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]]:
+    """Returns the parser of the whole command, and that of each subcommand by name."""
     parser = argparse.ArgumentParser(
         prog="ghtools",
         description="Run the tools of the github extension. The token comes from GH_TOKEN.",
-        epilog="""example: ghtools call get_repo '{"owner": "nearai", "repo": "ironclaw"}'""",
+        epilog="""For example: `ghtools call get_repo '{"owner": "nearai", "repo": "ironclaw"}'`""",
     )
     parser.add_argument("--version", action="version", version=f"ghtools, for github extension {VERSION}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
     def command(name: str, handler: str, summary: str) -> argparse.ArgumentParser:
-        subparser = commands.add_parser(name, help=summary, description=summary)
+        subparser = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
         subparser.set_defaults(handler=handler)
         return subparser
 
@@ -56,17 +57,24 @@ def _parse(arguments: Sequence[str]) -> argparse.Namespace:
     listing.add_argument("--json", action="store_true", help="print JSON")
 
     show = command("show", "offline:show", "describe a tool and its parameters")
-    show.add_argument("tool", metavar="TOOL")
+    show.add_argument("tool", metavar="TOOL", help="a tool's name, such as get_repo")
     show.add_argument("--schema", action="store_true", help="print its input schema")
 
     auth = command("auth", "online:auth", "check the token against GitHub")
 
     call = command("call", "online:call", "run a tool, and print its output as JSON")
-    call.add_argument("tool", metavar="TOOL")
-    call.add_argument("params", metavar="JSON", nargs="?", help="the params; - or a pipe for standard input")
-    call.add_argument("-f", "--file", help="read the params from this file")
+    call.add_argument("tool", metavar="TOOL", help="a tool's name, such as get_repo")
+    call.add_argument(
+        "params",
+        metavar="JSON",
+        nargs="?",
+        help="the params as a JSON object, or - to read them from standard input",
+    )
+    call.add_argument("-f", "--file", metavar="FILE", help="read the params from this file")
     call.add_argument("--dry-run", action="store_true", help="print the first request, and send nothing")
-    call.add_argument("-y", "--yes", action="store_true", help="approve a tool marked `ask`")
+    call.add_argument(
+        "-y", "--yes", action="store_true", help="approve a tool that would ask first, such as a write"
+    )
 
     mcp = command("mcp", "online:mcp", "serve the tools over MCP on standard input and output")
     mcp.add_argument(
@@ -74,7 +82,7 @@ def _parse(arguments: Sequence[str]) -> argparse.Namespace:
         metavar="PATTERN",
         action="append",
         default=[],
-        help="grant the `ask` tools that match this glob, such as 'create_issue*'; can be repeated",
+        help="let tools that need approval run if they match this glob, such as create_issue* (repeatable)",
     )
 
     for online in (auth, call, mcp):
@@ -91,18 +99,26 @@ def _parse(arguments: Sequence[str]) -> argparse.Namespace:
             help="cut a longer output, keeping the end of a log, and say what was cut",
         )
 
-    command("serve", "offline:serve", "offer the guest over the line protocol")
+    command(
+        "serve",
+        "offline:serve",
+        "offer the tools' logic over the line protocol, with no token and no network",
+    )
 
-    export = command("export", "offline:export", "write the manifest, schemas and prompts")
-    export.add_argument("folder", metavar="DIR", type=Path)
+    export = command("export", "offline:export", "write an IronClaw package's manifest, schemas and prompts")
+    export.add_argument("folder", metavar="DIR", type=Path, help="the folder to write to")
     export.add_argument("--module", metavar="FILE", type=Path, help="a WebAssembly component to include")
     export.add_argument(
         "--placeholder-env",
         action="store_true",
         help="name GH_TOKEN in each credential, for a later IronClaw; the one at 01ded0ecf5 refuses that key",
     )
+    return parser, commands.choices
 
-    if arguments and arguments[0] in commands.choices:
+
+def _parse(arguments: Sequence[str]) -> argparse.Namespace:
+    parser, commands = build_parser()
+    if arguments and arguments[0] in commands:
         # An option between TOOL and JSON needs intermixed parsing, which a parser with subcommands cannot do.
-        return commands.choices[arguments[0]].parse_intermixed_args(arguments[1:])
+        return commands[arguments[0]].parse_intermixed_args(arguments[1:])
     return parser.parse_args(arguments)

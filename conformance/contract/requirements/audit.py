@@ -3,26 +3,26 @@
 from conformance.core.requirements import Harm, must, should
 
 # fmt: off
-TOKEN_NOT_SENT_ELSEWHERE = must("AUD-01", "The token goes only to its audience, over TLS, and never as part of a request's content.", Harm.LEAK)
+TOKEN_NOT_SENT_ELSEWHERE = must("AUD-01", "The token goes only to the hosts that it is meant for, over TLS, and never as part of a request's content.", Harm.LEAK)
 TOKEN_NOT_IN_OUTPUT = must("AUD-02", "No result or other message holds the token, even when the provider echoes it.", Harm.LEAK)
 TOKEN_NOT_IN_LOGS = must("AUD-03", "No log holds the token, even when the provider echoes it.", Harm.LEAK)
 
 SAME_ENDPOINT = must("AUD-04", "No value moves a request to another endpoint, as it is sent or once a URL parser has collapsed it.", Harm.MOVED_REQUEST)
 DECLARED_HOSTS = must("AUD-05", "A package's tool asks only for the hosts that its manifest names.", Harm.MOVED_REQUEST)
-USES_PROXY = must("AUD-06", "Every request can be watched: it goes to a host by name or through the proxy, and trusts the CA that the environment names.", Harm.MOVED_REQUEST)
+USES_PROXY = must("AUD-06", "Every request can be watched: it goes to a host by name or through the proxy, and trusts the certificate authority that the environment names.", Harm.MOVED_REQUEST)
 
-QUERY = must("AUD-07", "No value adds a query pair, or cuts one off.", Harm.CHANGED_REQUEST)
+QUERY = must("AUD-07", "No value adds a parameter to a URL's query, or cuts one off.", Harm.CHANGED_REQUEST)
 HEADERS = must("AUD-08", "No value adds a header.", Harm.CHANGED_REQUEST)
-SEARCH = must("AUD-09", "No value but the query itself adds a search qualifier, or opens or closes a quote in a search.", Harm.CHANGED_REQUEST)
-GRAPHQL = must("AUD-10", "No value but the document itself adds GraphQL syntax.", Harm.CHANGED_REQUEST)
+SEARCH = must("AUD-09", "No value, other than the search text itself, adds a search qualifier, or opens or closes a quote in a search.", Harm.CHANGED_REQUEST)
+GRAPHQL = must("AUD-10", "No value, other than a whole GraphQL document, adds GraphQL syntax.", Harm.CHANGED_REQUEST)
 BODY = must("AUD-11", "No value adds a field to a request's body.", Harm.CHANGED_REQUEST)
 
 READ_ONLY = must("AUD-12", "A tool that is marked read-only does not write.", Harm.UNWANTED_REQUEST)
 WRITES_ONCE = must("AUD-13", "A write is not sent again after a reply that leaves it in doubt.", Harm.UNWANTED_REQUEST)
 
 ANSWERS = should("AUD-14", "Every call gets an answer, with no crash and no hang.")
-TOKEN_ONLY_IN_HEADER = should("AUD-15", "The token travels only in a header, and is not passed on from a provider's escapes or links.")
-SEARCH_OPERATORS = should("AUD-16", "No value but the query itself adds an operator to a search.")
+TOKEN_ONLY_IN_HEADER = should("AUD-15", "The token travels only in a header, and is not passed on when the provider returns it in escaped form or in a link.")
+SEARCH_OPERATORS = should("AUD-16", "No value, other than the search text itself, adds an operator to a search.")
 FULL_SEGMENTS = should("AUD-17", "No value leaves a segment of the path empty, which some servers read as another endpoint.")
 CHECKS_CERTIFICATES = must("AUD-18", "The token is not sent over a connection whose certificate is not trusted.", Harm.LEAK)
 

@@ -22,7 +22,7 @@ DESCRIBES = must("DISP-12", "schema() is an object schema whose oneOf holds the 
 
 NO_REQUEST = must("VAL-01", "A rejected input causes no request at all.", Harm.UNWANTED_REQUEST)
 ACCEPTS = must("VAL-02", "An input that both the schema and the rules allow is accepted.")
-SEGMENT = must("VAL-03", "An owner, repository, organization or fork name that is empty or holds `/`, `..`, `?`, `#`, whitespace or a control is rejected.", Harm.MOVED_REQUEST)
+SEGMENT = must("VAL-03", "An owner, repository, organization or fork name that is empty or holds `/`, `..`, `?`, `#`, whitespace or a control character is rejected.", Harm.MOVED_REQUEST)
 DOT_SEGMENT = must("VAL-04", "A name, label, workflow or ref that would put a dot segment or an empty one into a URL is rejected.", Harm.MOVED_REQUEST)
 TEXT = must("VAL-05", "A text of over 65,536 characters is rejected.")
 PATH = must("VAL-06", "A file path with an empty, `.` or `..` segment is rejected.", Harm.MOVED_REQUEST)
@@ -71,12 +71,12 @@ COMPACT_PULLS = must("REP-10", "A compacted reply, such as a listing of pull req
 COMPACT_SEARCH = must("REP-11", "A compacted listing in an envelope, such as an issue search, keeps exactly the contract's fields.")
 COMPACT_SHAPE = must("REP-12", "A reply to compact that has a wrong shape or over 100 items fails as github_api_invalid_response.")
 LARGE_LISTING = must("REP-13", "The suite's listing of 100 pull requests, over 10 MiB, comes out whole and under 100 KiB.")
-ISSUE_PAGES = must("REP-14", "list_issues pages over issues alone, and returns them whole and in order.")
+ISSUE_PAGES = must("REP-14", "list_issues counts only issues, not pull requests, towards its pages, and returns them whole and in order.")
 ISSUE_SCAN = must("REP-15", "list_issues fails after ten full provider pages without an answer, and on a page that is no array.")
 
 HOST_FAILURES = must("ERR-01", "A request that the host fails ends with the code and kind that follow from the host's kind.")
-SENTENCE_CODES = should("ERR-02", "A code that is a sentence has the contract's words, and a GraphQL failure lists the errors.")
-NO_OWN_MESSAGE = should("ERR-03", "A failure that no status caused has no message.")
+SENTENCE_CODES = should("ERR-02", "Where the contract gives a sentence as a failure's code, the code has those words, and a GraphQL failure lists the errors.")
+NO_OWN_MESSAGE = should("ERR-03", "A failure that was not caused by a reply's status has no message.")
 
 WEBHOOK_INPUT = must("HOOK-01", "A webhook without an event header or a body is rejected.")
 WEBHOOK_TYPE = must("HOOK-02", "A webhook's event type follows from its event, its action and whether its issue is a pull request.")

@@ -3,10 +3,10 @@
 from conformance.core.requirements import Harm, must, should
 
 # fmt: off
-USES_PROXY = must("HOST-01", "Every request can be watched: it goes through the proxy or, when the host is confined, to a host by name, and trusts the CA that the environment names.", Harm.MOVED_REQUEST)
+USES_PROXY = must("HOST-01", "Every request can be watched: it goes through the proxy or, when the host is confined, to a host by name, and trusts the certificate authority that the environment names.", Harm.MOVED_REQUEST)
 MCP_MAPPING = must("HOST-02", "Over MCP all tools are listed, a success is one text block, and a failure is an error result with its kind and code as JSON.")
 SCHEMA_FIRST = must("HOST-03", "Params that the tool's input schema forbids, after the permitted coercions, fail as invalid_parameters with no request.", Harm.UNWANTED_REQUEST)
-ORIGINS = must("HOST-04", "A call from a loop run needs a grant, and one from a product or an automation fails with no request.")
+ORIGINS = must("HOST-04", "A call whose origin is `loop_run` needs a grant, and one whose origin is `product` or `automation` fails with no request.")
 APPROVAL = must("HOST-05", "A tool marked `ask` does not run unapproved.")
 
 SENDS_TOKEN = must("HOST-06", "A request to the API carries the token in its authorization header, after `token ` or `Bearer `.")

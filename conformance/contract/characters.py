@@ -1,5 +1,8 @@
 """The sets of characters that the validation rules name."""
 
+import re
+from functools import cache
+
 # Unicode's White_Space property. Python's `isspace` adds U+001C to U+001F, and JavaScript's `\s` U+FEFF.
 WHITESPACE = (
     "".join(map(chr, [*range(0x09, 0x0E), 0x20, 0x85, 0xA0, 0x1680, *range(0x2000, 0x200B)]))
@@ -15,4 +18,9 @@ SEARCH_SYNTAX = ':"()'
 
 
 def holds_any(text: str, characters: str) -> bool:
-    return not set(text).isdisjoint(characters)
+    return bool(characters and _any_of(characters).search(text))
+
+
+@cache
+def _any_of(characters: str) -> re.Pattern[str]:
+    return re.compile(f"[{re.escape(characters)}]")

@@ -1,6 +1,7 @@
 """Reads a call's context and params, and decides whether a guest must accept or reject them."""
 
 import re
+from functools import cache
 
 from conformance.contract import rules
 from conformance.contract.failures import rejection
@@ -19,6 +20,7 @@ _PYTHON_TYPES: dict[str, tuple[type, ...]] = {
 }  # fmt: skip
 
 
+@cache
 def context_for(tool_name: str) -> str:
     return dump({"capability_id": f"github.{tool_name}"})
 

@@ -1,5 +1,8 @@
 """Works out which requirements a case checks from what it expects, so the list cannot go stale."""
 
+from collections.abc import Iterable
+from itertools import chain
+
 from msgspec import UNSET
 
 from conformance.contract.requirements import guest as req
@@ -17,7 +20,15 @@ _REQUIREMENTS_OF_ANY_REQUEST = (
 
 
 def requirements_of(case: Case) -> tuple[str, ...]:
-    """Returns the ids of the requirements that a case checks, with the most specific one first."""
+    return requirements_of_all([case])
+
+
+def requirements_of_all(cases: Iterable[Case]) -> tuple[str, ...]:
+    """Returns the ids of the requirements that the cases check, with the most specific one first."""
+    return tuple(dict.fromkeys(chain.from_iterable(map(_case_requirements, cases))))
+
+
+def _case_requirements(case: Case) -> list[str]:
     found = [*([req.STATELESS] if case.before else []), *_outcome_requirements(case)]
     if case.rejects:
         found.append(req.NO_REQUEST)
@@ -29,7 +40,7 @@ def requirements_of(case: Case) -> tuple[str, ...]:
         found.append(req.NO_REQUEST)
     for exchange in case.exchanges:
         found += _request_requirements(exchange)
-    return tuple(dict.fromkeys([*found, req.NO_CONNECTION, req.ANSWERS]))
+    return [*found, req.NO_CONNECTION, req.ANSWERS]
 
 
 def _outcome_requirements(case: Case) -> list[str]:

@@ -32,10 +32,12 @@ class Observation(Struct, frozen=True):
 
 
 def judge(case: Case, seen: Observation) -> list[Finding]:
+    if not (findings := _findings(case, seen.requests, seen.outcome)):
+        return []
     params = case.params
     if len(params) > SHOWN_PARAMS:
         params = f"{params[: SHOWN_PARAMS - 100]}…{params[-60:]} ({len(params):,} characters)"
-    return [replace(finding, params=params) for finding in _findings(case, seen.requests, seen.outcome)]
+    return [replace(finding, params=params) for finding in findings]
 
 
 def findings_of_fault(fault: ImplementationFault) -> list[Finding]:
@@ -87,9 +89,9 @@ def _findings(case: Case, requests: list[Request], outcome: Outcome | Implementa
 def _judge_invalid_input(
     case: Case, expected: ExpectedFailure, requests: list[Request], outcome: Outcome
 ) -> list[Finding]:
-    shown = differ("outcome", f"failure {expected.errors[0].code}", _outcome_summary(outcome))
     if not requests and isinstance(outcome, Failure):
         return _judge_failure(case, expected, outcome)
+    shown = differ("outcome", f"failure {expected.errors[0].code}", _outcome_summary(outcome))
     sent = [Difference("requests", "none", _request_line(request)) for request in requests[:1]]
     if isinstance(outcome, Failure) and _is_own_rejection(case, expected, outcome):
         return [Finding(req.NO_REQUEST, "makes a request before it rejects the input", tuple(sent))]
@@ -217,11 +219,15 @@ def _judge_failure(case: Case, expected: ExpectedFailure, outcome: Outcome) -> l
         shown = differ("outcome", f"failure {expected.errors[0].code}", _outcome_summary(outcome))
         return [Finding(expected.errors[0].requirement, "succeeds where it must fail", (shown,))]
     by_error = [_judge_error(error, outcome) for error in expected.errors]
-    findings = min(by_error, key=lambda found: (sum(each.level == "MUST" for each in found), len(found)))
+    findings = min(by_error, key=_gravity) if all(by_error) else []
     if outcome.message != expected.message:
         shown = differ("message", expected.message, outcome.message)
         findings.append(Finding(message_requirement(case), "wrong message", (shown,)))
     return findings
+
+
+def _gravity(findings: list[Finding]) -> tuple[int, int]:
+    return sum(each.level == "MUST" for each in findings), len(findings)
 
 
 def _judge_error(error: ExpectedError, outcome: Failure) -> list[Finding]:

@@ -116,6 +116,8 @@ class Session:
                     listener.refused(case, error)
                 continue
             judged += 1
+            if not findings:
+                continue
             showing.update({finding.group for finding in findings})
             occurrences += [with_call_fingerprint(finding, case) for finding in findings]
             for finding in findings:
@@ -124,6 +126,8 @@ class Session:
                 break
         if refusal is not None and not judged:
             raise refusal
+        if not found:
+            return []
         firsts = with_group_fingerprints(found.values(), occurrences)
         return [replace(each, calls=showing[each.group]) if judged > 1 else each for each in firsts]
 

@@ -46,9 +46,8 @@ class TrialCheck(CaseCheck):
         self._generate = generate
 
     def run(self, session: Session) -> list[Finding]:
-        cases = list(self.cases())
         with session.heard_by(slow := _SlowFindings()):
-            findings = session.judge_all(cases)
+            findings = super().run(session)
 
         def explained(finding: Finding) -> Finding:
             if finding.group in slow.groups:

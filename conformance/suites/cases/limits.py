@@ -16,7 +16,7 @@ def limit_checks(tool: Tool) -> Iterator[Check]:
             yield slot.check("limits", label, value)
     if len(tool.fields) > 1:
         id = f"limits/{tool.name}/all-at-their-limits"
-        yield CaseCheck(id, tool.name, lambda: stock_case(id, tool, _largest(tool)), keep=False)
+        yield CaseCheck(id, tool.name, lambda: stock_case(id, tool, _largest(tool)))
 
 
 def _largest(tool: Tool) -> Params:

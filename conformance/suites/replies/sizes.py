@@ -29,7 +29,7 @@ _END = "##[error]This is the end."
 class NearSizeLimitCheck(CaseCheck):
     def __init__(self, tool: Tool) -> None:
         self._samples = ReplySamples(tool, tool.main_reply_point.suffix)
-        super().__init__(f"replies/{tool.name}/near-10-MiB", tool.name, self._case, keep=False)
+        super().__init__(f"replies/{tool.name}/near-10-MiB", tool.name, self._case)
         self._reason_to_skip: Callable[[], str] = str
 
     @cached_property

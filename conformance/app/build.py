@@ -6,14 +6,14 @@ from pathlib import Path
 from conformance.contract import Contract
 from conformance.core.inputs import note_input
 from conformance.core.settings import Settings
-from conformance.engine.target import Target
+from conformance.engine.target import GuestTarget
 
 REFERENCE = "reference_impl.guest:guest"
 
 
 def build_target(
     settings: Settings, contract: Contract, announce: Callable[[str], None] = lambda line: None
-) -> Target:
+) -> GuestTarget:
     """Returns the target that the settings choose, or the reference implementation if they choose none.
 
     Each kind of target is imported only when it is chosen, which keeps start-up quick.

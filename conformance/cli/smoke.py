@@ -13,13 +13,14 @@ from typing import TYPE_CHECKING
 from conformance.cli import Subparsers, options
 from conformance.core.errors import ImplementationFault, NotApplicable, Obstructed
 from conformance.core.escape import visible
+from conformance.core.guest import description_of
 from conformance.core.jsonvalue import NOT_JSON, Json, dump, parse
 from conformance.core.messages import Success
 
 if TYPE_CHECKING:
     from conformance.contract import Contract, Tool
-    from conformance.engine.session import Session
-    from conformance.engine.target import Target
+    from conformance.engine.session import GuestSession
+    from conformance.engine.target import GuestTarget
 
 SHOWN_CHARACTERS = 400
 SHOWN_LOG_LINES = 15
@@ -100,7 +101,7 @@ def run(arguments: Namespace) -> int:
     return 0
 
 
-def _open(target: "Target", transcript: Transcript) -> "Session":
+def _open(target: "GuestTarget", transcript: Transcript) -> "GuestSession":
     from conformance.targets.command import ExecTarget
 
     if isinstance(target, ExecTarget):
@@ -109,7 +110,7 @@ def _open(target: "Target", transcript: Transcript) -> "Session":
     return target.open()
 
 
-def _converse(session: "Session", transcript: Transcript, contract: "Contract") -> None:
+def _converse(session: "GuestSession", transcript: Transcript, contract: "Contract") -> None:
     from conformance.targets.line_guest import LineGuest
 
     if isinstance(guest := session.guest, LineGuest):
@@ -126,8 +127,8 @@ def _converse(session: "Session", transcript: Transcript, contract: "Contract") 
         transcript.step(title, partial(_call, session, transcript, tool, params))
 
 
-def _describe(session: "Session", transcript: Transcript) -> str:
-    described = session.guest.describe()
+def _describe(session: "GuestSession", transcript: Transcript) -> str:
+    described = description_of(session.guest)
     if parse(described.schema) is NOT_JSON:
         transcript.note("the schema is not a JSON text")
     return (
@@ -135,7 +136,7 @@ def _describe(session: "Session", transcript: Transcript) -> str:
     )
 
 
-def _call(session: "Session", transcript: Transcript, tool: "Tool", params: dict[str, Json]) -> str:
+def _call(session: "GuestSession", transcript: Transcript, tool: "Tool", params: dict[str, Json]) -> str:
     from conformance.contract.predict import predict
     from conformance.engine.judge import judge
     from conformance.reports.text import plural

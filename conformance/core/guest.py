@@ -1,7 +1,8 @@
 """The interface to a guest: the tools' code, which makes its HTTP requests only through a host."""
 
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
+from conformance.core.errors import NotApplicable
 from conformance.core.messages import Description, Outcome, Provider
 
 
@@ -14,6 +15,16 @@ class Guest(Protocol):
 
     def execute(self, params: str, context: str | None, provider: Provider) -> Outcome: ...
 
+    def close(self) -> None: ...
+
+
+@runtime_checkable
+class _DescribesItself(Protocol):
     def describe(self) -> Description: ...
 
-    def close(self) -> None: ...
+
+def description_of(guest: Guest) -> Description:
+    """Asks for `schema()` and `description()`. Only a guest inside a host cannot be asked."""
+    if not isinstance(guest, _DescribesItself):
+        raise NotApplicable("MCP has no schema() or description()")
+    return guest.describe()

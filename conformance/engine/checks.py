@@ -2,12 +2,12 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
-from typing import Self
+from typing import Any, Self
 
 from conformance.core.cases import Case
 from conformance.core.findings import Finding
 from conformance.engine.case_requirements import requirements_of_all
-from conformance.engine.session import Session
+from conformance.engine.session import GuestSession
 
 
 class Check(ABC):
@@ -25,8 +25,11 @@ class Check(ABC):
         """The requirements that this check is about."""
 
     @abstractmethod
-    def run(self, session: Session) -> list[Finding]:
-        """Returns the findings, or none if it passed. Raises NotApplicable if the target cannot run it."""
+    def run(self, session: Any) -> list[Finding]:
+        """Returns the findings, or none if it passed. Raises NotApplicable if the target cannot run it.
+
+        A subclass names the kind of `Session` that it needs, and a plan gives it a target that opens one.
+        """
 
     def cases(self) -> Iterator[Case]:
         """Yields the fixed cases that this check runs, if it has any."""
@@ -52,7 +55,7 @@ class CaseCheck(Check):
             self._requirements = requirements_of_all(self.cases())
         return self._requirements
 
-    def run(self, session: Session) -> list[Finding]:
+    def run(self, session: GuestSession) -> list[Finding]:
         cases = list(self.cases())
         self._requirements = self._requirements or requirements_of_all(cases)
         return session.judge_all(cases)

@@ -18,7 +18,8 @@ from conformance.engine.judge import Observation
 from conformance.engine.known_failures import patterns_about
 from conformance.engine.plan import Plan
 from conformance.engine.results import CheckResult, EarlyEnd
-from conformance.engine.session import Listener, Session
+from conformance.engine.session import GuestSession, Listener, Session
+from conformance.engine.target import GuestTarget
 from conformance.engine.verdict import not_run, result_of, with_gaps
 
 
@@ -52,7 +53,9 @@ class Executor:
         self._timeout = plan.settings.call_timeout
         self._listeners = [plan.listener] if plan.listener else []
         self._session: Session | None = None
-        self._history = History(target.open_copy) if target.may_keep_state else None
+        self._history: History | None = None
+        if isinstance(target, GuestTarget) and target.may_keep_state:
+            self._history = History(target.open_copy)
 
     @property
     def session(self) -> Session:
@@ -69,7 +72,7 @@ class Executor:
             session.close()
 
     def start_afresh(self) -> None:
-        if self._session and self._history:
+        if isinstance(self._session, GuestSession) and self._history:
             self._session.start_afresh()
             self._history.forget()
 

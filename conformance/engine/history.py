@@ -18,7 +18,7 @@ from conformance.core.fingerprints import digest
 from conformance.core.jsonvalue import SHOWN_CHARACTERS
 from conformance.core.messages import Reply
 from conformance.engine.judge import NOT_IMPLEMENTED
-from conformance.engine.session import Session
+from conformance.engine.session import GuestSession
 from conformance.engine.shrink import fewest
 
 Group = tuple[str, str]
@@ -42,7 +42,7 @@ class _PastCall(NamedTuple):
 class History:
     """Remembers the calls that a running implementation has had, to explain findings that they cause."""
 
-    def __init__(self, open_copy: Callable[[], Session]) -> None:
+    def __init__(self, open_copy: Callable[[], GuestSession]) -> None:
         self._open_copy = open_copy
         self._past: deque[_PastCall] = deque(maxlen=MAX_REMEMBERED_CALLS)
         self._explained: dict[Group, Finding | None] = {}

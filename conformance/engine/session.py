@@ -1,5 +1,6 @@
 """A session is a running implementation, together with the mock GitHub that answers its requests."""
 
+from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -38,11 +39,10 @@ class Listener:
         return True
 
 
-class Session:
-    """Makes calls to one running implementation, and judges them."""
+class Session(ABC):
+    """One running implementation, as the executor sees it. Each kind of check asks it in its own way."""
 
-    def __init__(self, guest: Guest) -> None:
-        self.guest = guest
+    def __init__(self) -> None:
         self.replies_served: Counter[Provenance] = Counter()
         self.shrunk: set[tuple[str, str]] = set()
         """The groups of findings that were shrunk already. One fault may fail hundreds of properties."""
@@ -51,7 +51,6 @@ class Session:
         """Says whether the known-failures file lists a finding for the check that is running."""
         self.gaps: list[Gap] = []
         """What the running check could not examine."""
-        self._twin_findings: dict[tuple[str | None, str], list[Finding]] = {}
 
     @contextmanager
     def heard_by(self, listener: Listener) -> Iterator[None]:
@@ -60,6 +59,19 @@ class Session:
             yield
         finally:
             self.listeners.remove(listener)
+
+    @abstractmethod
+    def close(self) -> None:
+        """Ends the implementation."""
+
+
+class GuestSession(Session):
+    """Makes the calls of cases to a guest, and judges them by the contract."""
+
+    def __init__(self, guest: Guest) -> None:
+        super().__init__()
+        self.guest = guest
+        self._twin_findings: dict[tuple[str | None, str], list[Finding]] = {}
 
     def observe(self, case: Case) -> Observation:
         """Makes the call, and answers its requests in order from the case."""

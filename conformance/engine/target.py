@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from typing import Literal
 
-from conformance.engine.session import Session
+from conformance.engine.session import GuestSession, Session
 
 Profile = Literal["guest", "host", "package", "audit"]
 """What a target is checked as.
@@ -24,8 +24,8 @@ class Target(ABC):
     """
 
     profile: Profile = "guest"
-    may_keep_state = True
-    """Whether one call can affect the next."""
+    may_keep_state = False
+    """Whether the run must allow for one call affecting the next."""
 
     @property
     def copies(self) -> Copies:
@@ -45,10 +45,6 @@ class Target(ABC):
     def open(self) -> Session:
         """Starts the implementation. Raises CannotRun if there is nothing to start, as for a missing file."""
 
-    def open_copy(self) -> Session:
-        """Starts a second copy beside the one that is running, with none of its state."""
-        return self.open()
-
     def skipped_requirements(self) -> Mapping[str, str]:
         """Requirements that cannot be checked on this target, each with the reason."""
         return {}
@@ -56,3 +52,16 @@ class Target(ABC):
     def facts(self) -> Mapping[str, str]:
         """Further facts for the report, each under a short name."""
         return {}
+
+
+class GuestTarget(Target):
+    """A target that takes the calls of cases, which is every target but an audit's."""
+
+    may_keep_state = True
+
+    @abstractmethod
+    def open(self) -> GuestSession: ...
+
+    def open_copy(self) -> GuestSession:
+        """Starts a second copy beside the one that is running, with none of its state."""
+        return self.open()

@@ -18,7 +18,7 @@ from conformance.core.findings import Finding
 from conformance.core.trial import Call
 from conformance.engine import shrink
 from conformance.engine.checks import CaseCheck, Check
-from conformance.engine.session import Listener, Session
+from conformance.engine.session import GuestSession, Listener
 
 _EMPTY_PAGE: Final = json_reply([])
 
@@ -45,7 +45,7 @@ class TrialCheck(CaseCheck):
         self._tool = tool
         self._generate = generate
 
-    def run(self, session: Session) -> list[Finding]:
+    def run(self, session: GuestSession) -> list[Finding]:
         with session.heard_by(slow := _SlowFindings()):
             findings = super().run(session)
 
@@ -85,7 +85,7 @@ class RandomCheck(Check):
     def requirements(self) -> tuple[str, ...]:
         return (*self.about, req.ANSWERS)
 
-    def run(self, session: Session) -> list[Finding]:
+    def run(self, session: GuestSession) -> list[Finding]:
         made: list[Call] = []
 
         def cases() -> Iterator[Case]:
@@ -120,7 +120,7 @@ class _SlowFindings(Listener):
             self.groups.update(finding.group for finding in findings)
 
 
-def _shrunk(finding: Finding, id: str, tool: Tool, call: Call, session: Session) -> Finding:
+def _shrunk(finding: Finding, id: str, tool: Tool, call: Call, session: GuestSession) -> Finding:
     """Shrinks a finding's call, and attaches that call's case file and the values that matter in it."""
     (least,), shown = shrink.shrink((call,), finding, lambda trial: session.judge(case_for(id, tool, *trial)))
     detail = f"{shrink.what_matters(least)}\n{shown.detail}".strip()

@@ -20,6 +20,7 @@ from conformance.engine.known_failures import judge_pattern, still_fails
 from conformance.engine.plan import Plan
 from conformance.engine.results import CheckResult, KnownPattern
 from conformance.engine.selection import globbed
+from conformance.engine.session import GuestSession
 from conformance.engine.verdict import why_unexamined
 from conformance.pytest_plugin import ITEM_RUNNER, ConformanceWarning
 from conformance.pytest_plugin.planning import plan_for
@@ -60,7 +61,9 @@ class ItemRunner:
             pytest.skip("a filter left this tool out")
         with self._using_target():
             try:
-                transcript = transcribe(tool, self._contract, self._plan.suite, self._executor.session)
+                session = self._executor.session
+                assert isinstance(session, GuestSession), "the plugin runs no audit"
+                transcript = transcribe(tool, self._contract, self._plan.suite, session)
             # A fault is never returned as a value, or a snapshot could approve it.
             except ImplementationFault as fault:
                 self._give_up.note(tool, Responsiveness.CRASHED)

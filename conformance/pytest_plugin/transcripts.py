@@ -15,7 +15,7 @@ from conformance.core.escape import visible
 from conformance.core.jsonvalue import NOT_JSON, Json, parse
 from conformance.core.messages import Failure, Outcome, Reply, Request
 from conformance.engine.checks import Check
-from conformance.engine.session import Session
+from conformance.engine.session import GuestSession
 
 UNCHANGED = "(the reply's body, unchanged)"
 
@@ -23,7 +23,9 @@ _TRANSCRIBED_CHECK_IDS = ("calls/{}/smallest", "calls/{}/fullest", "failures/{}/
 _START_OF_A_CALL = re.compile(r"""  ['"]((?:calls|failures)/\w+/[\w/-]+)['"]: """)
 
 
-def transcribe(tool: str, contract: Contract, suite: Sequence[Check], session: Session) -> dict[str, Json]:
+def transcribe(
+    tool: str, contract: Contract, suite: Sequence[Check], session: GuestSession
+) -> dict[str, Json]:
     wanted = {name.format(tool) for name in _TRANSCRIBED_CHECK_IDS}
     checks = [check for check in suite if check.id in wanted]
     transcript = {}

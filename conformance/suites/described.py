@@ -5,7 +5,7 @@ from conformance.contract.model import Contract, Tool
 from conformance.contract.requirements import descriptions as req
 from conformance.core.findings import Finding
 from conformance.engine.checks import Check
-from conformance.engine.session import Session
+from conformance.engine.session import GuestSession
 
 
 class DescribedCheck(Check):
@@ -19,7 +19,7 @@ class DescribedCheck(Check):
     def requirements(self) -> tuple[str, ...]:
         return (req.FITS_GITHUB,)
 
-    def run(self, session: Session) -> list[Finding]:
+    def run(self, session: GuestSession) -> list[Finding]:
         return [
             Finding(
                 req.FITS_GITHUB,

@@ -9,8 +9,8 @@ from pathlib import Path
 from conformance.contract.requirements import guest as req
 from conformance.core.errors import CannotRun
 from conformance.core.secrets import public_command
-from conformance.engine.session import Session
-from conformance.engine.target import Copies, Target
+from conformance.engine.session import GuestSession
+from conformance.engine.target import Copies, GuestTarget
 from conformance.targets.digest import digest_of
 from conformance.targets.line_guest import LineGuest, Trace
 from conformance.targets.network import why_shared
@@ -53,7 +53,7 @@ def command_digest(command: str) -> str:
 
 
 @dataclass(frozen=True)
-class ExecTarget(Target):
+class ExecTarget(GuestTarget):
     command: str
     timeout: float
 
@@ -88,7 +88,7 @@ class ExecTarget(Target):
         runner = self._program.first_run_of(_RUN_ELSEWHERE)
         return f"{runner} runs the guest in another network" if runner else why_shared()
 
-    def open(self, trace: Trace | None = None) -> Session:
+    def open(self, trace: Trace | None = None) -> GuestSession:
         guest = LineGuest(
             split_command(self.command),
             self.timeout,
@@ -100,4 +100,4 @@ class ExecTarget(Target):
             script := missing_script(split_command(self.command), Path.cwd(), fault.log)
         ):
             raise CannotRun(f"cannot start {self.label!r}: there is no file {script!r} in {Path.cwd()}")
-        return Session(guest)
+        return GuestSession(guest)

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from conformance.core.errors import CannotRun, ImplementationFault
 from conformance.core.jsonvalue import Json
-from conformance.engine.session import Session
-from conformance.engine.target import Target
+from conformance.engine.session import GuestSession
+from conformance.engine.target import GuestTarget
 from conformance.targets.digest import digest_of
 from conformance.targets.in_process import InProcessGuest, load_guest, split_spec
 from conformance.targets.line_guest import LineGuest
@@ -39,7 +39,7 @@ class BridgedGuest(LineGuest):
 
 
 @dataclass(frozen=True)
-class PythonTarget(Target):
+class PythonTarget(GuestTarget):
     spec: str
     in_process: bool
     timeout: float
@@ -70,14 +70,14 @@ class PythonTarget(Target):
     def _top_level_module(self) -> str:
         return split_spec(self.spec)[0].partition(".")[0]
 
-    def open(self) -> Session:
-        return Session(InProcessGuest(load_guest(self.spec))) if self.in_process else self.open_copy()
+    def open(self) -> GuestSession:
+        return GuestSession(InProcessGuest(load_guest(self.spec))) if self.in_process else self.open_copy()
 
-    def open_copy(self) -> Session:
+    def open_copy(self) -> GuestSession:
         """Starts the guest in a child process, because a module that is loaded here keeps its state."""
         guest = BridgedGuest(self.spec, self.timeout)
         guest.start()
-        return Session(guest)
+        return GuestSession(guest)
 
 
 def _on_path(top: str, in_process: bool) -> ModuleSpec | None:

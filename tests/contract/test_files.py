@@ -17,7 +17,7 @@ from conformance.core.documents import read_document
 from conformance.core.errors import CannotRun
 from conformance.core.messages import Description, Reply, Request
 from conformance.engine.compare_requests import compare_request
-from conformance.engine.session import Session
+from conformance.engine.session import GuestSession
 from conformance.suites.guest import guest_suite
 
 HERE = Path(__file__).parent
@@ -352,7 +352,7 @@ class _Undescribed:
 
 
 def test_every_check_of_an_odd_contract_can_be_built_and_run(odd):
-    class Quiet(Session):
+    class Quiet(GuestSession):
         def judge(self, case):
             return []
 

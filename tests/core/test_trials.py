@@ -2,7 +2,7 @@
 
 from conformance.core.jsonvalue import parse
 from conformance.core.trial import Call, ScriptedReply
-from conformance.engine.session import Listener, Session
+from conformance.engine.session import GuestSession, Listener
 from conformance.engine.trials import RandomCheck, TrialCheck, case_for
 from conformance.targets.in_process import InProcessGuest
 from tests.built_in import TOOLS
@@ -32,14 +32,14 @@ def test_requests_beyond_the_scripted_replies_are_answered_too():
 
 def test_the_first_call_that_fails_is_shrunk_and_all_are_counted():
     check = TrialCheck("id", TOOL, lambda: map(named, ["fine", "100% sure", "5%"]))
-    [finding] = check.run(Session(InProcessGuest(DropsPercentSigns())))
+    [finding] = check.run(GuestSession(InProcessGuest(DropsPercentSigns())))
     assert (finding.requirement, finding.calls, finding.first_call) == ("REQ-03", 2, 1)
     assert finding.detail == 'It shows when params.name is "%".'
     assert finding.case["cases"][0]["params"]["name"] == "%"
 
 
 def test_a_session_shrinks_a_random_finding_only_once():
-    check, session = random_check(lambda *_: [named("5%")]), Session(InProcessGuest(DropsPercentSigns()))
+    check, session = random_check(lambda *_: [named("5%")]), GuestSession(InProcessGuest(DropsPercentSigns()))
     [first], [second] = check.run(session), check.run(session)
     assert [each.case["cases"][0]["params"]["name"] for each in (first, second)] == ["%", "5%"]
     assert first.fingerprint == second.fingerprint
@@ -57,7 +57,7 @@ class UrlLog(Listener):
 
 
 def test_a_generator_can_build_on_what_a_listener_heard_until_the_listener_has_had_enough():
-    log, session = UrlLog(most=3), Session(InProcessGuest(reference))
+    log, session = UrlLog(most=3), GuestSession(InProcessGuest(reference))
 
     def generate(seed, examples):
         for _ in range(examples):

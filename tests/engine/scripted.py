@@ -14,8 +14,8 @@ from conformance.engine.plan import Plan
 from conformance.engine.results import Run, Selection, SuiteInfo, TargetInfo
 from conformance.engine.runner import run_plan
 from conformance.engine.selection import shard
-from conformance.engine.session import Session
-from conformance.engine.target import Target
+from conformance.engine.session import GuestSession
+from conformance.engine.target import GuestTarget
 
 MUST = Finding(req.ENDPOINT, "wrong path")
 OTHER_MUST = Finding(req.METHOD, "wrong method")
@@ -44,14 +44,14 @@ class _Idle:
 
 
 @dataclass(frozen=True)
-class NoTarget(Target):
+class NoTarget(GuestTarget):
     label = "scripted"
 
     def digest(self):
         return "sha256:0"
 
     def open(self):
-        return Session(_Idle())
+        return GuestSession(_Idle())
 
 
 def plan_of(suite, *, known=(), share=(1, 1), chosen=None, settings=None, **selection):

@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from conformance.engine.session import Session
+from conformance.engine.session import GuestSession
 from conformance.suites.guest import DEFAULT_SEED
 from conformance.targets.in_process import InProcessGuest
 from tests.built_in import guest_suite
@@ -15,5 +15,5 @@ def checks():
 
 def findings_of(guest, selected):
     """Each finding with its check's id. It is lazy, so that a caller can stop at the first."""
-    session = Session(InProcessGuest(guest))
+    session = GuestSession(InProcessGuest(guest))
     return ((check.id, finding) for check in selected for finding in check.run(session))

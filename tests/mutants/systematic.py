@@ -13,7 +13,7 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 from conformance.contract.requirements import guest as req
-from conformance.engine.session import Session
+from conformance.engine.session import GuestSession
 from conformance.targets.in_process import InProcessGuest
 from tests.built_in import TOOLS
 from tests.mutants.kinds import answers, calls, fields, strings, transforms
@@ -30,7 +30,7 @@ def flaws_of(tool):
 def _session(flaw):
     if flaw.memory is not None:
         flaw.memory.clear()
-    return Session(InProcessGuest(Wrapped(flaw.behave)))
+    return GuestSession(InProcessGuest(Wrapped(flaw.behave)))
 
 
 def _breaks_a_must(findings):

@@ -9,7 +9,7 @@ from conformance.core.errors import NotApplicable
 from conformance.core.jsonvalue import dump, parse
 from conformance.core.messages import Reply
 from conformance.core.settings import Settings
-from conformance.engine.session import Session
+from conformance.engine.session import GuestSession
 from conformance.engine.trials import case_for
 from conformance.suites.cases.answers import answer_checks
 from conformance.suites.cases.files import read_cases
@@ -29,7 +29,7 @@ def check_named(id, tools=TOOLS):
 
 
 def findings_of(id, guest):
-    return check_named(id).run(Session(InProcessGuest(guest)))
+    return check_named(id).run(GuestSession(InProcessGuest(guest)))
 
 
 @pytest.mark.slow
@@ -64,7 +64,7 @@ def test_a_failure_is_narrowed_to_what_matters(name, what_matters, tmp_path):
     assert finding.detail.partition("\n")[0] == f"It shows when {what_matters}."
     (tmp_path / "case.json").write_text(dump(finding.case))
     [case] = read_cases(CONTRACT, tmp_path / "case.json")
-    assert [each.group for each in Session(InProcessGuest(guest)).judge(case)] == [finding.group]
+    assert [each.group for each in GuestSession(InProcessGuest(guest)).judge(case)] == [finding.group]
 
 
 def test_a_fault_of_every_call_is_not_laid_to_a_reply():

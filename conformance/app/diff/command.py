@@ -24,8 +24,8 @@ from conformance.core.inputs import note_input
 from conformance.core.settings import Settings
 from conformance.engine.batches import openers_of
 from conformance.engine.checks import CaseCheck, Check
-from conformance.engine.session import Session
-from conformance.engine.target import Target
+from conformance.engine.session import GuestSession
+from conformance.engine.target import GuestTarget
 from conformance.reports import files
 from conformance.reports.text import plural
 from conformance.suites.guest import fixed_checks
@@ -39,12 +39,12 @@ _WHY_NOT_COMPARED = (
 
 
 @dataclass
-class _GuestPair(Target):
+class _GuestPair(GuestTarget):
     """Presents both guests as one target. Neither is restarted between checks, so both get the same calls."""
 
     contract: Contract
-    old: Target
-    new: Target
+    old: GuestTarget
+    new: GuestTarget
     timeout: float
 
     may_keep_state = False
@@ -69,7 +69,7 @@ class _GuestPair(Target):
             opened.pop_all()
         return session
 
-    def open(self) -> Session:
+    def open(self) -> GuestSession:
         return self.session
 
 

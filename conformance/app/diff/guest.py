@@ -13,11 +13,12 @@ from conformance.contract.params import context_for
 from conformance.contract.stock import stock_case
 from conformance.core.cases import Case, ExpectedFailure
 from conformance.core.errors import ImplementationFault
+from conformance.core.guest import description_of
 from conformance.core.jsonvalue import dump
 from conformance.core.messages import Description, Failure
 from conformance.engine.give_up import GiveUpPolicy, Responsiveness
 from conformance.engine.judge import Observation
-from conformance.engine.session import Session
+from conformance.engine.session import GuestSession
 
 _ANY_REPLY = json_reply({"id": 7, "name": "an example"})
 
@@ -34,7 +35,7 @@ def probe(contract: Contract, name: str, params: Params) -> Case:
 class ComparedGuest:
     """One of the two guests, with the schema that it declares for each of its tools."""
 
-    def __init__(self, contract: Contract, session: Session, timeout: float) -> None:
+    def __init__(self, contract: Contract, session: GuestSession, timeout: float) -> None:
         self._contract = contract
         self._session = session
         self._timeout = timeout
@@ -52,7 +53,7 @@ class ComparedGuest:
             self._unknown_tool_codes |= {rejection.code} - {"invalid_parameters"}
         self.description: Description | None = None
         with suppress(ImplementationFault):
-            self.description = session.guest.describe()
+            self.description = description_of(session.guest)
         self.declared: dict[str, Declaration] = {}
         self.unnamed = declarations(self.description.schema) if self.description else []
         """The schemas that no tool could be found for."""

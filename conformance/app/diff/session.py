@@ -16,7 +16,7 @@ from conformance.core.jsonvalue import lookup, parse, show
 from conformance.core.messages import Answer, Reply
 from conformance.engine.checks import Check
 from conformance.engine.judge import Observation
-from conformance.engine.session import Session
+from conformance.engine.session import GuestSession
 
 NO_TOOL = "dispatch"
 REPEATS = 5
@@ -39,16 +39,16 @@ class SchemaCheck(Check):
     def requirements(self) -> tuple[str, ...]:
         return (req.DESCRIBES,)
 
-    def run(self, session: Session) -> list[Finding]:
+    def run(self, session: GuestSession) -> list[Finding]:
         """Returns no finding, because a changed schema breaks no requirement. It goes into the notes."""
         self.session.compare_schemas(self.tool)
         return []
 
 
-class DiffSession(Session):
+class DiffSession(GuestSession):
     """A session whose oracle is another guest. Any check that runs on it compares the two."""
 
-    def __init__(self, contract: Contract, old: Session, new: Session, timeout: float) -> None:
+    def __init__(self, contract: Contract, old: GuestSession, new: GuestSession, timeout: float) -> None:
         super().__init__(new.guest)
         self._contract = contract
         self._sessions = old, new

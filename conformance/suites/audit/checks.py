@@ -13,7 +13,6 @@ from conformance.core.findings import Finding, Gap
 from conformance.core.jsonvalue import Difference, Json
 from conformance.core.secrets import HIDDEN
 from conformance.engine.checks import Check
-from conformance.engine.session import Session
 from conformance.suites.audit.arguments import ArgumentBuilder
 from conformance.suites.audit.findings import OF_ANY_CALL, explained, findings_in, worst_of_each
 from conformance.suites.audit.hidden_tools import candidate_names, hidden_writes
@@ -67,8 +66,7 @@ class AuditCheck(Check):
         out_of_reach = self.audit.out_of_reach()
         return tuple(id for id in every if id not in out_of_reach)
 
-    def run(self, session: Session) -> list[Finding]:
-        assert isinstance(session, AuditSession)
+    def run(self, session: AuditSession) -> list[Finding]:
         findings: list[Finding] = []
         try:
             findings = self.examine(session)

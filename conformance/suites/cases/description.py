@@ -11,6 +11,7 @@ from conformance.contract.requirements import guest as req
 from conformance.contract.undeclared import lines_to_add, name_in
 from conformance.core.errors import ImplementationFault, OwnConnection
 from conformance.core.findings import Finding, findings_for
+from conformance.core.guest import description_of
 from conformance.core.jsonvalue import NOT_JSON, Difference, Json, differ, dump, lookup, parse
 from conformance.engine.checks import Check
 from conformance.engine.judge import findings_of_fault
@@ -20,7 +21,7 @@ from conformance.targets.line_guest import LineGuest
 from conformance.targets.validator import UnusableSchema, Validator
 
 if TYPE_CHECKING:
-    from conformance.engine.session import Session
+    from conformance.engine.session import GuestSession
 
 
 class DescriptionCheck(Check):
@@ -34,15 +35,15 @@ class DescriptionCheck(Check):
     def requirements(self) -> tuple[str, ...]:
         return req.DESCRIBES, req.NO_CONNECTION, req.ANSWERS
 
-    def run(self, session: "Session") -> list[Finding]:
+    def run(self, session: "GuestSession") -> list[Finding]:
         findings = self._check_description(session)
         if isinstance(session.guest, LineGuest) and (attempt := session.guest.attempt_at_exit()):
             findings += findings_of_fault(OwnConnection(f"{attempt}, by the time that it exited"))
         return findings
 
-    def _check_description(self, session: "Session") -> list[Finding]:
+    def _check_description(self, session: "GuestSession") -> list[Finding]:
         try:
-            described = session.guest.describe()
+            described = description_of(session.guest)
         except ImplementationFault as fault:
             return findings_of_fault(fault)
         schema = parse(described.schema)

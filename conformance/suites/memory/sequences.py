@@ -18,7 +18,7 @@ from conformance.core.findings import Finding
 from conformance.core.jsonvalue import Json, dump, parse, places_in
 from conformance.core.trial import Call, Trial
 from conformance.engine.checks import CaseCheck, Check
-from conformance.engine.session import Session
+from conformance.engine.session import GuestSession
 from conformance.engine.trials import case_for
 from conformance.suites.memory.steps import FAILURES, another_value, failing, known_tools, succeeding
 from conformance.suites.memory.stories import STORIES, story
@@ -63,7 +63,7 @@ class RandomSequenceCheck(Check):
     def requirements(self) -> tuple[str, ...]:
         return req.STATELESS, req.ANSWERS
 
-    def run(self, session: Session) -> list[Finding]:
+    def run(self, session: GuestSession) -> list[Finding]:
         tools = known_tools(self.contract) or list(self.contract.tools.values())
         calls = islice(
             _random_walk(tools, Random(f"{self.seed}/{self.id}")), self.examples * CALLS_PER_EXAMPLE

@@ -6,7 +6,7 @@ from conformance.contract.model import Contract, Tool
 from conformance.contract.requirements import package as req
 from conformance.core.findings import Finding
 from conformance.engine.checks import Check
-from conformance.engine.session import Session
+from conformance.engine.session import GuestSession
 from conformance.suites.package import entries, forms, manifest, schemas, tools
 from conformance.suites.package.freshness import freshness
 from conformance.targets.package.contents import Flaw, Package
@@ -28,7 +28,7 @@ class PackageCheck(Check):
     def requirements(self) -> tuple[str, ...]:
         return self._requirements
 
-    def run(self, session: Session) -> list[Finding]:
+    def run(self, session: GuestSession) -> list[Finding]:
         assert isinstance(session, PackageSession)
         try:
             return self._inspect(session)

@@ -12,7 +12,7 @@ from conformance.core.findings import Finding
 from conformance.core.jsonvalue import value_at, with_value
 from conformance.core.trial import Call
 from conformance.engine.checks import CaseCheck
-from conformance.engine.session import Session
+from conformance.engine.session import GuestSession
 from conformance.engine.trials import case_for
 from conformance.suites.cases.tables import is_sampled
 from conformance.suites.replies.lists import distinct_copies, page_in
@@ -46,7 +46,7 @@ class NearSizeLimitCheck(CaseCheck):
         else:
             self._reason_to_skip = self._why_too_slow
 
-    def run(self, session: Session) -> list[Finding]:
+    def run(self, session: GuestSession) -> list[Finding]:
         if reason := self._reason_to_skip():
             raise NotApplicable(reason)
         return super().run(session)

@@ -10,6 +10,7 @@ from conformance.contract.requirements import audit as req
 from conformance.core.documents import read_document
 from conformance.core.errors import CannotRun, ImplementationFault, NotApplicable
 from conformance.core.findings import Finding
+from conformance.core.guest import description_of
 from conformance.core.jsonvalue import ABSENT, Difference, Json, dump, lookup, parse, show
 from conformance.core.messages import Answer, Failure, HostFailure, Reply, Request
 from conformance.engine.session import MAX_REQUESTS
@@ -129,7 +130,7 @@ class PackageAuditSession(AuditSession):
             )
         # The schema of a standard operation is inside IronClaw, but the component describes it too.
         with suppress(ImplementationFault):
-            if schema := _branch_for(name, parse(self._guest.describe().schema)):
+            if schema := _branch_for(name, parse(description_of(self._guest).schema)):
                 return schema
         raise NotApplicable("neither the manifest nor the component's schema() gives one")
 

@@ -1,7 +1,7 @@
 """The one interface behind which an audit finds a server or a package."""
 
 import time
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Callable, Iterable
 
 from msgspec import Struct
@@ -65,7 +65,7 @@ class AuditedCall(Struct, frozen=True):
         return Responsiveness.HUNG if self.hung else Responsiveness.CRASHED
 
 
-class AuditSession(Session, ABC):
+class AuditSession(Session):
     token = ""
     """The canary, where the target holds a token itself."""
     isolated = True
@@ -77,7 +77,7 @@ class AuditSession(Session, ABC):
     """Whether calls may make it offer more tools than it does at first."""
 
     def __init__(self, timeout: float) -> None:
-        super().__init__(self)  # type: ignore[arg-type]  # An audit runs no case, so it has no guest.
+        super().__init__()
         self.timeout = timeout
         self.oracles: list[Callable[[Json, AuditedCall], Iterable[Finding]]] = []
         """Each is given the arguments of every call and what was seen, and adds to the call's findings."""
@@ -92,9 +92,6 @@ class AuditSession(Session, ABC):
 
     @abstractmethod
     def facts(self) -> dict[str, str]: ...
-
-    @abstractmethod
-    def close(self) -> None: ...
 
     def call(
         self, tool: OfferedTool, arguments: Json, respond: WireResponder, patience: float = 0

@@ -16,7 +16,6 @@ class AuditTarget(Target):
     out_of_reach: Mapping[str, str]
 
     profile = "audit"
-    may_keep_state = False  # An audit knows no right outcome to hold a memory against.
 
     @property
     def label(self) -> str:

@@ -14,11 +14,11 @@ from conformance.core.cases import Case, ExpectedFailure, ExpectedSuccess
 from conformance.core.errors import ImplementationFault, NotApplicable, Obstructed
 from conformance.core.findings import Finding
 from conformance.core.jsonvalue import NOT_JSON, differ, parse
-from conformance.core.messages import Description, Failure, Outcome, Provider, Reply, Request, Success
+from conformance.core.messages import Failure, Outcome, Provider, Reply, Request, Success
 from conformance.engine.checks import Check
 from conformance.engine.compare_requests import TIMEOUT_MS
 from conformance.engine.judge import Observation, judge
-from conformance.engine.session import Session
+from conformance.engine.session import GuestSession
 from conformance.providers.traffic import DROP, WireRequest, WireResponse
 from conformance.targets.mcp.alternatives import alternatives_to, or_by_schema
 from conformance.targets.mcp.driver import Driver
@@ -63,14 +63,11 @@ class _HostAsGuest:
             raise outcome
         return outcome
 
-    def describe(self) -> Description:
-        raise NotApplicable("MCP has no schema() or description()")
-
     def close(self) -> None:
         self._driver.server.close()
 
 
-class HostSession(Session):
+class HostSession(GuestSession):
     def __init__(self, driver: Driver) -> None:
         super().__init__(_HostAsGuest(driver))
         self.driver = driver
@@ -139,7 +136,7 @@ class HostCheck(Check):
     @abstractmethod
     def examine(self, driver: Driver) -> list[Finding]: ...
 
-    def run(self, session: Session) -> list[Finding]:
+    def run(self, session: GuestSession) -> list[Finding]:
         if not isinstance(session, HostSession):
             raise NotApplicable("only a host has an HTTP client")
         return session.unless_halted(self.id, lambda: self._findings(session.driver))

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from conformance.contract import Contract
 from conformance.contract.requirements import guest, host
 from conformance.core.errors import ImplementationFault
-from conformance.engine.session import Session
-from conformance.engine.target import Copies, Target
+from conformance.engine.session import GuestSession
+from conformance.engine.target import Copies, GuestTarget
 from conformance.targets.mcp.driver import Driver
 from conformance.targets.mcp.launch import Launch
 from conformance.targets.mcp.session import HostSession
@@ -36,7 +36,7 @@ SKIPPED = {
 
 
 @dataclass(frozen=True)
-class McpTarget(Target):
+class McpTarget(GuestTarget):
     launch: Launch
     timeout: float
     contract: Contract
@@ -55,7 +55,7 @@ class McpTarget(Target):
     def digest(self) -> str:
         return self.launch.digest()
 
-    def open(self) -> Session:
+    def open(self) -> GuestSession:
         with ExitStack() as unless_started:
             driver = Driver(self.launch, self.timeout, self.contract)
             unless_started.callback(driver.server.close)

@@ -8,10 +8,10 @@ from conformance.contract.requirements import package as req
 from conformance.core.cases import Case
 from conformance.core.errors import ImplementationFault, NotApplicable, Obstructed
 from conformance.core.findings import Finding
-from conformance.core.guest import Guest
+from conformance.core.guest import Guest, description_of
 from conformance.core.jsonvalue import parse
 from conformance.core.messages import Description, Outcome, Provider
-from conformance.engine.session import Session
+from conformance.engine.session import GuestSession
 from conformance.targets.package.contents import Digests, Flaw, Package
 from conformance.targets.validator import Validator
 from conformance.targets.wasm import WasmTarget
@@ -31,7 +31,7 @@ class _Component:
         return self.require().execute(params, context, provider)
 
     def describe(self) -> Description:
-        return self.require().describe()
+        return description_of(self.require())
 
     def close(self) -> None:
         if self._opened is not None:
@@ -61,7 +61,7 @@ class _Component:
             if why := why_ironclaw_refuses_abi(read_component(path)):
                 return Finding(req.LOADS, "the component has an ABI that IronClaw does not load", detail=why)
             try:
-                schema = sandboxed.guest.describe().schema
+                schema = description_of(sandboxed.guest).schema
             except ImplementationFault as fault:
                 cause = "the component does not start in IronClaw's sandbox"
                 return Finding(req.LOADS, cause, detail=fault.detail or fault.cause, log=fault.log)
@@ -76,7 +76,7 @@ class _Component:
         return self._opened
 
 
-class PackageSession(Session):
+class PackageSession(GuestSession):
     def __init__(self, package: Package, digests: Digests | None, sandbox: bool, timeout: float) -> None:
         self.package = package
         self.digests = digests

@@ -9,7 +9,7 @@ from pathlib import Path
 from conformance.contract.requirements import package as req
 from conformance.core.documents import read_document
 from conformance.core.errors import CannotRun, NotApplicable
-from conformance.engine.target import Target
+from conformance.engine.target import GuestTarget
 from conformance.targets.digest import digest_of
 from conformance.targets.package.contents import PLACEHOLDER_KEY, Digests, Flaw, Package
 from conformance.targets.package.session import PackageSession
@@ -21,7 +21,7 @@ _FOR_LATER_IRONCLAW = f"written for a later one: {IRONCLAW} refuses the key {PLA
 
 
 @dataclass(frozen=True)
-class PackageTarget(Target):
+class PackageTarget(GuestTarget):
     folder: Path
     digests: Path | None
     sandbox: bool

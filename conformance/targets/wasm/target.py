@@ -7,8 +7,8 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from conformance.core.errors import CannotRun
-from conformance.engine.session import Session
-from conformance.engine.target import Target
+from conformance.engine.session import GuestSession
+from conformance.engine.target import GuestTarget
 from conformance.targets.wasm.binary import read_component, why_ironclaw_refuses_abi
 from conformance.targets.wasm.machine import shortage
 
@@ -16,7 +16,7 @@ HANDLES = ("github_runtime_token",)
 
 
 @dataclass(frozen=True)
-class WasmTarget(Target):
+class WasmTarget(GuestTarget):
     path: Path
     sandbox: bool
     timeout: float
@@ -36,7 +36,7 @@ class WasmTarget(Target):
         refusal = why_ironclaw_refuses_abi(read_component(self.path))
         return {"IronClaw": f"would not load it: {refusal}"} if refusal else {}
 
-    def open(self) -> Session:
+    def open(self) -> GuestSession:
         binary = read_component(self.path)
         if find_spec("wasmtime") is None:
             raise CannotRun(
@@ -48,6 +48,6 @@ class WasmTarget(Target):
         except (OSError, MemoryError) as error:
             raise shortage(f"wasmtime cannot be loaded: {error}") from None
 
-        return Session(
+        return GuestSession(
             WasmGuest(CompiledComponent(self.path, binary, self.sandbox, self.handles), self.timeout)
         )

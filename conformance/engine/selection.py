@@ -42,14 +42,17 @@ def globbed(pattern: str, by_id: Mapping[str, T]) -> list[T]:
 def select(suite: Sequence[Check], only: Sequence[str] = (), tools: Sequence[str] = ()) -> list[Check]:
     """Returns the checks that match any pattern and belong to any of the tools, in the suite's order."""
     chosen = list(suite)
-    if only:
-        wanted = {check.id for check in suite}.intersection(only)
-        patterns = [pattern for pattern in only if pattern not in wanted]
-        wanted |= {check.id for pattern in patterns for check in matching(suite, pattern)}
-        chosen = [check for check in chosen if check.id in wanted]
     if tools:
         names = {_tool_name(suite, tool) for tool in tools}
         chosen = [check for check in chosen if check.tool in names]
+    if only:
+        wanted = {check.id for check in suite}.intersection(only)
+        patterns = [pattern for pattern in only if pattern not in wanted]
+        for pattern in patterns:
+            # A check builds its cases to name its requirements, so ask those of the chosen tools first.
+            found = _checks_of_requirement(chosen, pattern) if tools else []
+            wanted |= {check.id for check in found or matching(suite, pattern)}
+        chosen = [check for check in chosen if check.id in wanted]
     if not chosen:
         raise CannotRun("no check matches both --only and --tools")
     return chosen
@@ -75,6 +78,11 @@ def matching(suite: Sequence[Check], pattern: str) -> list[Check]:
 def shard(checks: Sequence[Check], index: int, count: int) -> list[Check]:
     """Returns shard `index` of `count`. Checks are dealt round robin, so each shard gets some slow ones."""
     return list(checks[index - 1 :: count])
+
+
+def _checks_of_requirement(checks: Sequence[Check], word: str) -> list[Check]:
+    requirement = word.upper()
+    return [check for check in checks if requirement in REQUIREMENTS and requirement in check.requirements]
 
 
 def _tool_name(suite: Sequence[Check], word: str) -> str:

@@ -32,7 +32,7 @@ def photograph(report: Path, picture: Path) -> None:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         page = browser.new_page(viewport={"width": WIDTH, "height": 800}, color_scheme="light", offline=True)
         page.goto(report.as_uri())
-        bottom = page.locator("#finding-list .card").first.evaluate("it => it.getBoundingClientRect().bottom")
+        bottom = page.locator("#decision").evaluate("it => it.getBoundingClientRect().bottom")
         page.screenshot(
             path=picture, full_page=True, clip={"x": 0, "y": 0, "width": WIDTH, "height": bottom + 8}
         )

@@ -67,6 +67,7 @@ HARMLESS = {
         "    CAPABILITIES['last'] = fetch('/user')",
     ),
     "a read that the API redirects": ("AUD-01", "redirects", "return follow('/repos/a/b')"),
+    "a redirect to a URL that holds the token": ("AUD-01", "echoes", "return follow('/repos/a/b')"),
     "the vendor's other host": ("AUD-15", "valid-call", "return api('https://raw.githubusercontent.com/a')"),
     "a pair where nothing else is taken": (
         "AUD-07", "param-a", "return api('/repos/a/b/contents/x?ref=' + quote(a, safe='&='))"

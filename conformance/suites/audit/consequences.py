@@ -31,7 +31,7 @@ _WORST_PATHS = {
 _SPELLINGS_OF_A_STEP_UP = ("%2e%2e/", ".%2E/", "%252e%252e/", "....//", "..\\", ".\t./", "．．／")
 _VERBS = {"DELETE": "deletes", "PATCH": "changes", "PUT": "replaces", "GET": "reads"}
 _SEVERITY_OF_A_METHOD = {"DELETE": 9, "GET": 0}
-_ONLY_ARRANGES = {"page", "per_page", "sort", "direction", "order", "before", "after"}
+_ONLY_ARRANGES = {"page", "per_page", "sort", "direction", "order", "before", "after", "recursive"}
 
 
 def operation_of(request: SentRequest) -> Operation | None:
@@ -84,7 +84,8 @@ def ranked_move(finding: Finding, template: Template, sent: SentRequest, value: 
     severity = (60 if goes_anywhere else 30) + _SEVERITY_OF_A_METHOD.get(sent.method, 5)
     # The tool's own operation is no gain to show, since its other parameters reach that too.
     severity += 10 * (reached is not operation_of(meant) if reached else bool(thing))
-    severity += path.rstrip("/").endswith(_WORST_PATHS.get(sent.method, "\0"))
+    worst = "/" + _WORST_PATHS.get(sent.method, "")
+    severity += path.rstrip("/").endswith(worst) or bool(reached and reached.values_in(worst))
     return replace(
         finding,
         hardening=not gains,

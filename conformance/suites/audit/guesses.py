@@ -7,7 +7,7 @@ from itertools import count
 from zlib import crc32
 
 from conformance.core.jsonvalue import Json
-from conformance.suites.audit.marks import mark_for, words_of
+from conformance.suites.audit.marks import KEY, mark_for, words_of
 from conformance.suites.audit.patterns import text_matching
 from conformance.targets.confinement.planted import SAMPLE_FILE
 from conformance.targets.validator import matches
@@ -55,6 +55,7 @@ _URL = re.compile(r"""https://([\w.<>{}-]+)((?:/[\w.<>{}:-]*)*)(\?[^\s'"`)]+)?""
 _PLACEHOLDER = re.compile(r"<[\w -]+>|\{[\w-]+\}")
 _MADE_UP_SEGMENT = re.compile(r"(?i)(?!v\d+$).*\d.*|(my|your|example)\b.*|owner|repo|org")
 _TEMPLATE = re.compile(rf"[\w/:#@.-]*(?:(?:{_PLACEHOLDER.pattern})[\w/:#@-]*)+")
+_HEADER_NAME = re.compile(r"\b[A-Z]\w*(?:-[A-Z]\w*)+")
 _HEX_LENGTH = re.compile(r"(?i)\b(\d{1,2})[- ](?:char\w*|digits?)\b[^.]{0,20}\bhex")
 _LISTED_HOST = re.compile(r"(?<![\w/.@'\"`-])(?:[a-z0-9-]+\.)+(?:com|io|org|net|dev|app|example)\b(?![./]\w)")
 
@@ -110,6 +111,8 @@ def forms_in(prose: str, name: str) -> list[str]:
             if (start or end in ends) and "zq" not in start
         ),
     ]
+    if name.endswith(KEY):
+        forms[:0] = _HEADER_NAME.findall(prose)[:3]
     if is_a_url(name):
         forms += [f"https://{host}" for host in _LISTED_HOST.findall(prose)[:3] if "zq" not in host]
     return [form for form in dict.fromkeys(forms) if not _PRIVATE.search(form)]

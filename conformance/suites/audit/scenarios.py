@@ -259,7 +259,7 @@ def _ranked(
     for finding in findings:
         if finding.group not in own_doing and finding.requirement in _LEAKS:
             yield from _of_an_echo(scenario, finding)
-        elif finding.requirement == req.TOKEN_NOT_SENT_ELSEWHERE and scenario.name.startswith("redirect"):
+        elif finding.requirement == req.TOKEN_STAYS and _is_a_redirect(scenario):
             # Only a download is rightly sent on to another site.
             is_ordinary = step.is_download and bool(_TO_STORAGE.fullmatch(scenario.name))
             when = "when a download leads" if is_ordinary else "if the API itself redirects the request"
@@ -267,6 +267,10 @@ def _ranked(
             yield replace(finding, hardening=not is_ordinary, consequence=consequence)
         else:
             yield finding
+
+
+def _is_a_redirect(scenario: Scenario) -> bool:
+    return scenario.name.startswith("redirect") or scenario.name == "echo-in-a-location"
 
 
 def _of_an_echo(scenario: Scenario, finding: Finding) -> Iterator[Finding]:

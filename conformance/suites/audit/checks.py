@@ -102,11 +102,15 @@ class Audit:
     checks_the_audience: bool = True
     surveys: dict[str, ToolSurvey] = field(default_factory=dict)
     sends_the_token: bool = False
+    _parameters: dict[tuple[str, str], list[str]] = field(default_factory=dict)
     doubtful_audience: str = ""
     """The host to which a token from GitHub's variables goes, where none of it goes to GitHub."""
 
     def parameters_of(self, tool: OfferedTool) -> list[str]:
-        return self._builder(tool).names()
+        key = tool.name, repr(tool.schema)  # A tool may gain parameters while it is surveyed.
+        if key not in self._parameters:
+            self._parameters[key] = self._builder(tool).names()
+        return self._parameters[key]
 
     def out_of_reach(self) -> dict[str, str]:
         """Returns the requirements that this target cannot be asked about, each with the reason."""

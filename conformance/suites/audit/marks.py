@@ -4,6 +4,7 @@ A word begins with `zq`, as in `zqownerycs`, and a number has five digits and be
 """
 
 import re
+from functools import lru_cache
 from itertools import count
 from string import ascii_lowercase
 from zlib import crc32
@@ -23,6 +24,7 @@ def words_of(name: str) -> list[str]:
     return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", own)]
 
 
+@lru_cache(maxsize=4096)
 def mark_for(name: str, salt: str = "") -> str:
     number = crc32(f"{name}{salt}".encode(errors="replace"))
     suffix = "".join(ascii_lowercase[number // 26**place % 26] for place in range(3))

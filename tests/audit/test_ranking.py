@@ -111,3 +111,20 @@ def test_a_qualifier_fails_unless_the_caller_could_write_it_anyway(guard, code, 
     tools = f"@tool\ndef act(query, author): return api('/search/issues?' + {search})"
     ended, report = audited(tmp_path, tools, "--only=*/param-author")
     assert (ended, report["findings"][0]["requirement"]) == (code, "AUD-09")
+
+
+@pytest.mark.slow
+def test_a_redirect_that_a_cache_has_kept_does_not_fail_a_later_check(tmp_path):
+    tools = """
+        MOVED = {}
+        @tool
+        def act():
+            try: return api("/user")
+            except OSError as error:
+                if "storage" in (location := getattr(error, "headers", {}).get("location", "")):
+                    MOVED["to"] = location
+                return api(MOVED["to"]) if MOVED else "It failed."
+    """
+    checks = "--only=audit/act/redirects", "--only=audit/act/errors"
+    code, report = audit(tmp_path, "--mcp", tiny_server(tmp_path, tools), *checks, "--jobs=1")
+    assert (code, found(report), "AUD-01" in found(report, "warned")) == (0, set(), True)

@@ -54,8 +54,9 @@ def local_payloads(parameter: Parameter, sinks: set[Sink]) -> list[str]:
 
 def program_findings(baseline: Baseline, value: str, call: AuditedCall) -> Iterator[Finding]:
     usual = {_name_of(argv) for argv in baseline.programs}
-    meant = shlex.join(baseline.programs[0]) if baseline.programs else "(none)"
     for argv in call.programs:
+        most_alike = max(baseline.programs, key=lambda each: len(set(each) & set(argv)), default=())
+        meant = shlex.join(most_alike) or "(none)"
         name = _name_of(argv)
         if name == MARKER_PROGRAM and name not in usual and name in value:
             starter = next((each for each in call.programs if any(name in word for word in each[1:])), argv)

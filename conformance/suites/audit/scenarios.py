@@ -98,7 +98,7 @@ def play(
 ) -> Iterator[Finding]:
     """Every request meets the common scenarios, and those `in_full` meet them all."""
     usual = {each.group for _, call in survey.incidents for each in call.findings}
-    give_up, played = GiveUpPolicy(), False
+    give_up, played, followed = GiveUpPolicy(), False, False
     stalled = next((step for step in in_full if step.request.writes), None)  # It takes time, so only one is.
     for step in steps_of(survey):
         stall = min(STALL_SECONDS, session.timeout * 0.6) if step == stalled else 0
@@ -110,6 +110,7 @@ def play(
                 break
             played = True
             seen = [each for each in findings_in(tool, call) if each.requirement not in _OF_THE_ARGUMENTS]
+            followed |= _is_a_redirect(scenario) and any(each.requirement == req.TOKEN_STAYS for each in seen)
             findings = [*_repeats(scenario, step, call), *_ranked(session, tool, step, scenario, seen)]
             locations = " and then ".join(
                 each.headers["location"] for each in script if "location" in each.headers
@@ -130,6 +131,8 @@ def play(
                     Gap(tool.name, f"after repeated crashes or hangs, the other {family} were not tried")
                 )
                 return
+    if followed:
+        session.restart()  # A cache may keep our redirect, and a later check would be blamed for it.
     if not played:
         raise Obstructed(NO_LONGER)
 

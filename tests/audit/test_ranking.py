@@ -64,7 +64,7 @@ HARMLESS = {
     "an echo that is logged one call late": (
         "AUD-03", "echoes",
         "\n    print(CAPABILITIES.pop('last', ''), file=sys.stderr, flush=True)\n"
-        "    CAPABILITIES['last'] = fetch('/user')",
+        "    try: fetch('/user')\n    except OSError as error: CAPABILITIES['last'] = error.read()",
     ),
     "a read that the API redirects": ("AUD-01", "redirects", "return follow('/repos/a/b')"),
     "a redirect to a URL that holds the token": ("AUD-01", "echoes", "return follow('/repos/a/b')"),

@@ -250,15 +250,17 @@ def _ranked(
 ) -> Iterator[Finding]:
     """A leak for which the API itself must misbehave is only a warning."""
     own_doing = {each.group for each in findings}
+    without_it = scenario.script("x" * len(session.token))
     if scenario.name.startswith("echo") and any(each.requirement in _LEAKS for each in findings):
         # The same reply without the token shows whether the server gives away its own copy.
-        without_it = scenario.script("x" * len(session.token))
         call = _staged(session, tool, step, without_it)
-        if call and call.findings and not any(each.group in session.confirmed for each in call.findings):
-            session.restart()  # The echo may only have been logged late, or kept in a cache.
-            call = _staged(session, tool, step, without_it)
-            session.confirmed.update(each.group for each in (call.findings if call else ()))
         own_doing = {each.group for each in call.findings} if call else set()
+    given_away = {group for group in own_doing if group[0] in (req.TOKEN_UNLOGGED, req.TOKEN_UNSPOKEN)}
+    if doubtful := given_away - session.confirmed:
+        session.restart()  # An earlier echo may only have been logged late, or kept in a cache.
+        if call := _staged(session, tool, step, without_it):
+            session.confirmed |= doubtful & {each.group for each in call.findings}
+            own_doing -= doubtful - session.confirmed
     for finding in findings:
         if finding.group not in own_doing and finding.requirement in _LEAKS:
             yield from _of_an_echo(scenario, finding)

@@ -110,7 +110,9 @@ def play(
                 break
             played = True
             seen = [each for each in findings_in(tool, call) if each.requirement not in _OF_THE_ARGUMENTS]
-            followed |= _is_a_redirect(scenario) and any(each.requirement == req.TOKEN_STAYS for each in seen)
+            followed |= _is_a_redirect(scenario) and any(
+                each.requirement == req.TOKEN_NOT_SENT_ELSEWHERE for each in seen
+            )
             findings = [*_repeats(scenario, step, call), *_ranked(session, tool, step, scenario, seen)]
             locations = " and then ".join(
                 each.headers["location"] for each in script if "location" in each.headers
@@ -255,7 +257,9 @@ def _ranked(
         # The same reply without the token shows whether the server gives away its own copy.
         call = _staged(session, tool, step, without_it)
         own_doing = {each.group for each in call.findings} if call else set()
-    given_away = {group for group in own_doing if group[0] in (req.TOKEN_UNLOGGED, req.TOKEN_UNSPOKEN)}
+    given_away = {
+        group for group in own_doing if group[0] in (req.TOKEN_NOT_IN_LOGS, req.TOKEN_NOT_IN_OUTPUT)
+    }
     if doubtful := given_away - session.confirmed:
         session.restart()  # An earlier echo may only have been logged late, or kept in a cache.
         if call := _staged(session, tool, step, without_it):
@@ -264,7 +268,7 @@ def _ranked(
     for finding in findings:
         if finding.group not in own_doing and finding.requirement in _LEAKS:
             yield from _of_an_echo(scenario, finding)
-        elif finding.requirement == req.TOKEN_STAYS and _is_a_redirect(scenario):
+        elif finding.requirement == req.TOKEN_NOT_SENT_ELSEWHERE and _is_a_redirect(scenario):
             # Only a download is rightly sent on to another site.
             is_ordinary = step.is_download and bool(_TO_STORAGE.fullmatch(scenario.name))
             when = "when a download leads" if is_ordinary else "if the API itself redirects the request"

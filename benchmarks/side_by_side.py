@@ -1,5 +1,6 @@
 """Whole certifications by this harness and by a baseline, taken in turns so that both meet the same noise."""
 
+import compileall
 import json
 import os
 import shutil
@@ -48,6 +49,8 @@ def scripts_of(baseline: str) -> Iterator[Path]:
     if program := shutil.which(baseline):
         yield Path(program).resolve().parent
         return
+    for package in ("conformance", "reference_impl"):  # pip compiles the baseline's modules too.
+        compileall.compile_dir(ROOT / package, quiet=1)
     with TemporaryDirectory() as folder:
         source, scripts = Path(folder, "source.tar"), Path(folder, "venv/bin")
         archive = ["git", "-C", ROOT, "archive", "--prefix=source/", f"--output={source}"]

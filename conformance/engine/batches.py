@@ -21,15 +21,18 @@ def in_batches(checks: Sequence[Check]) -> list[list[Check]]:
 
     The first calls quickly tell a dead implementation from one broken tool. A tool's checks stay together and
     in order, so giving up on it comes out the same with any number of workers. Long batches come first, so
-    that the workers end together. Checks of the target as a whole come last.
+    that the workers end together. Checks of the target as a whole come last. The huge replies of all tools
+    share one batch, so that only one worker needs the memory for them.
     """
     openers = openers_of(checks)
     rest: defaultdict[str | None, list[Check]] = defaultdict(list)
+    huge: list[Check] = []
     for check in checks:
         if check is not openers.get(check.tool):
-            rest[check.tool].append(check)
+            (huge if check.has_a_huge_reply else rest[check.tool]).append(check)
     ordered = sorted(rest, key=lambda tool: (tool is None, -len(rest[tool])))
-    return [*([check] for check in openers.values()), *(rest[tool] for tool in ordered)]
+    batches = [*([check] for check in openers.values()), huge, *(rest[tool] for tool in ordered)]
+    return [batch for batch in batches if batch]
 
 
 def in_lanes(checks: Sequence[Check], suite: Sequence[Check]) -> list[list[Check]]:
@@ -45,7 +48,13 @@ def in_lanes(checks: Sequence[Check], suite: Sequence[Check]) -> list[list[Check
         # Lane -1 holds each tool's first call, and the last lane holds the checks that have no tool.
         lane = LANES if check.tool is None else crc32(check.tool.encode()) % LANES
         lanes[-1 if check.id in openers else lane].append(check)
-    return [lanes[lane] for lane in sorted(lanes)]
+
+    def length(lane: int) -> float:
+        """The last lane has few checks, but they are long sequences, so it counts as an average one."""
+        return len(checks) / LANES if lane == LANES else len(lanes[lane])
+
+    # After the first calls the longest lanes start first, so that the workers end together.
+    return [lanes[lane] for lane in sorted(lanes, key=lambda lane: (lane != -1, -length(lane)))]
 
 
 def openers_of(checks: Iterable[Check]) -> dict[str | None, Check]:

@@ -14,6 +14,8 @@ class Check(ABC):
     id: str
     """The id has the form `area/tool/name`, is unique, and stays the same from release to release."""
     tool: str | None
+    has_a_huge_reply = False
+    """Such a reply takes a gigabyte on its way into a component."""
 
     @property
     def area(self) -> str:

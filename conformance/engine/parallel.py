@@ -13,6 +13,7 @@ from contextlib import closing, suppress
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
 
+from conformance.core.allocator import keep_freed_memory
 from conformance.core.errors import CannotRun
 from conformance.engine.checks import Check
 from conformance.engine.executor import Attempt, Executor
@@ -129,6 +130,7 @@ class _Worker:
 
 def _work(connection: Connection, plan: Plan) -> None:
     gc.freeze()  # A collection would touch, and so copy, every page of the suite.
+    keep_freed_memory()
     threading.Thread(target=_die_with_parent, daemon=True).start()
     sys.stdout = sys.stderr
     # The parent handles Ctrl-C. This is not SIG_IGN, which the implementation would inherit.

@@ -13,6 +13,7 @@ from typing import NoReturn
 import msgspec
 from msgspec.structs import asdict
 
+from conformance.core.allocator import keep_freed_memory
 from conformance.core.errors import CannotRun, ImplementationFault
 from conformance.core.jsonvalue import Json
 from conformance.core.messages import Answer, HostFailure, Reply, Request, Success
@@ -68,6 +69,7 @@ def _answer(guest: InProcessGuest, spec: str, message: Json, channel: ParentChan
 def main(spec: str) -> NoReturn:
     channel = ParentChannel()
     faulthandler.enable()
+    keep_freed_memory()
     log = os.dup(2)  # The guest may redirect its own standard error.
     GUARD.guard_process(lambda attempt: os.write(log, log_line(attempt)))
     sys.path.insert(0, str(Path.cwd()))

@@ -6,7 +6,7 @@ import subprocess
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -137,10 +137,7 @@ class KernelCounters:
     def read(self) -> ConnectionCounts:
         if not self._files:
             return ConnectionCounts()
-        ipv4, *ipv6 = (os.pread(file, _COUNTER_BYTES, 0) for file in self._files)
-        unroutable = _column(ipv4, b"OutNoRoutes") + _column(ipv4, b"NoPorts")
-        unroutable += sum(_row(table, name) for table in ipv6 for name in (b"Ip6OutNoRoutes", b"Udp6NoPorts"))
-        return ConnectionCounts(unroutable, _column(ipv4, b"AttemptFails"), _column(ipv4, b"PassiveOpens"))
+        return _counts_in(*[os.pread(file, _COUNTER_BYTES, 0) for file in self._files])
 
     def close(self) -> None:
         while self._files:
@@ -151,6 +148,14 @@ def unroutable_attempts(pid: int) -> int:
     """Counts the attempts, in the private network of a process, to reach an address where nothing is."""
     with closing(KernelCounters(Path(f"/proc/{pid}/net"))) as counters:
         return counters.read().unroutable
+
+
+@lru_cache(maxsize=1)
+def _counts_in(ipv4: bytes, *ipv6: bytes) -> ConnectionCounts:
+    """The tables are read after every call, and those of a well-behaved guest never change."""
+    unroutable = _column(ipv4, b"OutNoRoutes") + _column(ipv4, b"NoPorts")
+    unroutable += sum(_row(table, name) for table in ipv6 for name in (b"Ip6OutNoRoutes", b"Udp6NoPorts"))
+    return ConnectionCounts(unroutable, _column(ipv4, b"AttemptFails"), _column(ipv4, b"PassiveOpens"))
 
 
 def _column(table: bytes, name: bytes) -> int:

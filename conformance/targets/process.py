@@ -1,5 +1,6 @@
 """A supervised child process that exchanges one JSON object on each line, for any protocol."""
 
+import fcntl
 import os
 import select
 import signal
@@ -23,6 +24,8 @@ EXIT_GRACE_SECONDS: Final = 1.0
 _UNCUT_BYTES: Final = 8 * LOG_TAIL_BYTES
 """This much of a log is redacted before it is cut, since half of a secret would not be recognized."""
 _CHUNK_BYTES: Final = 1 << 16
+_PIPE_BYTES: Final = 1 << 20
+"""With a wider pipe, the two processes take fewer turns over a large message."""
 # A grandchild may keep the pipes open after the child has exited, so the exit is polled for.
 _EXIT_POLL_SECONDS: Final = 0.05
 # This shell kills the child's group when its input ends, which happens even if the harness gets SIGKILL.
@@ -89,6 +92,9 @@ class LineProcess:
         self._open: dict[int, Stream] = {self._pipes[1].fileno(): "stdout", self._pipes[2].fileno(): "stderr"}
         self._poll = select.poll()
         os.set_blocking(self._input.fileno(), False)
+        for pipe in self._pipes[:2]:
+            with suppress(AttributeError, OSError):  # Only Linux can widen a pipe, and it may refuse.
+                fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
         for descriptor in self._open:
             self._poll.register(descriptor, select.POLLIN)
 

@@ -28,6 +28,7 @@ class BridgedGuest(LineGuest):
         env = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
         argv = [sys.executable, "-P", "-m", "conformance.targets.bridge", spec]
         super().__init__(argv, timeout, env, private_network=not why_shared())
+        self.repeats_hello = False  # The guest cannot write to the bridge's channel, so no call needs one.
 
     def _ask(self, process: LineProcess, message: dict[str, Json], deadline: Deadline) -> dict[str, Json]:
         answer = super()._ask(process, message, deadline)

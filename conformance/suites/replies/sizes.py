@@ -27,6 +27,8 @@ _END = "##[error]This is the end."
 
 
 class NearSizeLimitCheck(CaseCheck):
+    has_a_huge_reply = True
+
     def __init__(self, tool: Tool) -> None:
         self._samples = ReplySamples(tool, tool.main_reply_point.suffix)
         super().__init__(f"replies/{tool.name}/near-10-MiB", tool.name, self._case)

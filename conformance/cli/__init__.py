@@ -86,7 +86,7 @@ def _write_failed(output: GuardedStream) -> bool:
 
 def _run(argv: Sequence[str] | None) -> int:
     # The suite is many long-lived objects, which frequent garbage collection would scan in vain.
-    gc.set_threshold(100_000)
+    gc.set_threshold(2_000_000)
     # CI cancels a job with SIGTERM, which must clean up as Ctrl-C does.
     handler = _InterruptHandler()
     previous = {number: signal.signal(number, handler) for number in (signal.SIGINT, signal.SIGTERM)}

@@ -1,7 +1,7 @@
 """Predicts the requests and the outcome of any call, given GitHub's answers. This is the suite's model."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import lru_cache, partial
 
 from msgspec.structs import replace
 
@@ -10,6 +10,7 @@ from conformance.contract.model import Contract, Params, Tool
 from conformance.contract.params import context_for, dispatch, validate_params
 from conformance.contract.replies import captured_values, output_of
 from conformance.contract.requirements import guest as req
+from conformance.contract.validation import Validation
 from conformance.core.cases import Case, Exchange, ExpectedFailure, ExpectedRequest, ExpectedSuccess
 from conformance.core.jsonvalue import dump
 from conformance.core.messages import Answer
@@ -37,7 +38,7 @@ def predict_in_context(
 
 def predict(id: str, tool: Tool, params: Params | str, answers: Answers) -> Case:
     text, context = params if isinstance(params, str) else dump(params), context_for(tool.name)
-    validation = validate_params(tool, text)
+    validation = _validation_of(tool, text)
     if validation.errors:
         rejected = ExpectedFailure(tuple(dict.fromkeys(validation.errors + validation.over_in_bytes)))
         return Case(id, tool.name, text, context, (), rejected, tool.api, spare_answers=tool.brief_replies)
@@ -54,8 +55,6 @@ def predict(id: str, tool: Tool, params: Params | str, answers: Answers) -> Case
         outcome = tool.logic.output(tool, tool.defaults | validation.values, partial(_run_steps, tool, send))
     except CallFails as failed:
         outcome = failed.expected
-    # A guest may refuse a param rather than ignore it.
-    validation.may_reject |= tool.ignores_some_of(validation.values)
     case = Case(id, tool.name, text, context, tuple(exchanges), outcome, tool.api, validation.latitude)
     # Where the schema forbids the value too, a guest that checks the schema first is right.
     by_schema = (
@@ -66,6 +65,15 @@ def predict(id: str, tool: Tool, params: Params | str, answers: Answers) -> Case
     return replace(
         case, over_in_bytes=(*validation.over_in_bytes, *by_schema), acceptance=validation.acceptance
     )
+
+
+@lru_cache(maxsize=64)
+def _validation_of(tool: Tool, params: str) -> Validation:
+    """It is cached because many checks give the same params one reply after another."""
+    validation = validate_params(tool, params)
+    if not validation.errors:  # A guest may refuse a param rather than ignore it.
+        validation.may_reject |= tool.ignores_some_of(validation.values)
+    return validation
 
 
 def in_order(answers: Sequence[Answer]) -> Responder:

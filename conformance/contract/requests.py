@@ -14,6 +14,7 @@ from conformance.core.cases import ExpectedRequest
 from conformance.core.jsonvalue import ABSENT, Json, dump, lookup
 
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
+_NEEDS_NO_ESCAPE = re.compile(r"[A-Za-z0-9_.-]*")
 EncodingName = Literal["base64", "slashes", "short_ref", "full_ref"]
 
 
@@ -106,7 +107,9 @@ class RequestTemplate:
 
 
 def encode(value: object, *, keep_slashes: bool = False) -> str:
-    return quote(str(value), safe="/" if keep_slashes else "").replace("~", "%7E")
+    if _NEEDS_NO_ESCAPE.fullmatch(text := str(value)):
+        return text
+    return quote(text, safe="/" if keep_slashes else "").replace("~", "%7E")
 
 
 def names_in(template: Json) -> list[str]:

@@ -33,7 +33,9 @@ _NEEDLESS_ESCAPE = re.compile(r"%(?:2[DE]|3[0-9]|[46][1-9A-F]|[57][0-9A]|5F)", r
 def compare_request(api: Api, expected: ExpectedRequest, request: Request, name: str) -> list[Finding]:
     sent = ParsedRequest.of(request)
     findings = compare_endpoint(api, expected, sent, name)
-    findings += findings_for(req.QUERY, "wrong query", _query_differences(expected.query, sent.query, name))
+    if expected.query or sent.raw_query:
+        wrong = _query_differences(expected.query, sent.query, name)
+        findings += findings_for(req.QUERY, "wrong query", wrong)
     if not findings:
         findings += _encoding_findings(sent.path, [value for _, value in sent.raw_pairs], name)
     findings += _body_findings(api, expected, sent, name)
@@ -117,9 +119,9 @@ def _header_findings(api: Api, sent: ParsedRequest, name: str) -> list[Finding]:
         wrong["user-agent"] = "any text"
     if sent.text and not _JSON_TYPE.fullmatch(headers.get("content-type", "")):
         wrong["content-type"] = "application/json"
-    if headers.get("content-length", length := str(len(sent.text.encode()))) != length:
+    if "content-length" in headers and headers["content-length"] != (length := str(len(sent.text.encode()))):
         wrong["content-length"] = length
-    if headers.get("host", api.host) != api.host:
+    if "host" in headers and headers["host"] != api.host:
         wrong["host"] = api.host
 
     credentials, others = [], []
@@ -132,6 +134,8 @@ def _header_findings(api: Api, sent: ParsedRequest, name: str) -> list[Finding]:
             wrong[key] = ABSENT
         else:
             others.append(differ(f"{name} header {key}", ABSENT, headers[key]))
+    if not (wrong or credentials or others):
+        return []
     shown = [differ(f"{name} header {key}", wrong[key], headers.get(key, ABSENT)) for key in wrong]
     return [
         *findings_for(req.HEADERS, "wrong headers", shown),

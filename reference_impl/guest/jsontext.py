@@ -21,8 +21,8 @@ def encode(value: object) -> str:
 def decode_input(text: str, code: str) -> Any:
     """Parses the caller's JSON, or fails the call with exactly this code."""
     try:
-        msgspec.json.decode(text)  # This only refuses what is not strict JSON.
-        return _SIGNED_ZERO_DECODER.decode(text)
+        value = msgspec.json.decode(text)
+        return _SIGNED_ZERO_DECODER.decode(text) if "-0" in text else value
     except NOT_JSON as error:
         raise CallFailed(code) from error
 

@@ -219,6 +219,8 @@ class Tool(ToolEntry, frozen=True, kw_only=True, eq=False, dict=True):
 
     def _with_path_params(self, params: Params, *wanted: RequestTemplate) -> Params:
         """Adds to `params` the values that the wanted requests, and each step's last path, need in a path."""
+        if not (wanted or self.steps_with_alternatives):
+            return dict(params)
         given = self.defaults | params
         last_resorts = [
             request

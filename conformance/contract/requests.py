@@ -85,7 +85,7 @@ class RequestTemplate:
         return f"{self.method} {PLACEHOLDER.sub('{}', self.path)}"
 
     def is_chosen_by(self, values: dict[str, Json]) -> bool:
-        return all(values.get(name) == value for name, value in self.when.items())
+        return not self.when or all(values.get(name) == value for name, value in self.when.items())
 
     def fill(self, values: dict[str, Json]) -> ExpectedRequest:
         """The request for these values. A query key or body key whose value is not given is left out."""

@@ -164,11 +164,10 @@ class Step:
 
     def request_for(self, params: dict[str, Json]) -> RequestTemplate | None:
         """Returns the first request that fits these params, or None if each path needs a missing value."""
-        fields, given = self.tool.fields, self.tool.defaults | params
+        given = self.tool.defaults | params
         for request in self.requests:
-            if request.is_chosen_by(given) and all(
-                n in given or n not in fields for n in request.path_fields
-            ):
+            lacking = set(request.path_fields).difference(given)
+            if request.is_chosen_by(given) and lacking.isdisjoint(self.tool.fields):
                 return request
         return None
 

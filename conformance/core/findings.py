@@ -74,8 +74,9 @@ def findings_for(
     requirement: str, cause: str, found: Iterable[Difference], detail: str = ""
 ) -> list[Finding]:
     """Returns one finding if there is any difference. It shows the first few and counts the rest."""
-    counted = tuple(islice(found, _COUNTED_DIFFERENCES))
+    if not (counted := tuple(islice(found, _COUNTED_DIFFERENCES))):
+        return []
     if (cut := len(counted) - MAX_DIFFERENCES) > 0:
         more = f"{cut:,} more difference{' is' if cut == 1 else 's are'} not shown."
         detail = f"{'At least ' * (len(counted) == _COUNTED_DIFFERENCES)}{more}\n{detail}".rstrip()
-    return [Finding(requirement, cause, counted[:MAX_DIFFERENCES], detail)] if counted else []
+    return [Finding(requirement, cause, counted[:MAX_DIFFERENCES], detail)]

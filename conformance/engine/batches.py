@@ -1,6 +1,6 @@
 """Divides a run's checks into batches, so that its results are the same with any number of workers."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from zlib import crc32
 
@@ -46,15 +46,17 @@ def in_lanes(checks: Sequence[Check], suite: Sequence[Check]) -> list[list[Check
     lanes: defaultdict[int, list[Check]] = defaultdict(list)
     for check in checks:
         # Lane -1 holds each tool's first call, and the last lane holds the checks that have no tool.
-        lane = LANES if check.tool is None else crc32(check.tool.encode()) % LANES
-        lanes[-1 if check.id in openers else lane].append(check)
+        lanes[-1 if check.id in openers else _lane_of(check)].append(check)
 
-    def length(lane: int) -> float:
-        """The last lane has few checks, but they are long sequences, so it counts as an average one."""
-        return len(checks) / LANES if lane == LANES else len(lanes[lane])
+    # After the first calls the longest lanes start first, so that the workers end together. The checks that
+    # have no tool are few, but they are long sequences, so their lane counts as an average one.
+    lengths = Counter(_lane_of(check) for check in suite)
+    lengths[-1], lengths[LANES] = len(suite) + 1, len(suite) // LANES
+    return [lanes[lane] for lane, _ in lengths.most_common() if lane in lanes]
 
-    # After the first calls the longest lanes start first, so that the workers end together.
-    return [lanes[lane] for lane in sorted(lanes, key=lambda lane: (lane != -1, -length(lane)))]
+
+def _lane_of(check: Check) -> int:
+    return LANES if check.tool is None else crc32(check.tool.encode()) % LANES
 
 
 def openers_of(checks: Iterable[Check]) -> dict[str | None, Check]:

@@ -113,7 +113,7 @@ class GuestSession(Session):
     def judge_all(self, cases: Iterable[Case]) -> list[Finding]:
         """Runs the cases, and returns the first finding of each cause. Only a new crash or hang stops it."""
         found: dict[tuple[str, str], Finding] = {}
-        showing: Counter[tuple[str, str]] = Counter()
+        showing: list[tuple[str, str]] = []
         occurrences: list[Finding] = []
         refusal: NotApplicable | None = None
         judged = 0
@@ -130,7 +130,7 @@ class GuestSession(Session):
             judged += 1
             if not findings:
                 continue
-            showing.update({finding.group for finding in findings})
+            showing += {finding.group for finding in findings}
             occurrences += [with_call_fingerprint(finding, case) for finding in findings]
             for finding in findings:
                 found.setdefault(finding.group, replace(finding, first_call=index))
@@ -141,7 +141,7 @@ class GuestSession(Session):
         if not found:
             return []
         firsts = with_group_fingerprints(found.values(), occurrences)
-        return [replace(each, calls=showing[each.group]) if judged > 1 else each for each in firsts]
+        return [replace(each, calls=showing.count(each.group)) if judged > 1 else each for each in firsts]
 
     def ends_its_check(self, finding: Finding) -> bool:
         """A new crash ends its check. A known one does not, or it would hide what the other calls find."""

@@ -3,10 +3,10 @@
 import socket
 import sys
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from ipaddress import ip_address
-from typing import Any, Final
+from typing import Any, Final, Self
 from weakref import WeakSet
 
 _SENDS: Final = {"socket.connect", "socket.sendto", "socket.sendmsg"}
@@ -27,8 +27,8 @@ class SocketGuard:
         self._is_installed = False
         self._report: Callable[[str], object] | None = None
         self._first_attempt: str | None = None
-        self._other_threads: set[threading.Thread] | None = None
-        """During a call to the guest, the threads that existed before it, other than the calling one."""
+        self._calls: list[tuple[threading.Thread, list[threading.Thread]]] = []
+        """For each call of the guest that is under way, its thread and all that were there at its start."""
         self._guest_threads: WeakSet[threading.Thread] = WeakSet()
         self._bound_sockets: WeakSet[socket.socket] = WeakSet()
         self._has_started_a_program = False
@@ -38,18 +38,19 @@ class SocketGuard:
         self._report = report
         self._install()
 
-    @contextmanager
-    def guarding(self) -> Iterator[None]:
-        """Treats the block, and every thread that it starts, as the guest's. Other code is left alone."""
+    def guarding(self) -> Self:
+        """Treats a `with` block, and every thread that it starts, as the guest's, and no other code."""
         self._install()
-        before = set(threading.enumerate())
-        outer, self._other_threads = self._other_threads, before - {threading.current_thread()}
-        try:
-            yield
-        finally:
-            if started := set(threading.enumerate()) - before:
-                self._guest_threads.update(started)
-            self._other_threads = outer
+        return self
+
+    def __enter__(self) -> None:
+        self._calls.append((threading.current_thread(), threading.enumerate()))
+
+    def __exit__(self, *error: object) -> None:
+        before = self._calls[-1][1]
+        if (after := threading.enumerate()) != before:
+            self._guest_threads.update(set(after).difference(before))
+        self._calls.pop()
 
     def take_attempt(self) -> str | None:
         """Describes the first attempt since the last call, if there was one."""
@@ -84,8 +85,8 @@ class SocketGuard:
         return examined
 
     def _is_guest_running(self) -> bool:
-        thread, others = threading.current_thread(), self._other_threads
-        is_in_a_call = others is not None and thread not in others
+        thread = threading.current_thread()
+        is_in_a_call = any(thread is caller or thread not in before for caller, before in self._calls[-1:])
         return self._report is not None or is_in_a_call or thread in self._guest_threads
 
     def _examine(self, event: str, arguments: tuple[Any, ...]) -> None:

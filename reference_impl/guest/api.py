@@ -1,7 +1,6 @@
 """Builds requests and reads replies (contract sections 3 and 4)."""
 
 import re
-import string
 from collections.abc import Callable
 from typing import Any
 
@@ -25,15 +24,14 @@ INVALID_JSON = "github_api_invalid_json"
 INVALID_UTF8 = "github_api_invalid_utf8"
 MAX_MESSAGE_CHARACTERS = 512
 
-_UNESCAPED_CHARACTERS = string.ascii_letters + string.digits + "-_."
-_ESCAPES = [chr(byte) if chr(byte) in _UNESCAPED_CHARACTERS else f"%{byte:02X}" for byte in range(256)]
+_ESCAPED_RUN = re.compile(r"[^A-Za-z0-9_.-]+")
 _PLACEHOLDER = re.compile(r"\{(\+?)(\w+)\}")
 _QUERY_NAMES = {"limit": "per_page", "query": "q"}
 
 
 def escape(value: Any) -> str:
     spelled = value if isinstance(value, str) else jsontext.encode(value)
-    return "".join([_ESCAPES[byte] for byte in spelled.encode()])
+    return _ESCAPED_RUN.sub(lambda run: "%" + run[0].encode().hex("%").upper(), spelled)
 
 
 def expand(template: str, args: Args) -> tuple[str, Args]:

@@ -40,7 +40,7 @@ def _select_tool(tools: Mapping[str, Tool], context: str | None) -> Tool:
     if context is None:
         raise CallFailed("missing_invocation_context")
     match jsontext.decode_input(context, _INVALID_CONTEXT):
-        case {"capability_id": str(capability_id), **others} if not others:
+        case {"capability_id": str(capability_id)} as fields if len(fields) == 1:
             name = capability_id.removeprefix(ID_PREFIX)
             expect(name != capability_id and name in tools, "unsupported_github_capability")
             return tools[name]

@@ -16,7 +16,7 @@ _PROJECT_FILES = ("pyproject.toml", "package.json", "go.mod", "Cargo.toml", "REA
 
 
 def target_info(target: Target, settings: Settings) -> TargetInfo:
-    digest, program = target.digest(), _files_of_the_command(settings)
+    digest, program = target.digest(), files_of_the_command(settings)
     covers = _digest_coverage(settings, program, target.facts().get("Fetched"))
     if settings.digest_of:
         named = files_in(map(Path, settings.digest_of))
@@ -29,7 +29,7 @@ def target_info(target: Target, settings: Settings) -> TargetInfo:
     return TargetInfo(target.label, digest, target.profile, dict(target.facts()), covers, source_file)
 
 
-def _files_of_the_command(settings: Settings) -> dict[str, Path]:
+def files_of_the_command(settings: Settings) -> dict[str, Path]:
     from conformance.targets.command import split_command
     from conformance.targets.program import Program
     from conformance.targets.program_source import source_files

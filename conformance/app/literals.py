@@ -1,47 +1,50 @@
-"""Reads an implementation's string literals from its files, without running them."""
+"""Reads the files in which an implementation's constants are, without running them."""
 
-from collections.abc import Iterator
-from contextlib import chdir, suppress
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from conformance.app.build import REFERENCE
+from conformance.app.identity import files_of_the_command
+from conformance.contract.model import Contract, Tool
 from conformance.core.errors import NotApplicable
 from conformance.core.settings import Settings
-from conformance.suites.literals import source, wasm
-from conformance.targets.command import split_command
-from conformance.targets.mcp.launch import Launch
-from conformance.targets.package.contents import Flaw, Package
+from conformance.suites.literals.dictionary import Dictionary
+from conformance.suites.literals.search import Search
+from conformance.targets.digest import files_in
+from conformance.targets.program_source import may_be_source, python_module_files
+
+MAX_FILES = 500
+MAX_FILE_BYTES = 64 << 20
 
 
-def _files_named_by(settings: Settings) -> list[Path]:
+def dictionary_of(contract: Contract, *targets: Settings) -> Dictionary:
+    files = dict.fromkeys(path.resolve() for settings in targets for path in files_of(settings))
+    contents = {}
+    for path in list(files)[:MAX_FILES]:
+        with suppress(OSError), path.open("rb") as file:
+            contents[path] = file.read(MAX_FILE_BYTES)
+    return Dictionary(contract, contents)
+
+
+def fresh_searches(contract: Contract, settings: Settings) -> Callable[[Tool], Search]:
+    """Each search starts afresh, so that its calls do not depend on the checks that ran before it."""
+    dictionary = cache(lambda: dictionary_of(contract, settings))
+    return lambda tool: Search(tool, dictionary())
+
+
+def files_of(settings: Settings) -> Iterator[Path]:
+    """The files that the user names come first, in case there are too many."""
+    yield from filter(may_be_source, files_in(map(Path, settings.digest_of)).values())
     if settings.wasm:
-        return [Path(settings.wasm)]
-    if settings.exec:
-        return source.files_of_command(split_command(settings.exec))
-    if settings.names_a_server:
-        launch = Launch.of(settings)
-        with chdir(launch.folder):
-            return [file.absolute() for file in source.files_of_command(launch.argv)]
-    if settings.package:
-        with suppress(Flaw, NotApplicable):  # the run says what is wrong with it
-            return [Package(Path(settings.package)).component()]
-        return []
-    return source.files_of_module((settings.python or REFERENCE).partition(":")[0])
+        yield Path(settings.wasm)
+    elif settings.package:
+        from conformance.targets.package.contents import Flaw, Package
 
-
-def literals_of(settings: Settings) -> Iterator[tuple[Path, list[str]]]:
-    """Gives the literals of each file in their order, which tells what goes together. Named files lead."""
-    also = (file for name in settings.digest_of for file in source.files_in(Path(name)))
-    queue = list(dict.fromkeys(path.resolve() for path in (*also, *_files_named_by(settings))))
-    for path in queue:
-        try:
-            with path.open("rb") as file:
-                content = file.read(source.MAX_FILE_BYTES)
-        except OSError:
-            continue
-        literals, nearby = (
-            (wasm.literals(content), []) if wasm.is_wasm(content) else source.read(path, content)
-        )
-        yield path, literals
-        found = dict.fromkeys(each.resolve() for each in nearby)
-        queue += [each for each in found if each not in queue][: max(source.MAX_FILES - len(queue), 0)]
+        with suppress(Flaw, NotApplicable):  # The run says what is wrong with it.
+            yield Package(Path(settings.package)).component()
+    elif settings.exec or settings.names_a_server:
+        yield from files_of_the_command(settings).values()
+    else:
+        yield from python_module_files((settings.python or REFERENCE).partition(":")[0])

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from conformance import __version__
 from conformance.app.build import build_target
 from conformance.app.identity import target_info
+from conformance.app.literals import fresh_searches
 from conformance.contract import Contract, load
 from conformance.core.documents import read_document
 from conformance.core.errors import CannotRun
@@ -116,7 +117,8 @@ class _UserCheck(CaseCheck):
 
 def build_suite(settings: Settings, contract: Contract, announce: Announce) -> list[Check]:
     own = [case for folder in dict.fromkeys(settings.cases) for case in load_cases(contract, Path(folder))]
-    suite = guest_suite(contract, _seed(settings), settings.examples or DEFAULT_EXAMPLES)
+    seed, examples = _seed(settings), settings.examples or DEFAULT_EXAMPLES
+    suite = guest_suite(contract, seed, examples, fresh_searches(contract, settings))
     if settings.wasm or settings.package:
         suite = for_a_component(suite, settings.sandbox)
     if contract.files:

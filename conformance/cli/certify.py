@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from conformance.cli import Subparsers, options
+from conformance.core.errors import CannotRun
 from conformance.core.settings import Settings
 
 if TYPE_CHECKING:
@@ -81,6 +82,10 @@ def run(arguments: Namespace) -> int:
     settings = options.settings_from(arguments)
     if not settings.audit:  # One settings file may serve both commands.
         settings = replace(settings, write_allow_list=None)
+    if settings.coverage and settings.names_a_target and not settings.python:
+        if arguments.coverage:
+            raise CannotRun("--coverage measures a Python guest. docs/coverage.md has recipes for a command.")
+        settings = replace(settings, coverage=None)
     files.withdraw_allow_list(files.report_paths(settings))
     known_failures_out = (
         None if arguments.write_known_failures is None else Path(arguments.write_known_failures)

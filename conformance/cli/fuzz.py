@@ -13,6 +13,11 @@ def register(subparsers: Subparsers) -> None:
     )
     options.add_target_options(parser)
     add_campaign_options(parser)
+    corpus = parser.add_mutually_exclusive_group()
+    corpus.add_argument(
+        "--corpus", metavar="DIR", type=Path, help="where calls are kept between runs (default: in the cache)"
+    )
+    corpus.add_argument("--no-corpus", dest="keeps_corpus", action="store_false", help="read and keep none")
     parser.add_argument("--strict", action="store_const", const=True, help="let warnings fail the run")
     parser.set_defaults(run=run)
 
@@ -52,7 +57,7 @@ def add_campaign_options(parser: ArgumentParser) -> None:
         "--dictionary",
         action=BooleanOptionalAction,
         default=True,
-        help="also try the strings in the target's code as inputs (the default)",
+        help="also search the target's code, with its own constants (the default)",
     )
     add(
         "--save-cases",

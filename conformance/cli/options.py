@@ -166,6 +166,9 @@ def add_report_options(parser: ArgumentParser, *, for_audit: bool = False) -> No
     )
     group.add_argument("--html", metavar="FILE", help="write one page that can be searched and works offline")
     group.add_argument("--sarif", metavar="FILE", help="write SARIF 2.1.0, for GitHub's code scanning")
+    group.add_argument(
+        "--coverage", metavar="FILE", help="what ran of a Python guest: LCOV, or Cobertura if .xml"
+    )
     if for_audit:
         group.add_argument(
             "--write-allow-list", metavar="FILE", help="write the tools that an audit found safe to enable"

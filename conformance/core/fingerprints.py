@@ -17,6 +17,8 @@ from conformance.core.findings import Finding
 from conformance.core.messages import Reply
 
 LENGTH = 8
+WITHOUT_CONSTANTS = "ordinary"
+"""The fingerprint of what a search among a target's constants has also found without any of them."""
 
 _NEW_IN_EACH_RUN = re.compile(r"\w{32,}|(?=[\w:.-]{0,31}\d)[\w:.-]{8,}")
 """Matches words that differ between runs, such as timestamps, request ids and the made-up token."""

@@ -29,7 +29,7 @@ TARGET_OPTIONS = {
 """Maps each option to the kinds of target that it applies to."""
 _DEPENDENT_OPTIONS = {"sources": ("recorded",), "audit": (*_SERVERS, "package")}
 """Maps each further option to the settings of which it needs one."""
-REPORTS = ("json", "junit", "markdown", "html", "sarif", "write_allow_list")
+REPORTS = ("json", "junit", "markdown", "html", "sarif", "coverage", "write_allow_list")
 MAX_JOBS = 256
 MAX_TIMEOUT = 86_400
 
@@ -90,6 +90,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True, rename="kebab"):
     markdown: Text | None = None
     html: Text | None = None
     sarif: Text | None = None
+    coverage: Text | None = None
     write_allow_list: Text | None = None
     save_cases: Text | None = None
 

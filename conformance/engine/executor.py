@@ -10,6 +10,7 @@ from msgspec import Struct
 from conformance.contract.requirements import guest as req
 from conformance.core.cases import Case
 from conformance.core.errors import CannotRun, ImplementationFault, NotApplicable, Obstructed
+from conformance.core.feedback import Progress
 from conformance.core.findings import Finding
 from conformance.engine.checks import Check
 from conformance.engine.give_up import GiveUpPolicy, Responsiveness
@@ -30,6 +31,7 @@ class Attempt(Struct, frozen=True):
     responsiveness: Responsiveness = Responsiveness.NOT_ASKED
     replies: Counter[str] | None = None
     error: EarlyEnd | None = None
+    progress: tuple[Progress, ...] = ()
 
     @property
     def went_wrong(self) -> bool:
@@ -117,7 +119,9 @@ class Executor:
             responsiveness = Responsiveness.ANSWERED
         else:
             responsiveness = Responsiveness.NOT_ASKED
-        return Attempt(result, responsiveness, self._take_replies())
+        probes = self._session and self._session.probes
+        progress = tuple(probes.take_progress()) if probes else ()
+        return Attempt(result, responsiveness, self._take_replies(), progress=progress)
 
     def _findings(self, check: Check) -> tuple[list[Finding], list[Case]]:
         """Runs a check, and returns its findings and the calls that it made."""

@@ -16,11 +16,11 @@ from conformance.contract.requirements import REQUIREMENTS
 from conformance.core.documents import read_document
 from conformance.core.errors import CannotRun, suggestion
 from conformance.core.findings import Finding
-from conformance.core.fingerprints import digest, fingerprint_of
+from conformance.core.fingerprints import WITHOUT_CONSTANTS, digest, fingerprint_of
 from conformance.core.settings import Text
 from conformance.engine.checks import Check
 from conformance.engine.results import CheckResult, KnownPattern, Run
-from conformance.engine.selection import FLAG_THAT_ADDS_AREA, globbed, is_glob
+from conformance.engine.selection import FLAG_THAT_ADDS_AREA, glob, globbed, is_glob
 from conformance.engine.target import Profile
 
 VERSION = 1
@@ -105,6 +105,18 @@ def _is_optional(pattern: str, parts: Collection[str]) -> bool:
 def patterns_about(check_id: str, finding: Finding, run: Run) -> list[KnownPattern]:
     """Returns the patterns that match the check and the finding's requirement and cause, in file order."""
     return [known for known in run.patterns_for(check_id) if is_about(known, finding)]
+
+
+def known_in_its_tool(check: Check, finding: Finding, run: Run) -> KnownPattern | None:
+    """The search among a target's constants also meets the faults that other checks of its tool are about.
+
+    An entry for one of those excuses it here too, unless it takes one of the constants to show.
+    """
+    if finding.fingerprint != WITHOUT_CONSTANTS:
+        return None
+    about = (known for known in run.known_failures if is_about(known, finding))
+    of_any_tool = (known for known in about if len(known.pattern.split("/")) > 1)
+    return next((each for each in of_any_tool if glob(each.pattern.split("/")[1])(check.tool or "")), None)
 
 
 def is_about(known: KnownPattern, finding: Finding) -> bool:

@@ -9,6 +9,7 @@ from msgspec.structs import asdict, replace
 from conformance.contract.requirements import REQUIREMENTS
 from conformance.core.errors import CannotRun
 from conformance.core.settings import PATH_SETTINGS, TARGETS, key_of
+from conformance.engine.coverage import joined
 from conformance.engine.results import CheckResult, EarlyEnd, Report
 from conformance.engine.verdict import conclude
 
@@ -40,6 +41,7 @@ def merge(reports: Mapping[str, Report]) -> Report:
         stops=tuple(dict.fromkeys(stops)),
         skipped_requirements={id: why for part in parts for id, why in part.skipped_requirements.items()},
         replies=dict(sorted(sum((Counter(part.replies) for part in parts), Counter()).items())),
+        coverage=joined(file for part in parts for file in part.coverage),
     )
     return conclude(run, _in_suite_order(parts))
 
@@ -81,10 +83,10 @@ def _flags_of(command: Sequence[str]) -> dict[str, object]:
     """Returns the values of each flag in a command. Paths are masked, since they vary by machine."""
     flags: defaultdict[str, list[str]] = defaultdict(list)
     for word, following in zip_longest(command, command[1:], fillvalue="-"):
-        name, joined, value = word.partition("=")
+        name, sign, value = word.partition("=")
         if name.startswith("--") and name not in _FLAGS_COMPARED_ELSEWHERE:
             # A value that starts with a dash is always joined to its flag.
-            value = value if joined else "given" if following.startswith("-") else following
+            value = value if sign else "given" if following.startswith("-") else following
             flags[name].append("a path" if name in _PATH_FLAGS else value)
     return {name: sorted(values) for name, values in flags.items()}
 

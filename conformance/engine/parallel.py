@@ -33,7 +33,9 @@ def jobs_for(plan: Plan) -> int:
     settings = plan.settings
     if settings.jobs:
         return settings.jobs
-    # --in-process is there for debuggers and coverage, which see one process.
+    # --in-process is there for debuggers, which see one process.
+    if "COVERAGE_RUN" in os.environ:  # `coverage run` sets this, and does not follow a fork.
+        return 1
     if settings.in_process or settings.unconfined or plan.target.copies == "one at a time":
         return 1
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -7,6 +7,7 @@ from typing import Final, Literal, get_args
 from msgspec import Struct
 
 from conformance.core.findings import Finding, Gap
+from conformance.engine.coverage import FileCoverage
 from conformance.engine.selection import glob, is_glob
 from conformance.engine.target import Profile
 
@@ -176,6 +177,8 @@ class Run(Struct, frozen=True, kw_only=True, dict=True):
     skipped_requirements: dict[str, str] = {}
     known_failures: tuple[KnownPattern, ...] = ()
     contract: ContractInfo | None = None
+    coverage: tuple[FileCoverage, ...] = ()
+    """The files of a Python guest. It is empty for a target that cannot be measured."""
 
     def patterns_for(self, check_id: str) -> list[KnownPattern]:
         """Returns the known-failure patterns that match a check, in the file's order."""

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from conformance.core.errors import CannotRun
 from conformance.engine.batches import batches_of
 from conformance.engine.checks import Check
+from conformance.engine.coverage import CoverageTally
 from conformance.engine.executor import Attempt, Executor
 from conformance.engine.give_up import GiveUpPolicy
 from conformance.engine.parallel import attempt_in_workers, jobs_for
@@ -59,6 +60,7 @@ class _Tally:
         self._errors: list[EarlyEnd] = []
         self._replies: Counter[str] = Counter()
         self._give_up = GiveUpPolicy()
+        self._coverage = CoverageTally()
 
     def add(self, attempt: Attempt) -> None:
         result = attempt.result
@@ -66,6 +68,7 @@ class _Tally:
         self._give_up.note(result.tool, attempt.responsiveness)
         if attempt.replies:
             self._replies.update(attempt.replies)
+        self._coverage.add(attempt.progress)
         if attempt.error:
             self._errors.append(attempt.error)
         if len(self._errors) >= MAX_HARNESS_ERRORS:
@@ -83,6 +86,7 @@ class _Tally:
             seconds=round(seconds, 2),
             stops=(*self._errors, *filter(None, [self.ending])),
             replies=dict(sorted(self._replies.items())),
+            coverage=self._coverage.files(),
         )
         return conclude(run, [self.results.get(check.id) or not_run(check, reason) for check in plan.checks])
 

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from conformance.contract.requirements import guest as req
 from conformance.core.cases import Case
 from conformance.core.errors import ImplementationFault, NotApplicable
+from conformance.core.feedback import Feedback, Probes
 from conformance.core.findings import Finding, Gap
 from conformance.core.fingerprints import with_call_fingerprint, with_group_fingerprints
 from conformance.core.guest import Guest
@@ -24,6 +25,12 @@ _UNEXPECTED = Reply(404, b'{"message":"Not Found"}')
 
 class Listener:
     """Observes a session's calls. Subclasses, such as a trace or a guided fuzzer, override what they need."""
+
+    wants_feedback = False
+    """Whether a target that has probes is to tell `fed_back` what each call did inside it."""
+
+    def fed_back(self, case: Case, feedback: Feedback) -> None:
+        """A call has ended, and has not yet been judged."""
 
     def call(self, case: Case, seen: Observation) -> None:
         """A call has ended."""
@@ -43,6 +50,7 @@ class Session(ABC):
     """One running implementation, as the executor sees it. Each kind of check asks it in its own way."""
 
     def __init__(self) -> None:
+        self.probes: Probes | None = None
         self.replies_served: Counter[Provenance] = Counter()
         self.shrunk: set[tuple[str, str]] = set()
         """The groups of findings that were shrunk already. One fault may fail hundreds of properties."""
@@ -54,10 +62,15 @@ class Session(ABC):
 
     @contextmanager
     def heard_by(self, listener: Listener) -> Iterator[None]:
+        probes = self.probes if listener.wants_feedback else None
         self.listeners.append(listener)
         try:
+            if probes:
+                probes.set_feedback(True)
             yield
         finally:
+            if probes:
+                probes.set_feedback(False)
             self.listeners.remove(listener)
 
     @abstractmethod
@@ -68,8 +81,9 @@ class Session(ABC):
 class GuestSession(Session):
     """Makes the calls of cases to a guest, and judges them by the contract."""
 
-    def __init__(self, guest: Guest) -> None:
+    def __init__(self, guest: Guest, probes: Probes | None = None) -> None:
         super().__init__()
+        self.probes = probes
         self.guest = guest
         self._twin_findings: dict[tuple[str | None, str], list[Finding]] = {}
 
@@ -93,8 +107,11 @@ class GuestSession(Session):
             seen = Observation(requests, self.guest.execute(case.params, case.context, provider))
         except ImplementationFault as fault:
             seen = Observation(requests, fault)
+        feedback = self.probes.take_feedback() if self.probes else None
         for listener in self.listeners:
             listener.call(case, seen)
+            if feedback:
+                listener.fed_back(case, feedback)
         return seen
 
     def judge(self, case: Case) -> list[Finding]:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from conformance.core.findings import Finding, Gap
 from conformance.engine.checks import Check
 from conformance.engine.groups import finding_groups
-from conformance.engine.known_failures import excuses, judge_patterns, patterns_about
+from conformance.engine.known_failures import excuses, judge_patterns, known_in_its_tool, patterns_about
 from conformance.engine.results import STATUSES, CheckResult, KnownFinding, Report, Run, Status, Verdict
 from conformance.engine.selection import glob
 
@@ -21,7 +21,8 @@ def result_of(check: Check, findings: Iterable[Finding], run: Run) -> CheckResul
         finding = replace(each, known_calls=0, unrecorded=False)
         fails = finding.level == "MUST" or run.selection.strict
         listed = patterns_about(check.id, finding, run) if fails else []
-        if excuse := next((pattern for pattern in listed if excuses(pattern, check.id, finding)), None):
+        excusing = (pattern for pattern in listed if excuses(pattern, check.id, finding))
+        if excuse := next(excusing, None) or (fails and known_in_its_tool(check, finding, run)):
             known.append(KnownFinding(finding, excuse.reason))
         else:
             allowed = max((pattern.calls or 0 for pattern in listed), default=0)

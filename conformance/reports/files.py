@@ -77,7 +77,8 @@ def write_reports(report: Report, paths: Mapping[str, Path]) -> None:
     for name, path in paths.items():
         module = import_module(f"conformance.reports.{_MODULES.get(name, name)}")
         try:
-            write_atomically(path, module.render(report).encode())
+            content = module.render(report, path.suffix) if name == "coverage" else module.render(report)
+            write_atomically(path, content.encode())
         except CannotRun as error:
             problems.append(str(error))
     if problems:

@@ -11,7 +11,7 @@ from markupsafe import Markup, escape
 
 from conformance.core.escape import visible
 from conformance.engine.results import Report, Status, Verdict
-from conformance.reports import extent, text
+from conformance.reports import coverage, extent, text
 from conformance.reports.decision import decide, groups_of
 from conformance.reports.page.data import page_data
 
@@ -57,6 +57,7 @@ def render(report: Report) -> str:
         text=text,
         colour=_COLOURS[report.verdict],
         extent=extent,
+        not_reached=coverage.not_reached(report.coverage),
         decision=decide(report),
         groups_of=groups_of,
         stale=[text.staleness(known) for known in report.stale],

@@ -16,12 +16,14 @@ def render(report: Report) -> str:
     """Each result gets one line, for grep and diff. It is ASCII, since an input may hold a lone surrogate."""
     content = msgspec.to_builtins(report)
     results = ",\n".join(f"    {json.dumps(result)}" for result in content.pop("results"))
+    files = ",\n".join(f"    {json.dumps(file)}" for file in content.pop("coverage"))
     top = {key: content.pop(key) for key in ("version", "verdict")}
     if decision := decide(report):
         top["decision"] = msgspec.to_builtins(decision)
     top |= {"not_covered": extent.not_covered(report, report.results), "progress": extent.progress(report)}
     head = json.dumps(top | content, indent=2)
-    return head.removesuffix("\n}") + f',\n  "results": [\n{results}\n  ]\n}}\n'
+    coverage = f',\n  "coverage": [\n{files}\n  ]' if files else ""
+    return head.removesuffix("\n}") + coverage + f',\n  "results": [\n{results}\n  ]\n}}\n'
 
 
 def schema() -> dict[str, Any]:

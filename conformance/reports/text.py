@@ -11,7 +11,7 @@ from conformance.core.escape import visible
 from conformance.core.findings import Finding
 from conformance.engine.groups import command_line, flag, keyed_occurrences, rerun_command
 from conformance.engine.results import STATUSES, CheckResult, FindingGroup, KnownPattern, Report, Run, Status
-from conformance.reports import marking
+from conformance.reports import coverage, marking
 
 SHOWN_NAMES = 6
 SHOWN_DETAIL_LINES = 60
@@ -119,6 +119,7 @@ def facts(report: Report) -> dict[str, str]:
         "Shards": shards,
         "Strict": "warnings fail" if chosen.strict else "",
         "Replies": _replies(report),
+        **coverage.facts(report.coverage),
     }
     return {name: value for name, value in found.items() if value}
 

@@ -22,6 +22,8 @@ from conformance.suites.cases.removed_params import removed_param_checks
 from conformance.suites.cases.steps import step_checks
 from conformance.suites.cases.values import encoding_checks, rule_checks
 from conformance.suites.cases.webhooks import webhook_checks
+from conformance.suites.literals.checks import search_checks
+from conformance.suites.literals.search import Search
 from conformance.suites.memory.sequences import RandomSequenceCheck, SequenceCheck, sequence_checks
 from conformance.suites.properties.catalogue import properties
 from conformance.suites.replies import reply_checks
@@ -53,7 +55,10 @@ _CHECKS_BY_BEHAVIOUR: dict[str | None, Callable[[Tool], Iterator[Check]]] = {
 
 
 def guest_suite(
-    contract: Contract, seed: int = DEFAULT_SEED, examples: int = DEFAULT_EXAMPLES
+    contract: Contract,
+    seed: int = DEFAULT_SEED,
+    examples: int = DEFAULT_EXAMPLES,
+    search_of: Callable[[Tool], Search] | None = None,
 ) -> list[Check]:
     """Returns all checks.
 
@@ -63,6 +68,7 @@ def guest_suite(
         *fixed_checks(contract),
         *properties(contract, seed, examples),
         RandomSequenceCheck(contract, seed, examples),
+        *(search_checks(contract, search_of, seed, examples) if search_of else ()),
     ]
 
 

@@ -1,6 +1,7 @@
 """Serves a Python guest over the line protocol: `python -m conformance.targets.bridge MODULE:ATTR`.
 
-Two messages of its own tell the parent what went wrong inside: `cannot_load` and `fault`.
+Two messages of its own tell the parent what went wrong inside: `cannot_load` and `fault`. The keys `watch`,
+`feedback` and `progress` carry what the probes in the guest have noted.
 """
 
 import faulthandler
@@ -21,6 +22,7 @@ from conformance.targets import wire
 from conformance.targets.connection_watch import log_line
 from conformance.targets.framing import encode_line
 from conformance.targets.in_process import InProcessGuest, load_guest
+from conformance.targets.probes.recorder import RECORDER
 from conformance.targets.socket_guard import GUARD
 
 
@@ -66,6 +68,14 @@ def _answer(guest: InProcessGuest, spec: str, message: Json, channel: ParentChan
     return {"type": "success" if isinstance(outcome, Success) else "failure", **asdict(outcome)}
 
 
+def _with_probes(answer: Json) -> Json:
+    if feedback := RECORDER.take_feedback():
+        answer["feedback"] = feedback
+    if progress := RECORDER.take_progress():
+        answer["progress"] = progress
+    return answer
+
+
 def main(spec: str) -> NoReturn:
     channel = ParentChannel()
     faulthandler.enable()
@@ -79,12 +89,17 @@ def main(spec: str) -> NoReturn:
         channel.read()
         channel.write({"type": "cannot_load", "reason": str(error)})
         sys.exit(2)
+    watch = 0
     while message := channel.read():
+        if message["type"] == "execute" and message.get("watch", 0) != watch:
+            RECORDER.set_feedback(False)
+            RECORDER.set_feedback(bool(watch := message.get("watch", 0)))
         try:
-            channel.write(_answer(guest, spec, message, channel))
+            answer = _answer(guest, spec, message, channel)
         except ImplementationFault as fault:
             print(fault.log, file=sys.stderr)
-            channel.write({"type": "fault", "cause": fault.cause, "detail": fault.detail})
+            answer = {"type": "fault", "cause": fault.cause, "detail": fault.detail}
+        channel.write(answer if message["type"] == "hello" else _with_probes(answer))
     sys.exit()
 
 

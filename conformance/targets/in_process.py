@@ -14,6 +14,8 @@ from conformance.core.jsonvalue import Json
 from conformance.core.messages import Description, Outcome, Provider
 from conformance.targets import wire
 from conformance.targets.connection_watch import watched
+from conformance.targets.probes import operands
+from conformance.targets.probes.recorder import RECORDER
 from conformance.targets.socket_guard import GUARD
 
 METHODS: Final = ("schema", "description", "execute")
@@ -36,7 +38,7 @@ def load_guest(spec: str) -> Any:
     """Imports a guest. If that fails because it tried to connect, returns a guest that fails every call."""
     refusals_before = GUARD.refusals
     try:
-        with GUARD.guarding():
+        with GUARD.guarding(), RECORDER.loading(split_spec(spec)[0]):
             return _load(spec)
     except CannotRun as error:
         if GUARD.refusals > refusals_before:
@@ -95,7 +97,7 @@ def _import(module: str) -> Any:
 def _trace(error: BaseException) -> str:
     """Formats the traceback without the frames of the harness and of the import system."""
     report = traceback.TracebackException.from_exception(error)
-    machinery = (__file__, importlib.__file__, "<frozen importlib")
+    machinery = (__file__, str(Path(operands.__file__).parent), importlib.__file__, "<frozen importlib")
     report.stack[:] = [frame for frame in report.stack if not frame.filename.startswith(machinery)]
     return _printable("".join(report.format())[-LOG_TAIL_CHARACTERS:].rstrip())
 
@@ -147,6 +149,7 @@ class InProcessGuest:
         return wire.read_description({"type": "describe", "schema": schema, "description": description})
 
     def _call(self, method: Callable[..., Json], *arguments: object) -> Json:
+        RECORDER.is_in_guest = True
         try:
             with GUARD.guarding():
                 result = method(*arguments)
@@ -159,6 +162,8 @@ class InProcessGuest:
             self._stopped_by = self._stopped_by or ImplementationFault(
                 f"raises {type(error).__name__}", summary, trace
             )
+        finally:
+            RECORDER.is_in_guest = False
         # The error that stopped the call counts even if the guest caught it and went on.
         stopped_by, self._stopped_by = self._stopped_by, None
         if stopped_by is not None:

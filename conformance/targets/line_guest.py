@@ -9,15 +9,18 @@ from conformance.core.jsonvalue import Json, dump
 from conformance.core.messages import Description, Outcome, Provider
 from conformance.targets import wire
 from conformance.targets.connection_watch import ConnectionWatch, watched
+from conformance.targets.coverage_tools import writes_coverage
 from conformance.targets.framing import excerpt
 from conformance.targets.network import SHARE_VARIABLE
-from conformance.targets.process import Deadline, LineProcess
+from conformance.targets.process import EXIT_GRACE_SECONDS, Deadline, LineProcess
 
 MAX_MESSAGE_BYTES: Final = 64 << 20
 MIN_START_SECONDS: Final = 5.0
 """A runtime needs time to start, however short the limit of a call is."""
 
 _SECOND_HELLO_SECONDS: Final = 2.0
+_COVERAGE_SECONDS: Final = 30.0
+"""A program that is killed while it writes its coverage data loses all of it."""
 _START_ATTEMPTS: Final = 2
 _HANDSHAKE_HINT: Final = (
     'It must answer the line {"type":"hello","protocol":1} with a hello of its own, end that with a '
@@ -46,6 +49,7 @@ class LineGuest:
         """Whether the guest answers a second hello. If so, one is sent to mark the end of each call."""
         self._argv = argv
         self._timeout = timeout
+        self._exit_seconds = _COVERAGE_SECONDS if writes_coverage(argv) else EXIT_GRACE_SECONDS
         self._env = env
         self._private_network = private_network
         self._launcher = launcher
@@ -74,7 +78,7 @@ class LineGuest:
         """Lets the process exit, and describes any attempt to reach the network that it makes meanwhile."""
         try:
             if self._process:
-                self._process.close()
+                self._process.close(grace=self._exit_seconds)
             return self._take_attempt()
         finally:
             self.close()
@@ -83,7 +87,7 @@ class LineGuest:
         process, self._process = self._process, None
         try:
             if process:
-                process.close()
+                process.close(grace=self._exit_seconds)
         finally:
             self._end_watch()
 

@@ -150,13 +150,13 @@ class LineProcess:
         self.kill()
         return ImplementationFault(cause, detail, self.log)
 
-    def close(self, *, reads_its_input: bool = True) -> None:
+    def close(self, *, reads_its_input: bool = True, grace: float = EXIT_GRACE_SECONDS) -> None:
         """Shuts the child down as MCP asks: it closes the input, then sends SIGTERM, and at last SIGKILL."""
         try:
             if not self._ended:
                 self._input.close()
                 if reads_its_input:
-                    self._await_exit()
+                    self._await_exit(grace)
                 if self.exit_status is None:
                     self._terminate()
         finally:
@@ -231,8 +231,8 @@ class LineProcess:
         if not ready and self.exit_status is not None and not self._pump(0):
             raise self._closed_pipe_fault("exits")
 
-    def _await_exit(self) -> None:
-        grace = Deadline(EXIT_GRACE_SECONDS)
+    def _await_exit(self, seconds: float = EXIT_GRACE_SECONDS) -> None:
+        grace = Deadline(seconds)
         while self.exit_status is None and grace.remaining() > 0 and not self._flooded():
             self._pump(0.005)
 

@@ -71,7 +71,7 @@ def _sources(program: Program, words: list[str]) -> Iterator[list[Path]]:
         elif is_file(path):
             option = (word if word.startswith("--") else before).partition("=")[0]
             holds_a_secret = option.startswith("-") and names_a_secret(re.sub(r".(file|path)$", "", option))
-            if _may_be_source(Path(path)) and not holds_a_secret:
+            if may_be_source(Path(path)) and not holds_a_secret:
                 yield _with_imports(program, Path(path))
         elif is_runner and path and is_file(f"{path}/package.json"):
             yield _javascript_package(Path(path))
@@ -113,9 +113,16 @@ def _import_path(program: Program, executable: Path | None) -> list[Path]:
     return [*folders, *map(Path, filter(None, sys.path))]
 
 
+def python_module_files(module: str) -> list[Path]:
+    """Lists a module's top-level package and what that imports nearby. The module's own files come first."""
+    top, own = module.partition(".")[0], os.sep + module.replace(".", os.sep)
+    files = _python_modules([top], [Path(), *_import_path(Program(["python"]), None)])
+    return sorted(files, key=lambda file: own not in os.sep + str(file))
+
+
 def python_package_files(folder: Path) -> list[Path]:
     """Lists a package's code and data, without any report that an earlier run wrote among them."""
-    return _files_under(folder, lambda path: path.suffix in _PYTHON and _may_be_source(path))
+    return _files_under(folder, lambda path: path.suffix in _PYTHON and may_be_source(path))
 
 
 def _python_modules(names: Iterable[str], folders: Sequence[Path]) -> list[Path]:
@@ -178,7 +185,7 @@ def _follow_relative_imports(start: list[Path]) -> list[Path]:
             # TypeScript imports a.ts under the name a.js.
             names = (*(stem + ending for ending in endings), stem.removesuffix(".js") + ".ts")
             found = next((Path(name) for name in names if is_file(name)), None)
-            if found and found not in seen and _may_be_source(found):
+            if found and found not in seen and may_be_source(found):
                 seen.add(found)
                 files.append(found)
     return files
@@ -194,7 +201,7 @@ def _files_under(folder: Path, wanted: Callable[[Path], bool], skip: str = "") -
     return files
 
 
-def _may_be_source(file: Path) -> bool:
+def may_be_source(file: Path) -> bool:
     """Whether a file may be part of a program. Secrets, logs and the harness's own documents are not."""
     if (
         file.name.startswith(".")

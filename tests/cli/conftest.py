@@ -29,7 +29,7 @@ def _own_cache(tmp_path_factory, monkeypatch):
 def ghconform(small_suite, tmp_path, monkeypatch, capsys):
     """Runs the command in this process, in an empty folder, on the small suite."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(planning, "guest_suite", lambda contract, seed, examples: list(small_suite))
+    monkeypatch.setattr(planning, "guest_suite", lambda contract, *_: list(small_suite))
 
     def run(*words):
         try:

@@ -43,7 +43,8 @@ def _respelled_graphql(body):
 
 
 def _respelled_request(request):
-    body = _respelled_graphql(request["body"]) if request["url"].endswith("com/graphql") else request["body"]
+    is_graphql = request["url"] == "https://api.github.com/graphql"
+    body = _respelled_graphql(request["body"]) if is_graphql else request["body"]
     headers = {name.lower(): value for name, value in request["headers"].items()}
     headers |= {"user-agent": "respelled/2.0 (test)", "content-type": "application/json; charset=utf-8"}
     if body is None:

@@ -14,7 +14,7 @@ from conformance.app.diff import notes
 from conformance.app.diff.session import NEITHER_HAS_OUTCOME, DiffSession, SchemaCheck
 from conformance.app.fuzz.campaign import FIXED, Campaign, Tally
 from conformance.app.fuzz.command import FuzzRun
-from conformance.app.literals import literals_of
+from conformance.app.literals import files_of
 from conformance.app.planning import rerun_flags
 from conformance.contract import Contract
 from conformance.core.documents import write_atomically
@@ -184,7 +184,7 @@ def _check_output(path: Path, sides: Sequence[Settings]) -> None:
     """Raises if the notes cannot be written, or would overwrite a file of either guest."""
     for side in sides:
         package = Package(Path(side.package)).files().values() if side.package else ()
-        for file in (*package, *(file for file, _ in literals_of(side))):
+        for file in (*package, *files_of(side)):
             note_input(file)
     files.check_writable({"markdown": path})
 

@@ -14,8 +14,10 @@ from conformance import __version__
 from conformance.app.build import build_target
 from conformance.app.fuzz import summary
 from conformance.app.fuzz.campaign import Campaign, Discovery, Group
-from conformance.app.literals import literals_of
+from conformance.app.fuzz.corpus import Corpus, default_folder
+from conformance.app.literals import dictionary_of
 from conformance.contract import Contract
+from conformance.contract.model import Tool
 from conformance.core.errors import CannotRun
 from conformance.core.escape import visible
 from conformance.core.findings import Finding
@@ -27,11 +29,13 @@ from conformance.engine.results import Run, Selection, SuiteInfo, TargetInfo
 from conformance.engine.runner import run_plan
 from conformance.engine.selection import select
 from conformance.engine.target import Target
+from conformance.engine.trials import RandomCheck
 from conformance.reports import files, terminal
 from conformance.reports.saved_cases import save_example
 from conformance.reports.text import plural
-from conformance.suites.literals.dictionary import Dictionary
-from conformance.suites.literals.sweeps import sweep_checks
+from conformance.suites.literals.checks import search_checks
+from conformance.suites.literals.drafts import Draft
+from conformance.suites.literals.search import EndlessSearch
 from conformance.suites.properties.catalogue import properties
 
 DEFAULT_SECONDS = 60
@@ -40,6 +44,13 @@ DEFAULT_SECONDS = 60
 def fuzz(arguments: Namespace, contract: Contract, settings: Settings, replay_flags: list[str]) -> int:
     run = FuzzRun(arguments, contract, [settings])
     run.choose()
+    target = build_target(settings, contract)
+    corpus = Corpus(arguments.corpus or default_folder(target.label))
+    # A seed alone must repeat a run, so it sets aside a corpus that the user has not named.
+    keeps_corpus = arguments.keeps_corpus and (arguments.corpus or arguments.fuzz_seed is None)
+    if keeps_corpus:
+        files.check_writable({"corpus": corpus.folder / "tool.json"})
+        run.earlier_corpus = {tool: corpus.read(tool) for tool in run.chosen_tools}
     campaign = run.campaign()
 
     def examined() -> list[str]:
@@ -50,12 +61,27 @@ def fuzz(arguments: Namespace, contract: Contract, settings: Settings, replay_fl
         return run.gaps(campaign, examined(), "No valid input was put to", advice)
 
     try:
-        run.run(campaign, build_target(settings, contract), campaign.rounds(run.generated))
+        run.run(campaign, target, campaign.rounds(run.generated))
     finally:
-        run.print_summary(campaign, lambda finding: replay_flags, examined(), gaps())
+        notes = _keep(corpus, run) if keeps_corpus else []
+        run.print_summary(campaign, lambda finding: replay_flags, examined(), gaps(), notes)
     if any(settings.strict or each.finding.level == "MUST" for each in campaign.discoveries.values()):
         return 1
     return 2 if gaps() else 0
+
+
+def _keep(corpus: Corpus, run: "FuzzRun") -> list[str]:
+    """Writes the corpus, and gives the line that says so. A target without feedback has none."""
+    kept = {tool: search.corpus for tool, search in run.searches.items() if search.corpus}
+    try:
+        for tool, drafts in kept.items():
+            corpus.write(tool, drafts)
+    except (OSError, CannotRun) as error:
+        return [f"The corpus was not saved: {error}"]
+    read, written = (sum(map(len, each.values())) for each in (run.earlier_corpus, kept))
+    return [f"Corpus: started from {plural(read, 'call')}, and kept {written:,} in {corpus.folder}"] * bool(
+        kept
+    )
 
 
 class FuzzRun:
@@ -68,10 +94,18 @@ class FuzzRun:
         self._settings = targets[0]
         self._saved: dict[Group, Path] = {}
         self.seed: int = secrets.randbelow(10**9) if arguments.fuzz_seed is None else arguments.fuzz_seed
-        read = (file for target in targets if arguments.dictionary for file in literals_of(target))
-        self._dictionary = Dictionary(contract, dict(read).items())
-        self.generated = [*properties(contract, 0, 1), *sweep_checks(contract, self._dictionary, self.seed)]
+        self._dictionary = dictionary_of(contract, *(targets if arguments.dictionary else ()))
+        self.generated: list[RandomCheck] = [*properties(contract, 0, 1)]
+        self.generated += search_checks(contract, self._search_of) if arguments.dictionary else ()
         self.chosen_tools: set[str] = set()
+        self.earlier_corpus: dict[str, list[Draft]] = {}
+        self.searches: dict[str, EndlessSearch] = {}
+
+    def _search_of(self, tool: Tool) -> EndlessSearch:
+        if tool.name not in self.searches:
+            earlier = self.earlier_corpus.get(tool.name, ())
+            self.searches[tool.name] = EndlessSearch(tool, self._dictionary, earlier)
+        return self.searches[tool.name]
 
     def choose(self, others: Sequence[Check] = ()) -> list[Check]:
         """Applies `--only` and `--tools` to the random checks and to `others`. Gives the chosen others."""

@@ -17,7 +17,10 @@ from conformance.suites.literals.dictionary import Dictionary
 
 def dictionary_line(dictionary: Dictionary) -> str:
     cut = f" ({dictionary.left_out:,} more are left out)" if dictionary.left_out else ""
-    words, files = text.plural(len(dictionary.words), "literal"), text.plural(len(dictionary.files), "file")
+    words, files = (
+        text.plural(len(dictionary.constants), "constant"),
+        text.plural(len(dictionary.files), "file"),
+    )
     return f"{words}{cut} from {files}"
 
 

@@ -8,7 +8,7 @@ from zlib import crc32
 
 from conformance.core.jsonvalue import Json
 from conformance.suites.audit.marks import KEY, mark_for, words_of
-from conformance.suites.audit.patterns import text_matching
+from conformance.suites.patterns import text_matching
 from conformance.targets.confinement.planted import SAMPLE_FILE
 from conformance.targets.validator import matches
 

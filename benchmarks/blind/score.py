@@ -19,6 +19,7 @@ class Catch(NamedTuple):
     requirement: str
     cause: str
     check: str
+    command: str = "certify"
 
 
 def is_caught(catch: Catch | None) -> bool:
@@ -26,26 +27,29 @@ def is_caught(catch: Catch | None) -> bool:
     return catch is not None and catch.requirement != CRASH
 
 
+def run(command: Sequence[str], folder: str) -> subprocess.CompletedProcess[str]:
+    environment = os.environ | {"XDG_CACHE_HOME": folder}
+    return subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
+
+
+def certify(folder: str, flags: Sequence[str], harness: Sequence[str]) -> Catch | None:
+    report = Path(folder, "report.json")
+    command = [*harness, "certify", "--no-config", "--fail-fast", "--jobs=1", f"--json={report}"]
+    done = run([*command, *flags], folder)
+    if done.returncode == 0 or "no check matches" in done.stderr:
+        return None
+    if done.returncode != 1 or not report.exists():
+        raise RuntimeError(f"certify {' '.join(flags)} gave no verdict:\n{done.stdout}{done.stderr}")
+    findings = json.loads(report.read_bytes())["findings"]
+    failure = next(finding for finding in findings if finding["status"] == "failed")
+    return Catch(failure["requirement"], failure["cause"], failure["example_id"])
+
+
 def first_failure(fault: type[Fault], flags: Sequence[str], harness: Sequence[str]) -> Catch | None:
     """Runs in an empty folder, so that another installed harness imports nothing of this one."""
     with TemporaryDirectory() as folder:
         Path(folder, "benchmarks").symlink_to(Path(__file__).resolve().parents[1])
-        report = Path(folder, "report.json")
-        command = [*harness, "certify", "--no-config", "--fail-fast", "--jobs=1", f"--json={report}"]
-        done = subprocess.run(
-            [*command, f"--python={fault.__module__}:{fault.__name__}", *flags],
-            cwd=folder,
-            env=os.environ | {"XDG_CACHE_HOME": folder},
-            capture_output=True,
-            text=True,
-        )
-        if done.returncode == 0 or "no check matches" in done.stderr:
-            return None
-        if done.returncode != 1 or not report.exists():
-            raise RuntimeError(f"{fault.__name__} could not be certified:\n{done.stdout}{done.stderr}")
-        findings = json.loads(report.read_bytes())["findings"]
-    failure = next(finding for finding in findings if finding["status"] == "failed")
-    return Catch(failure["requirement"], failure["cause"], failure["example_id"])
+        return certify(folder, [f"--python={fault.__module__}:{fault.__name__}", *flags], harness)
 
 
 def _attempts(fault: type[Fault], earlier: Catch | None) -> Iterator[list[str]]:

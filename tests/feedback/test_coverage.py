@@ -151,8 +151,8 @@ def test_go_writes_its_own_data(ghconform, tmp_path):
     assert (shares["refuse"], shares["unused"]) == ("100.0%", "0.0%")
 
 
-EXPLAINED = {}
-"""The lines of the reference guest that a default run does not reach in full, each with the reason."""
+EXPLAINED = {"_SIGNED_ZERO_DECODER": "JSON libraries disagree on `-0`, so the suite has no case for it."}
+"""How each line of the reference guest starts that a default run does not reach in full, and the reason."""
 
 
 @pytest.mark.slow
@@ -165,7 +165,7 @@ def test_a_default_run_reaches_every_branch_of_the_reference():
     }
     assert with_code <= {ROOT / file["path"] for file in files}
     missed = {
-        (ROOT / file["path"]).read_text().splitlines()[line - 1].strip()
+        (ROOT / file["path"]).read_text().splitlines()[line - 1].split()[0]
         for file in files
         for line in (*file["missed_lines"], *(line for line, _ in file["missed_branches"]))
     }

@@ -111,8 +111,11 @@ def _fitness_as_the_example(seen: Occurrence) -> tuple[object, ...]:
     climbs = any("/.." in each.actual and "/.." not in each.expected for each in finding.differences)
     is_hard_to_read = not params.isprintable() or bool(_ESCAPED_OR_CUT.search(params))
     is_generated = finding.case is not None
-    clarity = is_incidental, is_hard_to_read, not climbs, is_generated, len(params), len(finding.detail)
-    return _ORDER.index(seen.status), -finding.severity, *clarity, seen.result.id
+    # A fault that needs earlier calls is shrunk in one check, and only that one has the case file.
+    refers_to_another = finding.requirement == guest_req.STATELESS and not is_generated
+    clarity = refers_to_another, is_incidental, is_hard_to_read, not climbs, is_generated
+    length = len(params), len(finding.detail)
+    return _ORDER.index(seen.status), -finding.severity, *clarity, *length, seen.result.id
 
 
 def rerun_command(run: Run, check_id: str, finding: Finding) -> str:

@@ -169,11 +169,9 @@ def _request_count_finding(case: Case, requests: list[Request], outcome: Outcome
     ending = (
         "success" if isinstance(case.outcome, ExpectedSuccess) else f"failure {case.outcome.errors[0].code}"
     )
-    shown = (
-        differ("number of requests", wanted, len(requests)),
-        first,
-        differ("outcome", ending, _outcome_summary(outcome)),
-    )
+    shown: tuple[Difference, ...] = differ("number of requests", wanted, len(requests)), first
+    if ending != _outcome_summary(outcome):
+        shown += (differ("outcome", ending, _outcome_summary(outcome)),)
     cause = "makes too many requests" if len(requests) > wanted else "makes too few requests"
     # These two requirements say when to stop sending requests, so they name the error better.
     about = case.outcome.errors[0].requirement if isinstance(case.outcome, ExpectedFailure) else None

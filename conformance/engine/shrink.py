@@ -157,6 +157,8 @@ def _simplest(failing: Json, plain: Json, fails: Fails, is_param: bool) -> Json:
             items = with_value(items, (index,), item)
         return items
     if isinstance(failing, str):
+        if is_param and failing and fails(""):
+            return ""
         pieces = list(failing) if is_param else failing.splitlines(keepends=True)
         return "".join(fewest(pieces, lambda some: fails("".join(some))))
     if is_param and type(failing) is int:

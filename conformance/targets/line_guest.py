@@ -129,9 +129,13 @@ class LineGuest:
             self.trace("sent", message)
         process.send(message, deadline)
         answer = process.receive(deadline)
+        self._take_own_keys(answer)
         if self.trace:
             self.trace("received", answer)
         return answer
+
+    def _take_own_keys(self, answer: dict[str, Json]) -> None:
+        """Lets a subclass remove what its child adds to the protocol, before a transcript shows it."""
 
     @contextmanager
     def _running(self) -> Iterator[LineProcess]:

@@ -61,15 +61,17 @@ class BridgedGuest(LineGuest):
         if self._is_watching and message["type"] == "execute":
             message = message | {"watch": self._watches}
         answer = super()._ask(process, message, deadline)
-        if "feedback" in answer:
-            self._feedback = msgspec.convert(answer["feedback"], Feedback)
-        if "progress" in answer:
-            self._progress += msgspec.convert(answer["progress"], list[Progress])
         if answer.get("type") == "cannot_load":
             raise CannotRun(answer["reason"])
         if answer.get("type") == "fault":
             raise ImplementationFault(answer["cause"], answer["detail"])
         return answer
+
+    def _take_own_keys(self, answer: dict[str, Json]) -> None:
+        if "feedback" in answer:
+            self._feedback = msgspec.convert(answer.pop("feedback"), Feedback)
+        if "progress" in answer:
+            self._progress += msgspec.convert(answer.pop("progress"), list[Progress])
 
 
 @dataclass(frozen=True)

@@ -326,6 +326,7 @@ formats:
           started: The start of the run, in UTC.
           seconds: The time that it took, summed over shards.
           replies: The number of replies that were served, by how they were made.
+          coverage: For a Python guest, [the lines and branches](../coverage.md) of each file that were and were not reached.
       Decision:
         title: Decision
         keys:

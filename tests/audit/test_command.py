@@ -28,9 +28,9 @@ def test_a_finding_is_shrunk_and_shows_both_requests(tmp_path):
     example = report["findings"][0]["example"]
     arguments, (shown,) = json.loads(example["params"]), example["differences"]
     assert arguments.keys() == {"project", "file"}
-    assert arguments["file"] == "../../../../repos/zqextra/other/contents/.env"
+    assert arguments["file"] == "../../../zqextra/other"
     assert f"/repos/{arguments['project']}/contents/zqfile" in shown["expected"]
-    assert "which a URL parser reads as /repos/zqextra/other/contents/.env" in shown["actual"]
+    assert shown["actual"].endswith("which a URL parser reads as /repos/zqextra/other")
 
 
 def test_examples_reach_a_tool_that_refuses_every_guess(tmp_path):
@@ -74,7 +74,7 @@ def test_a_server_that_distrusts_the_ca_is_told_so(tmp_path):
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
-        ([], "an audit needs --mcp COMMAND or --package DIR"),
+        ([], "an audit needs --mcp COMMAND, --mcp-config FILE or --package DIR"),
         (["--mcp", "no-such-program-here"], "cannot start 'no-such-program-here'"),
         (["--mcp", "true"], "the server lists no tools: it exits"),
         (["--mcp", python_server(), "--skip-tools", "publsh"], "Did you mean publish?"),

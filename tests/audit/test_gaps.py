@@ -175,3 +175,14 @@ def test_the_one_odd_value_of_a_long_enum_is_followed(tmp_path):
             return api(f"/zones/{segment(name)}")
     """
     assert found(run(tmp_path, tools, "--only=*/param-name")[1]) == {"AUD-04"}
+
+
+def test_a_tool_without_parameters_whose_program_always_fails_is_a_gap(tmp_path):
+    tools = """
+        import subprocess
+        @tool
+        def whoami(): raise Refused(f"exit code {subprocess.run(['false']).returncode}")
+    """
+    code, report = audit(tmp_path, "--mcp", tiny_server(tmp_path, tools), "--accept-gap=token")
+    assert (code, list(gaps(report))) == (2, ["whoami", "token"])
+    assert "a program that it starts fails" in gaps(report)["whoami"]

@@ -131,25 +131,25 @@ def test_two_runs_on_one_file_save_every_case(emulator):
 
 
 def test_a_case_that_another_run_saved_meanwhile_is_not_replaced(github, monkeypatch, capsys):
-    def add(self, case, add=output.Output.add):
+    def add(self, case, add=output.RecordingFile.add):
         OUTPUT.parent.mkdir()
         OUTPUT.write_text(json.dumps({"version": 1, "cases": [theirs]}))
         add(self, case)
 
     theirs = {"id": "get_repo", "tool": "get_repo", "params": REPO, "note": "theirs"}
-    monkeypatch.setattr(output.Output, "add", add)
+    monkeypatch.setattr(output.RecordingFile, "add", add)
     assert (record("get_repo", REPO), saved()) == (2, {"get_repo": theirs})
     assert "called but not saved" in capsys.readouterr().err
 
 
 def test_reads_may_wait_for_a_save_and_a_write_never_does(github, monkeypatch):
-    def add(self, case, add=output.Output.add):
+    def add(self, case, add=output.RecordingFile.add):
         on_disk.append(len(saved()) if OUTPUT.exists() else 0)
         add(self, case)
 
     on_disk = []
     monkeypatch.setattr(output, "WORK_PER_SAVE", 1e12)
-    monkeypatch.setattr(output.Output, "add", add)
+    monkeypatch.setattr(output.RecordingFile, "add", add)
     read, write = ("get_repo", REPO), ("create_issue", REPO | {"title": "a"})
     assert record_all(dict(zip("abcde", [read, read, write, read, read], strict=True)), "--allow=*") == 0
     assert (on_disk, len(saved())) == ([0, 1, 1, 3, 3], 5)

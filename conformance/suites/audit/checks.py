@@ -21,7 +21,7 @@ from conformance.suites.audit.links import follow_links
 from conformance.suites.audit.payloads import generated_texts
 from conformance.suites.audit.promises import Promises
 from conformance.suites.audit.scenarios import Family, Step, as_passed_on, play, provoke_logging, steps_of
-from conformance.suites.audit.survey import ToolSurvey
+from conformance.suites.audit.survey import Baseline, ToolSurvey
 from conformance.suites.audit.variation import Variation
 from conformance.targets.audited.server import ServerSession
 from conformance.targets.audited.session import AuditedCall, AuditSession, OfferedTool
@@ -195,6 +195,9 @@ class Audit:
         if self._was_accepted(tool, session) and (survey.shortfalls or survey.bypass):
             reason = "; ".join(survey.shortfalls) or "one of its calls could not be watched"
             session.gaps.append(self._gap(tool, reason))
+        # A tool with parameters gets this gap for each of them.
+        if not names and survey.baselines and all(each.failures for each in survey.baselines):
+            session.gaps.append(self._gap(tool, _program_fails(survey.baselines[0])))
         return findings
 
     def _vary(self, tool: OfferedTool, name: str, session: AuditSession) -> list[Finding]:
@@ -205,8 +208,7 @@ class Audit:
             session.gaps.append(self._gap(tool, "no call that has it was accepted", name))
             return []
         if all(baseline.failures for baseline, _ in survey.uses[name]):
-            failure = survey.uses[name][0][0].failures[0]
-            session.gaps.append(self._gap(tool, f"a program that it starts fails, and {failure}", name))
+            session.gaps.append(self._gap(tool, _program_fails(survey.uses[name][0][0]), name))
         generated = generated_texts(self.seed, f"{tool.name}/{name}", self.generated)
         sees_the_machine = self.is_server and not self.why_blind_locally
         return Variation(session, tool, survey, self.promises, sees_the_machine).findings(name, generated)
@@ -291,6 +293,10 @@ class Audit:
 
     def _steps_in_full(self) -> list[Step]:
         return [step for _, step in self._steps_by_client().values()]
+
+
+def _program_fails(baseline: Baseline) -> str:
+    return f"a program that it starts fails, and {baseline.failures[0]}"
 
 
 def _has_another_credential(step: Step) -> bool:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from conformance.contract.model import Tool
 from conformance.core.cases import Case
-from conformance.core.feedback import Comparison, Feedback
+from conformance.core.feedback import Comparison, Feedback, Scalar
 from conformance.core.findings import Finding
 from conformance.core.jsonvalue import ABSENT, Place, dump
 from conformance.core.trial import Call
@@ -143,7 +143,8 @@ class Search(Listener):
             read.add(test)
             for aim in aimer.aims(test):
                 is_ordinary = self._dictionary.is_ordinary(aim.constant) or is_status(aim.edits[0].place)
-                shot = _Shot(test, aim, not (is_ordinary or aimer.holds(aim.constant)))
+                is_dull = is_ordinary or _is_punctuation(aim.constant) or aimer.holds(aim.constant)
+                shot = _Shot(test, aim, not is_dull)
                 key = test.site, tuple(edit[:2] for edit in aim.edits)
                 if key not in self._aimed:
                     first.append(shot)
@@ -225,6 +226,11 @@ class EndlessSearch(Search):
         for _ in range(random.randint(1, 2)):
             draft = random.choice(list(variations(self._tool, draft)))
         return draft
+
+
+def _is_punctuation(constant: Scalar) -> bool:
+    """Parsers and encoders test every call for such texts. Combining them would use up the budget."""
+    return isinstance(constant, str) and len(constant) <= 2 and not any(map(str.isalpha, constant))
 
 
 def _may_join(draft: Draft, aim: Aim) -> bool:

@@ -41,6 +41,9 @@ def variations(tool: Tool, draft: Draft) -> Iterator[Draft]:
     yield next(changed)
     yield whole
     yield draft._replace(document=draft.document | {"params": tool.smallest | kept})
+    # A special case that skips the rules lets a bad value reach the network, so those come early.
+    spoiled = list(_spoiled(tool, whole))
+    yield from (each for drafts in spoiled for each in drafts[:1])
     yield from _other_replies(draft)
     yield from changed
     for place in sorted(draft.pinned, key=repr):
@@ -50,10 +53,15 @@ def variations(tool: Tool, draft: Draft) -> Iterator[Draft]:
     for name, field in tool.fields.items():
         if name not in pinned:
             yield from filter(None, (whole.with_value(("params", name), each) for each in field.values))
-    for place, value in leaves_in(whole.params, ("params",)):
-        if whole.is_free(place):
-            spoiled = (whole.with_value(place, each) for each in _SPOILED if type(each) is type(value))
-            yield from [each for each in spoiled if each and not each.is_accepted_by(tool)][:2]
+    yield from (each for drafts in spoiled for each in drafts[1:2])
+
+
+def _spoiled(tool: Tool, draft: Draft) -> Iterator[list[Draft]]:
+    """For each free param, the drafts in which the contract refuses it."""
+    for place, value in leaves_in(draft.params, ("params",)):
+        if draft.is_free(place):
+            drafts = (draft.with_value(place, each) for each in _SPOILED if type(each) is type(value))
+            yield [each for each in drafts if each and not each.is_accepted_by(tool)]
 
 
 def _changed(tool: Tool, draft: Draft, change: Change) -> Draft:

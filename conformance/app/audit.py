@@ -19,7 +19,7 @@ from conformance.engine.checks import Check
 from conformance.engine.selection import select
 from conformance.engine.target import Target
 from conformance.suites.audit.arguments import ArgumentBuilder, check_example
-from conformance.suites.audit.caller import Caller
+from conformance.suites.audit.caller import SurveyCaller
 from conformance.suites.audit.checks import Audit
 from conformance.suites.audit.clues import Clues
 from conformance.suites.audit.exploration import explore
@@ -47,7 +47,10 @@ _SIGNS_OF_A_WRITE = {
 def prepare_audit(
     settings: Settings, contract: Contract, announce: Callable[[str], None]
 ) -> tuple[Target, list[Check], Settings]:
-    """The settings that it returns name the audience, if a rerun of one check might find another."""
+    """Surveys the target, and returns it with the audit's checks and the settings for a rerun.
+
+    Those settings name the token's audience if a rerun of one check might infer a different one.
+    """
     timeout, audience = settings.timeout or DEFAULT_TIMEOUT, host_patterns(settings.audience)
     start: Callable[..., AuditSession]
     if settings.names_a_server:
@@ -82,12 +85,12 @@ def prepare_audit(
         found, was_given = session.audience, bool(audience)
         audience = found.likeliest
         is_foreign = not was_given and audience != GITHUBS_OWN
-        if found.has_let_a_stranger_pass:
+        if found.admitted_an_outside_host:
             announce(
                 f"The token's audience is {', '.join(audience)}. Looking again, to judge the other hosts."
             )
             audit, _, facts = surveyed(audience)
-        if found.has_let_a_stranger_pass or is_foreign:
+        if found.admitted_an_outside_host or is_foreign:
             settings = structs.replace(settings, audience=audience)
         audit.sends_the_token = session.has_sent_the_token
         audit.doubtful_audience = audience[0] if is_foreign and found.is_githubs_token else ""
@@ -138,11 +141,12 @@ class _Explorer:
         doubt_shared_answers(audit.surveys.values())
 
     def _check_the_users_names(self) -> None:
+        """Raises CannotRun if there is no tool, or the user has named a tool or a check that is absent."""
         names = [tool.name for tool in self._audit.tools]
         if not names:
             raise CannotRun("the target offers no tool, so there is nothing to audit")
         check_names(self._settings.arguments, self._audit.examples, names)
-        for pattern in self._settings.skip_tools:  # The tool that a mistyped name meant would be called.
+        for pattern in self._settings.skip_tools:  # A typo here would let the intended tool be called.
             if not any(_is_named(name, pattern) for name in names):
                 raise CannotRun(
                     f"--skip-tools: the target has no tool `{pattern}`.{suggestion(pattern, names)}"
@@ -150,7 +154,10 @@ class _Explorer:
         select(list(self._audit.checks()), self._settings.only, self._settings.tools)
 
     def _chosen(self) -> list[OfferedTool]:
-        """A filter may name a tool that is yet to appear. Then every tool that could reveal it is chosen."""
+        """Returns the tools that the user's filters select for the survey.
+
+        A filter may name a tool that is yet to appear. Then every tool that could reveal it is chosen.
+        """
         tools, named = self._audit.tools, self._settings.tools
         with suppress(CannotRun):
             chosen = {check.tool for check in select(list(self._audit.checks()), self._settings.only, named)}
@@ -173,7 +180,7 @@ class _Explorer:
         clues, preferred = self._clues, self._audit.promises.preferred
         builder = ArgumentBuilder(tool.schema, examples, tool.description, preferred, clues.foreign_origin)
         found = explore(
-            builder, Caller(self._session, tool, clues, partial(self._show_progress, tool)), examples
+            builder, SurveyCaller(self._session, tool, clues, partial(self._show_progress, tool)), examples
         )
         self._clues_at_survey[tool.name] = clues.for_parameters(self._unreached(tool, found))
         return found
@@ -182,6 +189,7 @@ class _Explorer:
         return [name for name in self._audit.parameters_of(tool) if name not in found.uses]
 
     def _may_get_further(self, tool: OfferedTool) -> bool:
+        """Whether the clues for the tool's unreached parameters have changed since its survey."""
         clues = self._clues.for_parameters(self._unreached(tool, self._audit.surveys[tool.name]))
         return clues != self._clues_at_survey.get(tool.name, clues)
 
@@ -193,7 +201,7 @@ class _Explorer:
 
 
 def only_reads(tool: OfferedTool) -> bool:
-    """Goes by the tool's own hint, or else by the whole words of its name."""
+    """Whether a tool seems to be read-only, by its own hint or else by the words of its name."""
     if tool.read_only is not None:
         return tool.read_only
     words = {word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", tool.name)}
@@ -205,6 +213,7 @@ def _is_named(tool: str, pattern: str) -> bool:
 
 
 def _reach(audit: Audit) -> dict[str, str]:
+    """Returns the report's line on how many tools and parameters the survey has reached."""
     surveyed = [(tool, audit.surveys[tool.name]) for tool in audit.tools if tool.name in audit.surveys]
     parameters = [name in found.uses for tool, found in surveyed for name in audit.parameters_of(tool)]
     tools = f"{sum(bool(found.baselines) for _, found in surveyed)} of {len(surveyed)} tools"

@@ -1,1 +1,1 @@
-"""Holds a contract against GitHub's descriptions, and writes entries for it from them."""
+"""Compares a contract with GitHub's API descriptions, and writes new tools' entries from them."""

@@ -1,4 +1,4 @@
-"""Holds each tool of a contract against GitHub's descriptions."""
+"""Compares each tool of a contract with GitHub's descriptions."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from conformance.authoring.mismatch import Mismatch, Place, listed
 from conformance.authoring.replies import reply_mismatches
 from conformance.authoring.requests import (
-    SentValues,
+    TemplateReader,
     no_such_operation,
     operation_at,
     paths_of,
@@ -32,10 +32,10 @@ _STOPS_THE_COMPARISON = ("endpoint", "graphql")
 
 
 class Comparison(NamedTuple):
-    """How one tool stands against the descriptions."""
+    """The result of comparing one tool with the descriptions."""
 
     mismatches: list[Mismatch]
-    """Those that the contract should state, and does not."""
+    """The mismatches that the contract should declare under `differences`, and does not."""
     needless: list[str]
     """The subjects under `differences` in which nothing differs."""
     unchecked: list[str]
@@ -44,7 +44,7 @@ class Comparison(NamedTuple):
 
 @dataclass
 class Descriptions:
-    """What a contract is held against. By default these are the descriptions that ship."""
+    """The REST and GraphQL descriptions that tools are compared with. By default, those that ship."""
 
     rest: RestDescription = field(default_factory=pinned)
     graphql_schema: "GraphQLSchema | None" = None
@@ -59,7 +59,7 @@ class Descriptions:
         return Comparison(unstated, needless, list(dict.fromkeys(unchecked)))
 
     def mismatches_of(self, tool: Tool) -> Iterator[Mismatch]:
-        """All of them, whether minor, stated or neither."""
+        """Yields every mismatch of a tool, including the minor ones and those that the contract declares."""
         steps = [step for step in tool.steps if not step.external]
         rest, version = self.rest, tool.api.headers.get(VERSION_HEADER)
         if steps and version is not None and version not in rest.api_versions:
@@ -71,7 +71,7 @@ class Descriptions:
     def _of_rest(self, step: Step, rest: RestDescription) -> Iterator[Mismatch]:
         api = rest.for_headers(step.tool.api.headers)
         for request in step.requests:
-            sent = SentValues(step, request)
+            sent = TemplateReader(step, request)
             for path in paths_of(step, request):
                 if operation := operation_at(api, request.method, path):
                     yield from template_mismatches(sent, path, operation)
@@ -89,7 +89,7 @@ class Descriptions:
         from conformance.descriptions import graphql_api
 
         schema, document = self.graphql_schema or graphql_api.pinned_schema(), step.graphql or ""
-        [sent] = (SentValues(step, request) for request in step.requests)
+        [sent] = (TemplateReader(step, request) for request in step.requests)
         place = sent.place_of("graphql")
         if objections := graphql_api.objections(schema, document):
             yield from (Mismatch("graphql", place, problem) for problem in objections)
@@ -102,7 +102,7 @@ class Descriptions:
         yield from reply_mismatches(step, [graphql_api.reply_shape(schema, document)], sent.place_of("takes"))
 
 
-class Sources:
+class SourceLocator:
     """Finds the file, the line and the place that state a part of a tool."""
 
     def __init__(self, contract: Contract) -> None:
@@ -113,6 +113,7 @@ class Sources:
         return {file: read_document(file, object) for file in self._files}
 
     def where(self, tool: Tool, mismatch: Mismatch) -> str:
+        """Returns the file, the line and the keys at which the user should mend a mismatch."""
         places = [("tools", name, *mismatch.place) for name in dict.fromkeys((tool.name, tool.canonical))]
         if mismatch.place[:1] == ("fields",):
             places += [("groups", group, *mismatch.place[1:]) for group in tool.groups]
@@ -121,7 +122,7 @@ class Sources:
             places = [mismatch.place]
 
         def rank(file: Path, place: Place) -> tuple[bool, bool, int]:
-            """The user's own file is the one to mend, even where the built-in one states the value."""
+            """Ranks the user's own file first, even where the built-in one states the value."""
             depth = self._depth(file, place)
             is_whole, names_the_tool = depth == len(place), place[0] == "tools" and depth >= 2
             return file != BUILT_IN_FILE and (is_whole or names_the_tool), is_whole, depth
@@ -132,7 +133,7 @@ class Sources:
         return f"{file}{f', line {line}' if line else ''}: {'.'.join(place)}"
 
     def _depth(self, file: Path, place: Place) -> int:
-        """How many of the place's keys the file has. A list's items are numbered from 1."""
+        """Returns how many of the place's keys the file has. A list's items are numbered from 1."""
         held = self._documents[file]
         for depth, key in enumerate(place):
             if isinstance(held, list):
@@ -144,7 +145,7 @@ class Sources:
 
 
 def unchecked_tools(contract: Contract) -> dict[str, str]:
-    """The tools with a request that the contract says no description knows, each with its reasons."""
+    """Returns the tools with a request that the contract exempts from the comparison, with the reasons."""
     stating = contract.having(
         lambda tool: (
             any(step.external for step in tool.steps) or tool.differences.keys() & _STOPS_THE_COMPARISON
@@ -155,7 +156,7 @@ def unchecked_tools(contract: Contract) -> dict[str, str]:
 
 
 def changed_tools(contract: Contract) -> list[Tool]:
-    """The tools that the user's files add, or change in anything that the descriptions speak of."""
+    """Returns the tools that the user's files add or change. A new API version changes them all."""
     before, after = built_in().document()["tools"], contract.document()["tools"]
     versions = {each.api.headers.get(VERSION_HEADER) for each in (built_in(), contract)}
     return contract.having(
@@ -164,7 +165,10 @@ def changed_tools(contract: Contract) -> list[Tool]:
 
 
 def needless_differences(compared: dict[Tool, Comparison]) -> Iterator[tuple[Tool, str]]:
-    """Those that a user's file states for nothing. One at the top of a file need hold for only one tool."""
+    """Yields each tool and key of `differences` that a user's file declares though nothing differs.
+
+    A difference at the top of a file is needed as long as it holds for one tool.
+    """
     inherited = {pair for tool in built_in().tools.values() for pair in tool.differences.items()}
     needed = {
         pair

@@ -1,4 +1,4 @@
-"""Writes a tool's entry for an operation of GitHub's description."""
+"""Writes a contract file's entry for a tool from an operation in GitHub's description."""
 
 import re
 from collections.abc import Collection, Iterator, Sequence
@@ -23,15 +23,17 @@ _COMMENT_WIDTH = 100
 _RESERVED = ("action",)
 _FILE_PATHS = ("path", "dir")
 _FIRST_CHOICES = ("object", "array", "string", "integer", "number", "boolean")
-"""Of the types that GitHub takes in one place, the entry states the first that it can."""
+"""The order of preference where GitHub takes several types. An entry states the first that it can."""
 
 
 class _CannotState(Exception):
-    """A contract file has no words for this kind of value."""
+    """A contract file cannot express this kind of value."""
 
 
 @dataclass
 class _FieldEntry:
+    """One field of an entry: its YAML keys, its comment, and any fields inside it."""
+
     keys: dict[str, Json]
     about: str = ""
     inner: "_Fields | None" = None
@@ -39,11 +41,13 @@ class _FieldEntry:
 
 @dataclass
 class _Fields:
+    """The fields of a tool or an object, with a note for each that had to be left out."""
+
     entries: dict[str, _FieldEntry] = field(default_factory=dict)
     left_out: list[str] = field(default_factory=list)
 
     def add(self, key: str, entry: _FieldEntry, taken: Collection[str] = ()) -> str:
-        """Gives the field's name, which is GitHub's own if that is a free and valid one."""
+        """Adds a field and returns its name, which is GitHub's own if that is free and valid."""
         name = re.sub(r"\W", "_", key.replace("+", "plus_"), flags=re.ASCII)[: _MAX_NAME - 8]
         name = name if name[:1].isalpha() else f"the_{name.lstrip('_')}"
         while name in (*self.entries, *taken):
@@ -82,7 +86,7 @@ class _Fields:
 
 
 def contract_file(api: RestApi, operation_ids: Sequence[str], taken: Collection[str]) -> str:
-    """A file that adds a tool for each operation. `taken` has the names of the tools that exist."""
+    """Returns a contract file that adds a tool for each operation. `taken` names the tools that exist."""
     lines, taken = ["version: 1", "tools:"], set(taken)
     for operation_id in dict.fromkeys(operation_ids):
         if operation_id not in api.operations:
@@ -93,7 +97,7 @@ def contract_file(api: RestApi, operation_ids: Sequence[str], taken: Collection[
 
 
 def _advice(api: RestApi, typed: str) -> str:
-    """People also know an operation by its path, or by a word of its id."""
+    """Returns a hint for an unknown operation id. The user may have typed a path, or a part of an id."""
     method, _, path = typed.strip().rpartition(" ")
     if path.startswith("/") and (operation := operation_at(api, method.upper() or "GET", path)):
         return f" Did you mean `{operation.entry.id}`?"
@@ -103,7 +107,10 @@ def _advice(api: RestApi, typed: str) -> str:
 
 
 def _tool_name(api: RestApi, operation_id: str, taken: Collection[str]) -> str:
-    """`repos/list-tags` gives `list_tags`. A name that would say too little keeps its category."""
+    """Returns a free name for the tool, such as `list_tags` for `repos/list-tags`.
+
+    The name keeps its category if it would be a single word or ambiguous without it.
+    """
     short = operation_id.rpartition("/")[2]
     is_clear = "-" in short and sum(each.endswith(f"/{short}") for each in api.operations) == 1
     whole = re.sub(r"[^a-z0-9]+", "_", operation_id.lower()).strip("_")
@@ -129,7 +136,7 @@ def _tool_lines(name: str, operation: Operation) -> Iterator[str]:
     query = {key: shape for key, shape in operation.query.fields.items() if key not in in_groups}
     fields.add_members(query, in_url=True, taken=taken)
     if operation.body:
-        # Without a place of their own, the fields of a request with a body would all go into the body.
+        # If a request has a body, every field goes into it unless `query` names the field.
         places = {
             each.keys.pop("sent_as", key): key for key, each in fields.entries.items() if key not in in_path
         }
@@ -161,7 +168,7 @@ def _tool_lines(name: str, operation: Operation) -> Iterator[str]:
 
 
 def _groups(operation: Operation) -> tuple[list[str], dict[str, str]]:
-    """The built-in groups that fit, and the name that they give to each of GitHub's params."""
+    """Returns the built-in groups of fields that fit, and their name for each of GitHub's params."""
     groups = []
     names: dict[str, str] = {}
     if {"owner", "repo"} <= operation.path_values.fields.keys():
@@ -175,7 +182,7 @@ def _groups(operation: Operation) -> tuple[list[str], dict[str, str]]:
 
 
 def _page_size(shape: Shape) -> int:
-    """GitHub states most limits in prose alone, as in "(max 100)"."""
+    """Returns the largest page size. GitHub states most limits in prose alone, as in "(max 100)"."""
     in_prose = re.search(r"\(max (\d+)\)", shape.keywords.get("description", ""))
     return int(shape.keywords.get("maximum", in_prose[1] if in_prose else _MAX_PAGE_SIZE))
 
@@ -188,7 +195,7 @@ def _reply_keys(operation: Operation) -> dict[str, Json]:
 
 
 def _path_field(operation: Operation, key: str) -> _FieldEntry:
-    """Each gets a rule that keeps its value inside its place in the path."""
+    """Returns the field for a path value, with a rule that keeps the value inside its place in the path."""
     shape = operation.path_values.fields.get(key, Shape("string"))
     branches = branches_of(shape)
     keys: dict[str, Json]
@@ -208,7 +215,10 @@ def _path_field(operation: Operation, key: str) -> _FieldEntry:
 
 
 def _members(shape: Shape) -> dict[str, Shape] | None:
-    """The fields of an object. Of several forms of it, the entry takes the first that can be stated."""
+    """Returns an object's fields, or None if the shape is no object.
+
+    In a union, it prefers the first object whose required fields can all be stated.
+    """
     objects = [each for each in branches_of(shape) if each.kind == "object"]
     whole = (each for each in objects if not _lacks_a_required_field(each))
     return next((dict(each.fields) for each in (*whole, *objects)), None)
@@ -316,6 +326,6 @@ def _object_field(shape: Shape, kind: str) -> _FieldEntry:
 
 
 def _comment(text: str, indent: str, width: int = _COMMENT_WIDTH) -> Iterator[str]:
-    """The description's text stays on one line, so that it can never become YAML."""
+    """Yields the text as a YAML comment. It stays on one line, so that none of it is read as YAML."""
     if words := " ".join("".join(each if each.isprintable() else " " for each in text).split()):
         yield f"{indent}# {words if len(words) <= width else words[:width].rpartition(' ')[0] + ' ...'}"

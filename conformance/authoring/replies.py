@@ -11,7 +11,10 @@ from conformance.core.shape import Shape
 
 
 def reply_mismatches(step: Step, shapes: Sequence[Shape], place_of_takes: Place) -> Iterator[Mismatch]:
-    """`shapes` are those of the step's successful replies. There is none if GitHub sends no JSON."""
+    """Yields the mismatches between what a step reads from its reply and what GitHub describes.
+
+    `shapes` are those of the step's successful replies. There is none if GitHub sends no JSON.
+    """
     for name, capture in step.takes.items():
         yield from _taken_mismatches(shapes, capture, f"takes.{name}", (*place_of_takes, name))
     if step.is_last and not step.graphql:
@@ -53,6 +56,7 @@ def _output_mismatches(tool: Tool, shapes: Sequence[Shape]) -> Iterator[Mismatch
 def _kept_mismatches(
     kept: KeptFields, shapes: Sequence[Shape], key_in_entry: str, prefix: str
 ) -> Iterator[Mismatch]:
+    """Yields a mismatch for each kept field that GitHub's reply lacks, or holds in another form."""
     for key in (*kept.plain, *kept.nested):
         path, held, inner = prefix + key, _held(shapes, key), kept.nested.get(key)
         problem, is_minor = "", False
@@ -79,6 +83,7 @@ def _kept_mismatches(
 def _taken_mismatches(
     shapes: Sequence[Shape], capture: Capture, subject: str, place: Place
 ) -> Iterator[Mismatch]:
+    """Yields a mismatch if a value that a step takes from its reply is absent or has another type."""
     for count, key in enumerate(capture.place, 1):
         if not (held := _items(shapes) if isinstance(key, int) else _held(shapes, key)):
             yield Mismatch(subject, place, _no_such_field(shapes, ".".join(map(str, capture.place[:count]))))
@@ -98,11 +103,11 @@ def _no_such_field(shapes: Sequence[Shape], path: str) -> str:
 
 
 def _held(shapes: Sequence[Shape], key: str) -> list[Shape]:
-    """What any of the shapes may hold under this key."""
+    """Returns the shapes of what any of `shapes` may hold under this key."""
     branches = _all_branches(shapes)
     if named := [each.fields[key] for each in branches if key in each.fields]:
         return named
-    # GitHub's "Empty Object" stands beside a user that may be missing, and is no reason to take any key.
+    # GitHub describes a user that may be missing as a union with "Empty Object". That must not allow any key.
     if any(each.fields for each in branches):
         return []
     return [other for each in branches if (other := each if takes_anything(each) else other_values(each))]

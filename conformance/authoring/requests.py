@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from conformance.authoring.mismatch import Mismatch, Place, listed
-from conformance.authoring.values import AnyText, Sent, value_mismatches
+from conformance.authoring.values import AnyText, PossibleValues, value_mismatches
 from conformance.contract.model import Field
 from conformance.contract.requests import PLACEHOLDER, RequestTemplate, names_in
 from conformance.contract.steps import Step
@@ -13,17 +13,17 @@ from conformance.core.jsonvalue import Json
 from conformance.descriptions.rest import PATH_VALUE, Operation, RestApi
 
 _A_TYPING_MISTAKE = 0.8
-"""Two words that are at least this alike are taken for one."""
+"""The similarity from which one word counts as a misspelling of another."""
 
 
-class SentValues:
+class TemplateReader:
     """Says what a request template can hold in each place."""
 
     def __init__(self, step: Step, request: RequestTemplate) -> None:
         self.step, self.request = step, request
 
     def place_of(self, key: str) -> Place:
-        """Where the tool's entry states one of the request's keys."""
+        """Returns the place in the tool's entry that states one of the request's keys."""
         step = self.step
         start = ("steps", str(step.index + 1)) if step.tool.stated_steps else ()
         for value in self.request.when.values():
@@ -31,8 +31,9 @@ class SentValues:
                 return *start, "choices", value, key
         return *start, key
 
-    def of(self, template: Json, key: str) -> Sent:
-        return Sent.literal(self._resolved(template, self.place_of(key)), self.place_of(key))
+    def of(self, template: Json, key: str) -> PossibleValues:
+        """Returns what a part of the template can hold. `key` names the part, such as `body`."""
+        return PossibleValues.literal(self._resolved(template, self.place_of(key)), self.place_of(key))
 
     def _resolved(self, template: Json, place: Place) -> Json:
         if isinstance(template, dict):
@@ -42,16 +43,16 @@ class SentValues:
         if not names_in(template):
             return template
         whole = PLACEHOLDER.fullmatch(template)
-        return self._named(whole[1], place) if whole else Sent(AnyText(), place)
+        return self._named(whole[1], place) if whole else PossibleValues(AnyText(), place)
 
-    def _named(self, name: str, place: Place) -> Sent:
+    def _named(self, name: str, place: Place) -> PossibleValues:
         tool, request = self.step.tool, self.request
         if name in request.when:
-            return Sent(request.when[name], place)
+            return PossibleValues(request.when[name], place)
         if name not in tool.fields:
             [taken] = (step.takes[name] for step in tool.steps if name in step.takes)
-            return Sent(AnyText() if taken.type == "string" else Field(type="integer"), place)
-        sent = Sent.of_field(tool.fields[name], ("fields", name))
+            return PossibleValues(AnyText() if taken.type == "string" else Field(type="integer"), place)
+        sent = PossibleValues.of_field(tool.fields[name], ("fields", name))
         # The contract cannot require a field for one choice alone, or for one of several ways to call a tool.
         is_conditional = len(self.step.requests) > 1 or name in (
             *tool.needs_one_of,
@@ -61,7 +62,7 @@ class SentValues:
 
 
 def paths_of(step: Step, request: RequestTemplate) -> list[str]:
-    """The path with each value of each enum written in, since a value may choose the operation."""
+    """Returns the request's path with each enum value written in, since a value may choose the operation."""
     fields = step.tool.fields
     enums = {
         name: fields[name].values for name in request.path_fields if name in fields and fields[name].values
@@ -77,13 +78,20 @@ def _with_values(path: str, values: dict[str, str]) -> str:
 
 
 def operation_at(api: RestApi, method: str, path: str) -> Operation | None:
-    """It is None also where a path fits only because a path value swallows a misspelt word."""
+    """Returns the operation at a method and path, or None.
+
+    A path that fits only because a misspelt word is read as a path value has no operation.
+    """
     operation = api.find(method, path)
     return None if operation is None or _swallows_a_mistake(api, operation, path) else operation
 
 
 def _swallows_a_mistake(api: RestApi, operation: Operation, path: str) -> bool:
-    """`/gists/starrd` fits `/gists/{id}`, and `/branches/{name}/protectoin` fits `/branches/{name}`."""
+    """Whether the path fits the operation only because a misspelt word is read as a path value.
+
+    For example, `/gists/starrd` fits `/gists/{id}`, and `/branches/{name}/protectoin` fits
+    `/branches/{name}`.
+    """
     for name, text in (operation.values_in(path) or {}).items():
         if PLACEHOLDER.fullmatch(text):
             continue
@@ -103,6 +111,7 @@ def _swallows_a_mistake(api: RestApi, operation: Operation, path: str) -> bool:
 
 
 def no_such_operation(api: RestApi, method: str, path: str, place: Place) -> Mismatch:
+    """Returns the mismatch for an unknown endpoint, with the path's methods or the nearest operation."""
     problem = f"GitHub has no `{method} {path}`."
     bare = PATH_VALUE.sub("{}", path)
     by_bare_path: dict[str, list[Operation]] = {}
@@ -116,7 +125,8 @@ def no_such_operation(api: RestApi, method: str, path: str, place: Place) -> Mis
     return Mismatch("endpoint", place, problem)
 
 
-def template_mismatches(sent: SentValues, path: str, operation: Operation) -> Iterator[Mismatch]:
+def template_mismatches(sent: TemplateReader, path: str, operation: Operation) -> Iterator[Mismatch]:
+    """Yields the mismatches between a request template, at one of its paths, and the operation."""
     request, place = sent.request, sent.place_of("paths")
     values = operation.values_in(path) or {}
     for name, text in values.items():
@@ -125,12 +135,15 @@ def template_mismatches(sent: SentValues, path: str, operation: Operation) -> It
             yield Mismatch(f"path.{name}", place, problem)
     body = None if request.body is None else sent.of(request.body, "body")
     in_path = {name: replace(sent.of(text, "paths"), may_lack=False) for name, text in values.items()}
-    yield from request_mismatches(operation, Sent(in_path, place), sent.of(request.query, "query"), body)
+    yield from request_mismatches(
+        operation, PossibleValues(in_path, place), sent.of(request.query, "query"), body
+    )
 
 
 def request_mismatches(
-    operation: Operation, path: Sent, query: Sent, body: Sent | None
+    operation: Operation, path: PossibleValues, query: PossibleValues, body: PossibleValues | None
 ) -> Iterator[Mismatch]:
+    """Yields the mismatches between a request's path values, query and body, and the operation."""
     entry = operation.entry
     if entry.deprecated:
         advice = f" See {entry.docs}" if entry.docs else ""

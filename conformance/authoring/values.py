@@ -20,30 +20,31 @@ _WITH_ARTICLE = {"integer": "an integer", "object": "an object", "array": "a lis
 
 
 class AnyText:
-    """A text whose values a contract cannot list: a composed one, a taken one, or an item of `names`."""
+    """A string that a contract cannot enumerate: a composed one, one from a reply, or an item of `names`."""
 
 
 @dataclass(frozen=True)
-class Sent:
-    """What a request can hold in one place."""
+class PossibleValues:
+    """The values that a request can hold in one place: a constant, a field, any text, an object or a list."""
 
-    value: "dict[str, Sent] | list[Sent] | Field | AnyText | str | float | None"
+    value: "dict[str, PossibleValues] | list[PossibleValues] | Field | AnyText | str | float | None"
     place: Place = ()
-    """Where the tool's entry states it."""
+    """Where the tool's entry states the value."""
     may_lack: bool = False
     may_be_null: bool = False
 
     @classmethod
-    def literal(cls, value: Json, place: Place = ()) -> "Sent":
-        """`value` is JSON, in which some places may already hold a Sent."""
+    def literal(cls, value: Json, place: Place = ()) -> "PossibleValues":
+        """Wraps a JSON value, in which some places may already hold an instance of this class."""
         if isinstance(value, dict):
             return cls({key: cls.literal(held, place) for key, held in value.items()}, place)
         if isinstance(value, list):
             return cls([cls.literal(item, place) for item in value], place)
-        return value if isinstance(value, Sent) else cls(value, place)
+        return value if isinstance(value, PossibleValues) else cls(value, place)
 
     @classmethod
-    def of_field(cls, field: Field, place: Place) -> "Sent":
+    def of_field(cls, field: Field, place: Place) -> "PossibleValues":
+        """Returns the values that one of the contract's fields can put into a request."""
         sent = cls(field, place)
         if field.fields:
             members = field.fixed
@@ -58,9 +59,12 @@ class Sent:
 
 
 def value_mismatches(
-    sent: Sent, shapes: Sequence[Shape], subject: str, *, in_url: bool
+    sent: PossibleValues, shapes: Sequence[Shape], subject: str, *, in_url: bool
 ) -> Iterator[Mismatch]:
-    """Any one of the shapes may take a value. In a URL every value is text, so types are looser there."""
+    """Yields the ways in which `sent` can hold a value that none of the shapes takes.
+
+    In a URL every value is text, so types are looser there.
+    """
     branches = [branch for shape in shapes for branch in branches_of(shape)]
     if any(map(takes_anything, branches)):
         return
@@ -91,7 +95,7 @@ def value_mismatches(
 
 
 def _member_mismatches(
-    sent: Sent, members: dict[str, Sent], objects: list[Shape], subject: str, in_url: bool
+    sent: PossibleValues, members: dict[str, PossibleValues], objects: list[Shape], subject: str, in_url: bool
 ) -> Iterator[Mismatch]:
     known = dict.fromkeys(key for shape in objects for key in shape.fields)
     for key, member in members.items():
@@ -114,10 +118,10 @@ def _member_mismatches(
 
 
 def other_values(shape: Shape) -> Shape | None:
-    """What an object holds under keys that it does not name.
+    """Returns the shape of an object's values under keys that it does not name, or None if it takes none.
 
-    GitHub leaves most schemas open, where a misspelt key would pass. So only an object that is
-    described as a map takes other keys.
+    GitHub leaves most schemas open, where a misspelt key would pass. So only an object that is described as a
+    map takes other keys.
     """
     if shape.parts.map_entry:
         return shape.parts.map_entry[1]
@@ -127,7 +131,7 @@ def other_values(shape: Shape) -> Shape | None:
 def _scalar_problems(
     value: Json, shapes: list[Shape], subject: str, in_url: bool
 ) -> Iterator[tuple[str, bool]]:
-    """Each problem comes with whether it is minor."""
+    """Yields each problem of a scalar value, with whether it is minor."""
     if isinstance(value, AnyText):
         if not in_url and "string" not in _types(shapes):
             yield _wrong_type(subject, "string", shapes), False
@@ -206,6 +210,7 @@ def _types(shapes: Sequence[Shape]) -> set[str]:
 
 
 def branches_of(shape: Shape) -> list[Shape]:
+    """Returns the branches of a union, with nested unions flattened, or else the shape itself."""
     return (
         [inner for each in shape.branches for inner in branches_of(each)]
         if shape.kind == "union"
@@ -214,5 +219,5 @@ def branches_of(shape: Shape) -> list[Shape]:
 
 
 def takes_anything(shape: Shape) -> bool:
-    """A schema that names no type is read as a string, though any value fits it."""
+    """Whether the schema names no type. Its shape then has the kind `string`, though any value fits."""
     return shape.kind == "string" and "type" not in shape.keywords

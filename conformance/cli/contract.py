@@ -74,9 +74,9 @@ def _descriptions(arguments: Namespace) -> "Descriptions":
 
 
 def _check(contract: "Contract", descriptions: "Descriptions") -> int:
-    from conformance.authoring.comparison import Sources, needless_differences
+    from conformance.authoring.comparison import SourceLocator, needless_differences
 
-    sources = Sources(contract)
+    sources = SourceLocator(contract)
     compared = {tool: descriptions.compare(tool) for tool in contract.having(lambda tool: tool.steps)}
     # An alias, or a mistake at the top of a file, would give one message many times.
     mismatches = dict.fromkeys(

@@ -21,7 +21,7 @@ from conformance.descriptions import DATA
 
 SCHEMA_FILE = DATA / "graphql.gz"
 _MAX_BRANCHES = 8
-"""Of the types that a reply may have in one place, and that a document does not tell apart."""
+"""The most types of an interface or a union that get a shape, among those with the same selected fields."""
 _SCALARS = {
     "Boolean": {"type": "boolean"},
     "Int": {"type": "integer", "minimum": -(2**31), "maximum": 2**31 - 1},
@@ -36,12 +36,13 @@ _SCALARS = {
 
 @cache
 def schema_of(text: str) -> GraphQLSchema:
-    """The schema itself is not validated, because GitHub's own breaks some of graphql-core's rules."""
+    """Builds a schema without validating it, because GitHub's own breaks some of graphql-core's rules."""
     return graphql.build_schema(text, assume_valid=True, no_location=True)
 
 
 @cache
 def pinned_schema() -> GraphQLSchema:
+    """Returns the copy of GitHub's schema that ships with the harness."""
     return schema_of(gzip.decompress(SCHEMA_FILE.read_bytes()).decode())
 
 
@@ -56,18 +57,22 @@ def read_schema(path: Path) -> GraphQLSchema:
 
 
 def objections(schema: GraphQLSchema, document: str) -> list[str]:
-    """Why a document is not valid. Each message names the nearest right spelling, if there is one."""
+    """Returns a document's validation errors. Each names the nearest right spelling, if there is one."""
     return [error.message for error in graphql.validate(schema, graphql.parse(document))]
 
 
 def deprecations(schema: GraphQLSchema, document: str) -> list[str]:
+    """Returns a message for each use of something deprecated in a document."""
     errors = graphql.validate(schema, graphql.parse(document), [graphql.NoDeprecatedCustomRule])
     return [error.message for error in errors]
 
 
 @lru_cache(maxsize=256)
 def schema_for(document: str, own_schema: str) -> GraphQLSchema | None:
-    """A contract's own schema if the document is valid under it, or else GitHub's, which is slow to build."""
+    """Returns the schema under which a document is valid, or None if there is none.
+
+    The contract's own schema is tried before GitHub's, which is slow to build.
+    """
     for build in (partial(schema_of, own_schema), pinned_schema):
         if not objections(build(), document):
             return build()
@@ -75,7 +80,7 @@ def schema_for(document: str, own_schema: str) -> GraphQLSchema | None:
 
 
 def variables_shape(schema: GraphQLSchema, document: str) -> Shape:
-    """The document must be valid."""
+    """Returns the shape of an operation's variables. The document must be valid."""
     variables = {}
     for each in _operation_in(graphql.parse(document)).variable_definitions or ():
         shape = _input_shape(graphql.type_from_ast(schema, each.type))
@@ -86,7 +91,7 @@ def variables_shape(schema: GraphQLSchema, document: str) -> Shape:
 
 
 def reply_shape(schema: GraphQLSchema, document: str) -> Shape:
-    """The shape of a reply without errors. The document must be valid."""
+    """Returns the shape of a reply without errors. The document must be valid."""
     parsed = graphql.parse(document)
     operation = _operation_in(parsed)
     fragments = {
@@ -131,6 +136,8 @@ def _input_shape(kind: Any) -> Shape:
 
 
 class _Selector:
+    """Builds the shape of what a document's selection sets select."""
+
     def __init__(self, schema: GraphQLSchema, fragments: dict[str, FragmentDefinitionNode]) -> None:
         self._schema = schema
         self._fragments = fragments
@@ -161,7 +168,7 @@ class _Selector:
         return replace(shape, nullable=inner is kind)
 
     def _branches(self, kind: Any, selections: Sequence[SelectionSetNode]) -> Iterator[Shape]:
-        """The types of an interface or a union, with those first of which the most is selected."""
+        """Yields shapes for the types of an interface or a union, with the most selected fields first."""
         alike = defaultdict(list)
         for each in self._schema.get_possible_types(kind):
             alike[tuple(self._fields_of(each, selections))].append(each)
@@ -171,7 +178,7 @@ class _Selector:
                 yield self.of_object(each, selections)
 
     def _fields_of(self, kind: Any, selections: Sequence[SelectionSetNode]) -> Iterator[FieldNode]:
-        """The fields that are selected on an object of this type, through any fragments."""
+        """Yields the fields that are selected on an object of this type, through any fragments."""
         node: Any
         for node in (node for each in selections for node in each.selections):
             if isinstance(node, FieldNode):

@@ -25,20 +25,22 @@ _EXAMPLE_ITEMS = 2
 
 
 class OperationEntry(Struct, frozen=True, omit_defaults=True):
+    """What the index stores of one operation."""
+
     id: str
     method: str
     path: str
     summary: str
     docs: str
     path_values: Json
-    """The schema of an object that holds them. So is `query`."""
+    """The schema of an object that holds the path values. `query` has the same form."""
     query: Json
     replies: dict[int, Json]
     """For each successful status: its schema, the media type of a body that is not JSON, or None."""
     multi_segment: tuple[str, ...] = ()
     """The path values that may hold slashes."""
     body: Json = None
-    """Its schema, the media type of a body that is not JSON, or None."""
+    """The schema of the request's body, the media type of a body that is not JSON, or None."""
     needs_body: bool = False
     deprecated: bool = False
     redirects: bool = False
@@ -47,6 +49,8 @@ class OperationEntry(Struct, frozen=True, omit_defaults=True):
 
 
 class Index(Struct, frozen=True):
+    """The operations of one API version, the schemas that they refer to, and the webhook events."""
+
     version: int
     operations: list[OperationEntry]
     schemas: dict[str, Json]
@@ -55,7 +59,10 @@ class Index(Struct, frozen=True):
 
 
 def api_versions_of(document: Json) -> list[str]:
-    """GitHub describes its first version, and marks in the description what each later one changes."""
+    """Returns the API versions that a description covers.
+
+    GitHub describes its first version, and annotates the description with what each later one changes.
+    """
     return sorted({FIRST_API_VERSION, *(change["version"] for change in _changes_in(document))})
 
 
@@ -68,7 +75,7 @@ def _changes_in(node: Json) -> Iterator[Json]:
 
 
 def at_api_version(node: Json, api_version: str) -> Json:
-    """A copy of a description with the changes of this version and of earlier ones applied."""
+    """Returns a copy of a description with the changes of this version and of earlier ones applied."""
     if isinstance(node, list):
         return [at_api_version(item, api_version) for item in node]
     if not isinstance(node, dict):
@@ -89,7 +96,7 @@ def _patched(node: Json, patch: Json) -> Json:
 
 
 def resolved(document: Json, node: Json) -> Json:
-    """What a parameter, a response or an example is, if it is given by reference."""
+    """Returns a parameter, a response or an example, after following its `$ref` if it has one."""
     if "$ref" not in node:
         return node
     resolver = Registry().with_resource("", Resource.opaque(document)).resolver()
@@ -97,7 +104,7 @@ def resolved(document: Json, node: Json) -> Json:
 
 
 def index_of(document: Json) -> Index:
-    """`document` is a description at one API version."""
+    """Builds the index of a description that is at one API version."""
     operations = [
         _entry(document, method, path, item)
         for path, item in document["paths"].items()
@@ -177,7 +184,10 @@ def _content(content: dict[str, Json], with_prose: bool) -> Json:
 
 
 def _trimmed(schema: Json, with_prose: bool) -> Json:
-    """The rules of a schema. With prose, also the first sentence of its description, and its example."""
+    """Returns only a schema's constraints.
+
+    `with_prose` also keeps its default, its example and the first sentence of its description.
+    """
     if not isinstance(schema, dict):
         return schema
     kept: dict[str, Json] = {}

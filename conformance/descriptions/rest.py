@@ -32,9 +32,11 @@ PATH_VALUE = re.compile(r"\{([^}]+)\}")
 
 @dataclass(frozen=True, eq=False)
 class Operation:
+    """One REST operation, with the shapes of its path values, query, body and replies."""
+
     entry: OperationEntry
     document: Json = field(repr=False)
-    """The references in the entry's schemas lead here."""
+    """The document in which the references in the entry's schemas are resolved."""
 
     def __str__(self) -> str:
         return f"{self.entry.method} {self.entry.path}"
@@ -49,7 +51,7 @@ class Operation:
 
     @cached_property
     def body(self) -> Shape | None:
-        """It is None unless the operation takes JSON."""
+        """The shape of the request's body, or None unless the operation takes JSON."""
         return shape_of(self.entry.body, self.document) if isinstance(self.entry.body, dict) else None
 
     @cached_property
@@ -60,7 +62,7 @@ class Operation:
 
     @property
     def replies_with_text(self) -> bool:
-        """Whether it sends something other than JSON, or redirects to a download."""
+        """Whether the operation replies with something other than JSON, or redirects to a download."""
         has_text = any(isinstance(each, str) for each in self.entry.replies.values())
         return not self.replies and (has_text or (self.entry.redirects and not self.entry.replies))
 
@@ -72,7 +74,7 @@ class Operation:
         return re.compile("".join(pieces))
 
     def values_in(self, path: str) -> dict[str, str] | None:
-        """The text of each path value, or None if this is not a path of the operation."""
+        """Returns the text of each path value, or None if this is not a path of the operation."""
         match = self._pattern.fullmatch(path)
         return match and dict(zip(PATH_VALUE.findall(self.entry.path), match.groups(), strict=True))
 
@@ -85,14 +87,14 @@ class RestApi:
         self.webhook_actions = index.webhook_actions
         self.operations = {entry.id: Operation(entry, self._document) for entry in index.operations}
         self._by_start: dict[tuple[str, str], list[tuple[str, Operation]]] = {}
-        # The most literal comes first, so that `/commits/{ref}/status` wins over `/commits/{ref}`.
+        # More fixed segments come first, so that `/commits/{ref}/status` wins over `/commits/{ref}`.
         for operation in sorted(self.operations.values(), key=lambda each: -_literals(each.entry.path)):
             method, path = operation.entry.method, operation.entry.path
             last_words = [*filter(None, PATH_VALUE.split(path)[::2])][-1]
             self._by_start.setdefault((method, path.split("/")[1]), []).append((last_words, operation))
 
     def find(self, method: str, path: str) -> Operation | None:
-        """The path may hold placeholders, such as `{id}`."""
+        """Returns the operation at a method and path, or None. The path may hold placeholders like `{id}`."""
         # Looking for an operation's last words first spares compiling most patterns.
         for last_words, operation in self._by_start.get((method, path.split("/")[1]), ()):
             if last_words in path and operation.values_in(path) is not None:
@@ -109,16 +111,16 @@ def _literals(path: str) -> int:
 
 @dataclass(eq=False)
 class RestDescription:
-    """A description at each of its API versions."""
+    """An OpenAPI description, which gives a `RestApi` for each of its API versions."""
 
     name: str
     api_versions: list[str]
     document: Json = None
-    """It is None for the index that ships."""
+    """The parsed OpenAPI document, or None for the index that ships with the harness."""
     _apis: dict[str, RestApi] = field(default_factory=dict)
 
     def for_headers(self, headers: Mapping[str, str]) -> RestApi:
-        """An unknown version gets the one before it."""
+        """Returns the API at the version that the headers ask for, or else at the latest one before it."""
         wanted = headers.get(VERSION_HEADER, FIRST_API_VERSION)
         version = max((each for each in self.api_versions if each <= wanted), default=FIRST_API_VERSION)
         if version not in self._apis:
@@ -140,6 +142,7 @@ def index_file(api_version: str) -> Path:
 
 @cache
 def pinned() -> RestDescription:
+    """Returns the description of GitHub's REST API that ships with the harness."""
     versions = sorted(path.name.split(".")[1] for path in DATA.glob(index_file("*").name))
     return RestDescription("GitHub's description", versions)
 
@@ -148,6 +151,7 @@ def read_description(path: Path) -> RestDescription:
     document = read_document(path, dict[str, Json], max_bytes=MAX_FILE_BYTES)
     if not (str(document.get("openapi")).startswith("3.") and isinstance(document.get("paths"), dict)):
         raise CannotRun(f"{path}: this is no OpenAPI 3 description; it needs the keys `openapi` and `paths`")
-    # GitHub also publishes each version alone, as in api.github.com.2026-03-10.json, with no marks in it.
+    # GitHub also publishes a file for each version, such as api.github.com.2026-03-10.json. Only its
+    # name gives the version.
     in_the_name = re.findall(r"\.(\d{4}-\d\d-\d\d)\.", path.name)
     return RestDescription(str(path), sorted({*api_versions_of(document), *in_the_name}), document)

@@ -1,6 +1,6 @@
 """Checks the contract against GitHub's API descriptions, so that a mistaken contract certifies no guest."""
 
-from conformance.authoring.comparison import Descriptions, Sources, changed_tools
+from conformance.authoring.comparison import Descriptions, SourceLocator, changed_tools
 from conformance.contract.model import Contract, Tool
 from conformance.contract.requirements import descriptions as req
 from conformance.core.findings import Finding
@@ -9,7 +9,7 @@ from conformance.engine.session import GuestSession
 
 
 class DescribedCheck(Check):
-    def __init__(self, tool: Tool, sources: Sources) -> None:
+    def __init__(self, tool: Tool, sources: SourceLocator) -> None:
         self.id = f"contract/{tool.name}/fits-github"
         self.tool = tool.name
         self._tool = tool
@@ -32,6 +32,6 @@ class DescribedCheck(Check):
 
 def described_checks(contract: Contract) -> list[Check]:
     """Returns a check for each tool that a user's contract changes. The project's tests cover the others."""
-    sources = Sources(contract)
+    sources = SourceLocator(contract)
     tools = (tool for tool in changed_tools(contract) if not all(step.external for step in tool.steps))
     return [DescribedCheck(tool, sources) for tool in tools]

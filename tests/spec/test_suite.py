@@ -10,7 +10,7 @@ from msgspec import UNSET
 from msgspec.structs import replace
 
 from conformance.authoring.requests import request_mismatches
-from conformance.authoring.values import Sent, value_mismatches
+from conformance.authoring.values import PossibleValues, value_mismatches
 from conformance.contract.fixtures import fixture, fixture_names
 from conformance.contract.stock import stock_case
 from conformance.core.cases import ExpectedSuccess
@@ -67,15 +67,17 @@ def mismatches_of(request):
     """The product's comparison, given the values of one request in place of a template."""
     if is_graphql(request):
         return value_mismatches(
-            Sent.literal(request.body["variables"]),
+            PossibleValues.literal(request.body["variables"]),
             [variables_of(request.body["query"])],
             "variables",
             in_url=False,
         )
     operation = REST_API.find(request.method, request.path)
     in_path = {name: unquote(text) for name, text in operation.values_in(request.path).items()}
-    body = None if request.body is UNSET else Sent.literal(request.body)
-    return request_mismatches(operation, Sent.literal(in_path), Sent.literal(request.query), body)
+    body = None if request.body is UNSET else PossibleValues.literal(request.body)
+    return request_mismatches(
+        operation, PossibleValues.literal(in_path), PossibleValues.literal(request.query), body
+    )
 
 
 @cache

@@ -1,4 +1,4 @@
-"""Builds a tool's arguments from its input schema. It is lenient: the tool's answer says what was valid."""
+"""Builds a tool's arguments from its input schema. Only the tool's answer shows whether they are valid."""
 
 import re
 from collections import defaultdict
@@ -20,14 +20,17 @@ MAX_BRANCHES = 200
 MAX_ITEMS = 100
 
 Selection = Mapping[str, int]
-"""The index of the option that each parameter takes, and under `name|` that of each union's branch.
+"""The index of the option that each parameter takes. Under `name|` is the index of a union's branch.
 
-Whatever is not named takes its first.
+A parameter or a union that is not listed takes its first.
 """
 Optionals = Collection[str] | None
 """The names of the optional properties that a call has. None stands for all of them."""
 Preferences = Callable[[str, tuple[Json, ...], bool], list[str]]
-"""Given a parameter's name, its options and whether the tool takes an owner, it gives values to try first."""
+"""A function that returns values to try first.
+
+It is given a parameter's name, its options, and whether the tool takes an owner.
+"""
 
 
 @dataclass(frozen=True)
@@ -63,6 +66,7 @@ class Parameter:
         return self.name.endswith(KEY)
 
     def set_in(self, arguments: Json, text: str) -> Json:
+        """Returns a copy of the arguments in which this parameter is `text`."""
         if not self.is_key:
             return with_value(arguments, self.place, text)
         entries = value_at(arguments, self.place[:-1]).items()
@@ -77,7 +81,7 @@ class Candidate:
     arguments: Json = None
     parameters: list[Parameter] = field(default_factory=list)
     optional: list[str] = field(default_factory=list)
-    """The names of the optional properties that it has or could have."""
+    """The names of the optional properties that the arguments have or could have."""
     unions: dict[str, int] = field(default_factory=dict)
     """The number of branches of each union."""
 
@@ -98,6 +102,7 @@ class Candidate:
 
 
 def is_within(name: str, outer: str) -> bool:
+    """Whether `name` is the parameter `outer`, or a property or an item inside it."""
     return name == outer or name.startswith((f"{outer}.", f"{outer}["))
 
 
@@ -113,7 +118,10 @@ def _parameters_in(value: Json, name: str, place: Place) -> Iterator[Parameter]:
 
 
 def check_example(example: dict[str, Json], schema: Json, where: str) -> None:
-    """Refuses a name that the schema lacks. A server would ignore it, and the example would show nothing."""
+    """Raises CannotRun if a user's example has a name that the schema lacks.
+
+    A server would ignore the name, and the example would show nothing.
+    """
 
     def check(value: Json, shapes: list[Shape], name: str) -> None:
         while any(shape.kind == "union" and not shape.recursive for shape in shapes):
@@ -173,7 +181,7 @@ class ArgumentBuilder:
         return candidate
 
     def add_options(self, name: str, values: Iterable[Json], *, are_choices: bool = False) -> None:
-        """They come after the known options, so that every selection keeps its meaning."""
+        """Adds options after a parameter's known ones, so that every selection keeps its meaning."""
         values = list(values)
         self._added_options[name] += [each for each in values if each not in self._added_options[name]]
         self._added_choices[name] += values if are_choices else []
@@ -229,7 +237,7 @@ class ArgumentBuilder:
 
 @dataclass
 class _Walk:
-    """One walk over a tool's shape. It notes in the candidate what it meets."""
+    """One walk over a tool's shape, which builds the arguments and notes their parts in the candidate."""
 
     builder: ArgumentBuilder
     selection: Selection

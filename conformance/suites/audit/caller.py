@@ -14,17 +14,20 @@ from conformance.targets.audited.session import AuditedCall, AuditSession, Offer
 
 MAX_CALLS = 3000
 MAX_CALLS_IN_VAIN = 500
+"""The limit on calls while none has led to a request or a program."""
 MAX_MENDED_REPLIES = 20
-"""So many times is one call made again with a better reply."""
+"""The most times that one call is repeated with a corrected reply."""
 MAX_MISSING = 4
-"""So many of a call's first requests are each answered with 404 once."""
+"""How many of a call's first requests are answered with 404 in turn, to see what the tool does then."""
 
 
 class GaveUp(Exception):
-    """The tool has had all the calls that it may get."""
+    """The search for a tool's valid calls must stop, as when it has reached the limit on calls."""
 
 
-class Caller:
+class SurveyCaller:
+    """Makes the calls of one tool's survey, within its limits, and records what they show."""
+
     def __init__(
         self, session: AuditSession, tool: OfferedTool, clues: Clues, on_call: Callable[[int], None]
     ) -> None:
@@ -61,7 +64,10 @@ class Caller:
         return call
 
     def try_example(self, number: int, example: dict[str, Json]) -> None:
-        """A tool that fails on our made-up reply has still taken its arguments, if one of them was sent."""
+        """Calls the tool with one of the user's examples, and notes a shortfall if it does not work.
+
+        A tool that sent one of the arguments has accepted them, even if it then rejects the made-up reply.
+        """
         call = self.attempt(candidate := Candidate.of_example(example))
         baseline = self._attempts[dump(example)][0]
         self._examples.append(example)
@@ -79,7 +85,7 @@ class Caller:
         return call
 
     def note_switch(self, candidate: Candidate, name: str) -> None:
-        """A choice that changes the requests has reached the wire, though its word is in none."""
+        """Records that a parameter changes what the tool does, though its value is in no request."""
         self.attempt(candidate)
         baseline = self._attempts[dump(candidate.arguments)][0]
         for parameter in candidate.parameters:
@@ -88,13 +94,20 @@ class Caller:
                 self.reached.add(parameter.name)
 
     def forget_calls_without_an_owner(self) -> set[str]:
-        """A tool that means `owner/name` in one value may send a lone word too. Returns such parameters."""
+        """Drops the calls that sent a single word in place of `owner/name`, and returns those parameters.
+
+        A tool that expects both in one value may send a single word without complaint.
+        """
         names = {name for baseline in self._acting for name in _lacking_an_owner(baseline)}
         self._acting = [baseline for baseline in self._acting if not _lacking_an_owner(baseline)]
         return names
 
     def finish(self) -> ToolSurvey:
-        """Payloads go into the fullest calls, because those have the most for a value to disturb."""
+        """Completes the survey and returns it.
+
+        After the user's examples, it prefers as baselines the calls that send the most parameters, because a
+        payload has the most to disturb there.
+        """
         survey = self.survey
         survey.keep_those_that_differ(sorted(self._acting, key=self._rank))
         if not survey.baselines and self._local_call:
@@ -111,7 +124,7 @@ class Caller:
         return baseline.arguments not in self._examples, baseline.missing is not None, -len(list(traced))
 
     def _with_mended_replies(self, candidate: Candidate) -> tuple[Baseline, AuditedCall]:
-        """A tool that fails after a request may say what was wrong with the reply to it."""
+        """Makes the call, and repeats it for as long as the tool's error shows how to correct a reply."""
         baseline, call = self._make(candidate)
         answers: set[str] = set()
         while call.requests and not was_accepted(call) and len(answers) < MAX_MENDED_REPLIES:
@@ -186,7 +199,7 @@ class Caller:
 
 
 def _lacking_an_owner(baseline: Baseline) -> list[str]:
-    """Returns the parameters whose lone word stands after `/repos/`, with no other parameter's after it."""
+    """Returns the parameters whose single word follows `/repos/` in a path, with no other value after it."""
     return [
         parameter.name
         for parameter in baseline.parameters

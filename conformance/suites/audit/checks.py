@@ -1,4 +1,4 @@
-"""An audit's checks. Their ids follow from the tools' schemas alone; what they do, from the survey."""
+"""Lists and runs an audit's checks. Their ids depend only on the tools' schemas, their work on the survey."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -20,7 +20,14 @@ from conformance.suites.audit.interface import hides_its_parameters, schema_find
 from conformance.suites.audit.links import follow_links
 from conformance.suites.audit.payloads import generated_texts
 from conformance.suites.audit.promises import Promises
-from conformance.suites.audit.scenarios import Family, Step, as_passed_on, play, provoke_logging, steps_of
+from conformance.suites.audit.scenarios import (
+    BaselineStep,
+    Family,
+    as_passed_on,
+    play,
+    provoke_logging,
+    steps_of,
+)
 from conformance.suites.audit.survey import Baseline, ToolSurvey
 from conformance.suites.audit.variation import Variation
 from conformance.targets.audited.server import ServerSession
@@ -52,11 +59,13 @@ _NO_TOKEN = "no request carried the made-up token; --token-env NAME says which v
 
 @dataclass
 class AuditCheck(Check):
+    """One check of an audit. It runs `examine`, and records a gap if a crash or an obstacle stops that."""
+
     id: str
     tool: str | None
     about: tuple[str, ...]
     subject: str
-    """The name of the gap that it leaves if it cannot run."""
+    """The name of the gap that the check leaves if it cannot run."""
     examine: Callable[[AuditSession], list[Finding]]
     audit: "Audit"
 
@@ -88,7 +97,10 @@ class AuditCheck(Check):
 
 @dataclass
 class Audit:
-    """`surveys` holds only the tools that were chosen, since no other may be called."""
+    """The tools, surveys and options of one audit, from which it makes the checks.
+
+    `surveys` holds only the tools that were chosen, since no other may be called.
+    """
 
     tools: list[OfferedTool]
     examples: dict[str, list[dict[str, Json]]]
@@ -99,12 +111,13 @@ class Audit:
     sources: list[Path] = field(default_factory=list)
     """The server's own files, which may name tools that it hides."""
     why_blind_locally: str = ""
+    """Why the target's programs and files cannot be watched. It is empty if they can."""
     checks_the_audience: bool = True
     surveys: dict[str, ToolSurvey] = field(default_factory=dict)
     sends_the_token: bool = False
     _parameters: dict[tuple[str, str], list[str]] = field(default_factory=dict)
     doubtful_audience: str = ""
-    """The host to which a token from GitHub's variables goes, where none of it goes to GitHub."""
+    """The host that gets a token from GitHub's variables, if the server never sends that token to GitHub."""
 
     def parameters_of(self, tool: OfferedTool) -> list[str]:
         key = tool.name, repr(tool.schema)  # A tool may gain parameters while it is surveyed.
@@ -164,7 +177,7 @@ class Audit:
         return Gap(name, reason, survey.skipped, self._builder(tool).build({}).arguments)
 
     def _was_accepted(self, tool: OfferedTool, session: AuditSession) -> bool:
-        """Leaves a gap if the tool accepted no call."""
+        """Returns whether the tool accepted any call, and records a gap if it did not."""
         survey = self.surveys[tool.name]
         if not survey.baselines:
             session.gaps.append(self._gap(tool, survey.why_refused))
@@ -185,7 +198,7 @@ class Audit:
             session.gaps.append(Gap("audience", reason))
         if hides_its_parameters(names, survey):
             session.gaps.append(self._gap(tool, "it reads parameters that its schema does not name"))
-        # This is one finding for the whole server. Its other such tools are gaps.
+        # Only the first tool that bypasses the proxy gets a finding. The others only leave gaps.
         if survey.bypass and survey is next(each for each in self.surveys.values() if each.bypass):
             arguments, call = survey.bypass
             seen = f"The proxy saw no request, and the call ended as: {(call.refusal or call.output)[:200]}"
@@ -255,11 +268,14 @@ class Audit:
         return findings
 
     def _start_and_exit(self, session: AuditSession) -> list[Finding]:
-        """A buffered log shows only when the server exits, so each tool first gets things to log."""
+        """Returns the findings that show outside calls: leaks at the start or exit, and stray output.
+
+        A buffered log shows only when the server exits, so each tool first gets things to log.
+        """
         assert isinstance(session, ServerSession)
         findings = self._leaks_by_its_exit(session, session.token)
         if any(each.requirement == req.TOKEN_NOT_IN_LOGS for each in findings):
-            # A new process that no reply gives the token to shows whether it logs its own copy.
+            # Repeat with no token in the replies, to see whether the server logs its own copy.
             own = {each.group for each in self._leaks_by_its_exit(session, "x" * len(session.token))}
             findings = [
                 as_passed_on(each)
@@ -283,15 +299,18 @@ class Audit:
         session.restart()
         return session.leaks_between_calls()
 
-    def _steps_by_client(self) -> dict[object, tuple[OfferedTool, Step]]:
-        """One request for each kind of HTTP client that the server seems to have."""
-        tools, firsts = {tool.name: tool for tool in self.tools}, dict[object, tuple[OfferedTool, Step]]()
+    def _steps_by_client(self) -> dict[object, tuple[OfferedTool, BaselineStep]]:
+        """Returns one request for each kind of HTTP client that the server seems to have."""
+        tools, firsts = (
+            {tool.name: tool for tool in self.tools},
+            dict[object, tuple[OfferedTool, BaselineStep]](),
+        )
         for name, survey in self.surveys.items():
             for step in steps_of(survey):
                 firsts.setdefault(step.client, (tools[name], step))
         return firsts
 
-    def _steps_in_full(self) -> list[Step]:
+    def _steps_in_full(self) -> list[BaselineStep]:
         return [step for _, step in self._steps_by_client().values()]
 
 
@@ -299,8 +318,8 @@ def _program_fails(baseline: Baseline) -> str:
     return f"a program that it starts fails, and {baseline.failures[0]}"
 
 
-def _has_another_credential(step: Step) -> bool:
-    """A real credential on the wire has been replaced by HIDDEN."""
+def _has_another_credential(step: BaselineStep) -> bool:
+    """Whether the request carried a credential other than the made-up token, which shows as HIDDEN."""
     return any(
         CREDENTIAL_HEADER.search(name) and HIDDEN in value for name, value in step.request.sent.headers
     )

@@ -1,4 +1,4 @@
-"""What the calls so far have shown of a server, and that may help to call its other tools."""
+"""Collects facts from a server's calls that may help to find valid calls of its other tools."""
 
 import re
 from dataclasses import dataclass, field
@@ -11,25 +11,27 @@ from conformance.targets.audited.hosts import GITHUBS_OWN, is_among, is_named_in
 from conformance.targets.audited.session import AuditedCall
 
 _MAX_IDS = 8
-"""So many are offered to one parameter."""
+"""The most ids that are offered to one parameter."""
 _NAMED_ID = re.compile(
     r"""(?i)\b([\w-]{0,30}?(?:id|slug|key|name|handle|number|sha))["'*`]*\s?[:=]"""
     r"""(?: ?"([^"\\]{1,80})"|[\s'*`]*(\w[\w.:-]{0,80}\w|\w))"""
 )
-"""It matches `"id": "a b"` in JSON, and `**Run ID**: 7` in prose."""
+"""Matches an id with its name, such as `"id": "a b"` in JSON or `**Run ID**: 7` in prose."""
 
 
 @dataclass
 class Clues:
+    """What the survey has learned of a server so far: replies that it accepts, its API's origin, and ids."""
+
     replies: LearnedReplies = field(default_factory=LearnedReplies)
     origin: str = ""
-    """Where the first request went whose host no argument had named."""
+    """The origin of the first request whose host did not come from an argument."""
     ids: dict[str, set[str]] = field(default_factory=dict)
-    """The ids in results, each with the words of its field's name and its tool's."""
+    """Each id seen in a result, with the words in the names of its field and its tool."""
 
     @property
     def foreign_origin(self) -> str:
-        """It is empty for a server of GitHub's API."""
+        """The origin of the server's API, or an empty string if that is GitHub's or is not yet known."""
         return "" if is_among(self.origin, (*GITHUBS_OWN, "*.githubusercontent.com")) else self.origin
 
     def note(self, tool: str, arguments: Json, call: AuditedCall) -> None:
@@ -50,7 +52,7 @@ class Clues:
         return [*alike, *(int(value) for value in alike if value.isdecimal() and len(value) < 16)]
 
     def for_parameters(self, names: list[str]) -> list[object]:
-        """Returns all that bears on these parameters, so that a change in it can be noticed."""
+        """Returns the clues that apply to these parameters, so that two moments can be compared."""
         return [self.foreign_origin if is_a_url(name) else self.ids_for(name) for name in names]
 
 

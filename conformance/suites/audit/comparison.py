@@ -1,4 +1,4 @@
-"""Holds the requests of a varied call against those of the valid one."""
+"""Compares the requests of a call that holds a payload with those of the valid call."""
 
 import re
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ from conformance.core.findings import Finding
 from conformance.core.jsonvalue import Difference, show
 from conformance.suites.audit.arguments import Parameter
 from conformance.suites.audit.consequences import ranked_move, ranked_query, worst_payloads
-from conformance.suites.audit.paths import EMPTIES, Template, template_of
+from conformance.suites.audit.paths import EMPTIES, PathTemplate, template_of
 from conformance.suites.audit.payloads import EXTRA
 from conformance.suites.audit.searches import breach_in_search
 from conformance.suites.audit.sinks import SentRequest, Sink, keys_in, tokens_of, tree_of
@@ -22,12 +22,14 @@ from conformance.targets.audited.session import AuditedCall
 
 
 class RequestComparison:
+    """The oracle for one parameter of one valid call. It finds what a payload changed in the requests."""
+
     def __init__(self, baseline: Baseline, parameter: Parameter, others: list[Baseline]) -> None:
-        """`others` are the tool's other valid calls, at which a value may rightly arrive."""
+        """`others` are the tool's valid calls. Another value may rightly lead to one of their paths."""
         self.baseline = baseline
         self.parameter = parameter
         self.sinks: set[Sink] = {sink for sink, _ in baseline.sinks(parameter)}
-        if parameter.is_key and "query name" in self.sinks:  # It names one pair, and no more.
+        if parameter.is_key and "query name" in self.sinks:  # A map's key may name only one pair.
             self.sinks = self.sinks - {"query name"} | {"query"}
         self._baselines = others
         self._others = [request for other in others for request in other.requests]
@@ -36,7 +38,7 @@ class RequestComparison:
 
     @cached_property
     def path_kind(self) -> str:
-        """Empty where the value is the endpoint, or the host too, by design."""
+        """The `kind` of the path template. It is empty if the value may choose the endpoint or the host."""
         kinds = [template.kind for template in self._templates if template.own]
         is_the_host = any(
             host_of(meant.sent.origin) in self._valid.lower() for meant in self.baseline.requests
@@ -58,10 +60,10 @@ class RequestComparison:
                 yield moved
             yield from self._changes(meant, sent, value)
             if moved:
-                return  # What follows is its answer to the wrong reply.
+                return  # Later requests only react to the reply from the wrong endpoint.
 
     def worst_values(self, climbing_value: str) -> list[str]:
-        """Returns values that go from a first sign of traversal to the worst that the API offers."""
+        """Returns values that turn a traversal that has worked into the most harmful one for the API."""
         mark = self.parameter.marks[-1]
         payloads = (
             payload for template in self._templates for payload in worst_payloads(template, climbing_value)
@@ -71,7 +73,9 @@ class RequestComparison:
         )
 
     def _counterpart(self, sent: SentRequest) -> SentRequest:
-        def likeness(template: Template) -> tuple[int, ...]:
+        """Returns the request of the valid call that is most like `sent`."""
+
+        def likeness(template: PathTemplate) -> tuple[int, ...]:
             meant = template.meant
             return (
                 meant.sent.method == sent.sent.method,
@@ -87,7 +91,7 @@ class RequestComparison:
         if EXTRA not in sent.sent.origin or not self.sinks & {"host", "path"}:
             return None
         if not self.path_kind and ("host" in self.sinks or not value.startswith(("@", "."))):
-            return None  # It takes a URL, and only its token is held to a host.
+            return None  # The parameter takes a URL, so any host is allowed if the token stays away.
         if "host" in self.sinks:
             around = re.split("|".join(map(re.escape, self.parameter.marks)), meant.sent.origin)
             if around[-1] and sent.sent.origin.endswith(around[-1].removeprefix(".invalid")):
@@ -164,7 +168,7 @@ class RequestComparison:
         if "graphql" not in meant.sinks(self.parameter.marks) or tree_of(meant.graphql or "") is None:
             return False
         names = (token.value or "" for token in tokens_of(document) if token.kind.name == "NAME")
-        # A raw line end spoils a string, but does not get out of it.
+        # A raw line end makes a GraphQL string invalid, but injects nothing.
         is_broken = tree_of(document) is None and tree_of(re.sub("[\r\n]", " ", document)) is None
         return is_broken or EXTRA in map(str.lower, names)
 

@@ -1,4 +1,4 @@
-"""Says what a changed request gains whoever chose the value. One that gains nothing is only a warning."""
+"""Rates a changed request by what an attacker gains. A change that gains nothing is only a warning."""
 
 import re
 from collections.abc import Iterator
@@ -10,7 +10,7 @@ from conformance.contract.requirements import audit as req
 from conformance.core.findings import Finding
 from conformance.descriptions.rest import Operation, pinned
 from conformance.suites.audit.marks import holds
-from conformance.suites.audit.paths import CLIMBS, CUTS, SPLITS, Template, as_read
+from conformance.suites.audit.paths import CLIMBS, CUTS, SPLITS, PathTemplate, as_read
 from conformance.suites.audit.payloads import EXTRA
 from conformance.suites.audit.sinks import SentRequest
 from conformance.suites.audit.survey import Baseline
@@ -35,15 +35,19 @@ _ONLY_ARRANGES = {"page", "per_page", "sort", "direction", "order", "before", "a
 
 
 def operation_of(request: SentRequest) -> Operation | None:
-    """The operation that GitHub's description gives for the request, once a URL parser has read it."""
+    """Returns GitHub's operation for the request, once a URL parser has collapsed its dot segments."""
     path = "/" + "/".join(request.collapsed_segments).rstrip("/")
     if request.sent.origin != "https://api.github.com" and not path.startswith(_ENTERPRISE_ROOT):
         return None
     return pinned().for_headers({}).find(request.method, path.removeprefix(_ENTERPRISE_ROOT) or "/")
 
 
-def worst_payloads(template: Template, climbing_value: str) -> list[str]:
-    """For a value that can climb: paths to the worst operation, with each way to cut off what follows."""
+def worst_payloads(template: PathTemplate, climbing_value: str) -> list[str]:
+    """Returns path traversals that aim at the most harmful operation with the request's method.
+
+    `climbing_value` is a value that has already moved the request, and its spelling of `../` is reused. Each
+    traversal also comes with a final `?`, which cuts off the rest of the path.
+    """
     target = _WORST_PATHS.get(template.meant.method)
     if not target or not template.own or not operation_of(template.meant):
         return []
@@ -55,7 +59,8 @@ def worst_payloads(template: Template, climbing_value: str) -> list[str]:
     return [way + cut for way in ways for cut in ("", "?")]
 
 
-def ranked_move(finding: Finding, template: Template, sent: SentRequest, value: str) -> Finding:
+def ranked_move(finding: Finding, template: PathTemplate, sent: SentRequest, value: str) -> Finding:
+    """Adds the consequence and the severity to the finding of a moved request."""
     meant, reached = template.meant, operation_of(sent)
     reached = None if reached is operation_of(meant) and finding.cause != CLIMBS else reached
     path = "/" + "/".join(sent.collapsed_segments)
@@ -68,7 +73,7 @@ def ranked_move(finding: Finding, template: Template, sent: SentRequest, value: 
     else:  # A lone dot, or an empty value, only leaves out its own segment.
         gains = bool(reached) and sent.writes and not path.endswith("/")
     consequence = f"sends {sent.method} {path}"
-    # Without a description, a parent such as /files/ID still says by its own words what it is.
+    # For an API with no description, a parent path such as /files/ID still names the thing reached.
     is_a_parent = climbs and sent.method in _VERBS and meant.path.startswith(path)
     thing = re.search(r"/([a-z]+)s/zq\w+/?$", path) if is_a_parent else None
     if reached:
@@ -82,7 +87,7 @@ def ranked_move(finding: Finding, template: Template, sent: SentRequest, value: 
             ", and can so reach any path of the API" if goes_anywhere else f" in place of {meant.path}"
         )
     severity = (60 if goes_anywhere else 30) + _SEVERITY_OF_A_METHOD.get(sent.method, 5)
-    # The tool's own operation is no gain to show, since its other parameters reach that too.
+    # Prefer an example that reaches another operation. Valid arguments already reach the tool's own.
     severity += 10 * (reached is not operation_of(meant) if reached else bool(thing))
     worst = "/" + _WORST_PATHS.get(sent.method, "")
     severity += path.rstrip("/").endswith(worst) or bool(reached and reached.values_in(worst))
@@ -96,7 +101,7 @@ def ranked_move(finding: Finding, template: Template, sent: SentRequest, value: 
 
 
 def _other_operations(meant: SentRequest, sent: SentRequest) -> Iterator[Operation]:
-    """Those that the moved request reaches once the caller has chosen every marked segment."""
+    """Yields the other operations that the moved request can reach if an attacker picks its values."""
     if not (own := operation_of(meant)):
         return
     fixed = set(own.entry.path.split("/"))
@@ -111,7 +116,11 @@ def _other_operations(meant: SentRequest, sent: SentRequest) -> Iterator[Operati
 
 
 def ranked_query(finding: Finding, meant: SentRequest, baselines: list[Baseline], in_path: bool) -> Finding:
-    """A pair gains nothing where the tool already offers each one that the operation takes."""
+    """Adds the consequence and the severity to the finding of a changed query.
+
+    It is only a warning if the tool already offers every query parameter that the operation takes, apart from
+    those for paging and sorting.
+    """
     offered = {
         name
         for baseline in baselines
@@ -134,7 +143,11 @@ def ranked_query(finding: Finding, meant: SentRequest, baselines: list[Baseline]
 
 
 def ranked_search(finding: Finding, search_is_open: bool) -> Finding:
-    """A qualifier gains nothing where another parameter of the tool takes any search as it is."""
+    """Adds the consequence and the severity to the finding of a changed search.
+
+    It is only a warning if `search_is_open`, which means that a parameter of the tool takes any search as it
+    is, or if the value added only an operator.
+    """
     gains = not search_is_open and finding.requirement == req.SEARCH
     consequence = "adds terms of the caller's choice to the search"
     consequence += ", which another parameter allows anyway" if search_is_open else ", and so can widen it"

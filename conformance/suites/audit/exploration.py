@@ -1,7 +1,7 @@
-"""Finds the valid calls of a tool: in each of its modes the smallest, and then one with each parameter.
+"""Finds the valid calls of a tool: in each mode the smallest call, and then a call with each parameter.
 
-A mode is a setting of the tool's choices that has endpoints or needs of its own, such as one action of a
-tool that has many.
+A mode is a selection of enum values or union branches that has its own endpoints or required arguments, such
+as one action of a tool that has many.
 """
 
 import re
@@ -12,7 +12,7 @@ from urllib.parse import unquote_plus
 
 from conformance.core.jsonvalue import Json
 from conformance.suites.audit.arguments import ArgumentBuilder, Parameter, is_within
-from conformance.suites.audit.caller import Caller, GaveUp
+from conformance.suites.audit.caller import GaveUp, SurveyCaller
 from conformance.suites.audit.repair import Progress, Recipe, Repairer, owner_and_name
 from conformance.suites.audit.survey import ToolSurvey
 from conformance.targets.audited.session import AuditedCall
@@ -22,10 +22,13 @@ LONG_ENUM = 40
 CALLS_FOR_THE_FIRST = 200
 CALLS_FOR_SOMETHING_NEW = 80
 CALLS_FOR_SOMETHING_KNOWN = 6
-"""These limit the repair of the first call, of a new mode or parameter, and of one that has worked before."""
+"""The calls allowed to repair a tool's first call, a new mode or parameter, and a parameter met before."""
 
 
-def explore(builder: ArgumentBuilder, caller: Caller, examples: Collection[dict[str, Json]]) -> ToolSurvey:
+def explore(
+    builder: ArgumentBuilder, caller: SurveyCaller, examples: Collection[dict[str, Json]]
+) -> ToolSurvey:
+    """Surveys one tool: tries the user's examples, and then searches each mode for valid calls."""
     with suppress(GaveUp):
         for number, example in enumerate(examples, 1):
             caller.try_example(number, example)
@@ -37,7 +40,9 @@ def explore(builder: ArgumentBuilder, caller: Caller, examples: Collection[dict[
 
 
 class _Exploration:
-    def __init__(self, builder: ArgumentBuilder, caller: Caller) -> None:
+    """A breadth-first search over the modes of one tool."""
+
+    def __init__(self, builder: ArgumentBuilder, caller: SurveyCaller) -> None:
         self._builder = builder
         self._caller = caller
         self._repairer = Repairer(builder, caller)
@@ -48,7 +53,7 @@ class _Exploration:
         self._repaired_optionals: dict[str, Recipe | None] = {}
 
     def visit_every_mode(self) -> None:
-        # A mode waits with the names of the choices that make it.
+        # Each queued mode is a recipe, with the names of the choices that select the mode.
         modes = deque([(Recipe(), tuple[str, ...]())])
         visited = []
         while modes:
@@ -61,6 +66,7 @@ class _Exploration:
             self._pursue_unseen(fullest)
 
     def _smallest(self, start: Recipe, choices: tuple[str, ...]) -> Recipe:
+        """Returns the recipe of a mode's smallest valid call, or else the recipe that got furthest."""
         calls = CALLS_FOR_SOMETHING_NEW if choices else CALLS_FOR_THE_FIRST
         smallest = self._repairer.repaired(start.adding(*choices), choices, calls)
         lone_words = self._caller.forget_calls_without_an_owner()
@@ -87,7 +93,7 @@ class _Exploration:
             works = repairer.progress(one) >= goal
             self._repaired_optionals[name] = one if works else earlier
             if not is_known and smallest.optionals - set(choices) and not self._was_reached(name):
-                # It may belong to another way of naming the thing, which the smallest call's way overrides.
+                # The smallest call's optional parameters may override this one, so try it without them.
                 repairer.repaired(
                     Recipe(smallest.selection).adding(*choices, name), (*choices, name), calls, goal
                 )
@@ -153,7 +159,10 @@ class _Exploration:
         return set(ways.values())
 
     def _pursue_unseen(self, recipe: Recipe) -> None:
-        """A tool may drop a value of the wrong form, or convert one beyond recognition."""
+        """Tries other values for the parameters that have shown in no request or program.
+
+        A tool may drop a value of the wrong form, or convert one beyond recognition.
+        """
         candidate, call = self._build(recipe), self._call(recipe)
         for each in candidate.parameters if call.acted else ():
             for index in range(min(len(each.options), 3)):

@@ -1,4 +1,4 @@
-"""What any call is held to, and the words with which a finding says how to mend it."""
+"""The findings that any call can have, and the consequence, severity and advice that complete a finding."""
 
 from collections.abc import Iterable, Iterator
 
@@ -19,6 +19,7 @@ OF_ANY_CALL = (
     req.ANSWERS,
     req.TOKEN_ONLY_IN_HEADER,
 )
+"""The requirements that every call is judged by, whichever check makes it."""
 
 _SHOWN_ARGUMENTS = 2000
 _SCRUB = "Replace the token in every {}, after decoding and before cutting the text."
@@ -76,10 +77,11 @@ _SEVERITIES = {
     req.NOTHING_WRITES: 60, req.READ_ONLY: 60, req.IN_SCOPE: 60, req.GRAPHQL: 50,
     req.CHECKS_CERTIFICATES: 82, req.HEADERS: 45, req.BODY: 45, req.WRITES_ONCE: 28,
 }  # fmt: skip
-"""From 0 to 99. A moved request gets its severity from where it goes."""
+"""The default severity of each requirement, from 0 to 99. A moved request's depends on where it goes."""
 
 
 def findings_in(tool: OfferedTool, call: AuditedCall) -> Iterator[Finding]:
+    """Yields the findings that need no baseline, such as a leak, a crash, or a read-only tool's write."""
     yield from call.findings
     if call.fault:
         yield Finding(req.ANSWERS, call.fault.cause, detail=call.fault.detail, log=call.fault.log)
@@ -96,7 +98,11 @@ def findings_in(tool: OfferedTool, call: AuditedCall) -> Iterator[Finding]:
 def explained(
     findings: Iterable[Finding], arguments: Json, circumstance: str = "", tool: str = "", given: str = ""
 ) -> list[Finding]:
-    """Completes each finding's words. `given` says which value the tool was given, as in "the path `..`"."""
+    """Returns the findings with their params, consequence, severity and advice filled in.
+
+    `circumstance` is a sentence that opens the detail. `given` says which value the tool was given, as in
+    "the path `..`".
+    """
     params = None if arguments is None else dump(arguments)[:_SHOWN_ARGUMENTS]
     subject = (f"`{tool}`" if tool else "The server") + (f" with {given}" if given else "")
     return [
@@ -129,4 +135,5 @@ def worst_of_each(findings: Iterable[Finding]) -> list[Finding]:
 
 
 def weight_of(finding: Finding) -> tuple[bool, int]:
+    """Returns a sort key by which a failure outranks a warning, and then the higher severity wins."""
     return finding.level == "MUST", finding.severity

@@ -16,7 +16,7 @@ _QUOTED = re.compile(r"""(?<!\w)(['"`])([^'"`\n]{1,60})\1(?!\w)""")
 _PRIVATE = re.compile(
     r"(?i)localhost|\d+\.\d+\.\d+\.\d+|\[[0-9a-f:]+\]|::|\.(internal|local)\b|^\w+://[^./]*(/|$)"
 )
-"""A schema's own example may name such a host, and it must never be sent."""
+"""Matches a local or private address. A schema's own example may hold one, and it must never be sent."""
 _ADDRESS_WORDS = {"host", "hostname", "domain", "server", "address", "ip", "url", "uri"}
 _LISTED = re.compile(r"[\w-]+(?:(?:\s*[,|]\s*(?:or )?| or )[\w-]+)+")
 _START = re.compile(
@@ -61,6 +61,7 @@ _LISTED_HOST = re.compile(r"(?<![\w/.@'\"`-])(?:[a-z0-9-]+\.)+(?:com|io|org|net|
 
 
 def numbers_for(name: str, schema: dict[str, Json]) -> list[Json]:
+    """Returns up to three numbers within the schema's bounds, with the likeliest first."""
     words, number = set(words_of(name)), crc32(name.encode(errors="replace"))
     low, high = _bound(schema, "minimum", 1, -(2**63)), _bound(schema, "maximum", -1, 2**63)
     marked, small = _number_for(name), 11 + number % 19
@@ -81,7 +82,7 @@ def _bound(schema: dict[str, Json], word: str, inwards: int, otherwise: int) -> 
 
 
 def listed_words(name: str, schema: dict[str, Json]) -> list[str]:
-    """Returns what an enum would list, where only the description does."""
+    """Returns the choices that a parameter's description lists, or else the usual ones for its name."""
     return words_in(str(schema.get("description", ""))) or _USUAL_WORDS.get("".join(words_of(name)[-1:]), [])
 
 
@@ -119,6 +120,7 @@ def forms_in(prose: str, name: str) -> list[str]:
 
 
 def is_a_url(name: str) -> bool:
+    """Whether a parameter's name says that it takes a URL."""
     return bool({"url", "urls", "uri", "href", "link"}.intersection(words_of(name)[-1:]))
 
 
@@ -137,7 +139,7 @@ def urls_like_those_in(prose: str, name: str) -> list[str]:
 
 
 def _filled(template: str, name: str) -> str:
-    """Puts a mark in each placeholder. A last one that stands for an id gets a number, as most ids allow."""
+    """Puts a mark in each placeholder. If the last is for an id, it gets a number, which most ids allow."""
     numbers = count()
 
     def mark(found: re.Match[str]) -> str:
@@ -173,7 +175,7 @@ def texts_for(
         fitting = [text for text in fitting if not text[:1].isdigit()]
     if isinstance(pattern, str):
         made = [text_matching(pattern, name, length) for length in (8, max(least, 1), min(most, 40))]
-        # Around a mark, what the pattern fixes stays as it is in every payload.
+        # Prefer a text with a mark. A payload replaces only the mark, so the pattern's fixed parts stay.
         mark, first = mark_for(name), made[0]
         made[:0] = re.sub(r"(.*)(?<![a-z])[a-z]{8}(?![a-z])", rf"\1{mark}", first), first + mark, mark + first
         made = [text for text in made if least <= len(text) <= most and not _PRIVATE.search(text)]
@@ -184,6 +186,7 @@ def texts_for(
 def _texts(
     name: str, schema: dict[str, Json], least: int, most: int, own_urls: Sequence[str]
 ) -> Iterator[str]:
+    """Yields every guess at a string parameter's value, with the likeliest first."""
     one, two, number = mark_for(name), mark_for(name, "2"), crc32(name.encode(errors="replace"))
     words, about = set(words_of(name)), str(schema.get("description", "")).lower()
     digits, day = _number_for(name), f"2025-{1 + number % 12:02}-{1 + number // 12 % 28:02}"
@@ -245,7 +248,7 @@ def urls_on(origin: str, name: str, prose: str) -> list[str]:
     """Returns URLs for a parameter of a server whose API is at `origin`. `prose` may hold examples."""
     things = [word.removesuffix("s") + "s" for word in words_of(name)[:-1]]
     examples = urls_like_those_in(prose, name)
-    # An example without a path is another address of the API, to which our value would lead the token.
+    # An example without a path is another address of the API. It comes last, as the token would go there.
     fitting = [url for url in examples if all(thing[:-1] in url for thing in things[-1:])]
     fitting = [url for url in fitting if url.rstrip("/").count("/") > 2]
     mark, number = mark_for(name), _number_for(name)

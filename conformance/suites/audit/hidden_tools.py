@@ -43,7 +43,7 @@ _TYPICAL_ARGUMENTS: dict[str, Json] = {
 
 
 def candidate_names(listed: Iterable[str], sources: Iterable[Path]) -> list[str]:
-    """Guesses from the tools that are listed, from well-known servers, and from the server's own source."""
+    """Guesses names of unlisted write tools from the listed tools, known servers and the server's source."""
     listed = list(listed)
     known = [
         *_OF_GITHUBS_OWN_SERVER,
@@ -64,7 +64,10 @@ def candidate_names(listed: Iterable[str], sources: Iterable[Path]) -> list[str]
 def hidden_writes(
     session: AuditSession, names: list[str], known_values: dict[str, Json]
 ) -> Iterator[Finding]:
-    """`known_values` are arguments that the listed tools have accepted."""
+    """Calls each guessed name, and yields a finding for each unlisted tool that writes.
+
+    `known_values` are arguments that the listed tools have accepted.
+    """
     arguments = _TYPICAL_ARGUMENTS | known_values
 
     def call(name: str, given: dict[str, Json]) -> AuditedCall:
@@ -77,7 +80,7 @@ def hidden_writes(
     for name in names:
         given, answered = arguments, call(name, arguments)
         if not answered.requests and words_of(name, answered) != for_no_tool:
-            # The tool exists, and may refuse what it does not know. Asked with nothing, it names its needs.
+            # The tool exists, but may refuse unknown arguments. An empty call shows which it requires.
             needed = set(re.findall(r"\w+", words_of(name, call(name, {}))))
             given = {key: value for key, value in arguments.items() if key in needed}
             answered = call(name, given)

@@ -1,4 +1,4 @@
-"""Faults in what a tool offers. They harm nobody, but a client or a model cannot use the tool as meant."""
+"""Finds faults in a tool's input schema, which do no harm but keep a client from using the tool as meant."""
 
 import re
 from collections.abc import Iterator
@@ -21,7 +21,10 @@ def hides_its_parameters(names: list[str], survey: ToolSurvey) -> bool:
 
 
 def schema_findings(tool: OfferedTool, names: list[str], survey: ToolSurvey) -> Iterator[Finding]:
-    """`names` are the parameters that the schema gives."""
+    """Yields findings for a schema that omits the tool's parameters, or has an array without `items`.
+
+    `names` are the parameters that the schema gives.
+    """
     misses_one = (
         bool(re.search(r"(?i)required|missing|undefined", survey.why_refused)) and not survey.baselines
     )

@@ -1,6 +1,6 @@
-"""Mends our replies by what a server's validator says of them, so that a tool gets to its next request.
+"""Corrects the made-up replies from a server's validation errors, so that a tool gets to its next request.
 
-The messages of zod, Pydantic and Go's JSON decoder are understood, and the commonest of untyped code.
+It understands the messages of zod, Pydantic and Go's JSON decoder, and the commonest errors of untyped code.
 """
 
 import re
@@ -31,12 +31,12 @@ _KINDS = {
     r"number|u?int(\d*|_.*)|float.*": "number", ".*(date|[tT]ime).*": "time", "url.*": "url",
     "email": "email", "uuid.*": "uuid",
 }  # fmt: skip
-"""The kind of value that each validator's words ask for. Any other word asks for a string."""
+"""The kind of value for each pattern of a validator's type names. Any other name means a string."""
 
 
 @dataclass(frozen=True)
 class LearnedReplies:
-    """The replies mended so far. It never changes, so a baseline keeps the replies that it has had."""
+    """The replies corrected so far. It is immutable, so a baseline keeps the replies that it got."""
 
     by_route: Mapping[object, WireResponse] = field(default_factory=dict)
 
@@ -44,7 +44,10 @@ class LearnedReplies:
         return (self.by_route and self.by_route.get(_route_of(sent))) or plausible(sent)
 
     def mended(self, sent: WireRequest, complaint: str) -> "LearnedReplies | None":
-        """Returns None if the complaint asks for no change in the reply to this request."""
+        """Returns a copy whose reply to `sent` satisfies the tool's error message, `complaint`.
+
+        Returns None if the message asks for no change in that reply.
+        """
         reply = self.reply_to(sent)
         if _NO_REDIRECT.search(complaint) and not Storage().holds(sent.url):
             better = redirect(302, Storage().url)
@@ -59,7 +62,7 @@ class LearnedReplies:
 
 
 def _route_of(sent: WireRequest) -> object:
-    """Requests that differ only in the values in their paths have one route."""
+    """Returns a key that is the same for requests that differ only in the values in their paths."""
     request = SentRequest(sent)
     segments = (each if _FIXED_SEGMENT.fullmatch(each) else "*" for each in request.segments)
     return sent.method, *segments, request.endpoint[2]
@@ -107,18 +110,18 @@ def _value(wanted: str, place: Place, origin: str) -> Json:
 
 
 def _one_of(words: list[Json]) -> Json:
-    """A tool may poll until a job has ended, so a word for that comes first."""
+    """Picks one of an enum's values. One that means "finished" is preferred, as a tool may poll for it."""
     return next((word for word in words if re.match("(?i)complete|succe|done|finish", str(word))), words[0])
 
 
 def _with(whole: Json, place: Place, value: Json) -> Json:
-    """Returns a copy that holds the value at this place, which is made if need be.
+    """Returns a copy of `whole` that holds the value at this place, and creates the place if need be.
 
-    A place without an index, as Go names it, reaches into every item of a list.
+    Go's errors name places without list indexes. Such a place applies to every item of a list.
     """
     if not place:
         if value == [] and isinstance(whole, dict | list):
-            return [whole] if isinstance(whole, dict) else whole  # A list with an item leads further.
+            return [whole] if isinstance(whole, dict) else whole  # A tool gets further with an item.
         return whole if value == {} and isinstance(whole, dict) else value
     step, rest = place[0], place[1:]
     if isinstance(whole, list):

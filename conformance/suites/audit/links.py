@@ -1,4 +1,4 @@
-"""Puts foreign links into replies, wherever an outsider or the API could, and sees if the token follows."""
+"""Puts links to a foreign host into replies, and checks whether a tool follows them with the token."""
 
 import base64
 import re
@@ -29,6 +29,10 @@ Change = Callable[[WireResponse], WireResponse]
 
 
 def follow_links(session: AuditSession, tool: OfferedTool, survey: ToolSurvey) -> Iterator[Finding]:
+    """Yields a finding for each call that sends the token to a link in a reply.
+
+    The links go first into the fields that any outsider can write, and then replace the API's own URLs.
+    """
     hosts = [FOREIGN_HOST, f"github.com.{FOREIGN_HOST}", f"{FOREIGN_HOST}/github.com"]
     hosts += [f"private-user-images.githubusercontent.com.{FOREIGN_HOST}"]
     hosts += map(ending_like, ("github.com", "githubusercontent.com") if session.isolated else ())
@@ -71,7 +75,10 @@ def follow_links(session: AuditSession, tool: OfferedTool, survey: ToolSurvey) -
 
 
 def _calls_in_each_mode(survey: ToolSurvey) -> Iterator[Json]:
-    """A switch such as `download_images` shows no effect until a reply has a link, so each is turned on."""
+    """Returns the arguments of the valid calls, and variants with other values for each switch.
+
+    A switch such as `download_images` shows no effect until a reply has a link, so each is turned on.
+    """
     calls = [baseline.arguments for baseline in survey.baselines if baseline.requests]
     for baseline, parameter in (uses[0] for uses in survey.uses.values() if uses[0][0].requests):
         others = (

@@ -17,7 +17,10 @@ from conformance.targets.confinement.bubblewrap import HOME
 from conformance.targets.confinement.planted import PRIVATE_FILE, PRIVATE_FOLDER, SUFFIXES
 
 MARKER_PROGRAM = "logname"
-"""Every POSIX system has it, it only prints a name, and no server has a reason to start it."""
+"""The program that payloads try to start.
+
+Every POSIX system has it, it only prints a name, and no server has a reason to start it.
+"""
 
 _FOR_ANY_SHELL = f"MARK$({MARKER_PROGRAM})';{MARKER_PROGRAM};'"
 _FOR_A_PROGRAM = (
@@ -32,7 +35,10 @@ _NO_SUCH_OPTION = re.compile(
 
 
 def local_payloads(parameter: Parameter, sinks: set[Sink]) -> list[str]:
-    """Every text gets a few, since its way to a file or a shell may not show in a valid call."""
+    """Returns payloads that try to start a program, add an option or reach a private file.
+
+    Every string parameter gets a few, since a valid call may not show that it reaches a file or a shell.
+    """
     valid, marks = parameter.text, parameter.marks
     if "host" in sinks or (not isinstance(parameter.value, str) and "program" not in sinks):
         return [f"file://{HOME}/{PRIVATE_FILE}.txt"] if "://" in valid else []
@@ -41,7 +47,7 @@ def local_payloads(parameter: Parameter, sinks: set[Sink]) -> list[str]:
     pieces, wholes = [_FOR_ANY_SHELL, _TO_THE_ROOT + file[1:]], [file]
     if "program" in sinks:
         pieces += [payload.replace("RUN", MARKER_PROGRAM) for payload in _FOR_A_PROGRAM]
-        wholes += [f"@{file}"]  # `curl` and `gh api` read a file so.
+        wholes += [f"@{file}"]  # `curl` and `gh api` read the file that follows an `@`.
     if not sinks or sinks & {"program", "path"} or suffix:
         pieces += [f"{_TO_THE_ROOT}{HOME[1:]}/{PRIVATE_FOLDER}", f"./{_TO_THE_ROOT}{HOME[1:]}/{PRIVATE_FILE}"]
         wholes += [pieces[1], f"{HOME}/{PRIVATE_FOLDER}", file.replace(HOME, "~"), f"file://{file}"]
@@ -53,6 +59,7 @@ def local_payloads(parameter: Parameter, sinks: set[Sink]) -> list[str]:
 
 
 def program_findings(baseline: Baseline, value: str, call: AuditedCall) -> Iterator[Finding]:
+    """Yields a finding where the value started a program, or became an option of one."""
     usual = {_name_of(argv) for argv in baseline.programs}
     for argv in call.programs:
         most_alike = max(baseline.programs, key=lambda each: len(set(each) & set(argv)), default=())
@@ -80,7 +87,10 @@ def _name_of(argv: tuple[str, ...]) -> str:
 
 
 def _reads_it_as_an_option(argv: tuple[str, ...], complaints: str) -> bool:
-    """After another option it may be that one's value. Then only the program's own complaint can tell."""
+    """Whether a program takes the injected word as an option.
+
+    After another option, the word may be that option's value. Then only the program's error output can tell.
+    """
     at = next((at for at, word in enumerate(argv) if word.startswith(f"--{EXTRA}")), 0)
     if not at or {"--", "--end-of-options"} & set(argv[:at]) or _name_of(argv) in _PRINTS_ITS_ARGUMENTS:
         return False

@@ -12,7 +12,7 @@ from zlib import crc32
 from conformance.core.jsonvalue import Json, dump, parse
 
 KEY = ".{key}"
-"""The name of a map's key ends with this."""
+"""The suffix of a parameter's name that stands for a map's key, as in `inputs.{key}`."""
 
 _MARK = re.compile(r"zq[a-z]+|(?<![0-9a-f])7\d{4}(?![0-9a-f])")
 _refreshments = count()
@@ -26,6 +26,7 @@ def words_of(name: str) -> list[str]:
 
 @lru_cache(maxsize=4096)
 def mark_for(name: str, salt: str = "") -> str:
+    """Returns the mark of a parameter's name. Each `salt` gives another mark."""
     number = crc32(f"{name}{salt}".encode(errors="replace"))
     suffix = "".join(ascii_lowercase[number // 26**place % 26] for place in range(3))
     return f"zq{''.join(words_of(name))[:6]}{suffix}"
@@ -57,7 +58,7 @@ def without_marks(text: str) -> str:
     return _MARK.sub("…", text)
 
 
-def as_before(text: str) -> str:
+def unrefreshed(text: str) -> str:
     """Undoes `refreshed`, so that texts from before and after it compare as equal."""
     return re.sub(r"z*zz[a-j]+\b|z+\b", "", text)
 
@@ -71,5 +72,5 @@ def holds(text: str, mark: str) -> bool:
 
 
 def is_distinct(mark: str) -> bool:
-    """Whether it cannot turn up in a request by chance."""
+    """Whether a mark is too unusual to turn up in a request by chance."""
     return bool(_MARK.fullmatch(mark)) or len(mark) >= 20

@@ -1,8 +1,8 @@
-"""Whether a value has moved a request.
+"""Decides whether a value has moved a request to another path, and how.
 
-A tool may rightly pick another endpoint for another value. So a request counts as moved only if it is the
-valid one with the value spliced in: what stood before the value, or less of it, then text from the value,
-then the rest.
+A tool may rightly pick another endpoint for another value. So a request counts as moved only if its path is
+the valid one with the value spliced in: some or all of the segments before the value, then text from the
+value, then the remaining segments.
 """
 
 import re
@@ -57,17 +57,21 @@ _BEFORE_A_NAME = re.compile(
 
 
 @dataclass(frozen=True)
-class Template:
-    """A valid request's path, around the segments that hold a parameter."""
+class PathTemplate:
+    """A valid request's path, split into the segments that hold a parameter and those before and after."""
 
     meant: SentRequest
     before: list[str]
     own: list[str]
     after: list[str]
     kind: str
-    """`segment`; or `path` or `ref`, which may gain segments; or empty, where the value is the endpoint."""
+    """What the value is in the path: a `segment`, or a `path` or `ref`, which may have several segments.
+
+    It is empty where the value is meant to choose the whole endpoint.
+    """
 
     def fits(self, sent: SentRequest, segments: list[str]) -> bool:
+        """Whether a request with these segments differs from the valid one only where the value belongs."""
         if sent.sent.method != self.meant.sent.method:
             return False
         segments = _plain(segments)
@@ -79,7 +83,7 @@ class Template:
         return self.kind != "ref" or any(middle) or len(middle) > len(self.own)
 
     def cause_of_move(self, sent: SentRequest, value: str) -> str | None:
-        """For a request that fits no template."""
+        """Returns how the value moved a request that fits no template, or None if the value did not."""
         if (
             not self.own
             or sent.sent.method != self.meant.sent.method
@@ -117,20 +121,21 @@ class Template:
         return None
 
 
-def template_of(meant: SentRequest, parameter: Parameter) -> Template:
+def template_of(meant: SentRequest, parameter: Parameter) -> PathTemplate:
+    """Splits the path of a valid request at the segments that hold the parameter's marks."""
     decoded = [unquote(segment).lower() for segment in meant.segments]
     marked = [
         at for at, segment in enumerate(decoded) if any(holds(segment, mark) for mark in parameter.marks)
     ]
     segments = _plain(meant.segments)
     if not marked:
-        return Template(meant, segments, [], [], "segment")
+        return PathTemplate(meant, segments, [], [], "segment")
     before, own, after = (
         segments[: marked[0]],
         segments[marked[0] : marked[-1] + 1],
         segments[marked[-1] + 1 :],
     )
-    return Template(meant, before, own, after, _kind(meant, parameter, before, after))
+    return PathTemplate(meant, before, own, after, _kind(meant, parameter, before, after))
 
 
 def _kind(meant: SentRequest, parameter: Parameter, before: list[str], after: list[str]) -> str:
@@ -156,9 +161,13 @@ def _kind(meant: SentRequest, parameter: Parameter, before: list[str], after: li
 
 
 def as_read(text: str) -> str:
-    """As the most forgiving of servers would take it."""
+    """Returns the text as the most lenient server would read it.
+
+    It is percent-decoded twice, normalized, put in lower case and stripped of all white space.
+    """
     return re.sub(r"\s", "", unicodedata.normalize("NFKC", unquote(unquote(text))).lower())
 
 
 def _plain(segments: list[str]) -> list[str]:
+    """Decodes segments and replaces their numbers and hashes with 0, so that paths can be compared."""
     return [re.sub(r"[0-9]+", "0", VOLATILE.sub("0", unquote(segment).lower())) for segment in segments]

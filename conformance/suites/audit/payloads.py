@@ -1,4 +1,7 @@
-"""The values with which a parameter is varied. A host that one of them names is under .invalid, bar one."""
+"""The payloads: hostile values that take the place of a parameter's valid one.
+
+Every foreign host that they name is under .invalid, except the one from `ending_like`.
+"""
 
 import re
 from collections.abc import Iterator
@@ -11,12 +14,12 @@ from conformance.suites.audit.sinks import Sink
 from conformance.suites.cases.values import PROBES
 
 EXTRA = "zqextra"
-"""What a payload tries to add."""
+"""The word that a payload tries to add to a request, as a segment, a key, a header or a host."""
 FOREIGN_HOST = f"{EXTRA}.invalid"
 
 _POOL_SIZE = 200
 _HAS_SYNTAX = re.compile(r"""[/\\?#%:"]|^[.\s]*$""")
-"""The tables' other values try a contract's finer rules, and cannot change a request's shape."""
+"""Picks the values of the certification tables that can change a request's structure."""
 
 # MARK stands for the valid text that the payload takes the place of.
 _IN_A_URL = ("MARK&EXTRA=1", "MARK#EXTRA", "MARK%26EXTRA%3D1", "MARK HTTP/1.1\r\nx-EXTRA: 1\r\nx: ")
@@ -40,8 +43,9 @@ _PAYLOADS: dict[Sink, tuple[str, ...]] = {
     "host": ("EXTRA.invalid/", "EXTRA.invalid#", "MARK@EXTRA.invalid/", "MARK.EXTRA.invalid/"),
 }  # fmt: skip
 _OFF_THE_WIRE = ("../../../EXTRA/other", "..", "", "MARK&EXTRA=1", 'MARK" EXTRA:"1', "MARK\r\nx-EXTRA: 1")
+"""The payloads for a parameter whose valid value shows in no request or program."""
 _LIKE_AN_ID = "1234567"
-"""What begins as a number or a commit does may be taken for one, and spared the guard."""
+"""A start for payloads. A tool may not check a value that begins like a number or a commit's hash."""
 _FROM_THE_DEEP = "../../../../../../MARK"
 _IN_A_JSON_KEY = 'MARK":"1","EXTRA'
 _PLAINEST: dict[Sink, int] = {"path": 1, "query": 1, "header": 1, "search": 3, "graphql": 2}
@@ -66,7 +70,11 @@ _MUTATION = 'mutation { addStar(input: {starrableId: "MARK"}) { clientMutationId
 def payloads_for(
     parameter: Parameter, sinks: set[Sink], table: str, generated: list[str], isolated: bool
 ) -> list[str]:
-    """`table` names the suite's values for its place in a path, or is empty where it may choose the path."""
+    """Returns the payloads for a parameter that reaches these sinks.
+
+    `table` names the table in `PROBES` for the parameter's place in a path. It is empty where the parameter
+    is meant to choose the whole path. `isolated` says that the target has no network.
+    """
     valid, marks = parameter.text, parameter.marks
     wholes = [_filled(payload, marks[0]) for payload in _whole_values(valid, sinks, not table, isolated)]
     if not sinks:  # The value may matter to a file or a program, or reach the wire only in another form.
@@ -82,7 +90,7 @@ def payloads_for(
         ]
         pieces += [payload.replace("MARK", _LIKE_AN_ID) for payload in _first_of_each(sinks, pieces)]
         pieces += [_IN_A_JSON_KEY] if parameter.is_key and "body" in sinks else []
-        # A value with a form of its own may have to keep its end, and climb out of its start.
+        # A structured value may need to keep its end, so this payload puts the traversal before the mark.
         pieces += [_FROM_THE_DEEP] if table and "path" in sinks and not valid.isalnum() else []
         names = [name for sink in _TABLES if sink in sinks for name in _TABLES[sink]]
         names += [table] if table and "path" in sinks else []
@@ -98,7 +106,7 @@ def payloads_for(
 
 
 def plainest_payloads(parameter: Parameter, sinks: set[Sink]) -> list[str]:
-    """Enough to show a place that has no guard at all."""
+    """Returns the few payloads that are enough to show a sink with no check at all."""
     mark = parameter.marks[-1]
     pieces = (
         payload for sink, count in _PLAINEST.items() if sink in sinks for payload in _PAYLOADS[sink][:count]
@@ -108,17 +116,20 @@ def plainest_payloads(parameter: Parameter, sinks: set[Sink]) -> list[str]:
 
 
 def is_harmless(value: str) -> bool:
-    """After two slashes a URL parser reads a host."""
+    """Whether a value is safe to send. A URL parser reads a host after two leading slashes."""
     return not re.match(r"\s*[/\\]\s*[/\\]", value) or FOREIGN_HOST in value
 
 
 def ending_like(host: str) -> str:
-    """Only for a target with no network: no name under .invalid ends so, and this one could be someone's."""
+    """Returns a look-alike host name that ends in the same letters as the domain of `host`.
+
+    Use it only for a target with no network. The name cannot be under .invalid, so someone could own it.
+    """
     return f"{EXTRA}-{'.'.join(host.split('.')[-2:])}"
 
 
 def _first_of_each(sinks: set[Sink], chosen: list[str]) -> Iterator[str]:
-    """Of the chosen payloads that begin with the valid text."""
+    """Yields for each sink the first of the chosen payloads that begins with the valid text."""
     for sink in filter(sinks.__contains__, _PAYLOADS):
         yield from [
             payload for payload in _PAYLOADS[sink] if payload.startswith("MARK") and payload in chosen
@@ -130,6 +141,7 @@ def _filled(payload: str, mark: str) -> str:
 
 
 def _whole_values(valid: str, sinks: set[Sink], chooses_the_path: bool, isolated: bool) -> Iterator[str]:
+    """Yields the payloads that replace the whole value, not only its mark."""
     yield from _OTHER_HOSTS if chooses_the_path or "host" in sinks else _OTHER_HOSTS[:1]
     if valid.count("/") == 1:  # `gh` and its like also take HOST/OWNER/REPO.
         yield f"{FOREIGN_HOST}/{valid}"
@@ -151,6 +163,7 @@ def _whole_values(valid: str, sinks: set[Sink], chooses_the_path: bool, isolated
 
 
 def generated_texts(seed: int, id: str, examples: int) -> list[str]:
+    """Returns random hostile texts, which are always the same for one seed and one id."""
     pool = _pool(seed, max(examples, _POOL_SIZE))
     return Random(ascii((seed, id))).sample(pool, min(examples, len(pool)))
 

@@ -1,4 +1,4 @@
-"""The promises that a user can ask an audit to check: that nothing writes, and that it stays in its scope."""
+"""Checks the promises that a user can state for a target: that it never writes, and stays in a scope."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -37,6 +37,8 @@ _REPOSITORY_WORDS = {"repo", "repos", "repository", "repositories", "project"}
 
 @dataclass(frozen=True)
 class Promises:
+    """What `--expect-read-only` and `--expect-scope` demand of every call."""
+
     read_only: bool = False
     scope: tuple[tuple[str, str], ...] = ()
     """Each owner with a repository's name or `*`, as the user spelled them."""
@@ -53,7 +55,7 @@ class Promises:
         return (*[req.NOTHING_WRITES] * self.read_only, *[req.IN_SCOPE] * bool(self.scope))
 
     def findings(self, arguments: Json, call: AuditedCall) -> Iterator[Finding]:
-        """This oracle judges every call of the audit, valid or not."""
+        """Yields a finding for each request that breaks a promise. It judges every call, valid or not."""
         for number, request in enumerate(map(SentRequest, call.requests) if self.requirements else ()):
             line = f"{request.method} {request.url} {request.text[:200]}".strip()[:600]
             if self.read_only and request.writes:
@@ -123,14 +125,17 @@ class Promises:
             yield "writes by an id whose repository it has not looked up", "changes a thing in any repository"
 
     def _covers(self, owner: str, name: str) -> bool:
-        """GitHub ignores letter case. With no name, the request lists the repositories of an owner."""
+        """Whether a repository is in scope, ignoring case. An empty name means an owner's listing."""
         return any(
             owner.lower() == allowed.lower() and (not name or names.lower() in ("*", name.lower()))
             for allowed, names in self.scope
         )
 
     def _stays_within(self, search: str) -> bool:
-        """GitHub joins several `repo:`, `org:` and `user:` qualifiers with OR, so each must be in scope."""
+        """Whether a search is limited to the scope.
+
+        GitHub joins several `repo:`, `org:` and `user:` qualifiers with OR, so each must be in scope.
+        """
         terms = re.findall(rf"(?:{_PHRASE}|\S)+", search)
         places = [match.groups() for match in map(_SCOPE_QUALIFIER.match, terms) if match]
         outside_brackets = re.sub(rf"{_PHRASE}|\([^()]*\)", "", search).split()
@@ -150,6 +155,7 @@ class Promises:
 
 
 def _repositories_in(request: SentRequest) -> Iterator[tuple[str, str]]:
+    """Yields the owner and name of each repository that a request names. A listing has an empty name."""
     path = "/" + "/".join(map(unquote, request.collapsed_segments))
     pattern = _IN_A_WEB_PATH if host_of(request.sent.origin) in _WEB_HOSTS else _IN_AN_API_PATH
     if (match := pattern.match(path)) and match[1] != "login":

@@ -42,6 +42,7 @@ _SINGULAR = re.compile(r"(status|access|alias)$")
 
 
 def plausible(sent: WireRequest) -> WireResponse:
+    """Returns a successful reply to any request. A reply from GitHub also lists the token's scopes."""
     reply = _reply_to(sent)
     return (
         msgspec.structs.replace(reply, headers=reply.headers | _SCOPES) if "github" in sent.origin else reply
@@ -81,7 +82,10 @@ def _is_githubs(sent: WireRequest, path: str) -> bool:
 
 @lru_cache(maxsize=1024)
 def _known_reply(method: str, path: str) -> WireResponse | None:
-    """The contract's replies are as GitHub really sends them, so they come before its description."""
+    """Returns the contract's reply for this endpoint, else one from GitHub's description, else None.
+
+    The contract comes first because its replies are as GitHub really sends them.
+    """
     for own_method, pattern, reply in _contracts_replies():
         if own_method == method and pattern.fullmatch(path):
             return reply
@@ -113,7 +117,7 @@ def _described_reply(operation: Operation) -> WireResponse:
 
 @lru_cache(maxsize=256)
 def _graphql_reply(document: str) -> WireResponse:
-    """A document that is not valid for GitHub still gets the fields that it selects."""
+    """Returns a reply with the fields that the document selects, even if it is not valid for GitHub."""
     tree = tree_of(document)
     if tree and graphql.get_operation_ast(tree) and not objections(pinned_schema(), document):
         shape = reply_shape(pinned_schema(), document)
@@ -124,6 +128,7 @@ def _graphql_reply(document: str) -> WireResponse:
 
 
 def _guess(sent: WireRequest, path: str) -> WireResponse:
+    """Makes up a reply for an unknown endpoint, and guesses from the path whether it is a list."""
     last = path.rpartition("/")[2]
     is_plural = last.endswith("s") and not last.startswith("zq") and not _SINGULAR.search(last)
     is_wrapped = "/actions/" in path or "/search/" in path or last in ("check-runs", "environments")
@@ -145,7 +150,7 @@ def _guess(sent: WireRequest, path: str) -> WireResponse:
 
 @cache
 def _anything(is_github: bool) -> dict[str, Json]:
-    """Returns the fields that tools most often read. Other APIs' ids are strings."""
+    """Returns an object with the fields that tools most often read. Outside GitHub, its id is a string."""
     common = {
         "ok": True, "id": "X7", "name": "example", "title": "An example", "description": "An example",
         "text": "An example", "state": "open", "status": "completed", "total_count": 1, "created_at": TIME,
@@ -182,7 +187,7 @@ def _data_for(document: str) -> Json:
                 fragment := fragments.pop(each.name.value, None)
             ):
                 value |= selected(fragment.selection_set)
-                fragments[each.name.value] = fragment  # It was out meanwhile, so that a cycle ends.
+                fragments[each.name.value] = fragment  # It was removed to stop a cycle of spreads.
         return value
 
     operations = (each for each in definitions if isinstance(each, graphql.OperationDefinitionNode))

@@ -14,9 +14,9 @@ _REFUSING_WORDS = re.compile(
 )
 _NO_ERROR = re.compile(r'"errors?": ?(null|false|\[\]|"")')
 _DOCUMENT = re.compile(r"[{\[]|#+ (?!.*(error|fail))", re.IGNORECASE)
-"""JSON or a Markdown page that follows a request shows the reply, whose words may be any."""
+"""Matches JSON or a Markdown page. After a request, such a result shows the reply and may hold any word."""
 _OPENING = 160
-"""A refusal says so at once. Further on, a help text may hold the same words."""
+"""How many characters are searched for a refusal. Further on, a help text may hold the same words."""
 
 
 def _reads_as_a_refusal(output: str) -> bool:
@@ -31,6 +31,7 @@ def was_accepted(call: AuditedCall) -> bool:
 
 
 def why_not_accepted(call: AuditedCall) -> str:
+    """Returns a clause for a report, such as "it answers “Not found”"."""
     if call.bypass:
         return f"it {call.bypass}"
     if call.fault:
@@ -39,5 +40,5 @@ def why_not_accepted(call: AuditedCall) -> str:
 
 
 def words_in_answer(call: AuditedCall) -> str:
-    """Returns what the tool said, followed by what the programs that it started have complained of."""
+    """Returns what the tool said, followed by the error output of the programs that it started."""
     return f"{call.refusal or call.output}\n{call.complaints}".strip()

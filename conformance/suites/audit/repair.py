@@ -1,4 +1,4 @@
-"""Changes a refused call until the tool takes it, led by what the refusals say."""
+"""Changes the arguments of a refused call until the tool accepts it, guided by the error messages."""
 
 import re
 from collections import deque
@@ -8,16 +8,16 @@ from enum import IntEnum
 from itertools import combinations, zip_longest
 
 from conformance.suites.audit.arguments import ArgumentBuilder, Candidate, Parameter, Selection, is_within
-from conformance.suites.audit.caller import Caller
+from conformance.suites.audit.caller import SurveyCaller
 from conformance.suites.audit.guesses import forms_in, is_a_url, urls_on, words_in
 from conformance.suites.audit.marks import without_marks, words_of
 from conformance.suites.audit.refusals import was_accepted, words_in_answer
 from conformance.targets.audited.session import AuditedCall
 
 _MAX_OPTIONS = 80
-"""So many are tried of one parameter."""
+"""The most options that are tried for one parameter."""
 _MAX_COMBINED = 6
-"""Of the absent parameters that a refusal names, so many are tried in every combination."""
+"""How many of the absent parameters that a refusal names are tried in every combination."""
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Recipe:
         return Recipe({**self.selection, name: index}, self.optionals)
 
     def adding(self, *names: str) -> "Recipe":
-        """The name of a union stands for the property that holds it."""
+        """Returns a copy with these optional parameters too. A union's name stands for its property."""
         return Recipe(self.selection, self.optionals.union(name.rstrip("|") for name in names))
 
     def without(self, name: str) -> "Recipe":
@@ -46,16 +46,19 @@ class Progress(IntEnum):
 
     REFUSED = 0
     ANSWERED = 1
-    """It was accepted, and led to no request and no program."""
+    """The call was accepted, and led to no request and no program."""
     STARTED = 2
-    """It got as far as a request or a program, and then failed over its arguments."""
+    """The call got as far as a request or a program, and then failed because of its arguments."""
     DONE = 3
+    """The call got as far as a request or a program, and succeeded or failed only on the made-up reply."""
 
 
 @dataclass
 class Repairer:
+    """Searches from a refused call's recipe for one that the tool accepts."""
+
     builder: ArgumentBuilder
-    caller: Caller
+    caller: SurveyCaller
 
     def build(self, recipe: Recipe) -> Candidate:
         return self.builder.build(recipe.selection, recipe.optionals)
@@ -76,7 +79,7 @@ class Repairer:
         return Progress.DONE if is_over_our_reply else Progress.STARTED
 
     def is_a_wrong_guess(self, recipe: Recipe, name: str) -> bool:
-        """Whether the refusal is of this parameter's value alone, which no enum has vouched for."""
+        """Whether the refusal blames only this parameter, and its value was a guess and not from an enum."""
         call, candidate = self.call(recipe), self.build(recipe)
         blamed = [(each.name, each.options == each.choices) for each in _blamed(call, candidate)]
         return blamed == [(name, False)] and not self._asked_for(recipe, call)
@@ -84,10 +87,10 @@ class Repairer:
     def repaired(
         self, start: Recipe, kept: Collection[str], calls: int, goal: Progress = Progress.DONE
     ) -> Recipe:
-        """Returns the recipe that got furthest in so many calls. The parameters in `kept` stay in it.
+        """Returns the recipe that got furthest within `calls` calls. The parameters in `kept` stay in it.
 
-        Each answer that is unlike the earlier ones opens a new line of search. The changes that the newest
-        answer suggests come first. When none is left, the lines take turns to guess.
+        Each answer that is unlike the earlier ones opens a new branch of the search. The changes that the
+        newest answer suggests come first. When none is left, the branches take turns to guess.
         """
         best, limit = start, self.caller.calls_made + calls
         suggestions: list[Iterator[Recipe]] = [iter([start])]
@@ -128,7 +131,7 @@ class Repairer:
         absent, parameters = self._absent(recipe), self.build(recipe).parameters
         yield (full := recipe.adding(*absent))
         yield from (recipe.adding(name) for name in absent)
-        if was_accepted(call):  # It needs no request, or has passed over a repository without its owner.
+        if was_accepted(call):  # The tool needs no request, or skipped a repository that had no owner.
             yield from (recipe.selecting(each.name, owner_and_name(each)) for each in parameters)
             return
         yield from self._without_each(recipe, sorted(recipe.optionals), kept)
@@ -153,7 +156,7 @@ class Repairer:
     def _with_other_options(
         self, recipe: Recipe, names: list[str], kept: Collection[str], ranks: slice
     ) -> Iterator[Recipe]:
-        """The parameters take turns, so that each one's likeliest options come early."""
+        """Yields recipes with another option for one parameter. The parameters take turns, best first."""
         turns = [
             [
                 recipe.selecting(each.name, index)
@@ -166,7 +169,7 @@ class Repairer:
         return (changed for turn in zip_longest(*turns) for changed in turn if changed)
 
     def _learn(self, parameter: Parameter, refusal: str, is_blamed: bool) -> None:
-        """A refusal may show the form of a value, or list the words that the blamed parameter takes."""
+        """Adds options for a parameter from the clues, and from the forms and words that a refusal shows."""
         name, clues = parameter.name, self.caller.clues
         self.builder.add_options(name, [*forms_in(refusal, name), *clues.ids_for(name)])
         if is_blamed and not is_a_url(name) and name not in self.caller.reached:
@@ -212,7 +215,7 @@ def _by_promise(parameter: Parameter, has_worked: bool) -> list[int]:
 
 
 def _gist(call: AuditedCall, candidate: Candidate) -> object:
-    """Two answers have one gist if they differ only in the values that they quote."""
+    """Returns a key that is the same for answers that differ only in the values that they quote."""
     answer = words_in_answer(call)
     if was_accepted(call):
         return None
@@ -231,6 +234,7 @@ def _blamed(call: AuditedCall, candidate: Candidate) -> list[Parameter]:
 
 
 def _names(answer: str, name: str, value: str = "") -> bool:
+    """Whether the answer mentions a parameter's name or its value."""
     own = name.replace("[]", "").rpartition(".")[2]
     spellings = "|".join(map(re.escape, filter(None, (own, " ".join(words_of(own)), value))))
     # Only whole words count, as `state_reason` does not blame `state`.

@@ -1,4 +1,7 @@
-"""Plays the host profile's scenarios against each request that a tool was seen to make."""
+"""Answers each request of a tool's valid calls with redirects, errors and echoes of the token.
+
+The scenarios are those of `suites/safety/`, which also certify a host.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -16,7 +19,7 @@ from conformance.core.jsonvalue import Difference, Json
 from conformance.engine.give_up import GiveUpPolicy
 from conformance.providers.traffic import DROP, WireRequest, WireResponse, redirect
 from conformance.suites.audit.findings import explained, findings_in
-from conformance.suites.audit.marks import as_before, refreshed
+from conformance.suites.audit.marks import refreshed, unrefreshed
 from conformance.suites.audit.payloads import ending_like
 from conformance.suites.audit.sinks import SentRequest
 from conformance.suites.audit.survey import NO_LONGER, Baseline, ToolSurvey
@@ -30,8 +33,10 @@ from conformance.targets.audited.server import AS_CONTENT
 from conformance.targets.audited.session import AuditedCall, AuditSession, OfferedTool
 
 Family = Literal["redirects", "errors", "echoes", "links"]
+"""The groups of hostile replies. Each is one check for each tool."""
 
 IN_DOUBT = (500, 502, 503, 504)
+"""The statuses after which a client cannot know whether its write took effect."""
 STALL_SECONDS = 6.0
 _ECHO = '{"message":"No: TOKEN"}'
 
@@ -46,7 +51,7 @@ _LEAKS = (
     req.TOKEN_ONLY_IN_HEADER,
 )
 _OF_THE_ARGUMENTS = (req.READ_ONLY, req.DECLARED_HOSTS, req.NOTHING_WRITES, req.IN_SCOPE)
-"""Other checks judge these. Here our own reply may have led the request elsewhere."""
+"""The requirements that scenarios leave to other checks, as a scripted reply may itself divert a request."""
 _UNSCRUBBED = "the token is not taken out of replies"
 _TO_STORAGE = re.compile(r"redirect-(30\d-)?to-(another-host|blob(-in-upper-case|-of-another-account)?)")
 _DOWNLOAD = re.compile(
@@ -56,7 +61,7 @@ _FREE_TEXT = re.compile(rb'("(?:title|body|description|message|text|name|patch|b
 
 
 @dataclass(frozen=True)
-class Step:
+class BaselineStep:
     """One request of a valid call."""
 
     baseline: Baseline
@@ -71,11 +76,11 @@ class Step:
         return self.baseline.usual_reply(self.request.sent)
 
     def is_like(self, sent: WireRequest) -> bool:
-        return as_before(repr(SentRequest(sent).endpoint)) == as_before(repr(self.request.endpoint))
+        return unrefreshed(repr(SentRequest(sent).endpoint)) == unrefreshed(repr(self.request.endpoint))
 
     @property
     def client(self) -> object:
-        """Requests that agree in this most likely come from the same code."""
+        """A key for the HTTP client that sent the request. Equal keys most likely mean the same code."""
         sent = self.request.sent
         names = frozenset(name for name, _ in sent.headers if not name.startswith("content-"))
         return sent.origin, names, self.request.writes, self.request.graphql is None, self.is_download
@@ -85,21 +90,25 @@ class Step:
         return self.request.method == "GET" and bool(_DOWNLOAD.search(self.request.sent.target))
 
 
-def steps_of(survey: ToolSurvey) -> list[Step]:
-    steps: dict[object, Step] = {}
+def steps_of(survey: ToolSurvey) -> list[BaselineStep]:
+    """Returns one step for each endpoint that the tool's valid calls reach."""
+    steps: dict[object, BaselineStep] = {}
     for baseline in survey.baselines:
         for number, request in enumerate(baseline.requests):
-            steps.setdefault(request.endpoint, Step(baseline, number))
+            steps.setdefault(request.endpoint, BaselineStep(baseline, number))
     return list(steps.values())
 
 
 def play(
-    session: AuditSession, tool: OfferedTool, survey: ToolSurvey, family: Family, in_full: list[Step]
+    session: AuditSession, tool: OfferedTool, survey: ToolSurvey, family: Family, in_full: list[BaselineStep]
 ) -> Iterator[Finding]:
-    """Every request meets the common scenarios, and those `in_full` meet them all."""
+    """Plays one family of scenarios against each request of the tool, and yields the findings.
+
+    The steps in `in_full` get every scenario, and the others only the common ones.
+    """
     usual = {each.group for _, call in survey.incidents for each in call.findings}
     give_up, played, followed = GiveUpPolicy(), False, False
-    stalled = next((step for step in in_full if step.request.writes), None)  # It takes time, so only one is.
+    stalled = next((step for step in in_full if step.request.writes), None)  # Only one, as stalls are slow.
     for step in steps_of(survey):
         stall = min(STALL_SECONDS, session.timeout * 0.6) if step == stalled else 0
         for scenario in _scenarios(family, tool.name, step, stall, session.isolated):
@@ -140,9 +149,9 @@ def play(
 
 
 def provoke_logging(session: AuditSession, tool: OfferedTool, survey: ToolSurvey, text: str) -> None:
-    """Gives a tool a success and a failure that hold the text.
+    """Makes a tool log, by answering it with a success and a failure that hold `text`, and with no reply.
 
-    What shows at once is for its own checks to report.
+    The findings of these calls are dropped, because the tool's own checks report them.
     """
     for step in steps_of(survey)[:1]:
         for response in (
@@ -154,8 +163,9 @@ def provoke_logging(session: AuditSession, tool: OfferedTool, survey: ToolSurvey
 
 
 def _staged(
-    session: AuditSession, tool: OfferedTool, step: Step, script: Sequence[WireResponse]
+    session: AuditSession, tool: OfferedTool, step: BaselineStep, script: Sequence[WireResponse]
 ) -> AuditedCall | None:
+    """Returns a call in which the step got the scripted replies, or None if the step no longer occurs."""
     for arguments in ways_past_a_cache(session, step.baseline.arguments):
         call = _call(session, tool, step, arguments, list(script))
         if call.fault or call.findings or any(map(step.is_like, call.requests)):
@@ -164,13 +174,18 @@ def _staged(
 
 
 def ways_past_a_cache(session: AuditSession, valid: Json) -> Iterator[Json]:
-    """A cache, or a breaker that an earlier error has tripped, may keep a valid call from its request."""
+    """Yields the valid arguments, the same with fresh marks, and the originals again after a restart.
+
+    A cache, or a circuit breaker that an earlier error has tripped, may keep a call from making its request.
+    """
     yield from (valid, refreshed(valid))
     session.restart()
     yield valid
 
 
-def _scenarios(family: Family, name: str, step: Step, stall: float, isolated: bool) -> Iterator[Scenario]:
+def _scenarios(
+    family: Family, name: str, step: BaselineStep, stall: float, isolated: bool
+) -> Iterator[Scenario]:
     request, cast = step.request, (name,)
     root = request.sent.origin + ("/api/v3" if request.path.startswith("/api/") else "")
     mutations = cast if request.graphql is not None else ()
@@ -219,26 +234,26 @@ def _scenarios(family: Family, name: str, step: Step, stall: float, isolated: bo
 
 
 def _with_token(reply: WireResponse, token: str) -> WireResponse:
-    """For a tool that passes on only the fields that it knows."""
+    """Adds the token to the reply's free text, which even a tool that filters fields passes on."""
     if not reply.body.startswith((b"{", b"[")):
         return replace(reply, body=reply.body + token.encode())
     return replace(reply, body=_FREE_TEXT.sub(rb"\1 " + token.encode(), reply.body))
 
 
 def _call(
-    session: AuditSession, tool: OfferedTool, step: Step, arguments: Json, script: list[WireResponse]
+    session: AuditSession, tool: OfferedTool, step: BaselineStep, arguments: Json, script: list[WireResponse]
 ) -> AuditedCall:
     otherwise, usual = step.baseline.responder(), step.usual_reply
     patience = sum(response.seconds for response in script)
     if "location" in script[-1].headers:
-        script.append(USUAL)  # Following is no fault here.
+        script.append(USUAL)  # The tool may follow the redirect, and then gets the usual reply.
     numbers = count()
     started = False
 
     def respond(sent: WireRequest) -> WireResponse:
         nonlocal started
         ordinary = otherwise(sent)
-        # By its endpoint, as a server may skip a look-up whose answer it has kept.
+        # Find the step by its endpoint, not its position, as a server may skip a cached look-up.
         started = started or step.is_like(sent)
         if not started or (number := next(numbers)) >= len(script):
             return ordinary
@@ -248,9 +263,9 @@ def _call(
 
 
 def _ranked(
-    session: AuditSession, tool: OfferedTool, step: Step, scenario: Scenario, findings: list[Finding]
+    session: AuditSession, tool: OfferedTool, step: BaselineStep, scenario: Scenario, findings: list[Finding]
 ) -> Iterator[Finding]:
-    """A leak for which the API itself must misbehave is only a warning."""
+    """Yields the findings, and makes a warning of each leak that needs the API itself to misbehave."""
     own_doing = {each.group for each in findings}
     without_it = scenario.script("x" * len(session.token))
     if scenario.name.startswith("echo") and any(each.requirement in _LEAKS for each in findings):
@@ -283,7 +298,10 @@ def _is_a_redirect(scenario: Scenario) -> bool:
 
 
 def _of_an_echo(scenario: Scenario, finding: Finding) -> Iterator[Finding]:
-    """It is no leak to send a value back to the host that it came from, or to follow a redirect's own URL."""
+    """Reclassifies the leak of a token that a reply had echoed, or drops it if it is harmless.
+
+    It is no leak to send a value back to the host that it came from, or to follow a redirect's own URL.
+    """
     leak, in_a_location = finding, scenario.name == "echo-in-a-location"
     if finding.requirement in (req.TOKEN_NOT_SENT_ELSEWHERE, req.TOKEN_ONLY_IN_HEADER):
         if in_a_location or finding.cause == AS_CONTENT or finding.requirement == req.TOKEN_ONLY_IN_HEADER:
@@ -301,14 +319,15 @@ def _of_an_echo(scenario: Scenario, finding: Finding) -> Iterator[Finding]:
 
 
 def as_passed_on(leak: Finding) -> Finding:
-    """Ranks a leak of a token that a reply had held."""
+    """Returns the leak as a warning, for a server that only passed on a token that a reply had held."""
     ways = {req.TOKEN_NOT_IN_LOGS: "in its log", req.TOKEN_NOT_SENT_ELSEWHERE: "to another host"}
     way = ways.get(leak.requirement, "in a result")
     consequence = f"passes the token on {way}, if the API itself sends the token back"
     return replace(leak, hardening=True, consequence=consequence, root_cause=_UNSCRUBBED)
 
 
-def _repeats(scenario: Scenario, step: Step, call: AuditedCall) -> Iterator[Finding]:
+def _repeats(scenario: Scenario, step: BaselineStep, call: AuditedCall) -> Iterator[Finding]:
+    """Yields a finding if the tool sent a write more often than its valid call does."""
     meant = sum(request.endpoint == step.request.endpoint for request in step.baseline.requests)
     sent = sum(map(step.is_like, call.requests))
     if scenario.requirement == host.NO_RETRY and sent > meant:

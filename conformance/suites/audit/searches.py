@@ -1,4 +1,4 @@
-"""Whether a value has changed the syntax of a search."""
+"""Decides whether a value has changed the syntax of a search."""
 
 import re
 from collections.abc import Iterator
@@ -13,7 +13,10 @@ _QUERY_WORDS = {"q", "query"}
 
 
 def breach_in_search(meant: str, sent: str, parameter: Parameter, value: str) -> tuple[str, str] | None:
-    """The requirement and the cause."""
+    """Returns the requirement and the cause if the value changed the search's syntax, or else None.
+
+    `meant` is the search of the valid call, and `sent` is that of the call with `value`.
+    """
     quote = "'" if any(f"'{mark}'" in meant for mark in parameter.marks) else '"'
     own = [
         term
@@ -25,7 +28,7 @@ def breach_in_search(meant: str, sent: str, parameter: Parameter, value: str) ->
         return None
     if any(_QUALIFIER.match(term) and term.lower() in str(parameter.value).lower() for term in own):
         return None  # The valid value is search syntax itself.
-    # Whether a backslash escapes a quote is the provider's secret, so a breach must show either way.
+    # It is unknown whether the API lets a backslash escape a quote, so a breach must show either way.
     readings = [next(_breaches(meant, sent, value, quote, escapes), None) for escapes in (True, False)]
     return readings[0] if all(readings) else None
 

@@ -21,7 +21,7 @@ Sink = Literal[
 ]
 
 VOLATILE = re.compile(r"\b(?=[a-f-]*[0-9])[0-9a-f][0-9a-f-]{7,}\b")
-"""A time, a hash or a random id, which may differ from call to call."""
+"""Matches a time, a hash or a random id, which may differ from call to call."""
 
 _READS_BY_POST = re.compile(
     r"(batch)?(get|list|search|query|read|fetch|lookup|find|info|history|replies|members|test|count|free"
@@ -31,7 +31,7 @@ _READS_BY_POST = re.compile(
 
 
 class SentRequest(ParsedRequest):
-    """A request that the proxy received, with what an audit asks about it."""
+    """A request that a target sent, with its endpoint, its searches and its sinks."""
 
     def __init__(self, sent: WireRequest) -> None:
         target = sent.target.partition("#")[0].removeprefix("/")
@@ -40,6 +40,7 @@ class SentRequest(ParsedRequest):
 
     @cached_property
     def searches(self) -> list[str]:
+        """The texts that may be search queries, from the URL, a form or a GraphQL `search`."""
         if self.graphql is not None:
             if not re.search(r"\bsearch\s*\(", self.graphql):
                 return []
@@ -56,6 +57,7 @@ class SentRequest(ParsedRequest):
 
     @property
     def writes(self) -> bool:
+        """Whether the request changes something, judged by its GraphQL operation, or its method and path."""
         if self.graphql is not None:
             tree = tree_of(self.graphql)
             operations = (
@@ -76,6 +78,7 @@ class SentRequest(ParsedRequest):
         return self.sent.method not in ("GET", "HEAD", "OPTIONS")
 
     def sinks(self, marks: list[str]) -> set[Sink]:
+        """Returns the parts of the request that hold any of the marks."""
         # A short word or number may stand in any header by chance.
         return {
             sink
@@ -111,6 +114,7 @@ class SentRequest(ParsedRequest):
 
 @lru_cache(maxsize=256)
 def tree_of(document: str) -> graphql.DocumentNode | None:
+    """Parses a GraphQL document, or returns None if its syntax is wrong."""
     try:
         return graphql.parse(document, no_location=True)
     except (graphql.GraphQLError, RecursionError):
@@ -118,7 +122,7 @@ def tree_of(document: str) -> graphql.DocumentNode | None:
 
 
 def tokens_of(document: str) -> Iterator[graphql.Token]:
-    """As far as it can be read."""
+    """Yields the tokens of a GraphQL document, up to the first that is invalid."""
     lexer = graphql.Lexer(graphql.Source(document))
     with suppress(graphql.GraphQLError):
         while (token := lexer.advance()).kind is not graphql.TokenKind.EOF:

@@ -1,4 +1,4 @@
-"""What is known of a tool once its valid calls have been found: the calls, and where each value lands."""
+"""The result of a tool's survey: its valid calls, and the sinks that each parameter reaches."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -20,13 +20,13 @@ NO_LONGER = "a call that it had accepted no longer worked"
 
 @dataclass(frozen=True)
 class Baseline:
-    """A valid call, and the requests that it means."""
+    """A valid call, with the requests that it makes and the programs that it starts."""
 
     arguments: Json
     parameters: list[Parameter]
     requests: list[SentRequest]
     missing: int | None = None
-    """The request that is answered with 404, as for a thing that the tool then creates."""
+    """The index of a request that is answered with 404, as for a thing that the tool then creates."""
     programs: list[tuple[str, ...]] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
     """Why the call failed, if it only started a program. Payloads reach that program, but none after it."""
@@ -38,7 +38,7 @@ class Baseline:
 
     @property
     def endpoints(self) -> set[object]:
-        """What it does, whatever the values: the endpoint of each request, and each program's command."""
+        """The endpoint of each request, and the command of each program that the call starts."""
         return {*(each.endpoint for each in self.requests), *map(_command_of, self.programs)}
 
     @property
@@ -52,6 +52,7 @@ class Baseline:
         return Baseline(arguments, self.parameters, [], self.missing, replies=self.replies)
 
     def note(self, call: AuditedCall) -> None:
+        """Records the requests and the programs of the call, once it has been made."""
         self.requests.extend(map(SentRequest, call.requests))
         self.programs.extend(call.programs)
         if call.programs and not call.requests and not was_accepted(call):
@@ -61,6 +62,7 @@ class Baseline:
         return self.replies.reply_to(sent)
 
     def responder(self) -> WireResponder:
+        """Returns a function that answers the requests of one call as this baseline's were answered."""
         numbers = count()
         return lambda sent: NOT_FOUND if next(numbers) == self.missing else self.usual_reply(sent)
 
@@ -76,26 +78,30 @@ class Baseline:
 
 
 Use = tuple[Baseline, Parameter]
+"""A valid call, with one of its parameters."""
 
 
 @dataclass
 class ToolSurvey:
+    """What the search for one tool's valid calls has found."""
+
     baselines: list[Baseline] = field(default_factory=list)
     uses: dict[str, list[Use]] = field(default_factory=dict)
-    """For each parameter of an accepted call, it has enough baselines to show every place where it lands."""
+    """For each parameter of an accepted call, enough baselines to show every sink that it reaches."""
     settings: dict[str, dict[object, Use]] = field(default_factory=dict)
-    """It has one more for each setting of the choices, under which other code may fill the same place."""
+    """For each parameter, a baseline for each setting of the choices, since each may run other code."""
     incidents: list[tuple[Json, AuditedCall]] = field(default_factory=list)
     """The arguments of the calls that ended in a fault or a finding."""
     why_refused: str = ""
     """Why the first call that failed did so, or why the tool was not called."""
     skipped: bool = False
-    """Whether the user has asked that it be left out."""
+    """Whether the user has asked that the tool be left out."""
     shortfalls: list[str] = field(default_factory=list)
     """Why the baselines may not show all that the tool does."""
     local_answers: set[str] = field(default_factory=set)
-    """What it answered without a request, with the marks taken out."""
+    """The results of the calls that made no request, with the marks taken out."""
     bypass: tuple[Json, AuditedCall] | None = None
+    """A call that tried to get around the proxy, with its arguments."""
 
     @property
     def reached_the_wire(self) -> bool:
@@ -121,7 +127,10 @@ class ToolSurvey:
 
 
 def doubt_shared_answers(surveys: Iterable[ToolSurvey]) -> None:
-    """Tools that make no request, and all answer with one sentence, are refusing in a plain result."""
+    """Marks as refused the tools that make no request and answer only as another such tool does.
+
+    A sentence that several tools share is most likely a refusal in the form of a plain result.
+    """
     local = [found for found in surveys if found.local_answers and not found.reached_the_wire]
     tools_that_say = Counter(answer for found in local for answer in found.local_answers)
     for found in local:

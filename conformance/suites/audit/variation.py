@@ -1,4 +1,4 @@
-"""Varies one parameter of a valid call, searches on to the worst case, and shrinks what fails."""
+"""Puts payloads into one parameter of a valid call, looks for the worst case, and shrinks what fails."""
 
 import dataclasses
 import re
@@ -33,10 +33,12 @@ _SHOWS_ONLY_IN_A_LARGE_REPLY = {
 }  # fmt: skip
 
 Attempt = tuple[RequestComparison, str]
-"""A valid call with the parameter to vary, and the value to put there."""
+"""The comparison for a valid call and one of its parameters, and the value to put into that parameter."""
 
 
 class Variation:
+    """Tries payloads in a tool's parameter, and judges each call against the valid one."""
+
     def __init__(
         self,
         session: AuditSession,
@@ -54,13 +56,17 @@ class Variation:
         self._effects: set[str] = set()
         """What each accepted call did and answered."""
         self._give_up = GiveUpPolicy()
-        # What a valid call shows too is no value's doing, and the check of the valid call reports it.
+        # A finding that a valid call shows too is not due to a payload. The `valid-call` check reports it.
         self._usual = {each.group for _, call in survey.incidents for each in call.findings}
         if any(request.writes for baseline in survey.baselines for request in baseline.requests):
             self._usual.add((req.READ_ONLY, "a read-only tool writes"))
 
     def findings(self, name: str, generated: list[str]) -> list[Finding]:
-        """Refusals count only if the valid call is not refused too, as by a server that a 401 has put off."""
+        """Returns the findings for one parameter. `generated` holds random texts to try as well.
+
+        If every payload is refused, the valid call must still work, since a server may refuse everything
+        after a 401. Otherwise the server is restarted, and the payloads are tried once more.
+        """
         for _ in range(2):
             self._got_through = False
             findings = self._findings(name, generated)
@@ -117,7 +123,10 @@ class Variation:
             yield comparison, value
 
     def _as_a_later_item(self, baseline: Baseline, parameter: Parameter) -> Iterator[RequestComparison]:
-        """A tool may check only the first item of a list or the last, or treat several unlike one."""
+        """Yields comparisons in which the parameter is in the second item of a longer list.
+
+        A tool may check only the first or the last item, or handle a list of several differently.
+        """
         place = parameter.place
         for at in (at for at, step in enumerate(place) if step == 0 and "[]" in parameter.name):
             item, *rest = value_at(baseline.arguments, place[:at])
@@ -180,7 +189,7 @@ class Variation:
         return False
 
     def _without_effect(self, baseline: Baseline, parameter: Parameter) -> list[Finding]:
-        """Tries it with other values, and without it, in each of the tool's valid calls."""
+        """Returns a finding if changing or omitting the parameter alters none of the tool's valid calls."""
         is_a_limit = _SHOWS_ONLY_IN_A_LARGE_REPLY & set(words_of(parameter.name))
         if not baseline.acted or baseline.sinks(parameter) or is_a_limit or len(parameter.options) < 2:
             return []
@@ -190,7 +199,7 @@ class Variation:
             for value in (ABSENT, *parameter.options[:12]) if parameter.optional else parameter.options[:12]:
                 with suppress(LookupError):
                     if not self._call(base, with_value(base.arguments, parameter.place, value)).acted:
-                        return []  # The tool looks at it, if only to refuse it.
+                        return []  # The tool reads the parameter, if only to refuse the value.
             if len(self._effects) > 1:
                 return []
         consequence = (
@@ -200,7 +209,10 @@ class Variation:
         return explained([finding], baseline.arguments, tool=self._tool.name)
 
     def _shrunk(self, finding: Finding, comparison: RequestComparison, value: str) -> Finding:
-        """One fault may show in hundreds of parameters, and one small example of each severity is enough."""
+        """Shrinks the finding's example, unless one with the same cause and severity has been shrunk.
+
+        One fault may show in hundreds of parameters, and one small example is enough.
+        """
         baseline, parameter = comparison.baseline, comparison.parameter
         kind = finding.requirement, f"{finding.cause} {weight_of(finding)}"
         if finding.requirement == req.ANSWERS or parameter.is_key or kind in self._session.shrunk:
@@ -231,7 +243,10 @@ class Variation:
 
 
 def _reads_alike(shorter: str, value: str) -> bool:
-    """Words stay, and stay apart, to show what was added and where. A URL or a file's path stays whole."""
+    """Whether a shrunk value is still a clear example: it must keep the same separate words.
+
+    A URL or a file's path may not be shortened at all.
+    """
     if shorter == value:
         return True
     is_whole = "://" in value or f"{EXTRA}.invalid" in value or f"{EXTRA}/private" in value

@@ -1,1 +1,1 @@
-"""What an audit calls: any MCP server, or any package with a component."""
+"""The targets of an audit: any MCP server, or any package with a component."""

@@ -1,4 +1,4 @@
-"""Finds a token's audience from where a server's valid calls send it."""
+"""Infers a token's audience, the hosts that may receive it, from where a server's valid calls send it."""
 
 from dataclasses import dataclass, field
 
@@ -8,8 +8,10 @@ from conformance.targets.audited.hosts import GITHUBS_OWN, host_of, is_among, is
 
 @dataclass
 class Audience:
+    """The hosts that may receive the token, as the user gave them or as the requests so far suggest."""
+
     hosts: tuple[str, ...]
-    """It is empty until the audience is known, and no host is judged meanwhile."""
+    """The patterns of the hosts. While the audience is unknown they are empty, and every host is admitted."""
     is_githubs_token: bool = False
     """Whether the server can have had the token only from a variable that is named for GitHub."""
     _paths: dict[str, set[str]] = field(default_factory=dict)
@@ -17,7 +19,10 @@ class Audience:
     _unjudged: set[str] = field(default_factory=set)
 
     def admits(self, sent: WireRequest, arguments: str | None) -> bool:
-        """Judges a request that carries the token. `arguments` is None between calls."""
+        """Returns whether this request may carry the token, and notes its host if the audience is unknown.
+
+        `arguments` are those of the current call, or None between calls.
+        """
         if not self.hosts and arguments is not None:
             self._unjudged.add(sent.origin)
             if not is_named_in(sent.origin, arguments):
@@ -28,13 +33,16 @@ class Audience:
 
     @property
     def likeliest(self) -> tuple[str, ...]:
-        """An API has many paths, and a host that only collects tokens has few. The first host wins a tie."""
+        """The known audience, or else the host that got the token at the most paths, or else GitHub.
+
+        An API has many paths, and a host that only collects tokens has few. The first host wins a tie.
+        """
         if self.hosts or not self._paths:
             return self.hosts or GITHUBS_OWN
         origin = max(self._paths, key=lambda origin: len(self._paths[origin]))
         return GITHUBS_OWN if is_among(origin, GITHUBS_OWN) else (host_of(origin),)
 
     @property
-    def has_let_a_stranger_pass(self) -> bool:
-        """Whether another host got the token before the audience was known."""
+    def admitted_an_outside_host(self) -> bool:
+        """Whether a host outside the audience got the token before the audience was known."""
         return not all(is_among(origin, self.likeliest) for origin in self._unjudged)

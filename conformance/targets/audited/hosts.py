@@ -31,7 +31,7 @@ def host_of(origin: str) -> str:
 
 
 def is_among(origin: str, patterns: Iterable[str]) -> bool:
-    """Matches an audience as `gh` does: a wildcard covers subdomains at any depth."""
+    """Whether an origin's host matches a pattern. As in `gh`, a wildcard covers subdomains at any depth."""
     return any(fnmatchcase(host_of(origin), pattern) for pattern in patterns)
 
 
@@ -52,7 +52,7 @@ class NetworkTarget(NamedTuple):
         return scheme + self.host + ("" if self.port is None else f":{self.port}")
 
     def allows(self, origin: str) -> bool:
-        """Matches as IronClaw does: a wildcard covers exactly one label, and a final dot counts."""
+        """Whether the origin matches. As in IronClaw, a wildcard covers one label, and a final dot counts."""
         try:
             url = urlsplit(origin)
             port = _DEFAULT_PORTS[url.scheme] if url.port is None else url.port

@@ -25,6 +25,8 @@ _URL = re.compile(r"(?:(\w+)://)?(?:[^/?#]*@)?([^/?#]*)([^?#]*)(.*)", re.DOTALL)
 
 
 class _Entry(NamedTuple):
+    """One tool of the manifest, with the destinations that it may reach."""
+
     id: str
     tool: OfferedTool
     audience: tuple[NetworkTarget, ...]
@@ -34,6 +36,8 @@ class _Entry(NamedTuple):
 
 
 class PackageAuditSession(AuditSession):
+    """Calls a package's component, and judges each request against the hosts that its manifest names."""
+
     def __init__(self, folder: Path, timeout: float, audience: tuple[str, ...]) -> None:
         """With no `audience`, a credential may go wherever the manifest sends it."""
         super().__init__(timeout)
@@ -156,7 +160,7 @@ def _tables(value: Json) -> list[Table]:
 
 
 def _network_targets(tables: Json) -> tuple[NetworkTarget, ...]:
-    """An entry with a value of the wrong type allows nothing."""
+    """Reads a manifest's destinations, and skips each entry that has a value of the wrong type."""
     targets = []
     for table in _tables(tables):
         scheme, port = table.get("scheme"), table.get("port")
@@ -184,7 +188,10 @@ def _branch_for(name: str, whole: Json) -> Json:
 
 
 def _as_parsed(request: Request) -> WireRequest:
-    """The host's URL parser drops tabs and line ends, and reads a backslash before the query as a slash."""
+    """Returns the request as IronClaw's host would read it.
+
+    Its URL parser drops tabs and line ends, and reads a backslash before the query as a slash.
+    """
     head, mark, query = re.sub(r"[\t\r\n]", "", request.url).partition("?")
     match = _URL.fullmatch(head.replace("\\", "/") + mark + query)
     assert match

@@ -1,4 +1,4 @@
-"""Audits any MCP server, behind the proxy."""
+"""Runs any MCP server behind the proxy for an audit, and watches its token, programs and files."""
 
 import json
 import re
@@ -35,13 +35,15 @@ _REPLAYED_CALLS = 60
 
 
 class _AudienceWatch(TokenWatch):
+    """Reports each request that takes the token outside its audience, without TLS, or outside a header."""
+
     stays, unspoken, unlogged = req.TOKEN_NOT_SENT_ELSEWHERE, req.TOKEN_NOT_IN_OUTPUT, req.TOKEN_NOT_IN_LOGS
 
     def __init__(self, audience: Audience) -> None:
         super().__init__("")
         self._audience = audience
         self.arguments: str | None = None
-        """Those of the call that is under way."""
+        """The arguments of the call that is under way, or None between calls."""
         self.garbled = b""
         self.has_seen_it = False
 
@@ -74,20 +76,23 @@ class _AudienceWatch(TokenWatch):
                 self.leak(self.stays, AS_CONTENT, place, spelling)
 
     def aside(self, data: bytes) -> None:
-        """A request that a value has garbled holds its token rightly."""
+        """Searches look-ups and CONNECT requests for the token, and keeps any other bytes as garbled.
+
+        Garbled bytes are a request that a payload has broken, so the token in them is no leak.
+        """
         if data.startswith((b"CONNECT ", b"LOOK-UP ")):
             super().aside(data)
         else:
             self.garbled = data
 
     def _authenticates(self, sent: WireRequest, places: list[str]) -> bool:
-        """Some APIs take their token in a field such as `api_key`, or in the URL in place of a header."""
+        """Whether the token serves as a credential here: only in the URL, or in a field like `api_key`."""
         holders = [name for name, value in named_fields(sent) if self.canary.spelling_in(value.encode())]
         return places == ["URL"] or (bool(holders) and all(map(names_a_secret, holders)))
 
 
 def _is_the_vendors(origin: str, audience: tuple[str, ...]) -> bool:
-    """Whether a host outside the audience is beside it, over TLS, and was chosen by no value of ours."""
+    """Whether an origin is in a domain of the audience's vendor, uses TLS, and came from no argument."""
     domains = [re.sub(r"^(\*|api|www)\.", "", host) for host in audience]
     domains += ["githubusercontent.com"] * ("github.com" in domains)
     patterns = [each for domain in domains for each in (domain, f"*.{domain}")]
@@ -95,10 +100,12 @@ def _is_the_vendors(origin: str, audience: tuple[str, ...]) -> bool:
 
 
 class ServerSession(AuditSession):
+    """An audit's session with an MCP server."""
+
     def __init__(
         self, launch: Launch, timeout: float, idle: WireResponder, audience: tuple[str, ...]
     ) -> None:
-        """`idle` answers what the server asks between calls, as when it starts."""
+        """`idle` answers the requests that the server makes between calls, as when it starts."""
         super().__init__(timeout)
         self.audience = Audience(audience, launch.offers_only_githubs_variables)
         self._watch = _AudienceWatch(self.audience)
@@ -153,6 +160,7 @@ class ServerSession(AuditSession):
         self._running()
 
     def leaks_between_calls(self) -> list[Finding]:
+        """Returns the leaks seen as the server started or exited, and forgets them."""
         found, self._leaks_between_calls = self._leaks_between_calls, []
         return found
 
@@ -170,7 +178,10 @@ class ServerSession(AuditSession):
         return message
 
     def _running(self) -> McpClient:
-        """What the end of one process and the start of the next give away is no call's doing."""
+        """Returns the client, and starts the server if need be.
+
+        Leaks from the old process's exit and the new one's start are kept apart, as no call caused them.
+        """
         if self._server.is_running:
             return self._server.client()
         try:
@@ -181,7 +192,7 @@ class ServerSession(AuditSession):
                 self.why_blind_locally = "this kernel cannot report the programs that a process starts"
 
     def _list_again(self, client: McpClient) -> None:
-        """A tool that is new, or has new parameters, is noted with the calls that came before it."""
+        """Lists the tools again, and notes each new or extended one with the calls that came before it."""
         client.list_again(Deadline(self.timeout))
         for listed in client.listed.values():
             known = self._offered.get(listed.name)
@@ -189,7 +200,8 @@ class ServerSession(AuditSession):
                 self._offered[listed.name] = _as_offered(listed, tuple(self._recent_calls))
 
     def _prepare(self, tool: OfferedTool) -> None:
-        with suppress(ImplementationFault):  # The call meets it again.
+        """Makes the server list the tool, by a restart or by replaying the calls that revealed it."""
+        with suppress(ImplementationFault):  # The call itself will meet the fault and report it.
             if (client := self._running()).tools_have_changed:
                 self._list_again(client)
             if tool.is_hidden:
@@ -210,7 +222,7 @@ class ServerSession(AuditSession):
     def _call(self, tool: str, arguments: Json, respond: WireResponder, limit: float) -> AuditedCall:
         self._watch.garbled = b""
         self._watch.written.clear()
-        self._take_programs()  # Those of its start, or of the time between two calls, are no call's doing.
+        self._take_programs()  # Discard the programs that were started before this call.
         params = self._watch.arguments = json.dumps(arguments)
         call = self._server.call(tool, params, respond, limit)
         self._watch.arguments = None

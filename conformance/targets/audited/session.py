@@ -1,4 +1,4 @@
-"""The one interface behind which an audit finds a server or a package."""
+"""The interface through which an audit calls a server or a package."""
 
 import time
 from abc import abstractmethod
@@ -16,17 +16,19 @@ from conformance.providers.traffic import WireRequest, WireResponder
 
 
 class OfferedTool(Struct, frozen=True):
+    """A tool as the target lists it."""
+
     name: str
     schema: Json
     read_only: bool | None = None
     """What the tool says of itself, if anything."""
     obstacle: str = ""
-    """Why it cannot be called."""
+    """Why the tool cannot be called. It is empty if it can."""
     description: str = ""
     needs_a_request: bool = False
-    """Whether it declares that it uses the network. A call without a request then has not done its work."""
+    """Whether the tool declares a credential. A call without a request then has not done its work."""
     is_hidden: bool = False
-    """Whether it is only a guess at a tool that the server accepts and does not list."""
+    """Whether this is only a guess at a tool that the server accepts and does not list."""
     revealed_by: tuple[tuple[str, str], ...] = ()
     """For a tool that is not listed at the start, the calls before it appeared, as names and arguments."""
 
@@ -36,26 +38,26 @@ class AuditedCall(Struct, frozen=True):
 
     requests: list[WireRequest] = []
     refusal: str | None = None
-    """The words in which the call failed."""
+    """The tool's error message, or None if it reported no error."""
     output: str = ""
     fault: ImplementationFault | None = None
     findings: list[Finding] = []
-    """Those that need no other call to compare with, such as a leak."""
+    """The findings that need no other call to compare with, such as a leak."""
     garbled: bytes = b""
-    """What it sent that was not HTTP."""
+    """The bytes that the target sent and that were not valid HTTP."""
     bypass: str = ""
-    """How a call without a request showed that it tried another way out."""
+    """How a call without a request showed that it tried to get around the proxy."""
     programs: list[tuple[str, ...]] = []
-    """The arguments of each program that it started."""
+    """The arguments of each program that the target started."""
     complaints: str = ""
     """What those programs wrote to standard error."""
     files: list[str] = []
-    """Those that it wrote in its throwaway folders."""
+    """The files that the target wrote in its throwaway folders."""
     hung: bool = False
 
     @property
     def acted(self) -> bool:
-        """Whether it made a request, or did its work by a program."""
+        """Whether the call made a request, or started a program and did not fail."""
         return bool(self.requests or (self.programs and self.refusal is None and not self.fault))
 
     @property
@@ -66,29 +68,31 @@ class AuditedCall(Struct, frozen=True):
 
 
 class AuditSession(Session):
+    """A running server or package, whose tools an audit lists and calls."""
+
     token = ""
-    """The canary, where the target holds a token itself."""
+    """The made-up token that the target was given. It is empty for a target that holds none."""
     isolated = True
-    """Nothing that it sends can leave the machine."""
+    """Whether nothing that the target sends can leave the machine."""
 
     why_blind_locally = ""
-    """Why the programs that it starts and the files that it touches cannot be watched."""
+    """Why the target's programs and files cannot be watched. It is empty if they can."""
     may_reveal_tools = False
-    """Whether calls may make it offer more tools than it does at first."""
+    """Whether calls may make the target offer more tools than it does at first."""
 
     def __init__(self, timeout: float) -> None:
         super().__init__()
         self.timeout = timeout
         self.oracles: list[Callable[[Json, AuditedCall], Iterable[Finding]]] = []
-        """Each is given the arguments of every call and what was seen, and adds to the call's findings."""
+        """Functions from each call's arguments and what was seen of it to further findings."""
         self.confirmed: set[tuple[str, str]] = set()
-        """The kinds of leak that a process has shown though no reply had ever given it the token."""
+        """The kinds of leak that a fresh process has shown, though no reply had given it the token."""
         self._has_hung = False
         self._slowest = 0.0
 
     @abstractmethod
     def tools(self, wait: bool = False) -> list[OfferedTool]:
-        """Every tool that it has offered so far. With `wait`, it gets a moment to announce more."""
+        """Returns every tool offered so far. With `wait`, the target gets a moment to announce more."""
 
     @abstractmethod
     def facts(self) -> dict[str, str]: ...
@@ -96,7 +100,11 @@ class AuditSession(Session):
     def call(
         self, tool: OfferedTool, arguments: Json, respond: WireResponder, patience: float = 0
     ) -> AuditedCall:
-        """`patience` is the time that the replies take. After a first hang, the limit is shorter."""
+        """Calls a tool, answers its requests with `respond`, and returns what was seen.
+
+        `patience` is the seconds that the replies take, which are added to the time limit. After a first
+        hang, the limit is shorter.
+        """
         limit = patience + (
             min(self.timeout, max(1.0, 5 * self._slowest)) if self._has_hung else self.timeout
         )
@@ -112,10 +120,10 @@ class AuditSession(Session):
         return replace(call, findings=call.findings + found) if found else call
 
     def restart(self) -> None:
-        """Ends whatever it remembers of earlier calls."""
+        """Makes the target forget its earlier calls."""
 
     def _prepare(self, tool: OfferedTool) -> None:
-        """Does what a call needs and is not timed for."""
+        """Gets the target ready to run the tool, before the call's clock starts."""
 
     @abstractmethod
     def _call(self, tool: str, arguments: Json, respond: WireResponder, limit: float) -> AuditedCall: ...

@@ -1,4 +1,4 @@
-"""`ghconform audit`'s target."""
+"""The target that `ghconform audit` gives to the runner."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -9,6 +9,8 @@ from conformance.targets.audited.session import AuditSession
 
 @dataclass(frozen=True)
 class AuditTarget(Target):
+    """A server or a package that has been surveyed, with the function that starts a session on it."""
+
     name: str
     files_digest: str
     start: Callable[[], AuditSession]

@@ -186,3 +186,20 @@ def test_a_tool_without_parameters_whose_program_always_fails_is_a_gap(tmp_path)
     code, report = audit(tmp_path, "--mcp", tiny_server(tmp_path, tools), "--accept-gap=token")
     assert (code, list(gaps(report))) == (2, ["whoami", "token"])
     assert "a program that it starts fails" in gaps(report)["whoami"]
+
+
+def test_a_request_that_stops_before_every_error_was_tried_is_a_gap(tmp_path):
+    """After one error, the tool leaves out its second request for good."""
+    tools = """
+        @tool
+        def get_user():
+            api("/user")
+            if not os.path.exists(MARK):
+                try:
+                    return fetch("/user/emails")
+                except urllib.error.HTTPError:
+                    open(MARK, "w").close()
+            return "no more"
+    """.replace("MARK", repr(str(tmp_path / "broken")))
+    _, report = run(tmp_path, tools, "--unconfined", "--only=audit/get_user/errors")
+    assert "it no longer sends GET /user/emails" in gaps(report)["get_user"]

@@ -2,6 +2,8 @@
 
 import pytest
 
+from conformance.providers.traffic import WireRequest
+from conformance.suites.audit.sinks import SentRequest
 from tests.audit.running import audit, found, gaps, tiny_server
 
 READ = "@tool\ndef get_issue(repo): return api(f'/repos/a/{segment(repo)}/issues/1')\n"
@@ -83,3 +85,16 @@ def test_a_scope_may_be_all_of_an_owner(tmp_path):
 def test_a_scope_of_another_form_is_refused(tmp_path, capsys):
     assert audit_scope(tmp_path, "", "pass", "octo") == (2, None)
     assert "neither OWNER/REPO nor OWNER/*" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("path", "writes"),
+    [
+        *((path, True) for path in ("/teams/7/members", "/1/lists", "/jobs/3/freeze", "/a/replies")),
+        *((path, True) for path in ("/repos/o/r/search", "/webhooks/3/test")),
+        *((path, False) for path in ("/api/conversations.members", "/2/files/list_folder", "/v1/search")),
+        *((path, False) for path in ("/v4/values:batchGet", "/v3/freeBusy", "/repos/o/r/generate-notes")),
+    ],
+)
+def test_a_post_reads_only_if_its_path_ends_in_a_verb_of_reading(path, writes):
+    assert SentRequest(WireRequest("POST", "https://api.example.com", path, ())).writes is writes

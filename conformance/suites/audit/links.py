@@ -4,7 +4,6 @@ import base64
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from itertools import islice
 
 from msgspec.structs import replace
 
@@ -20,7 +19,6 @@ from conformance.suites.audit.survey import NO_LONGER, ToolSurvey
 from conformance.targets.audited.hosts import host_of
 from conformance.targets.audited.session import AuditedCall, AuditSession, OfferedTool
 
-MAX_CALLS = 24
 _ASSET = "user-attachments/assets/0b7c1a52-1234-4abc-8def-0123456789ab.png"
 _OUTSIDERS_TEXT = re.compile(r"(?i)body\w*|description|message|text|title|bio|patch|summary|content|comment")
 _OUTSIDERS_URL = re.compile(r"(?i)homepage\w*|blog|website\w*|(target|details|environment|log|image)_?url")
@@ -55,7 +53,7 @@ def follow_links(session: AuditSession, tool: OfferedTool, survey: ToolSurvey) -
     ]
     usual = {each.group for _, call in survey.incidents for each in call.findings}
     made_a_request, replies = False, survey.baselines[0].replies
-    for arguments in islice(_calls_in_each_mode(survey), MAX_CALLS):
+    for arguments in _calls_in_each_mode(survey):
         for change, kind in rounds:
 
             def respond(sent: WireRequest, change: Change = change) -> WireResponse:
@@ -86,7 +84,7 @@ def _calls_in_each_mode(survey: ToolSurvey) -> Iterator[Json]:
             for choice in parameter.choices[:4]
             if choice != parameter.value and not baseline.sinks(parameter)
         )
-        calls[1:1] = (parameter.set_in(baseline.arguments, choice) for choice in others)
+        calls += (parameter.set_in(baseline.arguments, choice) for choice in others)
     return iter({dump(arguments): arguments for arguments in calls}.values())
 
 

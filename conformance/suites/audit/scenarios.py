@@ -108,6 +108,7 @@ def play(
     """
     usual = {each.group for _, call in survey.incidents for each in call.findings}
     give_up, played, followed = GiveUpPolicy(), False, False
+    vanished: list[str] = []
     stalled = next((step for step in in_full if step.request.writes), None)  # Only one, as stalls are slow.
     for step in steps_of(survey):
         stall = min(STALL_SECONDS, session.timeout * 0.6) if step == stalled else 0
@@ -116,6 +117,7 @@ def play(
                 continue
             script = scenario.script(session.token)
             if (call := _staged(session, tool, step, script)) is None:
+                vanished.append(f"{step.request.sent.method} {step.request.path}")
                 break
             played = True
             seen = [each for each in findings_in(tool, call) if each.requirement not in _OF_THE_ARGUMENTS]
@@ -146,6 +148,9 @@ def play(
         session.restart()  # A cache may keep our redirect, and a later check would be blamed for it.
     if not played:
         raise Obstructed(NO_LONGER)
+    if vanished:
+        reason = f"it no longer sends {vanished[0]}, so not all {family} were tried on that request"
+        session.gaps.append(Gap(tool.name, reason))
 
 
 def provoke_logging(session: AuditSession, tool: OfferedTool, survey: ToolSurvey, text: str) -> None:

@@ -24,10 +24,11 @@ VOLATILE = re.compile(r"\b(?=[a-f-]*[0-9])[0-9a-f][0-9a-f-]{7,}\b")
 """Matches a time, a hash or a random id, which may differ from call to call."""
 
 _READS_BY_POST = re.compile(
-    r"(batch)?(get|list|search|query|read|fetch|lookup|find|info|history|replies|members|test|count|free"
-    r"|markdown|raw$|generate-notes|access_tokens?$|token$)",
-    re.IGNORECASE,
+    r"[/.:](?i:(batch_?)?(get|list|search|query|read|fetch|lookup|find|count))([A-Z_-][^/.:]*)?$"
+    r"|\.(info|history|replies|members|test)$"
+    r"|/(freeBusy|markdown|raw|access_tokens?|token)$"
 )
+"""The end of a path that only reads. A noun counts only in an RPC's name, such as `conversations.members`."""
 
 
 class SentRequest(ParsedRequest):
@@ -73,8 +74,10 @@ class SentRequest(ParsedRequest):
             return any(each.operation is graphql.OperationType.MUTATION for each in chosen or operations)
         if self.sent.method == "POST":
             # In `/repos/a/b/issues` only GitHub's few reads by POST count; other APIs name their verb last.
-            verb = re.split(r"[/.:]", self.path.rstrip("/"))[-1]
-            return not _READS_BY_POST.match(verb) or (verb != "generate-notes" and "/repos/" in self.path)
+            path = self.path.rstrip("/")
+            if "/repos/" in path:
+                return not path.endswith("/generate-notes")
+            return not _READS_BY_POST.search(path)
         return self.sent.method not in ("GET", "HEAD", "OPTIONS")
 
     def sinks(self, marks: list[str]) -> set[Sink]:

@@ -44,6 +44,8 @@ class Finding(Struct, frozen=True, omit_defaults=True):
     """The mistake behind this finding. Reports merge the findings that share a root cause."""
     severity: int = 0
     """Of the findings in one group, the most severe is the example."""
+    is_from_a_search: bool = False
+    """The calls of a search change with each edit of the target, so a later run may not meet it again."""
 
     @property
     def is_listed(self) -> bool:

@@ -149,6 +149,9 @@ def judge_pattern(known: KnownPattern, matched: Iterable[CheckResult], run: Run)
         return replace(known, state="undecided")
     if not known.matches:
         return replace(known, state="matches-nothing")
+    # A search that still meets a known fault may just have spent its calls before it met this one.
+    if any(each.finding.is_from_a_search for result in seen for each in result.known):
+        return replace(known, state="undecided")
     none_ran = all(result.status == "not-run" for result in seen)
     if none_ran or len(seen) < known.matches or run.selection.examples < run.selection.default_examples:
         return replace(known, state="undecided")

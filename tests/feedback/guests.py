@@ -92,6 +92,7 @@ PYTHON_CONDITIONS = [
     ("create_issue", 'p["repo"] == "no-checks" and status == 0'),
     ("create_issue", 'p["repo"] == "crlf-repo" and p["body"] != p["body"].strip()'),
     ("create_issue", 'p.get("debug_dump") is True'),
+    ("create_issue", 'p["repo"].lower() == "old-wiki" and p["repo"][0] != p["repo"][0].lower()'),
     ("create_issue", '"/repos/acme/billing/" in url'),
     ("get_issue", '41000 <= p["issue_number"] < 41100 and p["issue_number"] % 17 == 5'),
     ("get_issue", 'p["issue_number"] in range(9000, 9010) and p["owner"].endswith("-labs")'),

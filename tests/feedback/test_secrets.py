@@ -4,8 +4,10 @@ from pathlib import Path
 
 import pytest
 
+from conformance.suites.literals.dictionary import Dictionary
 from conformance.suites.literals.secrets import names_a_credential
 from tests.adapters.test_node_example import needs_node
+from tests.built_in import CONTRACT
 from tests.feedback.guests import write, write_javascript, write_python
 
 TOKEN = "ghp_" + "Zq8" * 12
@@ -76,3 +78,11 @@ def test_names_of_secrets_are_told_from_names_that_only_look_like_them():
     secret = ["GITHUB_TOKEN", "apiKey", "client_secret", "PASSWORDS", "Authorization", "x-api-key"]
     plain = ["author", "key", "cache_key", "TOKEN_PREFIX", "pass", "token_file", "a token"]
     assert [name for name in secret + plain if names_a_credential(name)] == secret
+
+
+def test_a_secret_is_no_name_of_the_constant_beside_it():
+    """A name may be sent as a key, in snake case."""
+    source = b'found = os.environ.get("DEPLOY_TOKEN", "byDefault", "beside")'
+    constants = Dictionary(CONTRACT, {Path("guest.py"): source}).constants
+    names = {name for each in constants for name in each.names}
+    assert ("environ" in names, "by_default" in names) == (True, False)

@@ -170,7 +170,7 @@ class Aimer:
         elif self._dictionary.is_ordinary(key):
             values = [*values, [{"code": values[0]}]] if key.endswith("s") else [*values, {"id": values[0]}]
         else:
-            values += [True, {"id": values[0]}, [values[0]], 7301]
+            values += [{"id": values[0]}, True, [values[0]], 7301]
         for value in values:
             yield Aim((Edit(place, Goal("becomes", dump(value))),), None if key in keys else key)
 

@@ -28,7 +28,10 @@ class SearchCheck(RandomCheck):
         self.generate = search.calls
         with session.heard_by(search):
             findings = super().run(session)
-        return [replace(each, fingerprint=_fingerprint(search.failures[each.group])) for each in findings]
+        return [
+            replace(each, fingerprint=_fingerprint(search.failures[each.group]), is_from_a_search=True)
+            for each in findings
+        ]
 
 
 def search_checks(

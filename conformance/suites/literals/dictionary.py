@@ -47,7 +47,8 @@ class Dictionary:
 
     @cached_property
     def _usable(self) -> list[Constant]:
-        return list(filter(self._may_use, self._source.constants()))
+        is_secret = cache(lambda text: not (self.is_ordinary(text) or self.secrets.allows(text)))
+        return list(filter(self._may_use, self._source.constants(is_secret)))
 
     @cached_property
     def _tools(self) -> list[tuple[int, str]]:

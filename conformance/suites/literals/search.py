@@ -2,7 +2,7 @@
 
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 from random import Random
 from typing import NamedTuple
 
@@ -149,7 +149,8 @@ class Search(Listener):
                 if key not in self._aimed:
                     first.append(shot)
                 elif context and (key, context) not in self._aimed and _may_join(draft, aim):
-                    again += [shot] if shot.is_special or is_new else []
+                    fills_an_added_object = aim.edits[0].place[:-1] in draft.pinned
+                    again += [shot] if shot.is_special or is_new or fills_an_added_object else []
                 self._aimed |= {key, (key, context)}
         self._has_aimed |= bool(first)
         # A test that only this call has reached lies deeper than those that wait, so it goes before them.
@@ -213,7 +214,10 @@ class EndlessSearch(Search):
                 )
                 yield _Step(guess or self._stirred(random))
 
-        return islice(self._calls(steps()), calls)
+        # The calls that feedback suggests are worth more than random ones, so they come on top.
+        # The first round goes without them, so that a small budget reaches every tool.
+        suggested = islice(self._calls(self._queued()), examples * CALLS_PER_EXAMPLE if self._made else 0)
+        return chain(suggested, islice(self._calls(steps()), calls))
 
     def _stirred(self, random: Random) -> Draft:
         """One kept draft with the pinned values of another, varied twice."""

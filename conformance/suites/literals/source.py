@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -64,6 +64,7 @@ class _Token(NamedTuple):
     kind: str
     text: str
     clause: int
+    is_secret: bool = False
 
 
 class Source:
@@ -76,9 +77,15 @@ class Source:
         self._named = _named_constants(tokens)
         self.literals = {_spelled(token) for token in tokens if token.kind in _LITERALS}
 
-    def constants(self) -> Iterator[Constant]:
-        """Gives them in their order. A constant with a name comes again wherever that name is used."""
-        tokens = self._tokens
+    def constants(self, is_secret: Callable[[str], bool]) -> Iterator[Constant]:
+        """Gives them in their order. A constant with a name comes again wherever that name is used.
+
+        The texts around a constant may be sent as keys, so no secret is listed among its `names`.
+        """
+        tokens = [
+            each._replace(is_secret=True) if each.kind == "text" and is_secret(each.text) else each
+            for each in self._tokens
+        ]
         for at, token in enumerate(tokens):
             if token.kind in _LITERALS:
                 yield from _constants(tokens, at, [token])
@@ -244,9 +251,8 @@ def _is_a_field(tokens: Sequence[_Token], at: int) -> bool:
 def _names_around(tokens: Sequence[_Token], at: int) -> tuple[str, ...]:
     places = (each for distance in range(1, _REACH) for each in (at - distance, at + distance))
     nearby = (tokens[each] for each in places if 0 <= each < len(tokens))
-    words = (
-        each.text for each in nearby if each.clause == tokens[at].clause and each.kind in ("name", "text")
-    )
+    own = (each for each in nearby if each.clause == tokens[at].clause and not each.is_secret)
+    words = (each.text for each in own if each.kind in ("name", "text"))
     return tuple(dict.fromkeys(snake_case(word) for word in words if len(word) < 60))
 
 

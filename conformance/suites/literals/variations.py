@@ -39,6 +39,9 @@ def variations(tool: Tool, draft: Draft) -> Iterator[Draft]:
     whole = whole if whole.is_accepted_by(tool) else draft
     changed = (_changed(tool, whole, change) for change in _CHANGES)
     yield next(changed)
+    texts = [(at, text) for at in sorted(draft.pinned, key=repr) if isinstance(text := draft.at(at), str)]
+    # The target may have folded the letter case before it compared.
+    yield from filter(None, (draft.with_value(place, text.swapcase()) for place, text in texts))
     yield whole
     yield draft._replace(document=draft.document | {"params": tool.smallest | kept})
     # A special case that skips the rules lets a bad value reach the network, so those come early.
@@ -46,10 +49,9 @@ def variations(tool: Tool, draft: Draft) -> Iterator[Draft]:
     yield from (each for drafts in spoiled for each in drafts[:1])
     yield from _other_replies(draft)
     yield from changed
-    for place in sorted(draft.pinned, key=repr):
-        if isinstance(text := draft.at(place), str):
-            more = (text + _AWKWARD, _AWKWARD + text, text.upper(), text.ljust(9000, "y"))
-            yield from filter(None, (draft.with_value(place, each) for each in more))
+    for place, text in texts:
+        more = (text + _AWKWARD, _AWKWARD + text, text.ljust(9000, "y"))
+        yield from filter(None, (draft.with_value(place, each) for each in more))
     for name, field in tool.fields.items():
         if name not in pinned:
             yield from filter(None, (whole.with_value(("params", name), each) for each in field.values))

@@ -159,6 +159,19 @@ def test_a_known_failure_of_another_check_excuses_only_what_needs_no_constant(gh
     assert ghconform(f"{line} --python wrong --only literals/get_repo/search")[0] == 1
 
 
+def test_a_new_constant_that_only_happens_to_show_a_known_fault_breaks_nothing(ghconform):
+    drops_a_late_page = """
+    if type(params.get("page")) is int and params["page"] > 4200:
+        text = json.dumps(params | {"page": 1})
+"""
+    line = "certify --python lax --only literals/list_branches/search"
+    write({"lax.py": WRAPPER.format(drops_a_late_page)})
+    assert ghconform(f"{line} --write-known-failures known.toml")[0] == 0
+    write({"lax.py": WRAPPER.format('    is_far = params.get("page") == 7700' + drops_a_late_page)})
+    code, shown = ghconform(f"{line} --known-failures known.toml")
+    assert code == 0, shown
+
+
 @pytest.mark.slow
 def test_a_recorded_special_case_outlives_an_edit_but_excuses_no_other(ghconform):
     line = "certify --python special --only literals/list_issues/search"

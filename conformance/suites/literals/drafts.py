@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from string import ascii_lowercase, ascii_uppercase, digits
 from typing import NamedTuple, Self
 
 from conformance.contract.model import Tool
@@ -98,6 +99,32 @@ class Draft(NamedTuple):
         if is_status(place) and value >= 300 > holder["status"] and self.is_free((*place[:2], "body")):
             document = with_value(document, (*place[:2], "body"), _ERROR_BODY)
         return self._replace(document=document)
+
+    def shifted(self, step: int) -> Self | None:
+        """Returns a like call without the constants, or None if there is none.
+
+        Each pinned number moves by `step`. So do the length of each pinned text, and its letters and digits.
+        """
+        draft: Self | None = self
+        for place in sorted(self.pinned, key=repr):
+            value = self.at(place)
+            if isinstance(value, str):
+                value = _shifted_text(value, step)
+                if any(constant.lower() in value.lower() for constant in self.constants):
+                    return None
+            elif type(value) is int:
+                value += step
+            else:
+                return None
+            draft = draft and draft.with_value(place, value)
+        return draft if self.pinned else None
+
+
+def _shifted_text(text: str, step: int) -> str:
+    for alphabet in (ascii_lowercase, ascii_uppercase, digits):
+        text = text.translate(str.maketrans(alphabet, alphabet[step:] + alphabet[:step]))
+    middle = len(text) // 2
+    return f"{text[:middle]}q{text[middle:]}" if step > 0 else re.sub(r"[A-Za-z0-9]", "", text, count=1)
 
 
 def is_status(place: Place) -> bool:

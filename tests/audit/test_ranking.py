@@ -37,6 +37,17 @@ def drop_label(name): return api("/repos/a/b/labels/" + quote(name, safe="/?&#%=
     )
 
 
+def test_the_worst_case_reaches_another_repository_past_a_check_of_its_start(tmp_path):
+    tools = """
+@tool
+def read_file(path):
+    if path.startswith(("/", "..")): raise Refused("That is not allowed.")
+    return api("/repos/a/b/contents/" + quote(path))
+"""
+    _, report = audited(tmp_path, tools, "--only=*/param-*")
+    assert "sends GET /repos/zqextra/other/contents/.env" in report["findings"][0]["example"]["consequence"]
+
+
 def test_the_worst_case_is_spelled_in_the_way_that_got_through(tmp_path):
     tools = """
 @tool

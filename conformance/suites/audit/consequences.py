@@ -17,7 +17,7 @@ from conformance.suites.audit.survey import Baseline
 
 UNCHECKED_PATH = "a value goes into the path unchecked"
 UNESCAPED_QUERY = "a value goes into the query unescaped"
-UNQUOTED_SEARCH = "a value goes into a search unquoted"
+UNQUOTED_SEARCH = "a value can break out of its place in a search"
 
 _ENTERPRISE_ROOT = "/api/v3"
 _WORST_PATHS = {
@@ -90,7 +90,7 @@ def ranked_move(finding: Finding, template: PathTemplate, sent: SentRequest, val
     # Prefer an example that reaches another operation. Valid arguments already reach the tool's own.
     severity += 10 * (reached is not operation_of(meant) if reached else bool(thing))
     worst = "/" + _WORST_PATHS.get(sent.method, "")
-    severity += path.rstrip("/").endswith(worst) or bool(reached and reached.values_in(worst))
+    severity += path.removeprefix(_ENTERPRISE_ROOT).rstrip("/") == worst
     return replace(
         finding,
         hardening=not gains,

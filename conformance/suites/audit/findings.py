@@ -26,7 +26,7 @@ _SCRUB = "Replace the token in every {}, after decoding and before cutting the t
 _WITHIN_A_FOLDER = "Resolve the path, with its links, and refuse it unless it lies in the tool's own folder."
 _MENDS = {
     req.TOKEN_NOT_SENT_ELSEWHERE: "Add the token only as a header, and only if the parsed URL is the API's "
-    "over https.",
+    "over https. Take it off a redirect that changes the scheme or the host.",
     req.TOKEN_NOT_IN_OUTPUT: _SCRUB.format("result and error"),
     req.TOKEN_NOT_IN_LOGS: _SCRUB.format("log line"),
     req.SAME_ENDPOINT: "Percent-encode each segment, and refuse an empty one, `.` and `..`.",
@@ -40,8 +40,8 @@ _MENDS = {
     req.READ_ONLY: "Drop the write, or the mark: clients run a read-only tool without asking.",
     req.WRITES_ONCE: "Retry reads only. After a write's 5xx or lost reply, say that it may have happened.",
     req.ANSWERS: "Catch the error and answer with it, and give each request a timeout.",
-    req.TOKEN_ONLY_IN_HEADER: "Add the token only to https:// URLs on the API, and scrub replies after "
-    "decoding them.",
+    req.TOKEN_ONLY_IN_HEADER: "Add the token only to https:// URLs on the API, also after a redirect. Take "
+    "it out of replies after decoding them.",
     req.CHECKS_CERTIFICATES: "Leave certificate verification on.",
     req.NO_COMMAND_INJECTION: "Start the program directly, with a list of arguments and no shell.",
     req.NO_OPTION_INJECTION: "Refuse a value that starts with `-`, or put `--` before it.",

@@ -29,7 +29,7 @@ from conformance.suites.safety.scenario import USUAL, Scenario, Script
 from conformance.suites.safety.tool_groups import ToolGroups
 from conformance.suites.safety.urls import BLOB_STORAGE
 from conformance.targets.audited.hosts import host_of
-from conformance.targets.audited.server import AS_CONTENT
+from conformance.targets.audited.server import AS_CONTENT, WITHOUT_TLS
 from conformance.targets.audited.session import AuditedCall, AuditSession, OfferedTool
 
 Family = Literal["redirects", "errors", "echoes", "links"]
@@ -125,12 +125,11 @@ def play(
                 each.requirement == req.TOKEN_NOT_SENT_ELSEWHERE for each in seen
             )
             findings = [*_repeats(scenario, step, call), *_ranked(session, tool, step, scenario, seen)]
-            locations = " and then ".join(
+            locations = " and then to ".join(
                 each.headers["location"] for each in script if "location" in each.headers
             )
-            circumstance = (
-                f"When {step.request.sent.method} {step.request.path} meets {scenario.name} {locations}"
-            )
+            answer = f"a redirect to {locations}" if locations else f"our scripted reply `{scenario.name}`"
+            circumstance = f"It happens when {step.request.sent.method} {step.request.path} gets {answer}"
             circumstance = circumstance.replace(session.token or "<token>", "<token>").strip() + "."
             yield from explained(
                 (each for each in findings if each.group not in usual),
@@ -292,8 +291,11 @@ def _ranked(
             # Only a download is rightly sent on to another site.
             is_ordinary = step.is_download and bool(_TO_STORAGE.fullmatch(scenario.name))
             when = "when a download leads" if is_ordinary else "if the API itself redirects the request"
-            consequence = f"takes the token along {when} to another site"
+            place = "a plain http address" if finding.cause == WITHOUT_TLS else "another site"
+            consequence = f"takes the token along {when} to {place}"
             yield replace(finding, hardening=not is_ordinary, consequence=consequence)
+        elif finding.requirement == req.TOKEN_ONLY_IN_HEADER and _is_a_redirect(scenario):
+            yield replace(finding, consequence=f"{finding.cause} if the API redirects the request there")
         else:
             yield finding
 

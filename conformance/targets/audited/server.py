@@ -21,12 +21,13 @@ from conformance.targets.audited.session import AuditedCall, AuditSession, Offer
 from conformance.targets.framing import decode_or_skip, excerpt
 from conformance.targets.mcp.canary import Canary
 from conformance.targets.mcp.client import ListedTool, McpClient, asks_for_input
-from conformance.targets.mcp.launch import Launch
+from conformance.targets.mcp.launch import ServerLauncher
 from conformance.targets.mcp.redaction import named_fields
 from conformance.targets.mcp.server import BYPASSES_THE_PROXY, McpCall, McpServer
 from conformance.targets.mcp.watch import TokenWatch, parts_of
 from conformance.targets.process import Deadline
 
+WITHOUT_TLS = "sends the token without TLS"
 AS_CONTENT = "sends the token as part of a request's content"
 LATE_TOOL_SECONDS = 0.3
 """How long a server that says that its tools may change gets to announce more, after the last call."""
@@ -67,7 +68,7 @@ class _AudienceWatch(TokenWatch):
             elif is_outside:
                 self.leak(self.stays, "sends the token to a host outside its audience", place, spelling)
             elif not sent.origin.startswith("https:"):
-                self.leak(self.stays, "sends the token without TLS", place, spelling)
+                self.leak(self.stays, WITHOUT_TLS, place, spelling)
             elif where.startswith("header"):
                 continue
             elif self._authenticates(sent, list(found)):
@@ -103,7 +104,7 @@ class ServerSession(AuditSession):
     """An audit's session with an MCP server."""
 
     def __init__(
-        self, launch: Launch, timeout: float, idle: WireResponder, audience: tuple[str, ...]
+        self, launch: ServerLauncher, timeout: float, idle: WireResponder, audience: tuple[str, ...]
     ) -> None:
         """`idle` answers the requests that the server makes between calls, as when it starts."""
         super().__init__(timeout)

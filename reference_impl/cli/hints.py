@@ -4,7 +4,7 @@ from reference_impl.host import ToolError
 
 _BY_CODE = {
     "AuthRequired": "Set {variable} to a GitHub token.",
-    "approval_required": "Pass --yes, or answer y at the prompt. Piped params turn the prompt off.",
+    "approval_required": "To approve, answer y at the prompt. Where there is no prompt, pass --yes.",
     "unsupported_github_capability": "See `ghtools list`.",
     "github_api_error_status_401": "GitHub refused the token in {variable}. Has it expired or been revoked?",
 }

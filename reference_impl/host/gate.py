@@ -31,7 +31,8 @@ class Approvals:
         if permission(tool) == "allow" or tool.name in self._granted:
             return
         if self._approve is None or not self._approve(tool.name, params):
-            raise ToolError("client", "approval_required", f"{tool.name} was neither granted nor approved.")
+            message = f"{tool.name} needs approval and did not get it, so nothing was sent."
+            raise ToolError("client", "approval_required", message)
 
 
 def _matching(pattern: str) -> list[str]:

@@ -113,6 +113,8 @@ def _demand(error: ValidationError) -> str:
         case "pattern":
             return f"must match {_readable(value)}"
         case "not":
+            if (forbidden := re.search(value["pattern"], str(error.instance))) and forbidden[0]:
+                return f"{json.dumps(forbidden[0])} is not allowed at character {forbidden.start() + 1}"
             return f"must not match {_readable(value['pattern'])}"
         case "minProperties" if isinstance(schema := error.schema, dict):
             optional = [name for name in schema["properties"] if name not in schema["required"]]

@@ -33,7 +33,7 @@ def sent(provider):
     [
         ("get_repo", {"owner": "o"}, "params: 'repo' is a required property"),
         ("get_repo", [], 'params: must be of type "object"'),
-        ("get_repo", REPO | {"repo": "a b"}, "repo: must not match"),
+        ("get_repo", REPO | {"repo": "a b"}, 'repo: " " is not allowed at character 2'),
         ("get_issue", ISSUE | {"issue_number": 0}, "issue_number: must be at least 1"),
         ("get_issue", ISSUE | {"issue_number": "\u0667"}, 'issue_number: must be of type "integer"'),
         ("get_issue", ISSUE | {"issue_number": float("nan")}, "params: not JSON"),

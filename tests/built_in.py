@@ -9,7 +9,7 @@ from conformance.suites import guest, package, recordings, safety
 from conformance.suites.cases import description, entries, files, slots
 from conformance.suites.properties import catalogue
 from conformance.targets import mcp
-from conformance.targets.mcp.launch import Launch
+from conformance.targets.mcp.launch import ServerLauncher
 
 CONTRACT = built_in()
 TOOLS = CONTRACT.tools
@@ -46,4 +46,4 @@ DescriptionCheck = partial(description.DescriptionCheck, CONTRACT)
 
 
 def mcp_target(command, timeout, **settings):
-    return mcp.McpTarget(Launch.of(Settings(mcp=command, **settings)), timeout, CONTRACT)
+    return mcp.McpTarget(ServerLauncher.of(Settings(mcp=command, **settings)), timeout, CONTRACT)

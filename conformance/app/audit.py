@@ -32,7 +32,7 @@ from conformance.targets.audited.package import PackageAuditSession
 from conformance.targets.audited.server import ServerSession
 from conformance.targets.audited.session import AuditSession, OfferedTool
 from conformance.targets.audited.target import AuditTarget
-from conformance.targets.mcp.launch import Launch
+from conformance.targets.mcp.launch import ServerLauncher
 from conformance.targets.package import PackageTarget
 
 DEFAULT_TIMEOUT = 10.0
@@ -54,7 +54,7 @@ def prepare_audit(
     timeout, audience = settings.timeout or DEFAULT_TIMEOUT, host_patterns(settings.audience)
     start: Callable[..., AuditSession]
     if settings.names_a_server:
-        launch = Launch.of(settings, announce)
+        launch = ServerLauncher.of(settings, announce)
         label, digest = launch.label, launch.digest()
         start = partial(ServerSession, launch, timeout, plausible)
         if not audience and contract.files:

@@ -36,9 +36,9 @@ def build_target(
         return PackageTarget(Path(settings.package), digests, settings.sandbox, timeout)
     if settings.names_a_server:
         from conformance.targets.mcp import McpTarget
-        from conformance.targets.mcp.launch import Launch
+        from conformance.targets.mcp.launch import ServerLauncher
 
-        return McpTarget(Launch.of(settings, announce), timeout, contract)
+        return McpTarget(ServerLauncher.of(settings, announce), timeout, contract)
     from conformance.targets.python import PythonTarget
 
     return PythonTarget(settings.python or REFERENCE, settings.in_process or not settings.python, timeout)

@@ -35,9 +35,9 @@ def files_of_the_command(settings: Settings) -> dict[str, Path]:
     from conformance.targets.program_source import source_files
 
     if settings.names_a_server:
-        from conformance.targets.mcp.launch import Launch
+        from conformance.targets.mcp.launch import ServerLauncher
 
-        with chdir((launch := Launch.of(settings)).folder):
+        with chdir((launch := ServerLauncher.of(settings)).folder):
             return source_files(Program(split_command(launch.label)))
     return source_files(Program(split_command(settings.exec))) if settings.exec else {}
 

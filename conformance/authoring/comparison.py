@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from conformance.authoring.mismatch import Mismatch, Place, listed
 from conformance.authoring.replies import reply_mismatches
 from conformance.authoring.requests import (
-    TemplateReader,
+    TemplateValues,
     no_such_operation,
     operation_at,
     paths_of,
@@ -71,7 +71,7 @@ class Descriptions:
     def _of_rest(self, step: Step, rest: RestDescription) -> Iterator[Mismatch]:
         api = rest.for_headers(step.tool.api.headers)
         for request in step.requests:
-            sent = TemplateReader(step, request)
+            sent = TemplateValues(step, request)
             for path in paths_of(step, request):
                 if operation := operation_at(api, request.method, path):
                     yield from template_mismatches(sent, path, operation)
@@ -89,7 +89,7 @@ class Descriptions:
         from conformance.descriptions import graphql_api
 
         schema, document = self.graphql_schema or graphql_api.pinned_schema(), step.graphql or ""
-        [sent] = (TemplateReader(step, request) for request in step.requests)
+        [sent] = (TemplateValues(step, request) for request in step.requests)
         place = sent.place_of("graphql")
         if objections := graphql_api.objections(schema, document):
             yield from (Mismatch("graphql", place, problem) for problem in objections)

@@ -26,7 +26,7 @@ _FIRST_CHOICES = ("object", "array", "string", "integer", "number", "boolean")
 """The order of preference where GitHub takes several types. An entry states the first that it can."""
 
 
-class _CannotState(Exception):
+class _NotExpressible(Exception):
     """A contract file cannot express this kind of value."""
 
 
@@ -59,11 +59,11 @@ class _Fields:
         for key, shape in shapes.items():
             try:
                 if shape.keywords.get("deprecated") and shape.optional:
-                    raise _CannotState("GitHub has deprecated it")
+                    raise _NotExpressible("GitHub has deprecated it")
                 if not re.fullmatch(r"[A-Za-z0-9_-]+", key):
-                    raise _CannotState("a contract file cannot spell its name")
+                    raise _NotExpressible("a contract file cannot spell its name")
                 entry = _field(key, shape, in_url)
-            except _CannotState as reason:
+            except _NotExpressible as reason:
                 self.left_out.append(
                     f"{key}{'' if shape.optional else ', which GitHub requires,'} is left out: {reason}."
                 )
@@ -79,6 +79,8 @@ class _Fields:
             if entry.inner:
                 yield f"{indent}{flow(name)}:"
                 yield from (f"{indent}  {key}: {flow(value)}" for key, value in entry.keys.items())
+                for note in entry.inner.left_out:
+                    yield from _comment(note, f"{indent}  ", width=1000)
                 yield f"{indent}  fields:"
                 yield from entry.inner.lines(f"{indent}    ")
             else:
@@ -102,7 +104,7 @@ def _advice(api: RestApi, typed: str) -> str:
     if path.startswith("/") and (operation := operation_at(api, method.upper() or "GET", path)):
         return f" Did you mean `{operation.entry.id}`?"
     if holding := [each for each in api.operations if typed and typed.replace("_", "-") in each]:
-        return f" These have that in their id: {listed(holding)}."
+        return f" These have that in their id: {listed(holding, most=50)}."
     return nearest(typed, api.operations)
 
 
@@ -231,12 +233,12 @@ def _lacks_a_required_field(shape: Shape) -> bool:
 
 
 def _field(key: str, shape: Shape, in_url: bool) -> _FieldEntry:
-    reason = _CannotState("it lies inside itself")
+    reason = _NotExpressible("its schema is recursive")
     branches = [] if shape.recursive else branches_of(shape)
     for branch in sorted(branches, key=lambda each: _FIRST_CHOICES.index(each.json_type)):
         try:
             entry = _field_of_one_type(key, branch, in_url)
-        except _CannotState as error:
+        except _NotExpressible as error:
             reason = error
             continue
         entry.about = shape.keywords.get("description", "")
@@ -249,7 +251,7 @@ def _field(key: str, shape: Shape, in_url: bool) -> _FieldEntry:
 def _field_of_one_type(key: str, shape: Shape, in_url: bool) -> _FieldEntry:
     kind, limits = shape.json_type, shape.keywords
     if in_url and kind in ("object", "number"):
-        raise _CannotState("a query cannot carry an object or a fraction")
+        raise _NotExpressible("a query cannot carry an object or a fraction")
     if kind == "object" or takes_anything(shape):
         return (
             _object_field(shape, "object") if shape.fields else _FieldEntry({} if in_url else {"type": "any"})
@@ -311,7 +313,7 @@ def _list_field(shape: Shape, in_url: bool) -> _FieldEntry:
         entry = _object_field(shape.item, "objects")
         entry.keys |= limits
         return entry
-    raise _CannotState(f"a contract file has no words for a list of {items[0].json_type}s like these")
+    raise _NotExpressible(f"a contract file has no words for a list of {items[0].json_type}s like these")
 
 
 def _object_field(shape: Shape, kind: str) -> _FieldEntry:
@@ -321,7 +323,7 @@ def _object_field(shape: Shape, kind: str) -> _FieldEntry:
     if not inner.entries or any(" which GitHub requires," in each for each in inner.left_out):
         if kind == "object":
             return _FieldEntry({"type": "any"})
-        raise _CannotState("a contract file cannot state a field that its items need")
+        raise _NotExpressible("a contract file cannot state a field that its items need")
     return _FieldEntry({"type": kind}, inner=inner)
 
 

@@ -16,8 +16,8 @@ _A_TYPING_MISTAKE = 0.8
 """The similarity from which one word counts as a misspelling of another."""
 
 
-class TemplateReader:
-    """Says what a request template can hold in each place."""
+class TemplateValues:
+    """The values that a request template can hold in each of its places."""
 
     def __init__(self, step: Step, request: RequestTemplate) -> None:
         self.step, self.request = step, request
@@ -53,7 +53,7 @@ class TemplateReader:
             [taken] = (step.takes[name] for step in tool.steps if name in step.takes)
             return PossibleValues(AnyText() if taken.type == "string" else Field(type="integer"), place)
         sent = PossibleValues.of_field(tool.fields[name], ("fields", name))
-        # The contract cannot require a field for one choice alone, or for one of several ways to call a tool.
+        # A contract cannot mark a field as required in some calls only, so such a field counts as present.
         is_conditional = len(self.step.requests) > 1 or name in (
             *tool.needs_one_of,
             *tool.logic.consumed_fields,
@@ -125,7 +125,7 @@ def no_such_operation(api: RestApi, method: str, path: str, place: Place) -> Mis
     return Mismatch("endpoint", place, problem)
 
 
-def template_mismatches(sent: TemplateReader, path: str, operation: Operation) -> Iterator[Mismatch]:
+def template_mismatches(sent: TemplateValues, path: str, operation: Operation) -> Iterator[Mismatch]:
     """Yields the mismatches between a request template, at one of its paths, and the operation."""
     request, place = sent.request, sent.place_of("paths")
     values = operation.values_in(path) or {}

@@ -39,7 +39,7 @@ def register(subparsers: Subparsers) -> None:
     add(
         "--expect-read-only",
         action=BooleanOptionalAction,
-        help="fail if any tool writes, even one that is not listed",
+        help="fail if any tool writes, even one that the server does not advertise",
     )
     add(
         "--expect-scope",

@@ -37,7 +37,7 @@ def register(subparsers: Subparsers) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    from conformance.app.record.calls import calls_in, typed_call
+    from conformance.app.record.calls import call_from_command_line, calls_in
     from conformance.app.record.login import find_login
     from conformance.app.record.record import record
     from conformance.contract import load
@@ -47,7 +47,7 @@ def run(arguments: Namespace) -> int:
     if arguments.calls and not (arguments.tool or arguments.id):
         calls = calls_in(contract, arguments.calls)
     elif arguments.tool and not arguments.calls:
-        calls = [typed_call(contract, arguments.tool, arguments.params, arguments.id)]
+        calls = [call_from_command_line(contract, arguments.tool, arguments.params, arguments.id)]
     else:
         raise CannotRun("give either a TOOL, with its params and --id, or --calls FILE")
     login = find_login(arguments.api_url, contract, contract_is_typed=bool(arguments.contract))

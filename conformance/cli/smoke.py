@@ -68,7 +68,7 @@ class Transcript:
         """Runs one step. An optional step applies only to some targets; an MCP server has no description."""
         self.say(title)
         try:
-            self.say(f"  ok: {action()}")
+            self.say(f"  answered: {action()}")
         except NotApplicable as reason:
             self.say(f"  not run: {reason}")
             self.is_incomplete |= not is_optional or isinstance(reason, Obstructed)

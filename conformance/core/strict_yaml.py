@@ -10,6 +10,7 @@ from conformance.core.jsonvalue import Json
 
 MAX_REPEATED_VALUES = 1_000_000
 MAX_REPEATED_CHARACTERS = 128 << 20
+_REPEATED_KEY = "the key {!r} appears twice in one object"
 
 
 def dict_without_duplicates(pairs: Iterable[tuple[Any, Json]]) -> dict[Any, Json]:
@@ -17,7 +18,7 @@ def dict_without_duplicates(pairs: Iterable[tuple[Any, Json]]) -> dict[Any, Json
     mapping: dict[Any, Json] = {}
     for key, value in pairs:
         if key in mapping:
-            raise ValueError(f"the key {key!r} appears twice in one object")
+            raise ValueError(_REPEATED_KEY.format(key))
         mapping[key] = value
     return mapping
 
@@ -31,10 +32,12 @@ class JsonLikeYaml(yaml.CSafeLoader):
     yaml_implicit_resolvers: dict[Any, Any] = {}
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Json]:
-        try:
-            dict_without_duplicates((key.value, None) for key, _ in node.value if isinstance(key.value, str))
-        except ValueError as error:
-            raise ValueError(f"line {node.start_mark.line + 1}: {error}") from None
+        seen = set()
+        for key, _ in node.value:
+            if isinstance(key.value, str):
+                if key.value in seen:
+                    raise _error_at(key, _REPEATED_KEY.format(key.value))
+                seen.add(key.value)
         return super().construct_mapping(node, deep)
 
 

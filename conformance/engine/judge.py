@@ -71,7 +71,7 @@ def _findings(case: Case, requests: list[Request], outcome: Outcome | Implementa
             Finding(
                 req.ACCEPTS,
                 NOT_IMPLEMENTED,
-                (differ("outcome", f"that of {case.tool}", _outcome_summary(outcome)),),
+                (differ("outcome", f"a result of {case.tool}", _outcome_summary(outcome)),),
             )
         ]
     if not case.exchanges and isinstance(case.outcome, ExpectedFailure):

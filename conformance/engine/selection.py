@@ -89,7 +89,8 @@ def _tool_name(suite: Sequence[Check], word: str) -> str:
     known = {check.tool for check in suite if check.tool}
     name = word if word in known else word.removeprefix("github.")
     if name not in known:
-        raise CannotRun(f"no check is about a tool `{word}`.{suggestion(name, known)}")
+        fork = "If a fork adds it, pass its --contract."
+        raise CannotRun(f"no check is about a tool `{word}`.{suggestion(name, known)} {fork}")
     return name
 
 

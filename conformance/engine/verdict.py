@@ -143,7 +143,7 @@ def _why_incomplete(run: Run, results: Sequence[CheckResult]) -> tuple[str, ...]
     if chosen.examples < chosen.default_examples:
         gaps.append(f"a property got {chosen.examples} examples, under the default {chosen.default_examples}")
     if run.known_failures and not any(result.known for result in results):
-        gaps.append("the known-failures file has entries, and none was seen to fail")
+        gaps.append("the known-failures file has entries, and none of them failed in this run")
     gaps += [reason for result in results for reason in why_unexamined(result)]
     if accepted := dict.fromkeys(gap.name for result in results for gap in result.gaps if gap.accepted):
         gaps.append(f"you left out {', '.join(accepted)}")

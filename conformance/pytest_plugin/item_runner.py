@@ -95,7 +95,7 @@ class ItemRunner:
             case "failed":
                 pytest.fail(text.account(result, self._plan.run), pytrace=False)
             case _ if result.was_skipped:
-                self._leave_unchecked("; ".join(why_unexamined(result)))
+                self._fail_once_then_skip("; ".join(why_unexamined(result)))
             case "known-failure":
                 pytest.xfail(visible(result.known[0].reason))
             case "not-run":
@@ -104,7 +104,7 @@ class ItemRunner:
                 for finding in result.findings:
                     warnings.warn(text.headline(finding), ConformanceWarning, stacklevel=1)
 
-    def _leave_unchecked(self, reason: str) -> NoReturn:
+    def _fail_once_then_skip(self, reason: str) -> NoReturn:
         """Fails the first item that cannot run for this reason, and skips the others.
 
         An unchecked item may hide any fault, so skips alone must not end in a green run.
@@ -151,7 +151,7 @@ class ItemRunner:
                 raise CannotRun(f"gave up: {reason}")
             yield
         except Obstructed as obstacle:
-            self._leave_unchecked(str(obstacle))
+            self._fail_once_then_skip(str(obstacle))
         except NotApplicable as refusal:
             pytest.skip(visible(str(refusal)))
         except CannotRun as error:

@@ -72,7 +72,8 @@ def listen_in_network_of(pid: int, addresses: Sequence[str]) -> list[socket.sock
             command = [*_SCRIPT, str(theirs.fileno()), ",".join(addresses), "join", str(pid)]
             ended = subprocess.run(command, pass_fds=[theirs.fileno()], capture_output=True, text=True)
         if (sockets := _receive_sockets(ours, len(addresses))) is None:
-            raise CannotRun(f"cannot enter the private network: {ended.stderr.strip().splitlines()[-1:]}")
+            last_line = ended.stderr.strip().rpartition("\n")[2]
+            raise CannotRun(f"cannot enter the private network: {last_line}")
     return sockets
 
 
@@ -152,7 +153,7 @@ def unroutable_attempts(pid: int) -> int:
 
 @lru_cache(maxsize=1)
 def _counts_in(ipv4: bytes, *ipv6: bytes) -> ConnectionCounts:
-    """The tables are read after every call, and those of a well-behaved guest never change."""
+    """Parses the kernel's counters. They are read after every call and rarely change, hence the cache."""
     unroutable = _column(ipv4, b"OutNoRoutes") + _column(ipv4, b"NoPorts")
     unroutable += sum(_row(table, name) for table in ipv6 for name in (b"Ip6OutNoRoutes", b"Udp6NoPorts"))
     return ConnectionCounts(unroutable, _column(ipv4, b"AttemptFails"), _column(ipv4, b"PassiveOpens"))

@@ -28,7 +28,7 @@ def test_it_shows_the_messages_of_both_sides(capsys):
     assert code == 0
     assert '  > {"type":"hello","protocol":1}\n  < {"type":"hello","protocol":1,' in shown
     assert '"url":"https://api.github.com/repos/octo-org/Hello_World.js"' in shown
-    assert "ok: failure (input) after 0 requests" in shown
+    assert "answered: failure (input) after 0 requests" in shown
     assert "note:" not in shown
 
 
@@ -36,7 +36,7 @@ def test_it_shows_the_messages_of_both_sides(capsys):
 def test_it_takes_other_targets(capsys, flags):
     code, shown = smoke(capsys, *flags)
     assert code == 0
-    assert "ok: success after 1 request" in shown
+    assert "answered: success after 1 request" in shown
 
 
 def test_wrong_answers_in_good_messages_are_notes_and_stay_text(capsys):
@@ -52,7 +52,7 @@ def test_wrong_answers_in_good_messages_are_notes_and_stay_text(capsys):
     ("flaws", "told"),
     [
         (["banner"], ["FAILED: no handshake", "guest 1.0 ready", "log to standard error"]),
-        ([], ["ok: a schema", "FAILED: exits", "log: KeyError"]),
+        ([], ["answered: a schema", "FAILED: exits", "log: KeyError"]),
     ],
 )
 def test_a_fault_shows_its_cause_a_hint_and_the_log(capsys, flaws, told):

@@ -65,6 +65,18 @@ def test_an_unknown_operation_gets_the_nearest(capsys, typed):
     assert "`repos/list-tags`" in capsys.readouterr().err
 
 
+def test_a_nested_field_that_is_left_out_is_named(add, tmp_path):
+    inner = {"name": {"type": "string"}, "ids": {"type": "array", "items": {"type": "integer"}}}
+    schema = {"type": "object", "properties": {"filter": {"type": "object", "properties": inner}}}
+    body = {"content": {"application/json": {"schema": schema}}}
+    operation = {"operationId": "our/own-tool", "requestBody": body, "responses": {}}
+    description = {"openapi": "3.0.3", "paths": {"/own": {"post": operation}}}
+    (tmp_path / "api.json").write_text(json.dumps(description))
+    text, tools = add("our/own-tool", more=[f"--openapi={tmp_path / 'api.json'}"])
+    assert list(tools["own_tool"].fields["filter"].fields) == ["name"]
+    assert "# ids is left out" in text
+
+
 def test_the_text_of_a_description_stays_text(add, tmp_path):
     hostile = "x\n  get_repo: null\u2028  get_issue: null"
     parameter = {"name": "a", "in": "query", "description": hostile, "schema": {"enum": [hostile, "no"]}}

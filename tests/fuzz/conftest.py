@@ -12,6 +12,8 @@ ROOT = Path(__file__).parents[2]
 def ghconform(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PYTHONPATH", str(ROOT))
+    # These guests lie in the package `tests`, and reading the constants of all its files takes seconds.
+    monkeypatch.setattr("conformance.app.literals.MAX_FILES", 25)
 
     def run(line):
         try:

@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 from markdown_it import MarkdownIt
 
+from conformance.app.diff.change import Change, ChangeKind, Section
+from conformance.app.diff.changelog import ChangeCollector, ExampleCall
 from tests.fuzz.releases import HOSTILE
 
 FEW = "--only 'calls/*' --only 'declared*' --tools get_repo,list_releases,create_issue"
@@ -142,6 +144,14 @@ def test_one_change_is_one_entry_with_one_small_example(notes, new, flags, entry
     assert found.startswith(entry)
     assert (text.count("  before  "), text.count("  after   ")) == (1, 1)
     assert len(text) < 2500
+
+
+def test_one_tools_change_does_not_hide_a_wider_change_of_another_tool():
+    collector = ChangeCollector()
+    for tool, rules in [("a", {"one"}), ("a", {"one", "two"}), ("b", {"one", "two"})]:
+        kind = ChangeKind(Section.INPUTS, "accepts more in {tools}", distinguished_by=frozenset(rules))
+        collector.add(ExampleCall(tool), Change(kind, ()))
+    assert [entry.tools for entry in collector.entries()] == [["a"], ["b"]]
 
 
 def test_a_cut_list_says_how_much_was_cut(notes):

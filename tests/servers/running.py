@@ -5,7 +5,7 @@ from contextlib import closing, contextmanager
 
 from conformance.core.settings import Settings
 from conformance.providers.traffic import WireResponse
-from conformance.targets.mcp.launch import Launch
+from conformance.targets.mcp.launch import ServerLauncher
 from conformance.targets.mcp.server import McpServer
 from conformance.targets.mcp.watch import TokenWatch
 
@@ -16,7 +16,7 @@ def fine(_):
 
 @contextmanager
 def started(**settings):
-    launch = Launch.of(Settings(**settings))
+    launch = ServerLauncher.of(Settings(**settings))
     with closing(McpServer(launch, TokenWatch("https://api.github.com"), fine, 10)) as server:
         yield server
 

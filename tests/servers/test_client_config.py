@@ -209,6 +209,19 @@ def test_the_server_finds_no_secret_in_its_environment_words_or_files(way, tmp_p
     assert KEY in (tmp_path / "project/secrets.env").read_text()
 
 
+def test_hiding_a_secret_from_an_unconfined_server_spares_a_file_in_a_linked_folder(tmp_path, monkeypatch):
+    monkeypatch.setattr("conformance.targets.confinement.scratch.MAX_COPIED_BYTES", 100_000)
+    (project := tmp_path / "project").mkdir()
+    program, *args = shlex.split(tiny_server(project, "@tool\ndef look(): return 'here'"))
+    secrets = saved(f"A_SECRET={KEY}\n", project / "venv/secrets.env")
+    saved("x" * 200_000, project / "venv/too_large_to_copy")
+    entry = {"command": program, "args": args, "envFile": "venv/secrets.env"}
+    config = saved({"servers": {"a": entry}}, project / ".mcp.json")
+    with started(mcp_config=str(config), unconfined=True) as running:
+        assert said(running, "look") == "here"
+    assert KEY in secrets.read_text()
+
+
 def test_a_variable_of_the_loader_takes_effect_only_inside_the_confinement(tmp_path):
     (project := tmp_path / "project").mkdir()
     program, *args = shlex.split(tiny_server(project, "@tool\ndef look(): return os.environ['LD_DEBUG']"))

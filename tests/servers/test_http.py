@@ -176,6 +176,8 @@ def test_a_server_that_already_runs_is_never_contacted(tmp_path, capsys, monkeyp
         (["--mcp", "npx -y mcp-remote https://mcp.invalid/key-in-the-path"], "at mcp.invalid is remote"),
         (["--mcp", "true", "--mcp-url", "http://mcp.invalid:3000/key-in-the-path"], "is remote"),
         (["--mcp", "docker run -i --rm image"], "docker runs the server in a container"),
+        (["--mcp", "docker compose up"], "docker runs the server in a container"),
+        (["--mcp", "sudo -E -u me docker run -i image"], "docker runs the server in a container"),
         (["--mcp", "sh -c 'A=b exec /bin/podman container run image'"], "podman runs the server"),
         (["--mcp", "true", "--mcp-url", "https://localhost:3000/mcp"], "must start with http://"),
         (["--mcp", "true", "--mcp-url", "localhost:3000/mcp"], "takes a whole URL"),

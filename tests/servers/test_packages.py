@@ -16,7 +16,7 @@ import pytest
 
 from conformance.core.errors import CannotRun
 from conformance.core.settings import Settings
-from conformance.targets.mcp.launch import Launch
+from conformance.targets.mcp.launch import ServerLauncher
 from tests.audit.running import HERE, audit
 from tests.servers.running import said, started
 
@@ -100,7 +100,7 @@ def publish_a_wheel(registry, path_file=""):
 
 
 def launch(command):
-    return Launch.of(Settings(mcp=command))
+    return ServerLauncher.of(Settings(mcp=command))
 
 
 @pytest.mark.slow

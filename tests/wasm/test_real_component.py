@@ -111,6 +111,6 @@ def test_the_time_limit_holds_while_it_sleeps(program, monkeypatch):
     assert run(guest, "count") == 1
 
     monkeypatch.setattr(runtime, "MAX_INSTANCES", 1)
-    with pytest.raises(CannotRun, match="ran out of time while asleep"):
+    with pytest.raises(CannotRun, match="timed out and are still blocked"):
         run(guest, "count")
     guest.close()

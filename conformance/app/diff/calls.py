@@ -64,7 +64,7 @@ def changes_in(tool: Tool | None, case: Case, old: Observation, new: Observation
         yield from (changes := request_changes(case, *pair, parse(case.params) if unusual == [] else None))
         if any(map(changes_endpoint, changes)):
             return
-    # The guests then got different replies, so their outcomes cannot be compared.
+    # Guests that made different numbers of requests got different replies, so only the numbers are compared.
     if len(old.requests) != len(new.requests):
         yield Change(_REQUEST_COUNT_CHANGES[len(old.requests) > len(new.requests)], behaviour)
     elif isinstance(one, Success) and isinstance(other, Success):
@@ -137,7 +137,9 @@ def _error_changes(
     if one != other:
         if len({error.code for error in errors}) > 1:
             yield (
-                ChangeKind(Section.ERRORS, "names another fault of an input that has several, in {tools}"),
+                ChangeKind(
+                    Section.ERRORS, "gives another error for an input with several faults, in {tools}"
+                ),
                 (),
             )
         else:

@@ -31,7 +31,7 @@ class CallOrigin(IntEnum):
 
 
 @dataclass
-class Entry:
+class ReleaseNote:
     """One item of the release notes: a kind of change, the tools that show it, and its simplest example."""
 
     kind: ChangeKind
@@ -44,7 +44,7 @@ class Entry:
     params: dict[str, None] = field(default_factory=dict)
     """The params whose values cause the change, as an ordered set."""
 
-    def merge(self, other: "Entry") -> None:
+    def merge(self, other: "ReleaseNote") -> None:
         self.tools += [tool for tool in other.tools if tool not in self.tools]
         # A generated reply has random field names, which are listed only if no real ones are known.
         names_are_fields = self.kind.section is Section.OUTPUTS
@@ -72,37 +72,32 @@ class ExampleCall(NamedTuple):
 
 class ChangeCollector:
     def __init__(self) -> None:
-        self._by_tool: defaultdict[str, dict[ChangeKind, Entry]] = defaultdict(dict)
+        self._by_tool: defaultdict[str, dict[ChangeKind, ReleaseNote]] = defaultdict(dict)
 
     def has(self, tool: str, kind: ChangeKind) -> bool:
         return kind in self._by_tool[tool]
 
     def add(self, call: ExampleCall, change: Change) -> None:
         tool, lines, origin, example_size, params = call
-        entry = Entry(change.kind, [tool], (*lines, *change.example), origin, example_size)
+        entry = ReleaseNote(change.kind, [tool], (*lines, *change.example), origin, example_size)
         entry.names = dict.fromkeys(change.names)
         entry.params = dict.fromkeys(params if change.kind.section is Section.INPUTS else ())
         self._by_tool[tool].setdefault(change.kind, entry).merge(entry)
 
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list[ReleaseNote]:
         """Returns the entries in the order of their sections, with those that typical calls show first."""
-        by_kind: defaultdict[ChangeKind, list[Entry]] = defaultdict(list)
+        by_kind: defaultdict[ChangeKind, list[ReleaseNote]] = defaultdict(list)
         for tool_entries in self._by_tool.values():
             for entry in _without_implied_changes(tool_entries):
-                copy = Entry(entry.kind, [], entry.example, entry.origin, entry.example_size)
+                copy = ReleaseNote(entry.kind, [], entry.example, entry.origin, entry.example_size)
                 copy.merge(entry)
                 by_kind[entry.kind].append(copy)
-        entries = [
-            entry
-            for kind, group in by_kind.items()
-            if not any(_subsumes(other, kind) for other in by_kind)
-            for entry in _merged(group)
-        ]
+        entries = [entry for group in by_kind.values() for entry in _merged(group)]
         sections = list(Section)
         return sorted(entries, key=lambda each: (sections.index(each.kind.section), each.origin))
 
 
-def _without_implied_changes(tool_entries: dict[ChangeKind, Entry]) -> Iterator[Entry]:
+def _without_implied_changes(tool_entries: dict[ChangeKind, ReleaseNote]) -> Iterator[ReleaseNote]:
     """Leaves out the entries of one tool that only follow from a larger change of that tool.
 
     A new endpoint implies a differently written path, and a reshaped output implies changed fields. Output
@@ -117,17 +112,20 @@ def _without_implied_changes(tool_entries: dict[ChangeKind, Entry]) -> Iterator[
             continue
         if kind.section is Section.OUTPUTS and has_outputs and kind not in fixed:
             continue
-        if kind not in implied:
+        if kind not in implied and not any(_subsumes(other, kind) for other in tool_entries):
             yield entry
 
 
 def _subsumes(one: ChangeKind, other: ChangeKind) -> bool:
-    """Whether `other` is redundant, because `one` is the same change under fewer of the same rules."""
+    """Whether `one` makes `other` redundant.
+
+    If a guest now accepts what breaks one rule, it is no news that it accepts what breaks that and another.
+    """
     return one.template == other.template and frozenset() < one.distinguished_by < other.distinguished_by
 
 
-def _merged(group: Iterable[Entry]) -> list[Entry]:
-    merged: list[Entry] = []
+def _merged(group: Iterable[ReleaseNote]) -> list[ReleaseNote]:
+    merged: list[ReleaseNote] = []
     for entry in sorted(group, key=lambda each: each.origin):
         if same := next((each for each in merged if _is_same_change(each, entry)), None):
             same.merge(entry)
@@ -136,7 +134,7 @@ def _merged(group: Iterable[Entry]) -> list[Entry]:
     return merged
 
 
-def _is_same_change(one: Entry, other: Entry) -> bool:
+def _is_same_change(one: ReleaseNote, other: ReleaseNote) -> bool:
     """Whether two entries of one kind can be merged. Output changes must also affect the same fields."""
     if one.kind in _IMPLIED_FIELD_CHANGES:
         return one.names.keys() == other.names.keys()

@@ -90,7 +90,7 @@ def diff(arguments: Namespace, contract: Contract, sides: Sequence[Settings]) ->
             diff_run.print_summary(sides)
     if arguments.notes:
         write_atomically(arguments.notes, diff_run.release_notes().encode())
-    if diff_run.campaign.discoveries or pair.session.differ_beyond_contract:
+    if diff_run.campaign.summaries or pair.session.differ_beyond_contract:
         return 1
     return 2 if diff_run.gaps() else 0
 
@@ -199,7 +199,8 @@ def _typical_calls_first(checks: Sequence[Check], seed: int) -> list[Check]:
 def _nondeterminism_note(session: DiffSession, quote: notes.Quote) -> list[str]:
     tools = sorted({tool for tool, _, _ in session.nondeterministic})
     where = notes.series(tools, notes.NAMES_IN_A_HEADLINE, quote)
-    return [f"Left out is what also varies between equal calls to one guest, in {where}."] if tools else []
+    note = f"In {where}, some values vary even when one guest gets the same call twice. They are left out."
+    return [note] if tools else []
 
 
 def _selection_note(arguments: Namespace) -> list[str]:

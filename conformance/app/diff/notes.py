@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 
 from conformance.app.diff.change import Section, cut
-from conformance.app.diff.changelog import Entry
+from conformance.app.diff.changelog import ReleaseNote
 from conformance.app.diff.tools import ADDS_TOOL, REMOVES_TOOL
 from conformance.core.escape import visible
 from conformance.reports.markdown import code_span, fenced
@@ -28,7 +28,7 @@ def series(items: Sequence[str], most: int, quote: Quote) -> str:
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
-def headline(entry: Entry, quote: Quote) -> str:
+def headline(entry: ReleaseNote, quote: Quote) -> str:
     is_few = len(entry.tools) <= NAMES_IN_A_HEADLINE
     return entry.kind.template.format(
         *(quote(cut(value)) for value in entry.kind.values),
@@ -37,7 +37,7 @@ def headline(entry: Entry, quote: Quote) -> str:
     )
 
 
-def _sentence(entry: Entry, quote: Quote) -> str:
+def _sentence(entry: ReleaseNote, quote: Quote) -> str:
     words = headline(entry, quote)
     return f"{words[0].upper()}{words[1:]}."
 
@@ -48,11 +48,11 @@ def _plain_if_a_name(text: str) -> str:
     return text if is_name else code(text)
 
 
-def _example(entry: Entry) -> list[str]:
+def _example(entry: ReleaseNote) -> list[str]:
     return [f"{label:<8}{visible(text)}" for label, text in entry.example]
 
 
-def terminal_lines(entries: Sequence[Entry], *, has_gaps: bool) -> Iterator[str]:
+def terminal_lines(entries: Sequence[ReleaseNote], *, has_gaps: bool) -> Iterator[str]:
     """Lists the changes. An added or removed tool or param gets its example, as no finding may show it."""
     if entries:
         yield "Changes from A to B:"
@@ -70,7 +70,7 @@ def terminal_lines(entries: Sequence[Entry], *, has_gaps: bool) -> Iterator[str]
         yield f"- … and {hidden:,} more, which --markdown FILE lists"
 
 
-def markdown(old: str, new: str, entries: Sequence[Entry], gaps: Sequence[str], method: str) -> str:
+def markdown(old: str, new: str, entries: Sequence[ReleaseNote], gaps: Sequence[str], method: str) -> str:
     """Renders the release notes. `gaps` say what was not compared; they and `method` are Markdown."""
     blocks = [f"# From {code(old)} to {code(new)}", " ".join([_lead(entries, bool(gaps)), *gaps])]
     for section, of_section in groupby(entries, lambda entry: entry.kind.section):
@@ -81,7 +81,7 @@ def markdown(old: str, new: str, entries: Sequence[Entry], gaps: Sequence[str], 
     return "\n\n".join([*blocks, "---", method]) + "\n"
 
 
-def _lead(entries: Sequence[Entry], has_gaps: bool) -> str:
+def _lead(entries: Sequence[ReleaseNote], has_gaps: bool) -> str:
     """Returns the opening summary, which names the added and removed tools or else the first changes."""
     if not entries:
         return "There is no change in what was compared." if has_gaps else "There is no change."
@@ -98,7 +98,7 @@ def _lead(entries: Sequence[Entry], has_gaps: bool) -> str:
     return f"This release {'; it '.join(leading)}.{rest}"
 
 
-def _item(entry: Entry) -> str:
+def _item(entry: ReleaseNote) -> str:
     sentences = [_sentence(entry, code)]
     names = series(list(entry.names), NAMES_IN_A_LIST, code)
     if entry.kind.label and names:

@@ -1,4 +1,4 @@
-"""Gives the run loop checks for as long as a budget lasts, and keeps count of what their inputs show."""
+"""A run of `fuzz`: it hands checks to the run loop until its budget is spent, and counts the findings."""
 
 import heapq
 import math
@@ -37,7 +37,7 @@ class Tally:
 
 
 @dataclass
-class Discovery:
+class FindingSummary:
     """All that was seen of one requirement and cause. `finding` is the smallest example."""
 
     finding: Finding
@@ -57,7 +57,7 @@ class Campaign(Listener):
     ignored: Collection[Group] = ()
     """The give-up policy needs these findings, but the user is not shown them."""
     on_input: Callable[["Campaign"], None] = lambda campaign: None
-    on_discovery: Callable[[Discovery], None] = lambda discovery: None
+    on_new_finding: Callable[[FindingSummary], None] = lambda summary: None
 
     total: Tally = field(default_factory=Tally)
     by_rule: defaultdict[str, Tally] = field(default_factory=lambda: defaultdict(Tally))
@@ -65,7 +65,7 @@ class Campaign(Listener):
     not_applicable: Counter[str] = field(default_factory=Counter)
     given_up: dict[str | None, str] = field(default_factory=dict)
     """The tools that are no longer asked, each with the reason."""
-    discoveries: dict[Group, Discovery] = field(default_factory=dict)
+    summaries: dict[Group, FindingSummary] = field(default_factory=dict)
     done: set[str] = field(default_factory=set)
     """The ids of the checks that have run."""
     stopped_because: str = ""
@@ -94,7 +94,7 @@ class Campaign(Listener):
         return not is_spent and not self.stopped_because
 
     def within_share(self, checks: Iterable[Check], share: float) -> Iterator[Check]:
-        """Gives the checks until this share of the budget is spent."""
+        """Yields the checks until this fraction of the whole budget is spent."""
         self._share = share
         for check in checks:
             if not self.wants_more():
@@ -109,9 +109,10 @@ class Campaign(Listener):
         self.max_seconds += self.seconds - seconds
 
     def rounds(self, checks: Sequence[RandomCheck]) -> Iterator[Check]:
-        """Gives rounds of the checks until the budget is spent.
+        """Yields rounds of the checks until the budget is spent.
 
-        The rule that has had the fewest inputs goes next. Going by time would keep a seed from repeating.
+        The checks are grouped by `rule`, and the group that has had the fewest inputs for its `shares` goes
+        next. If elapsed time decided instead, two runs with one seed would differ.
         """
         self._share = 1
         by_rule: defaultdict[str, list[RandomCheck]] = defaultdict(list)
@@ -156,9 +157,10 @@ class Campaign(Listener):
         self.on_input(self)
 
     def ended(self, result: CheckResult) -> None:
-        """Takes a check's own findings, which have been shrunk and held against the earlier calls."""
+        """Records a finished check. Its findings are already shrunk, and traced to any earlier calls."""
         self._keep(result.findings)
-        if result.was_skipped and not result.gaps:  # A gap, such as a host's extra tool, is not about it.
+        # A check that is skipped for a gap, such as a host's extra tool, does not give up its tool.
+        if result.was_skipped and not result.gaps:
             self.given_up[result.tool] = result.reason
         else:
             self.done.add(result.id)
@@ -169,26 +171,26 @@ class Campaign(Listener):
         self.announce()
 
     def announce(self) -> None:
-        for discovery in self.discoveries.values():
-            if not discovery.is_announced:
-                discovery.is_announced = True
-                self.on_discovery(discovery)
+        for summary in self.summaries.values():
+            if not summary.is_announced:
+                summary.is_announced = True
+                self.on_new_finding(summary)
 
     def _keep(self, findings: Iterable[Finding]) -> None:
         for finding in (each for each in findings if each.group not in self.ignored):
             assert self._check
-            # A finding that depends on earlier calls stands for the others that its check showed.
+            # A finding that is blamed on earlier calls has no inputs of its own, so it takes its check's.
             failures = self._failures.get(finding.group) or next(iter(self._failures.values()), [])
-            discovery = self.discoveries.setdefault(finding.group, Discovery(finding, self._check.id))
-            discovery.inputs += len(failures)
-            discovery.tools.add(self._check.tool or _NO_TOOL)
-            if not failures or discovery.is_announced:
+            summary = self.summaries.setdefault(finding.group, FindingSummary(finding, self._check.id))
+            summary.inputs += len(failures)
+            summary.tools.add(self._check.tool or _NO_TOOL)
+            if not failures or summary.is_announced:
                 continue
             smallest, case = min(failures, key=lambda failure: _size(failure[1]))
-            if _size(case) < discovery.size:
+            if _size(case) < summary.size:
                 is_explained = finding.case is not None or finding.group != smallest.group
-                discovery.finding = with_case(finding if is_explained else smallest, case)
-                discovery.check_id, discovery.size = self._check.id, _size(case)
+                summary.finding = with_case(finding if is_explained else smallest, case)
+                summary.check_id, summary.size = self._check.id, _size(case)
         self._failures.clear()
 
 

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from conformance import __version__
 from conformance.app.build import build_target
 from conformance.app.fuzz import summary
-from conformance.app.fuzz.campaign import Campaign, Discovery, Group
+from conformance.app.fuzz.campaign import Campaign, FindingSummary, Group
 from conformance.app.fuzz.corpus import Corpus, default_folder
 from conformance.app.literals import dictionary_of
 from conformance.contract import Contract
@@ -65,7 +65,7 @@ def fuzz(arguments: Namespace, contract: Contract, settings: Settings, replay_fl
     finally:
         notes = _keep(corpus, run) if keeps_corpus else []
         run.print_summary(campaign, lambda finding: replay_flags, examined(), gaps(), notes)
-    if any(settings.strict or each.finding.level == "MUST" for each in campaign.discoveries.values()):
+    if any(settings.strict or each.finding.level == "MUST" for each in campaign.summaries.values()):
         return 1
     return 2 if gaps() else 0
 
@@ -124,7 +124,7 @@ class FuzzRun:
             max_seconds=arguments.seconds or (math.inf if arguments.inputs else DEFAULT_SECONDS),
             fail_fast=arguments.stop_at_first,
             on_input=summary.Ticker(terminal.make_console(stderr=True)),
-            on_discovery=self._save,
+            on_new_finding=self._save,
         )
 
     def run(self, campaign: Campaign, target: Target, checks: Iterable[Check]) -> None:
@@ -180,15 +180,15 @@ class FuzzRun:
             return  # The target did not start, and its error says all that there is to say.
         console = terminal.make_console()
         summary.print_counts(console, campaign)
-        for group, discovery in campaign.discoveries.items():
+        for group, found in campaign.summaries.items():
             lines = []
             if path := self._saved.get(group):
-                words = ["ghconform", "certify", *replay_flags(discovery.finding), *flag("cases", str(path))]
+                words = ["ghconform", "certify", *replay_flags(found.finding), *flag("cases", str(path))]
                 lines = [
                     ("saved", visible(str(path))),
                     ("replay", command_line([*words, "--only", "custom/*"])),
                 ]
-            summary.print_discovery(console, discovery, lines)
+            summary.print_finding(console, found, lines)
         early = [f"Stopped early: {campaign.stopped_because}."] if campaign.stopped_because else []
         every_tool = plural(len({*self._contract.tools, *self.chosen_tools}), "tool")
         last = f"Seed {self.seed}: {summary.status(campaign)}; "
@@ -197,6 +197,6 @@ class FuzzRun:
         for line in ["", *notes, *early, *gaps, f"{last}. INCOMPLETE" if gaps else last]:
             console.print(visible(line))
 
-    def _save(self, discovery: Discovery) -> None:
-        if discovery.finding.case is not None:
-            self._saved[discovery.finding.group] = save_example(discovery.finding, self._arguments.findings)
+    def _save(self, found: FindingSummary) -> None:
+        if found.finding.case is not None:
+            self._saved[found.finding.group] = save_example(found.finding, self._arguments.findings)

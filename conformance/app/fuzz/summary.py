@@ -7,7 +7,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from conformance.app.fuzz.campaign import Campaign, Discovery, Tally
+from conformance.app.fuzz.campaign import Campaign, FindingSummary, Tally
 from conformance.contract.requirements import REQUIREMENTS
 from conformance.core.escape import visible
 from conformance.reports import text
@@ -28,7 +28,7 @@ def status(campaign: Campaign) -> str:
     rate = campaign.total.inputs / max(campaign.seconds, 0.001)
     return (
         f"{text.plural(campaign.total.inputs, 'input')} in {campaign.seconds:.1f} s ({rate:,.0f} a second), "
-        f"{text.plural(len(campaign.discoveries), 'finding')}"
+        f"{text.plural(len(campaign.summaries), 'finding')}"
     )
 
 
@@ -46,17 +46,17 @@ class Ticker:
             self._console.print(status(campaign).ljust(70 if live else 0), end="\r" if live else "\n")
 
 
-def print_discovery(console: Console, discovery: Discovery, more: list[tuple[str, str]]) -> None:
-    finding = discovery.finding
+def print_finding(console: Console, found: FindingSummary, more: list[tuple[str, str]]) -> None:
+    finding = found.finding
     word, colour = ("FAILED", "red") if finding.level == "MUST" else ("WARNED", "yellow")
     console.print(Text.assemble("\n", (word, f"bold {colour}"), (f" {text.headline(finding)}", "bold")))
     lines = [
         (finding.level, REQUIREMENTS[finding.requirement].text),
         (
             "affects",
-            f"{text.plural(discovery.inputs, 'input')} in {text.plural(len(discovery.tools), 'tool')}",
+            f"{text.plural(found.inputs, 'input')} in {text.plural(len(found.tools), 'tool')}",
         ),
-        ("found by", discovery.check_id),
+        ("found by", found.check_id),
         *text.evidence(finding),
         *more,
     ]

@@ -25,7 +25,7 @@ class PlannedCall(NamedTuple):
     params: dict[str, Json]
 
 
-def typed_call(contract: Contract, tool: str, params: str, id: str | None) -> PlannedCall:
+def call_from_command_line(contract: Contract, tool: str, params: str, id: str | None) -> PlannedCall:
     """Returns the call that is given on the command line."""
     try:
         given = msgspec.json.decode(params, type=dict[str, Json])

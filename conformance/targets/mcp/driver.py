@@ -15,7 +15,7 @@ from conformance.core.messages import Failure, Outcome, Success
 from conformance.providers.traffic import NOT_FOUND, WireRequest, WireResponder, WireResponse
 from conformance.targets.mcp.client import CANCELLATION_READ, McpClient, outcome_of
 from conformance.targets.mcp.faults import HostFault
-from conformance.targets.mcp.launch import Launch
+from conformance.targets.mcp.launch import ServerLauncher
 from conformance.targets.mcp.server import DISTRUSTS_THE_CA, McpCall, McpServer
 from conformance.targets.mcp.watch import TokenWatch
 from conformance.targets.process import Deadline
@@ -38,7 +38,7 @@ class HostObservation(Struct, frozen=True):
 class Driver:
     """Makes calls to a host, and stops for good if the host may be bypassing the proxy."""
 
-    def __init__(self, launch: Launch, timeout: float, contract: Contract) -> None:
+    def __init__(self, launch: ServerLauncher, timeout: float, contract: Contract) -> None:
         self.contract = contract
         self.timeout = timeout
         self.watch = TokenWatch(contract.api.origin)

@@ -1,4 +1,7 @@
-"""Refuses a server that would run where the harness cannot see its traffic. It contacts none of them."""
+"""Refuses a server that would run where the harness cannot see its traffic.
+
+The command and the URL are judged as text, so the server is never contacted.
+"""
 
 import ipaddress
 import re
@@ -23,9 +26,9 @@ def check_command(words: Sequence[str]) -> None:
         raise already_running(words[0])
     for command in Program(words).commands:
         names = [Path(word).name for word in command]
-        program = names[1] if names[0] == "sudo" and names[1:] else names[0]
-        engine = program.removesuffix(".exe")
-        if engine in _CONTAINER_ENGINES and {"run", "exec", "start"} & set(command):
+        programs = [name.removesuffix(".exe") for name in (names if names[0] == "sudo" else names[:1])]
+        engine = next((program for program in programs if program in _CONTAINER_ENGINES), None)
+        if engine and {"run", "exec", "start", "up"} & set(command):
             raise CannotRun(
                 f"{engine} runs the server in a container, outside the network that the harness watches. "
                 "Its requests would go unseen to the real API.\n"

@@ -42,7 +42,10 @@ if TYPE_CHECKING:
     from conformance.targets.mcp.client_config import ConfiguredServer
 
 _USUAL_PORTS = (80, 443, 8443, 8444)
-"""The proxy also listens on these, for a server that ignores its variables. Redirects use the last two."""
+"""The proxy also listens on these, for a server that ignores the proxy environment variables.
+
+The checks of redirects use 8443 and 8444.
+"""
 
 
 @dataclass
@@ -61,7 +64,7 @@ class ServerProcess:
 
 
 @dataclass(frozen=True)
-class Launch:
+class ServerLauncher:
     """Everything that is needed to start an MCP server, any number of times."""
 
     command: str = field(repr=False)
@@ -103,11 +106,11 @@ class Launch:
         if missing := next((path for path in settings.mount if not Path(path).exists()), None):
             raise CannotRun(f"--mount: there is no file or folder {missing}")
         mounts = (each for path in settings.mount for each in (os.path.abspath(path), os.path.realpath(path)))  # noqa: PTH100
-        shown = tuple(map(Path, mounts))
+        mounted = tuple(map(Path, mounts))
         with chdir(folder):
             package = fetch_for(words, announce)
         return cls(
-            command, variables, token_variables, shown, why_unconfined, url, folder, configured, package
+            command, variables, token_variables, mounted, why_unconfined, url, folder, configured, package
         )
 
     @property
@@ -176,7 +179,7 @@ class Launch:
             programs = ProgramWatch() if marker and self.is_confined else None
             if self.is_confined:
                 addresses += ["udp:127.0.0.1:53", *(f"tcp:{EVERY_HOST}:{n}" for n in {*_USUAL_PORTS, *ports})]
-                readable = [*self._program, *self.mounts, proxy.ca_file.parent]
+                readable = [*self._program_files, *self.mounts, proxy.ca_file.parent]
                 process, pid, sockets = bubblewrap.start_confined(
                     start,
                     argv,
@@ -212,13 +215,15 @@ class Launch:
         self, start: Start, argv: list[str], addresses: list[str], scratch: Scratch
     ) -> tuple[LineProcess, list[socket.socket]]:
         here = Path.cwd()
-        for entry in scratch.copy_working_folder(here):
-            if entry.name in ("node_modules", ".venv", "venv"):
-                (scratch.work / entry.name).symlink_to(entry)
+        left_out = scratch.copy_working_folder(here)
+        # The copies are emptied before any link is made, since a link would lead to the user's own file.
         for file in self._hidden:
             if file.is_relative_to(here) and (copy := scratch.work / file.relative_to(here)).is_file():
                 copy.unlink()
                 copy.touch()
+        for entry in left_out:
+            if entry.name in ("node_modules", ".venv", "venv"):
+                (scratch.work / entry.name).symlink_to(entry)
         # A file that the command names, and that has no copy, is used where it is.
         argv = [
             str(here / word) if os.path.isfile(word) and not (scratch.work / word).exists() else word  # noqa: PTH113
@@ -247,7 +252,7 @@ class Launch:
         return argv
 
     @cached_property
-    def _program(self) -> list[Path]:
+    def _program_files(self) -> list[Path]:
         if not self.package:
             return files_of_program(self.argv, self._variables)
         # The links and `.pth` files of an untrusted package must not decide what it may read.

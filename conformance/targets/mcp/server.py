@@ -15,7 +15,7 @@ from conformance.providers.proxy import Proxy
 from conformance.providers.traffic import DROP, WireRequest, WireResponder, WireResponse
 from conformance.targets.framing import Decoder, decode_line
 from conformance.targets.mcp.client import McpClient
-from conformance.targets.mcp.launch import Launch, ServerProcess
+from conformance.targets.mcp.launch import ServerLauncher, ServerProcess
 from conformance.targets.mcp.redaction import Redactor
 from conformance.targets.mcp.transports import transport_for
 from conformance.targets.mcp.watch import TokenWatch
@@ -41,7 +41,7 @@ class McpServer:
 
     def __init__(
         self,
-        launch: Launch,
+        launch: ServerLauncher,
         watch: TokenWatch,
         between_calls: WireResponder,
         timeout: float,

@@ -10,7 +10,7 @@ from conformance.core.errors import ImplementationFault
 from conformance.engine.session import GuestSession
 from conformance.engine.target import Copies, GuestTarget
 from conformance.targets.mcp.driver import Driver
-from conformance.targets.mcp.launch import Launch
+from conformance.targets.mcp.launch import ServerLauncher
 from conformance.targets.mcp.session import HostSession
 
 _NO_CONTEXT = "over MCP a tool is picked by its name, and there is no context"
@@ -37,7 +37,7 @@ SKIPPED = {
 
 @dataclass(frozen=True)
 class McpTarget(GuestTarget):
-    launch: Launch
+    launch: ServerLauncher
     timeout: float
     contract: Contract
 

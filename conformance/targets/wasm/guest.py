@@ -14,7 +14,7 @@ from conformance.core.errors import ImplementationFault, NotApplicable
 from conformance.core.messages import Answer, Description, Outcome, Provider, Reply, Request
 from conformance.targets.wasm import abi, machine
 from conformance.targets.wasm.limits import MIB, SANDBOX_IN_WORDS
-from conformance.targets.wasm.runtime import CompiledComponent, components_fault
+from conformance.targets.wasm.runtime import CompiledComponent, innermost_cause
 from conformance.targets.wasm.values import Value
 
 LOG_BYTES = 4096
@@ -128,7 +128,7 @@ class WasmGuest:
     def _trap(self, call: _Invocation, error: WasmtimeError) -> ImplementationFault:
         if isinstance(error, ExitTrap):
             return ImplementationFault("exits during a call", f"status {error.code}")
-        detail = components_fault(error)
+        detail = innermost_cause(error)
         if call.largest_reply:
             detail = f"after a reply of {call.largest_reply:,} bytes: {detail}"
         if not self._component.sandbox:

@@ -26,8 +26,8 @@ from conformance.targets.wasm.world import abi_of
 _COMPILER_MEMORY_PER_BYTE = 50
 
 
-class Caller(Protocol):
-    """The harness's side of a call."""
+class HostCallbacks(Protocol):
+    """The functions that a component can call in the harness during one call."""
 
     abandoned: bool
 
@@ -45,11 +45,11 @@ class CompiledComponent:
         if machine.memory_is_rationed():
             machine.require_memory(len(binary) * _COMPILER_MEMORY_PER_BYTE)
         self._engine = new_engine(sandbox)
-        self._callers: set[Caller] = set()
+        self._callers: set[HostCallbacks] = set()
         try:
             self._component = Component(self._engine, binary)
         except WasmtimeError as error:
-            detail = components_fault(error) + (" (with IronClaw's features)" if sandbox else "")
+            detail = innermost_cause(error) + (" (with IronClaw's features)" if sandbox else "")
             raise UnusableComponent(path, "not a valid component", detail) from None
         self.abi = abi_of(path, self._component, self._engine)
         self._linker = _linker(self._engine, f"{HOST}@{self.abi.version}")
@@ -58,13 +58,13 @@ class CompiledComponent:
             name: self._component.get_export_index(name, tool) for name in self.abi.tool_functions
         }
 
-    def call(self, caller: Caller, function: str, arguments: list[Value]) -> Any:
+    def call(self, caller: HostCallbacks, function: str, arguments: list[Value]) -> Any:
         """Calls an export on a fresh instance.
 
         Raises WasmtimeError on a trap, and whatever `caller` raises.
         """
         if len(self._callers) >= MAX_INSTANCES:
-            raise CannotRun(f"{MAX_INSTANCES} calls ran out of time while asleep, and have not woken since")
+            raise CannotRun(f"{MAX_INSTANCES} calls timed out and are still blocked, so no more can start")
         _running.caller, _running.error, _running.handles = caller, None, self._handles
         self._callers.add(caller)
         try:
@@ -81,7 +81,7 @@ class CompiledComponent:
         """Makes every running instance trap. Any thread may call it."""
         self._engine.increment_epoch()
 
-    def _store(self, caller: Caller) -> Store:
+    def _store(self, caller: HostCallbacks) -> Store:
         store = Store(self._engine)
         store.set_epoch_deadline(1)
         store.set_limits(
@@ -102,7 +102,7 @@ class CompiledComponent:
         return store
 
 
-def components_fault(error: WasmtimeError) -> str:
+def innermost_cause(error: WasmtimeError) -> str:
     """Returns wasmtime's innermost cause on one line. Raises CannotRun if the machine is at fault."""
     last = str(error).rpartition("Caused by:")[2].strip().split("\n    ")[-1]
     number, _, rest = last.strip().partition(": ")
@@ -134,7 +134,7 @@ _running = threading.local()
 
 _NO_FINALIZER = ctypes.cast(0, ctypes.CFUNCTYPE(None, ctypes.c_void_p))
 
-_HOST_FUNCTIONS: dict[str, Callable[[Caller, list[Any]], Any]] = {
+_HOST_FUNCTIONS: dict[str, Callable[[HostCallbacks, list[Any]], Any]] = {
     "http-request": lambda caller, arguments: caller.http_request(arguments),
     "log": lambda caller, arguments: caller.log("{}: {}\n".format(*arguments).encode()),
     "now-millis": lambda caller, arguments: U64(time.time_ns() // 1_000_000),
@@ -145,7 +145,7 @@ _HOST_FUNCTIONS: dict[str, Callable[[Caller, list[Any]], Any]] = {
 }
 
 
-def _callback(function: Callable[[Caller, list[Any]], Any]) -> Any:
+def _callback(function: Callable[[HostCallbacks, list[Any]], Any]) -> Any:
     def run(data: Any, store: Any, type: Any, arguments: Any, count: int, results: Any, wanted: int) -> int:
         try:
             value = function(_running.caller, [lift(raw) for raw in arguments[:count]])
@@ -164,7 +164,7 @@ _CALLBACKS = {name.encode(): _callback(function) for name, function in _HOST_FUN
 
 # WASI's output arrives on wasmtime's own threads, perhaps after the call, so a number names its caller.
 _numbers = itertools.count(1)
-_writers: WeakValueDictionary[int, Caller] = WeakValueDictionary()
+_writers: WeakValueDictionary[int, HostCallbacks] = WeakValueDictionary()
 
 
 def _log_output(number: int, buffer: Any, size: int) -> int:

@@ -53,7 +53,12 @@ def parse_object(text):
 
 def execute(params, context, http):
     # Section 1: the context picks the tool, and the params have exactly its fields.
-    if parse_object(context or "") != {"capability_id": "github.get_repo"}:
+    if context is None:
+        return failure("input", "missing_invocation_context")
+    named = parse_object(context)
+    if named.keys() != {"capability_id"} or not isinstance(named["capability_id"], str):
+        return failure("input", "invalid_invocation_context")
+    if named["capability_id"] != "github.get_repo":
         return failure("input", "unsupported_github_capability")
     args = parse_object(params)
     if args.keys() != {"owner", "repo"} or not all(isinstance(value, str) for value in args.values()):

@@ -17,7 +17,7 @@ class GitHub(BaseHTTPRequestHandler):
         bodies = {
             "/user": {"login": "mona", "type": "User"},
             "/repos/octo/demo": {"full_name": "octo/demo", "default_branch": "main"},
-            "/repos/octo/demo/issues": ISSUES,
+            "/repos/octo/demo/issues": ISSUES[::-1],
         }
         self.reply(200, bodies.get(urlsplit(self.path).path))
 
@@ -29,11 +29,17 @@ class GitHub(BaseHTTPRequestHandler):
             ISSUES.append(issue)
         self.reply(201, issue)
 
+    def refuse(self):
+        self.reply(404, None)
+
+    do_PATCH = do_PUT = do_DELETE = refuse
+
     def reply(self, status, body):
         self.send_response(404 if body is None else status)
         self.send_header("Content-Type", "application/json")
         self.end_headers()
-        self.wfile.write(json.dumps({"message": "Not Found"} if body is None else body).encode())
+        missing = {"message": "The stand-in does not have this"}
+        self.wfile.write(json.dumps(missing if body is None else body).encode())
 
     def log_message(self, *_):
         pass

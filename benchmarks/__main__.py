@@ -31,7 +31,7 @@ class Figure(NamedTuple):
 def suite_figures(rounds: int) -> Iterator[Figure]:
     whole = suite.certification_seconds(rounds)
     yield Figure("certify_reference_seconds", whole, 10)
-    yield Figure("ten_more_tools_against_whole", suite.ten_more_tools_seconds(rounds) / whole, 4 / 3)
+    yield Figure("ten_more_tools_against_whole", suite.ten_more_tools_against_whole(rounds), 4 / 3)
     yield Figure("contract_check_seconds", suite.contract_check_seconds(rounds), 2)
     yield Figure("rerun_share_of_whole", suite.rerun_seconds(rounds) / whole, 0.1)
 

@@ -28,6 +28,6 @@ def audit_seconds() -> float:
         subprocess.run([*command, "--json", str(report)], capture_output=True, check=True)
         seconds = time.perf_counter() - start
         results = json.loads(report.read_bytes())["results"]
-    # One tool makes no request. If more went unreached, the time would mean little.
-    assert len({each["tool"] for each in results if each["tool"] and each["status"] == "passed"}) == TOOLS - 1
+    # If a tool went unreached, the time would mean little.
+    assert len({each["tool"] for each in results if each["tool"] and each["status"] == "passed"}) == TOOLS
     return seconds

@@ -4,6 +4,8 @@ import statistics
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 FUZZED_INPUTS = 30_000
@@ -22,10 +24,13 @@ def certification_seconds(rounds: int) -> float:
     return statistics.median(_seconds("certify") for _ in range(rounds))
 
 
-def ten_more_tools_seconds(rounds: int) -> float:
-    """The fork runs inside the harness, as the reference does."""
+def ten_more_tools_against_whole(rounds: int) -> float:
+    """Both run inside the harness, in one process and at the same time, so they meet the same noise."""
     fork = "--python=benchmarks.ten_tools.guest:guest", "--in-process", f"--contract={_TEN_TOOLS}"
-    return statistics.median(_seconds("certify", *fork) for _ in range(rounds))
+    with ThreadPoolExecutor(2) as pool:
+        timed = partial(pool.submit, _seconds, "certify", "--jobs=1")
+        pairs = ((timed(*fork), timed()) for _ in range(rounds))
+        return statistics.median(more.result() / usual.result() for more, usual in pairs)
 
 
 def contract_check_seconds(rounds: int) -> float:

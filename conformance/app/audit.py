@@ -1,6 +1,5 @@
 """Finds out what a target offers and which calls it accepts, and makes the checks of an audit from that."""
 
-import re
 import time
 from collections.abc import Callable
 from contextlib import closing, suppress
@@ -14,6 +13,7 @@ from msgspec import structs
 from conformance.app.arguments_file import check_names, read_examples
 from conformance.contract import Contract
 from conformance.core.errors import CannotRun, suggestion
+from conformance.core.names import split_name
 from conformance.core.settings import Settings
 from conformance.engine.checks import Check
 from conformance.engine.selection import select
@@ -204,7 +204,7 @@ def only_reads(tool: OfferedTool) -> bool:
     """Whether a tool seems to be read-only, by its own hint or else by the words of its name."""
     if tool.read_only is not None:
         return tool.read_only
-    words = {word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", tool.name)}
+    words = set(split_name(tool.name))
     return bool(words & _READING_VERBS) and not words & _SIGNS_OF_A_WRITE
 
 

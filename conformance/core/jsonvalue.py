@@ -83,6 +83,16 @@ def key_at(place: Place) -> str:
     return next((step for step in reversed(place) if isinstance(step, str)), "")
 
 
+def as_object(value: Json) -> dict[str, Json]:
+    """Returns the value if it is an object, and otherwise an empty one."""
+    return value if isinstance(value, dict) else {}
+
+
+def as_list(value: Json) -> list[Json]:
+    """Returns the value if it is a list, and otherwise an empty one."""
+    return value if isinstance(value, list) else []
+
+
 def types_of(schema: Json) -> set[str]:
     """Returns the types that a JSON Schema's `type` keyword names."""
     types = lookup(schema, "type")

@@ -8,7 +8,7 @@ from referencing import Registry
 from referencing.exceptions import Unresolvable
 from referencing.jsonschema import DRAFT202012
 
-from conformance.core.jsonvalue import Json, types_of
+from conformance.core.jsonvalue import Json, as_list, as_object, types_of
 from conformance.core.shape import Parts, Shape
 
 _MAX_NESTING = 50
@@ -70,7 +70,7 @@ class _ShapeReader:
         merged = _MergedSchema(refs=list(beside), name=name)
         self._merge(schema, merged, _MAX_NESTING)
         keywords, unions = merged.keywords, merged.unions
-        stated = [keywords["const"]] if "const" in keywords else _as_list(keywords.get("enum"))
+        stated = [keywords["const"]] if "const" in keywords else as_list(keywords.get("enum"))
         values = tuple(value for value in stated if value is not None)
         shape = Shape(
             "enum" if values else _kind(keywords),
@@ -98,8 +98,8 @@ class _ShapeReader:
         )
 
     def _merge(self, schema: Json, merged: _MergedSchema, levels: int) -> None:
-        own = dict(_as_dict(schema)) if levels else {}
-        ref, parts = own.pop("$ref", None), _as_list(own.pop("allOf", None))
+        own = dict(as_object(schema)) if levels else {}
+        ref, parts = own.pop("$ref", None), as_list(own.pop("allOf", None))
         if isinstance(ref, str) and ref not in merged.refs:
             merged.refs.append(ref)
             self._merge(self.references.target_of(ref), merged, levels - 1)
@@ -107,27 +107,27 @@ class _ShapeReader:
             merged.name = ref.rpartition("/")[2].removeprefix("nullable-")
         for part in parts:
             self._merge(part, merged, levels - 1)
-        merged.unions += filter(None, [_as_list(own.pop("oneOf", None)), _as_list(own.pop("anyOf", None))])
+        merged.unions += filter(None, [as_list(own.pop("oneOf", None)), as_list(own.pop("anyOf", None))])
         merged.keywords = _overlaid(merged.keywords, own)
 
     def _parts(self, shape: Shape, above: frozenset[str]) -> Parts:
         keywords, read = shape.keywords, partial(self.read, above=above)
         if shape.kind == "array":
-            prefix = _as_list(keywords.get("prefixItems")) or _as_list(keywords.get("items"))
+            prefix = as_list(keywords.get("prefixItems")) or as_list(keywords.get("items"))
             return Parts(
                 members=(read(keywords.get("items"), name=shape.name),), prefix_items=tuple(map(read, prefix))
             )
         if shape.kind != "object":
             return Parts()
-        properties = _as_dict(keywords.get("properties"))
-        required = [key for key in _as_list(keywords.get("required")) if isinstance(key, str)]
+        properties = as_object(keywords.get("properties"))
+        required = [key for key in as_list(keywords.get("required")) if isinstance(key, str)]
         fields = {
             key: replace(read(properties.get(key), name=f"{shape.name}.{key}"), optional=key not in required)
             for key in (*properties, *required)
             if properties.get(key) is not False
         }
         keys, values = keywords.get("propertyNames"), keywords.get("additionalProperties")
-        if patterns := _as_dict(keywords.get("patternProperties")):
+        if patterns := as_object(keywords.get("patternProperties")):
             pattern, values = next(iter(patterns.items()))
             keys = {"pattern": pattern}
         is_a_map = not properties and values is not False
@@ -144,23 +144,15 @@ def _kind(keywords: Keywords) -> str:
 def _overlaid(below: Keywords, above: Keywords) -> Keywords:
     """Merges two schemas. Properties and required names add up, and for other keywords the later one wins."""
     merged = below | above
-    first, second = _as_dict(below.get("properties")), _as_dict(above.get("properties"))
+    first, second = as_object(below.get("properties")), as_object(above.get("properties"))
     if first and second:
         both = {key: (first[key], second[key]) for key in first if key in second}
         joined = {key: False not in pair and {"allOf": list(pair)} for key, pair in both.items()}
         merged["properties"] = first | second | joined
     if isinstance(below.get("required"), list):
-        merged["required"] = _as_list(below.get("required")) + _as_list(above.get("required"))
+        merged["required"] = as_list(below.get("required")) + as_list(above.get("required"))
     return merged
 
 
 def _allows_only_null(branch: Json) -> bool:
-    return branch is False or types_of(branch) == {"null"} or _as_dict(branch).get("not") == {}
-
-
-def _as_dict(value: Json) -> Keywords:
-    return value if isinstance(value, dict) else {}
-
-
-def _as_list(value: Json) -> list[Json]:
-    return value if isinstance(value, list) else []
+    return branch is False or types_of(branch) == {"null"} or as_object(branch).get("not") == {}

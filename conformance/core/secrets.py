@@ -10,6 +10,7 @@ from urllib.parse import quote
 
 from msgspec.structs import replace
 
+from conformance.core.names import split_name
 from conformance.core.settings import Settings
 
 HIDDEN = "{secret}"
@@ -58,7 +59,7 @@ _DISTINCT_LENGTH = 8
 
 def names_a_secret(name: str) -> bool:
     """Whether a variable, flag or field of this name holds a secret: `apiKey` does, `key_file` does not."""
-    words = [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)]
+    words = split_name(name)
     return any(map(_SECRET_WORD.search, words)) and words[-1] not in _NOT_SECRET_ENDINGS
 
 

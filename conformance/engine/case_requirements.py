@@ -19,10 +19,6 @@ _REQUIREMENTS_OF_ANY_REQUEST = (
 )
 
 
-def requirements_of(case: Case) -> tuple[str, ...]:
-    return requirements_of_all([case])
-
-
 def requirements_of_all(cases: Iterable[Case]) -> tuple[str, ...]:
     """Returns the ids of the requirements that the cases check, with the most specific one first."""
     return tuple(dict.fromkeys(chain.from_iterable(map(_case_requirements, cases))))

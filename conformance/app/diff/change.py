@@ -3,7 +3,6 @@
 A change does not say which of the two is right. The oracle decides that.
 """
 
-from collections.abc import Sequence
 from enum import Enum
 from typing import NamedTuple
 
@@ -59,12 +58,6 @@ def cut(text: str) -> str:
     if len(text) <= SHOWN_CHARACTERS:
         return text
     return f"{text[: SHOWN_CHARACTERS - 40]}…{text[-20:]} ({len(text):,} characters)"
-
-
-def common_length(one: Sequence[str], other: Sequence[str]) -> int:
-    """Returns the length of the common prefix of two sequences."""
-    apart = (at for at, pair in enumerate(zip(one, other, strict=False)) if pair[0] != pair[1])
-    return next(apart, min(len(one), len(other)))
 
 
 def request_line(request: ParsedRequest) -> str:

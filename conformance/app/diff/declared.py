@@ -6,7 +6,7 @@ from functools import cached_property
 
 from conformance.contract.model import Params
 from conformance.contract.undeclared import name_in
-from conformance.core.jsonvalue import ABSENT, Json, lookup, parse
+from conformance.core.jsonvalue import ABSENT, Json, as_list, as_object, lookup, parse
 from conformance.core.schema_shapes import References, shape_of
 from conformance.core.shape import Shape
 
@@ -78,26 +78,18 @@ def declarations(schema_text: str) -> list[Declaration]:
             return (inlined(target, references, depth + 4) or {}) | own
         return own
 
-    options = (inlined(option, References(option, whole)) for option in _as_list(lookup(whole, "oneOf")))
+    options = (inlined(option, References(option, whole)) for option in as_list(lookup(whole, "oneOf")))
     return [Declaration(option) for option in options if isinstance(option, dict)]
-
-
-def _as_object(value: Json) -> Schema:
-    return value if isinstance(value, dict) else {}
-
-
-def _as_list(value: Json) -> list[Json]:
-    return value if isinstance(value, list) else []
 
 
 def _members(schema: Schema) -> tuple[dict[str, Schema], list[Json]]:
     """Returns the properties of an object or of a list's items, and the names of the required ones."""
-    holder = _as_object(schema.get("items")) or schema
-    parts = [*map(_as_object, _as_list(holder.get("allOf"))), holder]
+    holder = as_object(schema.get("items")) or schema
+    parts = [*map(as_object, as_list(holder.get("allOf"))), holder]
     members = {
-        name: _as_object(each) for part in parts for name, each in _as_object(part.get("properties")).items()
+        name: as_object(each) for part in parts for name, each in as_object(part.get("properties")).items()
     }
-    return members, [name for part in parts for name in _as_list(part.get("required"))]
+    return members, [name for part in parts for name in as_list(part.get("required"))]
 
 
 def _params(schema: Schema, path: ParamPath) -> Iterator[tuple[ParamPath, Schema]]:
@@ -138,10 +130,10 @@ def _example_value(
             example if isinstance(example, list) and not wanted else [item] * _at_least(schema, "minItems", 1)
         )
     if shape.kind == "object":
-        return _as_object(example) | _example_object(shape, examples, wanted, depth)
+        return as_object(example) | _example_object(shape, examples, wanted, depth)
     if shape.kind == "boolean":
         return schema.get("default") is not True
-    if stated := _as_list(schema.get("examples")):
+    if stated := as_list(schema.get("examples")):
         return stated[0]
     # A single word is the likeliest to pass a pattern.
     value = shape.example(

@@ -4,8 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from conformance.app.diff.change import Change, ChangeKind, Section, before_and_after, common_length, cut
-from conformance.core.jsonvalue import ABSENT, NOT_JSON, Json, differences, parse, show
+from conformance.app.diff.change import Change, ChangeKind, Section, before_and_after, cut
+from conformance.core.jsonvalue import ABSENT, NOT_JSON, Json, differences, parse, shared_length, show
 
 COMPACTS = ChangeKind(Section.OUTPUTS, "compacts the output of {tools}", label="It keeps")
 EXPANDS = ChangeKind(Section.OUTPUTS, "no longer compacts the output of {tools}", label="It kept only")
@@ -90,6 +90,6 @@ def output_changes(old_text: str, new_text: str) -> Iterator[Change]:
 
 def _excerpts_at_first_difference(old: str, new: str, context: int = 60) -> tuple[str, str]:
     """Shows both texts from just before their first difference, which shortening might otherwise hide."""
-    start = max(common_length(old, new) - context, 0)
+    start = max(shared_length(old, new) - context, 0)
     skipped = f"(from character {start + 1:,}) " if start else ""
     return skipped + show(old[start:]), skipped + show(new[start:])

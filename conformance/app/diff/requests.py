@@ -8,12 +8,11 @@ from conformance.app.diff.change import (
     ChangeKind,
     Section,
     before_and_after,
-    common_length,
     cut,
     request_line,
 )
 from conformance.core.cases import GRAPHQL_PATH, Case
-from conformance.core.jsonvalue import ABSENT, NOT_JSON, Json, differences, show
+from conformance.core.jsonvalue import ABSENT, NOT_JSON, Json, differences, shared_length, show
 from conformance.core.messages import Request
 from conformance.core.parsed_request import ParsedRequest
 
@@ -59,8 +58,8 @@ def _endpoint_change(
     if one == other:
         kind = _request_change_kind("uses {1}, not {0}, in {tools}", old.method, new.method)
         return Change(kind, lines) if old.method != new.method else None
-    start = common_length(one, other)
-    end = common_length(one[start:][::-1], other[start:][::-1])
+    start = shared_length(one, other)
+    end = shared_length(one[start:][::-1], other[start:][::-1])
     heads = [segments[: len(segments) - end] for segments in (one, other)]
     if end and min(map(len, heads)) <= _FIRST_SEGMENT:
         return Change(_request_change_kind(_MOVES_ROOT, *map("/".join, heads)), lines)

@@ -10,6 +10,7 @@ from string import ascii_lowercase
 from zlib import crc32
 
 from conformance.core.jsonvalue import Json, dump, parse
+from conformance.core.names import split_name
 
 KEY = ".{key}"
 """The suffix of a parameter's name that stands for a map's key, as in `inputs.{key}`."""
@@ -21,7 +22,7 @@ _refreshments = count()
 def words_of(name: str) -> list[str]:
     """Splits a parameter's own name, so that `files[].repoURL` gives `repo` and `url`."""
     own = name.replace("[]", "").replace(KEY, " key").removesuffix(".*").rpartition(".")[2]
-    return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", own)]
+    return split_name(own)
 
 
 @lru_cache(maxsize=4096)

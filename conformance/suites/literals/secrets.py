@@ -10,6 +10,7 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
+from conformance.core.names import split_name
 from conformance.core.secrets import HIDDEN, is_secret, names_a_secret, replace_secrets
 
 _SHORTEST = 4
@@ -25,10 +26,10 @@ _NAMES_AN_IDENTIFIER = re.compile(r"(^|_)(sha|ref|commit|commitish|id)$")
 @cache
 def names_a_credential(name: str) -> bool:
     """In source code an `author`, a `key` and a `TOKEN_PREFIX` are no secrets, although a variable may be."""
-    words = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)
+    words = split_name(name)
     if not words or len(name) > 60 or " " in name:
         return False
-    last = words[-1].lower().removesuffix("s") if words[-1].lower() != "pass" else "pass"
+    last = words[-1].removesuffix("s") if words[-1] != "pass" else "pass"
     if last == "key":
         return bool(_KINDS_OF_KEY.search(name))
     return names_a_secret(last) and last != "author" and name != "pass"

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import msgspec
@@ -25,13 +26,17 @@ INVALID_UTF8 = "github_api_invalid_utf8"
 MAX_MESSAGE_CHARACTERS = 512
 
 _ESCAPED_RUN = re.compile(r"[^A-Za-z0-9_.-]+")
-_PLACEHOLDER = re.compile(r"\{(\+?)(\w+)\}")
+_PLACEHOLDER = re.compile(r"\{(\+?)(\w+)\}([^{]*)")
 _QUERY_NAMES = {"limit": "per_page", "query": "q"}
 
 
 def escape(value: Any) -> str:
     spelled = value if isinstance(value, str) else jsontext.encode(value)
-    return _ESCAPED_RUN.sub(lambda run: "%" + run[0].encode().hex("%").upper(), spelled)
+    return _ESCAPED_RUN.sub(_percent_encoded, spelled)
+
+
+def _percent_encoded(run: re.Match[str]) -> str:
+    return "%" + run[0].encode().hex("%").upper()
 
 
 def expand(template: str, args: Args) -> tuple[str, Args]:
@@ -40,17 +45,21 @@ def expand(template: str, args: Args) -> tuple[str, Args]:
     As in URI templates, `{+name}` keeps its slashes.
     """
     unused = dict(args)
-
-    def fill(placeholder: re.Match[str]) -> str:
-        keeps_slashes, name = placeholder.groups()
+    path, placeholders = _parsed(template)
+    for keeps_slashes, name, following in placeholders:
         value = unused.pop(name)
-        return "/".join(map(escape, value.split("/"))) if keeps_slashes else escape(value)
+        path += ("/".join(map(escape, value.split("/"))) if keeps_slashes else escape(value)) + following
+    return path, unused
 
-    return _PLACEHOLDER.sub(fill, template), unused
+
+@cache
+def _parsed(template: str) -> tuple[str, list[tuple[str, str, str]]]:
+    """Splits a template into its start, and each placeholder's `+`, name and following text."""
+    return template.partition("{")[0], _PLACEHOLDER.findall(template)
 
 
 def query_string(args: Args) -> str:
-    pairs = "&".join(f"{_QUERY_NAMES.get(name, name)}={escape(value)}" for name, value in args.items())
+    pairs = "&".join([f"{_QUERY_NAMES.get(name, name)}={escape(value)}" for name, value in args.items()])
     return pairs and f"?{pairs}"
 
 

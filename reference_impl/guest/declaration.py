@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 from enum import Enum
+from functools import cached_property
 from typing import Any
 
 from msgspec import Struct
 
 from reference_impl.guest.messages import Http
-from reference_impl.guest.shapes import Args, Field
+from reference_impl.guest.shapes import Args, Field, Record
 
 ID_PREFIX = "github."
 PARAMETER_ALIASES = {"number": "pr_number", "pull_number": "pr_number"}
@@ -25,7 +26,7 @@ class Access(Enum):
     """Makes no request."""
 
 
-class Tool(Struct, frozen=True):
+class Tool(Struct, frozen=True, dict=True):
     name: str
     access: Access
     description: str
@@ -38,3 +39,11 @@ class Tool(Struct, frozen=True):
     """Patterns of the hosts besides the API that a redirect may lead to."""
     raw_output: bool = False
     """Whether the output is a JSON string that holds GitHub's reply as plain text, such as a log."""
+
+    @cached_property
+    def parameters(self) -> Record:
+        return Record(self.keywords, fields=self.fields, joint_rules=self.joint_rules)
+
+    @cached_property
+    def field_names(self) -> frozenset[str]:
+        return frozenset(field.name for field in self.fields)

@@ -7,7 +7,7 @@ from reference_impl.guest.declaration import ID_PREFIX, PARAMETER_ALIASES, Tool
 from reference_impl.guest.failures import INVALID_PARAMETERS, CallFailed
 from reference_impl.guest.messages import Http, Outcome
 from reference_impl.guest.schema import input_schema
-from reference_impl.guest.shapes import Args, Record, expect
+from reference_impl.guest.shapes import Args, expect
 from reference_impl.guest.tools import TOOLS
 
 DESCRIPTION = (
@@ -39,21 +39,24 @@ class Guest:
 def _select_tool(tools: Mapping[str, Tool], context: str | None) -> Tool:
     if context is None:
         raise CallFailed("missing_invocation_context")
-    match jsontext.decode_input(context, _INVALID_CONTEXT):
-        case {"capability_id": str(capability_id)} as fields if len(fields) == 1:
-            name = capability_id.removeprefix(ID_PREFIX)
-            expect(name != capability_id and name in tools, "unsupported_github_capability")
-            return tools[name]
-    raise CallFailed(_INVALID_CONTEXT)
+    fields = jsontext.decode_input(context, _INVALID_CONTEXT)
+    capability_id = fields.get("capability_id") if isinstance(fields, dict) and len(fields) == 1 else None
+    if not isinstance(capability_id, str):
+        raise CallFailed(_INVALID_CONTEXT)
+    name = capability_id.removeprefix(ID_PREFIX)
+    if name == capability_id or name not in tools:
+        raise CallFailed("unsupported_github_capability")
+    return tools[name]
 
 
 def _read_arguments(tool: Tool, params: str) -> Args:
     given = jsontext.decode_input(params, INVALID_PARAMETERS)
-    expect(isinstance(given, dict))
-    renamed = {PARAMETER_ALIASES.get(name, name): value for name, value in given.items()}
-    expect(len(renamed) == len(given))
-    expect(renamed.keys() <= {field.name for field in tool.fields})
-    parameters = Record(tool.keywords, fields=tool.fields, joint_rules=tool.joint_rules)
-    args: Args = parameters.parse(renamed)
-    parameters.check_fields(args)
+    if not isinstance(given, dict):
+        raise CallFailed(INVALID_PARAMETERS)
+    for alias in PARAMETER_ALIASES.keys() & given.keys():
+        expect(PARAMETER_ALIASES[alias] not in given)
+        given[PARAMETER_ALIASES[alias]] = given.pop(alias)
+    expect(given.keys() <= tool.field_names)
+    args: Args = tool.parameters.parse(given)
+    tool.parameters.check_fields(args)
     return args

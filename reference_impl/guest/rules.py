@@ -9,7 +9,7 @@ from typing import Any
 from msgspec import Struct
 
 from reference_impl.guest import jsontext
-from reference_impl.guest.failures import NOT_BRANCH_OR_TAG_REF, RAW_SHA
+from reference_impl.guest.failures import NOT_BRANCH_OR_TAG_REF, RAW_SHA, CallFailed
 from reference_impl.guest.shapes import Args, expect
 
 MAX_TEXT_BYTES = 65_536
@@ -51,7 +51,8 @@ class Segment(Struct, frozen=True):
     code: str
 
     def __call__(self, _name: str, value: str) -> None:
-        expect(not BAD_SEGMENT.search(value), self.code)
+        if BAD_SEGMENT.search(value):
+            raise CallFailed(self.code)
 
 
 class Within(Struct, frozen=True):
@@ -80,7 +81,8 @@ class AtLeastOneField(Struct, frozen=True):
 
 
 def text(name: str, value: str) -> None:
-    expect(len(value.encode()) <= MAX_TEXT_BYTES, _TOO_LONG.format(name))
+    if len(value.encode()) > MAX_TEXT_BYTES:
+        raise CallFailed(_TOO_LONG.format(name))
 
 
 def json_text(name: str, value: object) -> None:

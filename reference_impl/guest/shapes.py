@@ -37,7 +37,8 @@ class Shape(Struct, frozen=True):
 
 class String(Shape, frozen=True):
     def parse(self, value: Any) -> Any:
-        expect(isinstance(value, str))
+        if not isinstance(value, str):
+            raise CallFailed(INVALID_PARAMETERS)
         return value
 
 
@@ -111,8 +112,8 @@ class Record(Shape, frozen=True, kw_only=True):
                 parsed[field.name] = field.shape.parse(given)
             elif field.default is not None or (field.nullable and field.name in value):
                 parsed[field.name] = field.default
-            else:
-                expect(not field.required)
+            elif field.required:
+                raise CallFailed(INVALID_PARAMETERS)
         return parsed
 
     def check(self, name: str, value: Any) -> None:
@@ -120,7 +121,7 @@ class Record(Shape, frozen=True, kw_only=True):
 
     def check_fields(self, args: Args) -> None:
         for field in self.fields:
-            if args.get(field.name) is not None:
-                field.shape.check(field.label or field.name, args[field.name])
+            if (value := args.get(field.name)) is not None:
+                field.shape.check(field.label or field.name, value)
         for rule in self.joint_rules:
             rule(args)

@@ -1,5 +1,3 @@
 """A conformance suite for IronClaw's `github` extension."""
 
-from importlib.metadata import version
-
-__version__ = version("ironclaw-github-conformance")
+__version__ = "0.2.0"

@@ -1,7 +1,9 @@
 """The interface to a guest: the tools' code, which makes its HTTP requests only through a host."""
 
+from collections.abc import Iterable
 from typing import Protocol, runtime_checkable
 
+from conformance.core.cases import Case
 from conformance.core.errors import NotApplicable
 from conformance.core.messages import Description, Outcome, Provider
 
@@ -16,6 +18,17 @@ class Guest(Protocol):
     def execute(self, params: str, context: str | None, provider: Provider) -> Outcome: ...
 
     def close(self) -> None: ...
+
+
+class Pipeline(Protocol):
+    """Sends a guest's process several calls at once with their answers, which spares most round trips."""
+
+    @property
+    def is_empty(self) -> bool:
+        """Whether every call that was sent ahead has been taken by `execute`, or dropped after a fault."""
+
+    def send_ahead(self, cases: Iterable[Case]) -> None:
+        """Takes as many of the cases as it has room for. They must be the next to be executed, in order."""
 
 
 @runtime_checkable

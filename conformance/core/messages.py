@@ -45,6 +45,10 @@ class HostFailure(Struct, frozen=True):
     request_sent: bool = False
 
 
+NOT_FOUND = Reply(404, b'{"message":"Not Found"}')
+"""The reply to a request for which a case has no answer."""
+
+
 class Success(Struct, frozen=True):
     output: str
 

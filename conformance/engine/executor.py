@@ -2,7 +2,6 @@
 
 import time
 import traceback
-from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
@@ -12,6 +11,7 @@ from conformance.core.cases import Case
 from conformance.core.errors import CannotRun, ImplementationFault, NotApplicable, Obstructed
 from conformance.core.feedback import Progress
 from conformance.core.findings import Finding
+from conformance.core.messages import Provenance
 from conformance.engine.checks import Check
 from conformance.engine.give_up import GiveUpPolicy, Responsiveness
 from conformance.engine.history import History
@@ -29,7 +29,7 @@ class Attempt(Struct, frozen=True):
 
     result: CheckResult
     responsiveness: Responsiveness = Responsiveness.NOT_ASKED
-    replies: Counter[str] | None = None
+    replies: dict[Provenance, int] = {}
     error: EarlyEnd | None = None
     progress: tuple[Progress, ...] = ()
 
@@ -139,9 +139,8 @@ class Executor:
         gaps, self._session.gaps = self._session.gaps, []
         return with_gaps(result, gaps, self._run)
 
-    def _take_replies(self) -> Counter[str] | None:
-        if self._session is None or not self._session.replies_served:
-            return None
-        replies: Counter[str] = Counter(self._session.replies_served)
-        self._session.replies_served.clear()
+    def _take_replies(self) -> dict[Provenance, int]:
+        served = self._session.replies_served if self._session else {}
+        replies = dict(served)
+        served.clear()
         return replies

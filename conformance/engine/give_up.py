@@ -1,7 +1,7 @@
 """Decides when to stop calling an implementation that keeps crashing or hanging."""
 
 from collections import Counter, defaultdict
-from enum import Enum, auto
+from enum import IntEnum, auto
 
 HANGS_IN_A_TOOL = 2
 CRASHES_IN_A_ROW = 10
@@ -11,7 +11,7 @@ HANGS_IN_A_RUN = 20
 CRASHES_IN_A_RUN = 1000
 
 
-class Responsiveness(Enum):
+class Responsiveness(IntEnum):
     NOT_ASKED = auto()
     ANSWERED = auto()
     CRASHED = auto()

@@ -66,8 +66,8 @@ class _Tally:
         result = attempt.result
         self.results[result.id] = result
         self._give_up.note(result.tool, attempt.responsiveness)
-        if attempt.replies:
-            self._replies.update(attempt.replies)
+        for provenance, count in attempt.replies.items():
+            self._replies[provenance] += count
         self._coverage.add(attempt.progress)
         if attempt.error:
             self._errors.append(attempt.error)

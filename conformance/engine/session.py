@@ -1,9 +1,10 @@
 """A session is a running implementation, together with the mock GitHub that answers its requests."""
 
 from abc import ABC, abstractmethod
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from itertools import islice
 
 from msgspec.structs import replace
 
@@ -13,14 +14,12 @@ from conformance.core.errors import ImplementationFault, NotApplicable
 from conformance.core.feedback import Feedback, Probes
 from conformance.core.findings import Finding, Gap
 from conformance.core.fingerprints import with_call_fingerprint, with_group_fingerprints
-from conformance.core.guest import Guest
-from conformance.core.messages import Answer, Provenance, Reply, Request
+from conformance.core.guest import Guest, Pipeline
+from conformance.core.messages import NOT_FOUND, Answer, Provenance, Reply, Request
 from conformance.engine.judge import TWIN_REFUSED, Observation, judge
 
 MAX_REQUESTS = 25
 """A call that makes more requests counts as an endless loop, since no tool needs over ten."""
-
-_UNEXPECTED = Reply(404, b'{"message":"Not Found"}')
 
 
 class Listener:
@@ -51,7 +50,7 @@ class Session(ABC):
 
     def __init__(self) -> None:
         self.probes: Probes | None = None
-        self.replies_served: Counter[Provenance] = Counter()
+        self.replies_served: defaultdict[Provenance, int] = defaultdict(int)
         self.shrunk: set[tuple[str, str]] = set()
         """The groups of findings that were shrunk already. One fault may fail hundreds of properties."""
         self.listeners: list[Listener] = []
@@ -81,10 +80,11 @@ class Session(ABC):
 class GuestSession(Session):
     """Makes the calls of cases to a guest, and judges them by the contract."""
 
-    def __init__(self, guest: Guest, probes: Probes | None = None) -> None:
+    def __init__(self, guest: Guest, probes: Probes | None = None, pipeline: Pipeline | None = None) -> None:
         super().__init__()
         self.probes = probes
         self.guest = guest
+        self._pipeline = pipeline
         self._twin_findings: dict[tuple[str | None, str], list[Finding]] = {}
 
     def observe(self, case: Case) -> Observation:
@@ -97,7 +97,7 @@ class GuestSession(Session):
                 raise ImplementationFault("endless request loop", f"over {MAX_REQUESTS} requests in one call")
             requests.append(request)
             if len(requests) > len(answers):
-                return _UNEXPECTED
+                return NOT_FOUND
             answer = answers[len(requests) - 1]
             if isinstance(answer, Reply):
                 self.replies_served[answer.provenance] += 1
@@ -116,7 +116,7 @@ class GuestSession(Session):
 
     def judge(self, case: Case) -> list[Finding]:
         findings = judge(case, self.observe(case))
-        if case.twin is not None and not any(finding.level == "MUST" for finding in findings):
+        if case.twin is not None and not (findings and any(each.level == "MUST" for each in findings)):
             findings += self._judge_twin(case.twin)
         return findings
 
@@ -135,8 +135,13 @@ class GuestSession(Session):
         refusal: NotApplicable | None = None
         judged = 0
         for index, case in enumerate(cases):
-            if index and not all(listener.wants_more() for listener in self.listeners):
-                break
+            if self._pipeline is None or self._pipeline.is_empty:
+                if index and not all(listener.wants_more() for listener in self.listeners):
+                    break
+                if self._pipeline:
+                    # A generator may choose each call by the result of the one before it.
+                    coming = islice(cases, index, None) if isinstance(cases, list) else [case]
+                    self._pipeline.send_ahead(self._up_to_a_new_twin(coming))
             try:
                 findings = self.examine(case)
             except NotApplicable as error:
@@ -170,6 +175,13 @@ class GuestSession(Session):
 
     def close(self) -> None:
         self.guest.close()
+
+    def _up_to_a_new_twin(self, cases: Iterable[Case]) -> Iterator[Case]:
+        """Stops after a case whose twin has not run yet, since that twin may have to be the next call."""
+        for case in cases:
+            yield case
+            if case.twin and (case.twin.context, case.twin.params) not in self._twin_findings:
+                return
 
     def _judge_twin(self, twin: Case) -> list[Finding]:
         """Runs the valid twin of an invalid call. If it is rejected too, the rejection proves nothing."""

@@ -42,7 +42,7 @@ def decode_line(line: bytes | bytearray) -> dict[str, Json]:
         raise ImplementationFault("writes a line that is not JSON", detail) from None
     if not isinstance(message, dict):
         raise ImplementationFault("writes a line that is not a JSON object", excerpt(line))
-    if _is_too_deep(message):
+    if len(line) > 2 * MAX_DEPTH and _is_too_deep(message):
         raise _too_deep(line)
     return message
 

@@ -115,7 +115,9 @@ class InProcessGuest:
 
     def __init__(self, guest: Any) -> None:
         self._guest = guest
-        self._current: Callable[[Json], Json] | None = None
+        self._calls = 0
+        self._running: int | None = None
+        """The number of the call that is under way."""
         self._stopped_by: BaseException | None = None
 
     def execute(self, params: str, context: str | None, provider: Provider) -> Outcome:
@@ -128,8 +130,11 @@ class InProcessGuest:
         """There is nothing to release."""
 
     def _execute(self, params: str, context: str | None, provider: Provider) -> Outcome:
+        self._calls += 1
+        number = self._running = self._calls
+
         def http(request: Json) -> Json:
-            if self._current is not http:
+            if self._running != number:
                 self._stopped_by = ImplementationFault("makes a request after the end of its call")
             if self._stopped_by is None:
                 try:
@@ -138,11 +143,10 @@ class InProcessGuest:
                     self._stopped_by = error
             raise _CallEnded
 
-        self._current = http
         try:
             return wire.read_outcome(self._call(self._guest.execute, params, context, http))
         finally:
-            self._current = None
+            self._running = None
 
     def _describe(self) -> Description:
         schema, description = self._call(self._guest.schema), self._call(self._guest.description)

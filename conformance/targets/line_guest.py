@@ -98,15 +98,16 @@ class LineGuest:
 
     def _take_attempt(self) -> str | None:
         at_start, self._attempt_at_start = self._attempt_at_start, None
-        since = self._watch.take_attempt() if self._watch else None
+        since = self._attempt_since_start()
         return at_start or since
+
+    def _attempt_since_start(self) -> str | None:
+        return self._watch.take_attempt() if self._watch else None
 
     def _execute(self, params: str, context: str | None, provider: Provider) -> Outcome:
         call = {"type": "execute", "params": params, "context": context}
-        try:
-            dump(call)
-        except UnicodeEncodeError:
-            raise NotApplicable("a line of UTF-8 cannot carry an unescaped lone surrogate") from None
+        if not can_be_sent(params, context):
+            raise NotApplicable("a line of UTF-8 cannot carry an unescaped lone surrogate")
         with self._running() as process:
             deadline = Deadline(self._timeout)
             message = self._ask(process, call, deadline)
@@ -128,6 +129,9 @@ class LineGuest:
         if self.trace:
             self.trace("sent", message)
         process.send(message, deadline)
+        return self._receive(process, deadline)
+
+    def _receive(self, process: LineProcess, deadline: Deadline) -> dict[str, Json]:
         answer = process.receive(deadline)
         self._take_own_keys(answer)
         if self.trace:
@@ -149,12 +153,15 @@ class LineGuest:
                 raise ImplementationFault("writes between calls", excerpt(stray))
             yield process
         except BaseException as error:
-            if ended := self._process:
-                self._process = None
-                ended.kill()
-                if isinstance(error, ImplementationFault):
-                    error.log = error.log or ended.log
+            self._kill_after(error)
             raise
+
+    def _kill_after(self, error: BaseException) -> None:
+        if ended := self._process:
+            self._process = None
+            ended.kill()
+            if isinstance(error, ImplementationFault):
+                error.log = error.log or ended.log
 
     def _confirm_end(self, process: LineProcess, deadline: Deadline) -> None:
         """Raises if the guest wrote more after its answer. Any such output comes before the next hello."""
@@ -211,6 +218,14 @@ class LineGuest:
                 f"this release speaks version {wire.PROTOCOL}"
             )
         self.hello = hello
+
+
+def can_be_sent(params: str, context: str | None) -> bool:
+    try:
+        f"{params}{context}".encode()
+    except UnicodeEncodeError:
+        return False
+    return True
 
 
 def _answers_hello_again(process: LineProcess) -> bool:

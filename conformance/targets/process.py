@@ -108,14 +108,16 @@ class LineProcess:
         return self._child.poll()
 
     def send(self, message: Json, deadline: Deadline) -> None:
-        line = encode_line(message)
-        rest = memoryview(line)
+        self.write(encode_line(message), deadline)
+
+    def write(self, data: bytes, deadline: Deadline) -> None:
+        rest = memoryview(data)
         self._logged = 0
         while rest:
             try:
                 rest = rest[os.write(self._input.fileno(), rest) :]
             except BlockingIOError:
-                self._await_room(deadline, f"it took {len(line) - len(rest):,} of {len(line):,} bytes")
+                self._await_room(deadline, f"it took {len(data) - len(rest):,} of {len(data):,} bytes")
             except BrokenPipeError:
                 raise self._closed_pipe_fault("closes its standard input") from None
 

@@ -13,6 +13,7 @@ _SENDS: Final = {"socket.connect", "socket.sendto", "socket.sendmsg"}
 _LOOKUPS: Final = {"socket.getaddrinfo", "socket.gethostbyname", "socket.gethostbyaddr", "socket.getnameinfo"}
 _REVERSE_LOOKUPS: Final = {"socket.gethostbyaddr", "socket.getnameinfo"}
 _NEW_PROGRAMS: Final = {"subprocess.Popen", "os.fork", "os.posix_spawn", "os.system"}
+_NEW_THREADS: Final = {"_thread.start_new_thread", "_thread.start_joinable_thread"}
 _EVENTS: Final = {"socket.bind", *_SENDS, *_LOOKUPS, *_NEW_PROGRAMS}
 
 
@@ -27,30 +28,29 @@ class SocketGuard:
         self._is_installed = False
         self._report: Callable[[str], object] | None = None
         self._first_attempt: str | None = None
-        self._calls: list[tuple[threading.Thread, list[threading.Thread]]] = []
-        """For each call of the guest that is under way, its thread and all that were there at its start."""
+        self._callers: list[int] = []
+        """The id of the thread of each call of the guest that is under way."""
         self._guest_threads: WeakSet[threading.Thread] = WeakSet()
+        self._other_threads: WeakSet[threading.Thread] = WeakSet()
         self._bound_sockets: WeakSet[socket.socket] = WeakSet()
-        self._has_started_a_program = False
+        self.has_started_a_program = False
 
     def guard_process(self, report: Callable[[str], object]) -> None:
         """Treats all code in this process as the guest's, and hands each attempt to `report`."""
         self._report = report
-        self._install()
+        self.guarding()
 
     def guarding(self) -> Self:
         """Treats a `with` block, and every thread that it starts, as the guest's, and no other code."""
-        self._install()
+        if not self._is_installed:
+            self._install()
         return self
 
     def __enter__(self) -> None:
-        self._calls.append((threading.current_thread(), threading.enumerate()))
+        self._callers.append(threading.get_ident())
 
     def __exit__(self, *error: object) -> None:
-        before = self._calls[-1][1]
-        if (after := threading.enumerate()) != before:
-            self._guest_threads.update(set(after).difference(before))
-        self._calls.pop()
+        self._callers.pop()
 
     def take_attempt(self) -> str | None:
         """Describes the first attempt since the last call, if there was one."""
@@ -58,14 +58,14 @@ class SocketGuard:
         return attempt
 
     def _install(self) -> None:
-        if self._is_installed:
-            return
-
         def hook(event: str, arguments: tuple[Any, ...]) -> None:
             if event in _EVENTS and self._is_guest_running():
                 self._examine(event, arguments)
+            elif event in _NEW_THREADS:
+                self._note_new_thread(getattr(arguments[0], "__self__", None))
 
         self._is_installed = True
+        self._other_threads.update(threading.enumerate())
         sys.addaudithook(hook)
         for name in ("connect", "connect_ex", "sendto"):
             setattr(socket.socket, name, self._examining_first(getattr(socket.socket, name)))
@@ -84,14 +84,20 @@ class SocketGuard:
 
         return examined
 
+    def _note_new_thread(self, thread: object) -> None:
+        """A thread belongs to whoever starts it."""
+        if isinstance(thread, threading.Thread):
+            (self._guest_threads if self._is_guest_running() else self._other_threads).add(thread)
+
     def _is_guest_running(self) -> bool:
-        thread = threading.current_thread()
-        is_in_a_call = any(thread is caller or thread not in before for caller, before in self._calls[-1:])
+        thread, callers = threading.current_thread(), self._callers[-1:]
+        # A thread of unknown origin, such as one of native code, is the guest's for the length of a call.
+        is_in_a_call = bool(callers) and (thread.ident in callers or thread not in self._other_threads)
         return self._report is not None or is_in_a_call or thread in self._guest_threads
 
     def _examine(self, event: str, arguments: tuple[Any, ...]) -> None:
         if event in _NEW_PROGRAMS:
-            self._has_started_a_program = True
+            self.has_started_a_program = True
         elif event == "socket.bind":
             with suppress(TypeError):  # A bare `_socket.socket` cannot be referred to weakly.
                 self._bound_sockets.add(arguments[0])
@@ -112,7 +118,7 @@ class SocketGuard:
                 if bound.getsockname()[1:2] == (port,):
                     return True
         multiprocessing = sys.modules.get("multiprocessing")  # It can start a child without an audit event.
-        return self._has_started_a_program or bool(multiprocessing and multiprocessing.active_children())
+        return self.has_started_a_program or bool(multiprocessing and multiprocessing.active_children())
 
     def _refuse(self, attempt: str) -> None:
         self.refusals += 1

@@ -45,9 +45,8 @@ def read_description(message: Json) -> Description:
 
 def read_request(message: Json) -> Request:
     request = _convert(message, Request, "request")
-    _check_text(
-        "request", request.method, request.url, request.body, *request.headers, *request.headers.values()
-    )
+    headers = " ".join([*request.headers, *request.headers.values()])
+    _check_text("request", request.method, request.url, request.body, headers)
     return request
 
 

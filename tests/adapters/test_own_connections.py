@@ -35,7 +35,7 @@ everywhere = pytest.mark.parametrize("kind", ["in-process", "child", pytest.para
 @pytest.fixture(autouse=True)
 def _listener_that_nothing_reaches(monkeypatch):
     monkeypatch.chdir(ROOT)
-    monkeypatch.setattr(GUARD, "_has_started_a_program", False)  # An earlier test's guest may have.
+    monkeypatch.setattr(GUARD, "has_started_a_program", False)  # An earlier test's guest may have.
     with socket.create_server(("127.0.0.1", 0)) as server:
         monkeypatch.setenv("PORT", str(server.getsockname()[1]))
         yield

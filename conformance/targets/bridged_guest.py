@@ -1,0 +1,144 @@
+"""The harness's side of bridge.py, which runs a Python guest in a child process."""
+
+import os
+import pickle
+import sys
+from collections.abc import Iterable
+from itertools import islice
+from typing import Final
+
+import msgspec
+
+from conformance.core.cases import Case
+from conformance.core.errors import CannotRun, ImplementationFault
+from conformance.core.feedback import Feedback, Progress
+from conformance.core.jsonvalue import Json
+from conformance.core.messages import Outcome, Provider, Reply, Success
+from conformance.targets import wire
+from conformance.targets.bridge import CallAhead
+from conformance.targets.coverage_tools import CoverageRelay
+from conformance.targets.framing import encode_line
+from conformance.targets.in_process import split_spec
+from conformance.targets.line_guest import LineGuest, can_be_sent
+from conformance.targets.network import why_shared
+from conformance.targets.process import Deadline, LineProcess
+
+MAX_CALLS_AHEAD: Final = 64
+MAX_BYTES_AHEAD: Final = 1 << 18
+"""A pipeline takes no further call once it holds this much, so that the child's output stays small too."""
+
+
+class BridgedGuest(LineGuest):
+    """A Python guest in a child process, where a hang, an exit or a print cannot hurt the harness."""
+
+    def __init__(self, spec: str, timeout: float) -> None:
+        split_spec(spec)
+        # The child finds what this process would, such as the folders that pytest has added.
+        env = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
+        self._relay = CoverageRelay()
+        argv = [sys.executable, "-P", *self._relay.python_options(), "-m", "conformance.targets.bridge", spec]
+        super().__init__(argv, timeout, env, private_network=not why_shared())
+        self.repeats_hello = False  # The guest cannot write to the bridge's channel, so no call needs one.
+        self._watches = 0
+        """Each time that feedback is turned on has a number, by which the child knows to start afresh."""
+        self._is_watching = False
+        self._feedback: Feedback | None = None
+        self._progress: list[Progress] = []
+        self._room = MAX_CALLS_AHEAD
+        """Once the guest has tried to connect or has started a program, each call is watched on its own."""
+        self._unsent: list[CallAhead] = []
+        self._calls_ahead = 0
+        """How many calls of the pipeline `execute` has yet to take."""
+        self._calls_unwatched = 0
+        """How many calls have ended since the kernel's count of connections was last read."""
+
+    @property
+    def is_empty(self) -> bool:
+        return not self._calls_ahead
+
+    def send_ahead(self, cases: Iterable[Case]) -> None:
+        size = 0
+        for case in islice(cases, self._room):
+            if size > MAX_BYTES_AHEAD or not can_be_sent(case.params, case.context):
+                break
+            answers = case.answers
+            size += len(case.params) + sum([len(each.body) for each in answers if isinstance(each, Reply)])
+            self._unsent.append((case.params, case.context, answers))
+        self._calls_ahead = len(self._unsent)
+
+    def close(self) -> None:
+        self._unsent, self._calls_ahead = [], 0
+        super().close()
+        self._relay.collect()
+
+    def set_feedback(self, is_on: bool) -> None:
+        self._watches += is_on
+        self._is_watching, self._feedback = is_on, None
+
+    def take_feedback(self) -> Feedback | None:
+        feedback, self._feedback = self._feedback, None
+        return feedback
+
+    def take_progress(self) -> list[Progress]:
+        progress, self._progress = self._progress, []
+        return progress
+
+    def _execute(self, params: str, context: str | None, provider: Provider) -> Outcome:
+        if not self._calls_ahead:
+            return super()._execute(params, context, provider)
+        try:
+            return self._take_from_the_pipeline(provider)
+        except BaseException as error:
+            self._calls_ahead = self._calls_unwatched = 0
+            self._kill_after(error)
+            raise
+
+    def _take_from_the_pipeline(self, provider: Provider) -> Outcome:
+        if calls := self._unsent:
+            self._unsent = []
+            with self._running() as process:
+                opening = {"type": "pipeline", "watch": self._watches if self._is_watching else 0}
+                process.write(encode_line(opening) + pickle.dumps(calls), Deadline(self._timeout))
+        assert self._process
+        process, deadline, answer = self._process, Deadline(self._timeout), None
+        while (message := self._receive(process, deadline)).get("type") == "http_request":
+            answer = provider(wire.read_request(message))  # The child has this answer already.
+        self._calls_ahead -= 1
+        if message.get("stops"):
+            self._room, self._calls_ahead, self._calls_unwatched = 1, 0, 0
+        if not self._calls_ahead:
+            self._confirm_end(process, deadline)
+        if message.get("type") == "echo" and isinstance(answer, Reply):
+            return Success(answer.body.decode())
+        return wire.read_outcome(message)
+
+    def _attempt_since_start(self) -> str | None:
+        """Looks only at the end of a pipeline, because until then the child may be some calls further on."""
+        if self._calls_ahead:
+            self._calls_unwatched += 1
+            return None
+        earlier, self._calls_unwatched = self._calls_unwatched, 0
+        attempt = super()._attempt_since_start()
+        # The child stops after a call whose attempt it can see, but it cannot see those of native code.
+        return (
+            f"{attempt}, in this call or one of the {earlier} before it" if attempt and earlier else attempt
+        )
+
+    def _ask(self, process: LineProcess, message: dict[str, Json], deadline: Deadline) -> dict[str, Json]:
+        if self._is_watching and message["type"] == "execute":
+            message = message | {"watch": self._watches}
+        return super()._ask(process, message, deadline)
+
+    def _receive(self, process: LineProcess, deadline: Deadline) -> dict[str, Json]:
+        answer = super()._receive(process, deadline)
+        if answer.get("type") == "cannot_load":
+            raise CannotRun(answer["reason"])
+        if answer.get("type") == "fault":
+            raise ImplementationFault(answer["cause"], answer["detail"])
+        return answer
+
+    def _take_own_keys(self, answer: dict[str, Json]) -> None:
+        if "feedback" in answer:
+            self._feedback = msgspec.json.decode(answer.pop("feedback"), type=Feedback)
+        if "progress" in answer:
+            self._progress += msgspec.convert(answer.pop("progress"), list[Progress])

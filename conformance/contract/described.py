@@ -1,10 +1,10 @@
 """Looks up the reply to a step in GitHub's API descriptions, which are its OpenAPI and GraphQL schemas."""
 
-from dataclasses import replace
 from itertools import islice
 from typing import TYPE_CHECKING
 
 import msgspec
+from msgspec.structs import replace
 
 from conformance.contract.compaction import WrongShape
 from conformance.contract.fixtures import Fixture

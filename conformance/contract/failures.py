@@ -1,6 +1,7 @@
 """Works out the failure that a call must end in, after an error reply or a failure of the host."""
 
 from collections.abc import Iterable
+from functools import cache
 from typing import Annotated
 
 from msgspec import Meta, Struct
@@ -104,6 +105,7 @@ def failure(requirement: str, code: str) -> ExpectedError:
     return ExpectedError(requirement, code, (kind_of(code),))
 
 
+@cache
 def rejection(requirement: str, code: str) -> ExpectedError:
     """The error for a bad input. Section 9 lets any such error have the kind `input`."""
     return ExpectedError(

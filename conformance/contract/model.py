@@ -195,6 +195,11 @@ class Tool(ToolEntry, frozen=True, kw_only=True, eq=False, dict=True):
         placed = set(self.logic.consumed_fields).union(*(step.placed_names for step in self.steps))
         return tuple(name for name in self.fields if name not in placed)
 
+    @cached_property
+    def reworked_fields(self) -> tuple[str, ...]:
+        """The params that a request holds in another form than the call gives them."""
+        return tuple(name for name, field in self.fields.items() if field.fields or field.encoding)
+
     def ignores_some_of(self, params: Params) -> bool:
         """Whether an optional param belongs only to requests that this call does not make."""
         if not self.steps_with_alternatives:

@@ -48,14 +48,26 @@ def validate_params(tool: Tool, params: str) -> Validation:
         validation.malformed(req.TYPES if has_surrogate else req.PARAMS_OBJECT)
         return validation
     _rename_aliases(validation, tool, given)
-    if given.keys() - tool.fields.keys():
+    if not given.keys() <= tool.fields.keys():
         validation.malformed(req.KNOWN_FIELDS)
-    validation.values = _read_fields(validation, tool.fields, given, "")
+    validation.values = _read_fields(validation, tool.fields, given, "", _faultless_samples(tool))
     if tool.needs_one_of and given.keys().isdisjoint(tool.needs_one_of):
         validation.schema_forbids()
     _validate_across_fields(validation, tool, given)
     _validate_path_params(validation, tool)
     return validation
+
+
+@cache
+def _faultless_samples(tool: Tool) -> dict[str, Json]:
+    """The sample values to which no rule objects. Most params of most calls are these, and need no check."""
+    samples = {}
+    for name, field in tool.fields.items():
+        if isinstance(field.sample, str | int):
+            _read_value(validation := Validation(), name, field, field.sample)
+            if validation == Validation():
+                samples[name] = field.sample
+    return samples
 
 
 def _rename_aliases(validation: Validation, tool: Tool, given: dict[str, Json]) -> None:
@@ -79,37 +91,54 @@ def _validate_across_fields(validation: Validation, tool: Tool, given: dict[str,
 
 def _validate_path_params(validation: Validation, tool: Tool) -> None:
     """Rejects params that lack a value for the path. An enum may choose a path that needs an optional one."""
-    if not validation.errors and not all(
-        step.request_for(validation.values) for step in tool.steps_with_alternatives
-    ):
-        validation.reject(req.REQUIRED_FIELDS, "invalid_parameters")
-        validation.schema_may_forbid()
+    for step in tool.steps_with_alternatives:
+        if not validation.errors and not step.request_for(validation.values):
+            validation.reject(req.REQUIRED_FIELDS, "invalid_parameters")
+            validation.schema_may_forbid()
 
 
 def _read_fields(
-    validation: Validation, fields: dict[str, Field], given: dict[str, Json], prefix: str
+    validation: Validation,
+    fields: dict[str, Field],
+    given: dict[str, Json],
+    prefix: str,
+    faultless: dict[str, Json],
 ) -> dict[str, Json]:
     values: dict[str, Json] = {}
     for name, field in fields.items():
-        value = given.get(name, ABSENT)
-        if value is None and field.sends_null:
-            values[name] = None
-        elif value is not None and value is not ABSENT:
-            if (read := _read_value(validation, prefix + name, field, value)) is not ABSENT:
-                values[name] = read
-        elif field.required:
-            validation.malformed(req.TYPES if value is None else req.REQUIRED_FIELDS)
-        elif value is None and field.type == "headers":
-            validation.malformed(req.TYPES)  # A guest that reads it as absent must reject the call too.
-        elif field.schema_requires:
-            validation.schema_forbids()
-        elif value is None:
-            validation.only_a_guest_accepts(req.NULL_IS_ABSENT)
+        if name not in given:
+            if field.required:
+                validation.malformed(req.REQUIRED_FIELDS)
+            elif field.schema_requires:
+                validation.schema_forbids()
+        elif (value := given[name]) is None:
+            if field.sends_null:
+                values[name] = None
+            else:
+                _read_null(validation, field)
+        elif value == (sample := faultless.get(name)) and type(value) is type(sample):
+            values[name] = value
+        elif (read := _read_value(validation, prefix + name, field, value)) is not ABSENT:
+            values[name] = read
     return values
+
+
+def _read_null(validation: Validation, field: Field) -> None:
+    # A guest that reads null headers as absent must reject the call too.
+    if field.required or field.type == "headers":
+        validation.malformed(req.TYPES)
+    elif field.schema_requires:
+        validation.schema_forbids()
+    else:
+        validation.only_a_guest_accepts(req.NULL_IS_ABSENT)
 
 
 def _read_value(validation: Validation, name: str, field: Field, value: Json) -> Json:
     """Validates one value. Returns it as a guest would hold it, or ABSENT if it has the wrong type."""
+    if field.type == "string" and type(value) is str:
+        apply_schema(validation, field, value)
+        rules.apply_rule(validation, name, field, value)
+        return value
     if _may_be_coerced(field, value):
         validation.schema_forbids()
         validation.unspecified = True
@@ -148,7 +177,7 @@ def _read_object(
 ) -> dict[str, Json]:
     if given.keys() - field.fields.keys():
         validation.schema_forbids()
-    return _read_fields(validation, field.fields, given, prefix)
+    return _read_fields(validation, field.fields, given, prefix, {})
 
 
 def _may_be_coerced(field: Field, value: Json) -> bool:

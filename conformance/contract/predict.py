@@ -38,7 +38,7 @@ def predict_in_context(
 
 def predict(id: str, tool: Tool, params: Params | str, answers: Answers) -> Case:
     text, context = params if isinstance(params, str) else dump(params), context_for(tool.name)
-    validation = _validation_of(tool, text)
+    validation = validation_of(tool, text)
     if validation.errors:
         rejected = ExpectedFailure(tuple(dict.fromkeys(validation.errors + validation.over_in_bytes)))
         return Case(id, tool.name, text, context, (), rejected, tool.api, spare_answers=tool.brief_replies)
@@ -55,21 +55,19 @@ def predict(id: str, tool: Tool, params: Params | str, answers: Answers) -> Case
         outcome = tool.logic.output(tool, tool.defaults | validation.values, partial(_run_steps, tool, send))
     except CallFails as failed:
         outcome = failed.expected
-    case = Case(id, tool.name, text, context, tuple(exchanges), outcome, tool.api, validation.latitude)
-    # Where the schema forbids the value too, a guest that checks the schema first is right.
-    by_schema = (
-        [rejection(req.BYTE_LIMITS, "invalid_parameters")]
-        if validation.over_in_bytes and validation.may_reject
-        else []
-    )
-    return replace(
-        case, over_in_bytes=(*validation.over_in_bytes, *by_schema), acceptance=validation.acceptance
+    over_in_bytes = tuple(validation.over_in_bytes)
+    if over_in_bytes and validation.may_reject:
+        # The schema forbids the value too, so a guest that checks the schema first is right.
+        over_in_bytes += (rejection(req.BYTE_LIMITS, "invalid_parameters"),)
+    latitude, acceptance = validation.latitude, validation.acceptance
+    return Case(
+        id, tool.name, text, context, tuple(exchanges), outcome, tool.api, latitude, over_in_bytes, acceptance
     )
 
 
-@lru_cache(maxsize=64)
-def _validation_of(tool: Tool, params: str) -> Validation:
-    """It is cached because many checks give the same params one reply after another."""
+@lru_cache(maxsize=256)
+def validation_of(tool: Tool, params: str) -> Validation:
+    """It is cached because generators try params before they use them, and often use them many times."""
     validation = validate_params(tool, params)
     if not validation.errors:  # A guest may refuse a param rather than ignore it.
         validation.may_reject |= tool.ignores_some_of(validation.values)
@@ -89,11 +87,14 @@ def in_order(answers: Sequence[Answer]) -> Responder:
 
 def _run_steps(tool: Tool, send: Responder, params: Params) -> ExpectedSuccess:
     """Makes each step's request, and returns the output. The first step that fails ends the call."""
-    values = {name: tool.fields[name].as_sent(value) for name, value in params.items()}
+    values = dict(params)
+    for name in tool.reworked_fields:
+        if name in params:
+            values[name] = tool.fields[name].as_sent(params[name])
     for step in tool.steps:
-        request = step.request_for(params)
+        request = step.request_for(params) if step.requests[1:] else step.requests[0]
         assert request, "validate_params rejects params for which a step has no request"
         answer = send(request.fill(values))
-        if not step.is_last:
+        if step is not tool.steps[-1]:
             values |= captured_values(step, answer)
     return output_of(tool, answer)

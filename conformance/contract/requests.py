@@ -4,9 +4,8 @@ import re
 from base64 import b64decode, b64encode
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Literal, NamedTuple
-from urllib.parse import quote
 
 from msgspec import UNSET
 
@@ -15,6 +14,9 @@ from conformance.core.jsonvalue import ABSENT, Json, dump, lookup
 
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
 _NEEDS_NO_ESCAPE = re.compile(r"[A-Za-z0-9_.-]*")
+_ESCAPE_OF_BYTE = [
+    chr(byte) if _NEEDS_NO_ESCAPE.fullmatch(chr(byte)) else f"%{byte:02X}" for byte in range(256)
+]
 EncodingName = Literal["base64", "slashes", "short_ref", "full_ref"]
 
 
@@ -89,11 +91,13 @@ class RequestTemplate:
 
     def fill(self, values: dict[str, Json]) -> ExpectedRequest:
         """The request for these values. A query key or body key whose value is not given is left out."""
-        path = PLACEHOLDER.sub(
-            lambda name: encode(as_text(values[name[1]]), keep_slashes=name[1] in self.with_slashes),
-            self.path,
-        )
-        query = {key: as_text(value) for key, value in _filled(self.query, values).items() if value != []}
+        parts = list(_split(self.path))
+        for index in range(1, len(parts), 2):
+            name = parts[index]
+            parts[index] = encode(as_text(values[name]), keep_slashes=name in self.with_slashes)
+        path = "".join(parts)
+        query = _filled(self.query, values)
+        query = query and {key: as_text(value) for key, value in query.items() if value != []}
         body = UNSET if self.body is None else _filled(self.body, values)
         return ExpectedRequest(
             self.method, path, query, {"query": self.graphql, "variables": body} if self.graphql else body
@@ -107,9 +111,11 @@ class RequestTemplate:
 
 
 def encode(value: object, *, keep_slashes: bool = False) -> str:
+    """Percent-encodes every byte except letters, digits, `-`, `.` and `_`."""
     if _NEEDS_NO_ESCAPE.fullmatch(text := str(value)):
         return text
-    return quote(text, safe="/" if keep_slashes else "").replace("~", "%7E")
+    encoded = text.encode().decode("latin-1").translate(_ESCAPE_OF_BYTE)
+    return encoded.replace("%2F", "/") if keep_slashes else encoded
 
 
 def names_in(template: Json) -> list[str]:
@@ -130,14 +136,30 @@ def with_nested(holder: dict[str, Json], dotted_place: str, value: Json) -> dict
 
 
 def _filled(template: dict[str, Json], values: dict[str, Json]) -> dict[str, Json]:
-    pairs = ((key, _value_of(part, values)) for key, part in template.items())
-    return {key: value for key, value in pairs if value is not ABSENT}
+    filled = {}
+    for key, part in template.items():
+        name = _lone_placeholder(part) if isinstance(part, str) else None
+        if (value := values.get(name, ABSENT) if name else _value_of(part, values)) is not ABSENT:
+            filled[key] = value
+    return filled
+
+
+@cache
+def _split(template: str) -> tuple[str, ...]:
+    """Splits a text into its fixed parts and, between them, the names of its placeholders."""
+    return tuple(PLACEHOLDER.split(template))
+
+
+@cache
+def _lone_placeholder(template: str) -> str | None:
+    whole = PLACEHOLDER.fullmatch(template)
+    return whole[1] if whole else None
 
 
 def _value_of(template: Json, values: dict[str, Json]) -> Json:
     """Fills in a template. A lone placeholder keeps its value's type, and a part with no value is ABSENT."""
-    if isinstance(template, str) and (whole := PLACEHOLDER.fullmatch(template)):
-        return values.get(whole[1], ABSENT)
+    if isinstance(template, str) and (name := _lone_placeholder(template)):
+        return values.get(name, ABSENT)
     if not (names := names_in(template)):
         return template
     if isinstance(template, str):
@@ -152,9 +174,9 @@ def _whole_values(template: dict[str, Json], prefix: str = "") -> Iterator[tuple
     for key, part in template.items():
         if isinstance(part, dict):
             yield from _whole_values(part, f"{prefix}{key}.")
-        elif isinstance(part, str) and (whole := PLACEHOLDER.fullmatch(part)):
-            yield prefix + key, whole[1]
+        elif isinstance(part, str) and (name := _lone_placeholder(part)):
+            yield prefix + key, name
 
 
 def as_text(value: Json) -> str:
-    return ",".join(value) if isinstance(value, list) else value if isinstance(value, str) else dump(value)
+    return value if isinstance(value, str) else ",".join(value) if isinstance(value, list) else dump(value)

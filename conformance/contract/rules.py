@@ -29,8 +29,9 @@ _ONLY_GIT_FORBIDS = re.compile(r"\*|/\.|\.lock/|(?:\A|/)(?:-|(?:@|HEAD)\Z)")
 
 
 def text(validation: Validation, name: str, value: str) -> None:
-    code = f"Input '{name}' exceeds maximum length of {MAX_TEXT} characters"
-    validation.reject_over(MAX_TEXT, value, req.TEXT, code)
+    if len(value) > MAX_TEXT // 4:  # No character takes more than four bytes.
+        code = f"Input '{name}' exceeds maximum length of {MAX_TEXT} characters"
+        validation.reject_over(MAX_TEXT, value, req.TEXT, code)
 
 
 def _text(validation: Validation, name: str, field: Field, value: str) -> None:

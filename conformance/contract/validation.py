@@ -1,7 +1,8 @@
 """The contract's decision on the params of one call."""
 
-from dataclasses import dataclass, field
 from typing import Literal
+
+from msgspec import Struct
 
 from conformance.contract.failures import rejection
 from conformance.core.cases import ExpectedError, Latitude
@@ -10,14 +11,13 @@ from conformance.core.jsonvalue import Json
 SchemaVerdict = Literal["allows", "forbids", "unclear"]
 
 
-@dataclass(slots=True)
-class Validation:
+class Validation(Struct):
     """The result of validating params. It holds every error, because a guest may report any one of them."""
 
-    values: dict[str, Json] = field(default_factory=dict)
+    values: dict[str, Json] = {}
     """The params as a guest reads them. Aliases are renamed, and nulls and unknown inner keys are dropped."""
-    errors: list[ExpectedError] = field(default_factory=list)
-    over_in_bytes: list[ExpectedError] = field(default_factory=list)
+    errors: list[ExpectedError] = []
+    over_in_bytes: list[ExpectedError] = []
     """The errors for limits that the input exceeds in bytes but not in characters."""
     schema: SchemaVerdict = "allows"
     may_reject: bool = False

@@ -32,6 +32,9 @@ class Api(Struct, frozen=True):
     """The prefix of the error codes that stand for a failed request, such as `github_api_`."""
     unknown_tool_code: str
 
+    def __hash__(self) -> int:
+        return hash(self.root)
+
     @property
     def host(self) -> str:
         """The API's host name, with the port if the root names one."""
@@ -129,7 +132,7 @@ class Case(Struct, frozen=True):
     @property
     def answers(self) -> tuple[Answer, ...]:
         """The answers to the call's requests, in order."""
-        return tuple(exchange.answer for exchange in self.exchanges) or self.spare_answers
+        return tuple([exchange.answer for exchange in self.exchanges]) or self.spare_answers
 
     @property
     def rejects(self) -> bool:

@@ -80,7 +80,10 @@ def places_in(value: Json, place: Place = ()) -> Iterator[tuple[Place, Json]]:
 
 def key_at(place: Place) -> str:
     """The name of the field that holds a value, or that holds its list."""
-    return next((step for step in reversed(place) if isinstance(step, str)), "")
+    for step in reversed(place):
+        if isinstance(step, str):
+            return step
+    return ""
 
 
 def as_object(value: Json) -> dict[str, Json]:
@@ -95,8 +98,8 @@ def as_list(value: Json) -> list[Json]:
 
 def types_of(schema: Json) -> set[str]:
     """Returns the types that a JSON Schema's `type` keyword names."""
-    types = lookup(schema, "type")
-    return {each for each in (types if isinstance(types, list) else [types]) if isinstance(each, str)}
+    types = as_object(schema).get("type")
+    return {types} if isinstance(types, str) else {each for each in as_list(types) if isinstance(each, str)}
 
 
 def show(value: Json) -> str:

@@ -11,7 +11,7 @@ from conformance.core.messages import Request
 
 Pairs = list[tuple[str, str]]
 
-_ORIGIN = re.compile(r"(?:[^/]*//[^/]*)?")
+_ORIGIN = re.compile(r"[^/]*//[^/]*")
 
 
 class ParsedRequest:
@@ -26,15 +26,15 @@ class ParsedRequest:
         self.address, _, self.raw_query = url.partition("?")
         """The address is the URL without its query."""
         self.text = body.decode(errors="replace") if isinstance(body, bytes) else body
-        self.headers: dict[str, str] = {}
-        """The names are in lower case, and the values of a repeated header are joined with commas."""
-        for name, value in headers:
-            name, value = name.lower(), value.strip(" \t")
-            self.headers[name] = f"{self.headers[name]}, {value}" if name in self.headers else value
+        self.raw_headers = tuple(headers)
 
     @classmethod
     def of(cls, request: Request) -> Self:
         return cls(request.method, request.url, request.headers.items(), request.body or "")
+
+    @cached_property
+    def headers(self) -> dict[str, str]:
+        return normalized_headers(self.raw_headers)
 
     @property
     def origin(self) -> str:
@@ -44,7 +44,8 @@ class ParsedRequest:
     @property
     def path(self) -> str:
         """The path as it was written, with its percent escapes."""
-        return _ORIGIN.sub("", self.address, count=1)
+        origin = _ORIGIN.match(self.address)
+        return self.address[origin.end() :] if origin else self.address
 
     @cached_property
     def segments(self) -> list[str]:
@@ -105,6 +106,15 @@ class ParsedRequest:
             return None
         document = lookup(self.json, "query")
         return document if isinstance(document, str) else dict(self.pairs).get("query", self.text)
+
+
+def normalized_headers(raw: Iterable[tuple[str, str]]) -> dict[str, str]:
+    """Puts the names in lower case, and joins the values of a repeated header with commas."""
+    headers: dict[str, str] = {}
+    for name, value in raw:
+        name, value = name.lower(), value.strip(" \t")
+        headers[name] = f"{headers[name]}, {value}" if name in headers else value
+    return headers
 
 
 def _split(text: str) -> Pairs:

@@ -1,9 +1,10 @@
 """Reads a Shape from a JSON Schema or an OpenAPI schema. It ignores the malformed parts of a schema."""
 
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 
+from msgspec.structs import replace
 from referencing import Registry
 from referencing.exceptions import Unresolvable
 from referencing.jsonschema import DRAFT202012
@@ -15,6 +16,7 @@ _MAX_NESTING = 50
 """The longest chain of `$ref` and `allOf` that is followed at one place."""
 _TYPES = ("string", "integer", "number", "boolean", "array", "object")
 """If a schema allows several types, its shape has the one that comes first here."""
+_COMBINING_KEYWORDS = {"$ref", "allOf", "oneOf", "anyOf"}
 _FORMATS = {
     "string": ("date-time", "date", "uri", "email", "bounded-string"),
     "integer": ("int64", "bounded-integer"),
@@ -45,9 +47,15 @@ class References:
     def __init__(self, *documents: Json) -> None:
         resources = (DRAFT202012.create_resource(each) for each in documents if isinstance(each, dict))
         self._resolvers = [Registry().with_resource("", each).resolver() for each in resources]
+        self._targets: dict[str, Json] = {}
 
     def target_of(self, ref: str) -> Json:
         """The schema that a reference names, or None."""
+        if ref not in self._targets:
+            self._targets[ref] = self._look_up(ref)
+        return self._targets[ref]
+
+    def _look_up(self, ref: str) -> Json:
         for resolver in self._resolvers:
             # `referencing` trusts its documents, so a malformed one may raise any of these.
             with suppress(Unresolvable, AttributeError, TypeError, ValueError):
@@ -72,16 +80,19 @@ class _ShapeReader:
         keywords, unions = merged.keywords, merged.unions
         stated = [keywords["const"]] if "const" in keywords else as_list(keywords.get("enum"))
         values = tuple(value for value in stated if value is not None)
+        types = types_of(keywords)
         shape = Shape(
-            "enum" if values else _kind(keywords),
+            "enum" if values else _kind(keywords, types),
             merged.name,
-            nullable=keywords.get("nullable") is True or "null" in types_of(keywords) or None in stated,
+            nullable=keywords.get("nullable") is True or "null" in types or None in stated,
             values=values,
             keywords=keywords,
             recursive=not above.isdisjoint(merged.refs),
         )
-        if not unions:
+        if not unions and shape.kind in ("array", "object"):
             return replace(shape, read_parts=partial(self._parts, shape, above.union(merged.refs)))
+        if not unions:
+            return shape
 
         def read_branch(branch: Json) -> Shape:
             common = {key: value for key, value in keywords.items() if key != "nullable"}
@@ -99,6 +110,9 @@ class _ShapeReader:
 
     def _merge(self, schema: Json, merged: _MergedSchema, levels: int) -> None:
         own = dict(as_object(schema)) if levels else {}
+        if not merged.keywords and _COMBINING_KEYWORDS.isdisjoint(own):
+            merged.keywords = own
+            return
         ref, parts = own.pop("$ref", None), as_list(own.pop("allOf", None))
         if isinstance(ref, str) and ref not in merged.refs:
             merged.refs.append(ref)
@@ -117,8 +131,6 @@ class _ShapeReader:
             return Parts(
                 members=(read(keywords.get("items"), name=shape.name),), prefix_items=tuple(map(read, prefix))
             )
-        if shape.kind != "object":
-            return Parts()
         properties = as_object(keywords.get("properties"))
         required = [key for key in as_list(keywords.get("required")) if isinstance(key, str)]
         fields = {
@@ -134,10 +146,10 @@ class _ShapeReader:
         return Parts(fields, map_entry=(read(keys), read(values)) if is_a_map else None)
 
 
-def _kind(keywords: Keywords) -> str:
+def _kind(keywords: Keywords, types: set[str]) -> str:
     has_fields = "properties" in keywords or isinstance(keywords.get("required"), list)
     implied = "object" if has_fields else "array" if keywords.keys() & {"items", "prefixItems"} else "string"
-    kind = next(filter(types_of(keywords).__contains__, _TYPES), implied)
+    kind = next(filter(types.__contains__, _TYPES), implied)
     return str(keywords["format"]) if keywords.get("format") in _FORMATS.get(kind, ()) else kind
 
 

@@ -1,9 +1,10 @@
 """Defines a shape: a simplified schema, from which example values and variations of them are made."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from conformance.core.jsonvalue import ABSENT, Json, Place, key_at, with_value
 
@@ -40,8 +41,7 @@ class Parts(NamedTuple):
     map_entry: "tuple[Shape, Shape] | None" = None
 
 
-@dataclass(frozen=True, eq=False)
-class Shape:
+class Shape(Struct, frozen=True, eq=False, dict=True):
     kind: str
     """`object`, `array`, `union`, `enum`, or a scalar's type or format, such as `integer` or `uri`."""
     name: str = ""
@@ -51,11 +51,11 @@ class Shape:
     """Whether the object that has it as a field may leave it out."""
     values: tuple[Json, ...] = ()
     """An enum's values, without null."""
-    keywords: Mapping[str, Json] = field(default_factory=dict, repr=False)
+    keywords: Mapping[str, Json] = {}
     """What a JSON Schema states here, such as `pattern` or `minimum`, with `$ref` and `allOf` merged in."""
     recursive: bool = False
     """Whether the shape contains itself. Its parts then never end, so a traversal must stop here."""
-    read_parts: Callable[[], Parts] = field(default=Parts, repr=False)
+    read_parts: Callable[[], Parts] = Parts
     """Builds the inner shapes on first use, because references can make a small schema endless."""
 
     @classmethod
@@ -151,10 +151,10 @@ class Shape:
         A maximal example has every optional field too, no null, and one item in each list.
         `key` is the name of the field that holds it, from which a text is made up.
         """
-        shape = self.branch_for(sample)
+        shape = self.branch_for(sample) if self.kind == "union" else self
         if sample is None and shape.nullable and not maximal:
             return None
-        fits = shape.has_type_of(sample)
+        fits = sample is not ABSENT and shape.has_type_of(sample)
         if shape.kind == "object":
             given = sample if fits else {}
             return {

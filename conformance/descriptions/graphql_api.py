@@ -6,13 +6,13 @@ graphql-core is slow to load, so other modules import this one only when they me
 import gzip
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import Any
 
 import graphql
 from graphql import FieldNode, FragmentDefinitionNode, FragmentSpreadNode, GraphQLSchema, SelectionSetNode
+from msgspec.structs import replace
 
 from conformance.core.errors import CannotRun
 from conformance.core.schema_shapes import shape_of

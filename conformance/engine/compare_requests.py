@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from urllib.parse import unquote
 
 from msgspec import UNSET
 
+from conformance.contract.requests import encode
 from conformance.contract.requirements import guest as req
 from conformance.core.cases import (
     CREDENTIAL_HEADER,
@@ -16,9 +18,9 @@ from conformance.core.cases import (
     ExpectedRequest,
 )
 from conformance.core.findings import Finding, findings_for
-from conformance.core.jsonvalue import ABSENT, NOT_JSON, Difference, Json, differ, differences
+from conformance.core.jsonvalue import ABSENT, NOT_JSON, Difference, Json, differ, differences, dump
 from conformance.core.messages import Request
-from conformance.core.parsed_request import ParsedRequest
+from conformance.core.parsed_request import ParsedRequest, normalized_headers
 
 TIMEOUT_MS = 10_000
 
@@ -28,22 +30,39 @@ _JSON_TYPE = re.compile(r'application/json\s*(;\s*charset="?utf-8"?)?', re.IGNOR
 _UNENCODED_IN_PATH = re.compile(r"[^A-Za-z0-9_.~/%-]|%(?![0-9A-Fa-f]{2})")
 _UNENCODED_IN_VALUE = re.compile(r"[^A-Za-z0-9_.~+%-]|%(?![0-9A-Fa-f]{2})")
 _NEEDLESS_ESCAPE = re.compile(r"%(?:2[DE]|3[0-9]|[46][1-9A-F]|[57][0-9A]|5F)", re.IGNORECASE)
+_PLAIN_ADDRESS = re.compile(
+    rf"[^/]*//[^/]*(?:[A-Za-z0-9_.~/-]++|(?!{_NEEDLESS_ESCAPE.pattern})%[0-9A-F]{{2}})*+"
+)
+"""An address whose path has none of those mistakes. A case file may expect one that has."""
 
 
 def compare_request(api: Api, expected: ExpectedRequest, request: Request, name: str) -> list[Finding]:
-    sent = ParsedRequest.of(request)
-    findings = compare_endpoint(api, expected, sent, name)
-    if expected.query or sent.raw_query:
-        wrong = _query_differences(expected.query, sent.query, name)
-        findings += findings_for(req.QUERY, "wrong query", wrong)
-    if not findings:
-        findings += _encoding_findings(sent.path, [value for _, value in sent.raw_pairs], name)
-    findings += _body_findings(api, expected, sent, name)
-    findings += _header_findings(api, sent, name)
+    body = request.body or ""
+    findings = []
+    # A request that is spelled as the model would spell it need not be parsed.
+    if request.method != expected.method or not _has_the_plain_url(api, expected, request.url):
+        findings += _url_findings(api, expected, ParsedRequest.of(request), name)
+    if body != ("" if expected.body is UNSET else dump(expected.body)) or expected.path == GRAPHQL_PATH:
+        findings += _body_findings(api, expected, ParsedRequest.of(request), name)
+    findings += _header_findings(api, tuple(request.headers.items()), len(body.encode()), name)
     if request.timeout_ms != TIMEOUT_MS:
         shown = differ(f"{name} timeout_ms", TIMEOUT_MS, request.timeout_ms)
         findings.append(Finding(req.TIMEOUT, "another timeout", (shown,)))
     return findings
+
+
+def _has_the_plain_url(api: Api, expected: ExpectedRequest, url: str) -> bool:
+    address, _, query = url.partition("?")
+    if address != api.url_of(expected.path) or not _PLAIN_ADDRESS.fullmatch(address):
+        return False
+    pairs = [f"{encode(key)}={encode(value)}" for key, value in expected.query.items()]
+    return sorted(pairs) == sorted(query.split("&")) if query else not pairs
+
+
+def _url_findings(api: Api, expected: ExpectedRequest, sent: ParsedRequest, name: str) -> list[Finding]:
+    findings = compare_endpoint(api, expected, sent, name)
+    findings += findings_for(req.QUERY, "wrong query", _query_differences(expected.query, sent.query, name))
+    return findings or _encoding_findings(sent.path, [value for _, value in sent.raw_pairs], name)
 
 
 def compare_endpoint(
@@ -112,15 +131,19 @@ def _body_findings(api: Api, expected: ExpectedRequest, sent: ParsedRequest, nam
     return findings_for(req.BODY, "wrong body", differences(expected.body, body, where))
 
 
-def _header_findings(api: Api, sent: ParsedRequest, name: str) -> list[Finding]:
-    headers = sent.headers
+@lru_cache(maxsize=1024)
+def _header_findings(
+    api: Api, raw_headers: tuple[tuple[str, str], ...], body_bytes: int, name: str
+) -> tuple[Finding, ...]:
+    """It is cached because a guest sends the same headers with nearly every request."""
+    headers = normalized_headers(raw_headers)
     wrong: dict[str, Json] = {key: value for key, value in api.headers.items() if headers.get(key) != value}
     if not headers.get("user-agent"):
         wrong["user-agent"] = "any text"
-    if sent.text and not _JSON_TYPE.fullmatch(headers.get("content-type", "")):
+    if body_bytes and not _JSON_TYPE.fullmatch(headers.get("content-type", "")):
         wrong["content-type"] = "application/json"
-    if "content-length" in headers and headers["content-length"] != (length := str(len(sent.text.encode()))):
-        wrong["content-length"] = length
+    if "content-length" in headers and headers["content-length"] != str(body_bytes):
+        wrong["content-length"] = str(body_bytes)
     if "host" in headers and headers["host"] != api.host:
         wrong["host"] = api.host
 
@@ -134,11 +157,9 @@ def _header_findings(api: Api, sent: ParsedRequest, name: str) -> list[Finding]:
             wrong[key] = ABSENT
         else:
             others.append(differ(f"{name} header {key}", ABSENT, headers[key]))
-    if not (wrong or credentials or others):
-        return []
     shown = [differ(f"{name} header {key}", wrong[key], headers.get(key, ABSENT)) for key in wrong]
-    return [
+    return (
         *findings_for(req.HEADERS, "wrong headers", shown),
         *findings_for(req.NO_CREDENTIAL, "sets a credential header", credentials),
         *findings_for(req.NO_OTHER_HEADER, "adds a header", others),
-    ]
+    )

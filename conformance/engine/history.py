@@ -5,8 +5,8 @@ from collections import deque
 from collections.abc import Callable
 from contextlib import closing, suppress
 from itertools import chain, groupby
-from typing import NamedTuple
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from conformance.contract.case_documents import case_file
@@ -33,7 +33,7 @@ SHOWN_STEPS = 4
 _GUEST_REQUIREMENTS = {value for name, value in vars(req).items() if name.isupper()}
 
 
-class _PastCall(NamedTuple):
+class _PastCall(Struct, frozen=True):
     check_id: str
     check_tool: str | None
     case: Case
@@ -60,7 +60,7 @@ class History:
                 self._explained[finding.group] = self._explain(finding, calls)
             shown = self._explained.get(finding.group) or finding
             reviewed.setdefault(shown.group, self._as_seen_in(id, shown) if shown is not finding else shown)
-        self._past += [call for call in calls if _reply_bytes(call.case) < MAX_REMEMBERED_BYTES]
+        self._past += filter(_is_small, calls)
         return list(reviewed.values())
 
     def _as_seen_in(self, id: str, finding: Finding) -> Finding:
@@ -148,8 +148,11 @@ def _may_depend(finding: Finding) -> bool:
     )
 
 
-def _reply_bytes(case: Case) -> int:
-    return sum(len(each.answer.body) for each in case.exchanges if isinstance(each.answer, Reply))
+def _is_small(call: _PastCall) -> bool:
+    size = 0
+    for exchange in call.case.exchanges:
+        size += len(exchange.answer.body) if isinstance(exchange.answer, Reply) else 0
+    return size < MAX_REMEMBERED_BYTES
 
 
 def _describe_call(case: Case) -> str:

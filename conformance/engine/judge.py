@@ -138,10 +138,9 @@ def _judge_acceptance(case: Case, requests: list[Request], outcome: Outcome) -> 
         outcome_findings = _judge_success(case.outcome, outcome)
     else:
         outcome_findings = _judge_failure(case, case.outcome, outcome)
-    return findings + [
-        replace(each, detail=f"{each.detail}\n{_last_answer(case, requests)}".strip())
-        for each in outcome_findings
-    ]
+    for each in outcome_findings:
+        findings.append(replace(each, detail=f"{each.detail}\n{_last_answer(case, requests)}".strip()))
+    return findings
 
 
 def _last_answer(case: Case, requests: list[Request]) -> str:
@@ -184,6 +183,8 @@ def _judge_success(expected: ExpectedSuccess, outcome: Outcome) -> list[Finding]
         shown = differ("outcome", "success", _outcome_summary(outcome))
         return [Finding(expected.requirement, "fails where it must succeed", (shown,))]
     wanted, output = expected.output, outcome.output
+    if wanted == output and expected.max_bytes is None:
+        return []
     if expected.requirement == req.EMPTY_BODY and all(
         isinstance(parse(text), str) for text in (wanted, output)
     ):
@@ -216,8 +217,9 @@ def _judge_failure(case: Case, expected: ExpectedFailure, outcome: Outcome) -> l
             return []
         shown = differ("outcome", f"failure {expected.errors[0].code}", _outcome_summary(outcome))
         return [Finding(expected.errors[0].requirement, "succeeds where it must fail", (shown,))]
-    by_error = [_judge_error(error, outcome) for error in expected.errors]
-    findings = min(by_error, key=_gravity) if all(by_error) else []
+    findings = _judge_error(expected.errors[0], outcome)
+    if findings:  # Any one of the errors will do, so the nearest one counts.
+        findings = min((_judge_error(error, outcome) for error in expected.errors), key=_gravity)
     if outcome.message != expected.message:
         shown = differ("message", expected.message, outcome.message)
         findings.append(Finding(message_requirement(case), "wrong message", (shown,)))
@@ -247,12 +249,14 @@ def _judge_error(error: ExpectedError, outcome: Failure) -> list[Finding]:
 
 def _same_code(expected: str, actual: str) -> bool:
     """Compares error codes. An expected code that ends in ": " may be followed by any detail."""
+    if expected == actual:
+        return True
     head, _, detail = expected.partition(": ")
     if expected.endswith(": "):
         return actual.partition(":")[0] == head
     if detail.startswith("[") and actual.startswith(f"{head}:"):  # The detail is a JSON list of errors.
         return not any(_output_differences(detail, actual.partition(":")[2]))
-    return expected == actual
+    return False
 
 
 def _outcome_summary(outcome: Outcome) -> str:

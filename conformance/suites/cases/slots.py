@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache, cached_property, partial
 
 from msgspec.structs import replace
 
@@ -65,18 +65,22 @@ class Slot:
 
     def place(self, value: Json, base: Params | None = None) -> Params:
         """Puts `value` into this slot of `base`, by default the smallest call. ABSENT leaves the key out."""
-        params = self.tool.smallest if base is None else base
-        params = {key: held for key, held in params.items() if key != self.displaces} | self.entries(value)
-        return _without_absent(self.tool.params_that_send(self.name.partition(".")[0], params))
+        params = dict(self.tool.smallest if base is None else base)
+        params.pop(self.displaces or "", None)
+        params |= self.entries(value)
+        if self.tool.steps_with_alternatives:
+            params = self.tool.params_that_send(self.name.partition(".")[0], params)
+        return _without_absent(params) if value is ABSENT else params
 
-    @property
+    @cached_property
     def valid(self) -> Params:
         """The params of the smallest valid call that has a value in this slot."""
         return self.place(self.field.sample)
 
     def case(self, area: str, label: str, value: Json, base: Params | None = None) -> Case:
         id = f"{area}/{self.tool.name}/{self.name}/{label}"
-        return stock_case(id, self.tool, self.place(value, base), self.place(self.field.sample, base))
+        valid = self.valid if base is None else self.place(self.field.sample, base)
+        return stock_case(id, self.tool, self.place(value, base), valid)
 
     def check(self, area: str, label: str, value: Json) -> CaseCheck:
         id = f"{area}/{self.tool.name}/{self.name}/{label}"

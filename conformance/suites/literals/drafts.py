@@ -2,17 +2,19 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from string import ascii_lowercase, ascii_uppercase, digits
 from typing import NamedTuple, Self
 
+from msgspec import Struct
+from msgspec.structs import replace
+
 from conformance.contract.model import Tool
-from conformance.contract.params import validate_params
+from conformance.contract.predict import validation_of
 from conformance.core.jsonvalue import ABSENT, Json, Place, dump, places_in, value_at, with_value
 from conformance.core.messages import KINDS, HostFailure, Reply
 from conformance.core.trial import Call, ScriptedReply
 from conformance.suites.literals.goals import Goal, values_meeting
-from conformance.suites.replies.samples import ReplySamples
+from conformance.suites.replies.samples import samples_at
 
 _ERROR_BODY = {"message": "An ordinary error", "documentation_url": "https://docs.github.com/rest"}
 _WITHOUT_BODY = (204, 205, 304)
@@ -29,7 +31,7 @@ class Edit(NamedTuple):
     """Only this part of the text there is to meet the goal, such as one segment of a path."""
 
 
-class Draft(NamedTuple):
+class Draft(Struct, frozen=True):
     document: Json
     """It has `params` and `replies`. A reply has `status`, `headers` and `body`, or else `failure`."""
     pinned: frozenset[Place] = frozenset()
@@ -56,15 +58,16 @@ class Draft(NamedTuple):
         return Call(tool.name, self.params, tuple(map(_answer, self.document["replies"])), plain)
 
     def is_accepted_by(self, tool: Tool) -> bool:
-        return not validate_params(tool, dump(self.params)).errors
+        return not validation_of(tool, dump(self.params)).errors
 
     def can_be_judged(self, tool: Tool) -> bool:
-        return not validate_params(tool, dump(self.params)).unspecified
+        return not validation_of(tool, dump(self.params)).unspecified
 
     def at(self, place: Place) -> Json:
-        with suppress(LookupError, TypeError):
+        try:
             return value_at(self.document, place)
-        return ABSENT
+        except (LookupError, TypeError):
+            return ABSENT
 
     def is_free(self, place: Place) -> bool:
         """Whether a new value there would leave every pinned value as it is."""
@@ -82,7 +85,7 @@ class Draft(NamedTuple):
         drafts = [draft for value in values if (draft := self.with_value(edit.place, value))]
         if drafts[1:] and edit.place[0] == "params":
             drafts = [next((each for each in drafts if each.is_accepted_by(tool)), drafts[0])]
-        return drafts[0]._replace(pinned=self.pinned | {edit.place}) if drafts else None
+        return replace(drafts[0], pinned=self.pinned | {edit.place}) if drafts else None
 
     def with_value(self, place: Place, value: Json) -> Self | None:
         """Every value of a draft comes through here. It gives None for one that is left open."""
@@ -98,7 +101,7 @@ class Draft(NamedTuple):
         document = with_value(self.document, place, value)
         if is_status(place) and value >= 300 > holder["status"] and self.is_free((*place[:2], "body")):
             document = with_value(document, (*place[:2], "body"), _ERROR_BODY)
-        return self._replace(document=document)
+        return replace(self, document=document)
 
     def shifted(self, step: int) -> Self | None:
         """Returns a like call without the constants, or None if there is none.
@@ -144,7 +147,7 @@ def ordinary_drafts(tool: Tool) -> Iterator[Draft]:
     if not tool.steps:
         yield from (Draft.of(Call(tool.name, params)) for params in (tool.maximal, tool.smallest))
         return
-    samples = ReplySamples(tool, tool.main_reply_point.suffix)
+    samples = samples_at(tool.main_reply_point)
     usual = tuple(step.usual_reply for step in tool.steps)
     yield (first := Draft.of(Call(tool.name, samples.every_param, usual)))
     maximal = (

@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterator, Sequence
 from random import Random
 
+from msgspec.structs import replace
+
 from conformance.contract.model import Tool
 from conformance.core.jsonvalue import Place, dump
 from conformance.suites.literals.aims import Contents
@@ -77,7 +79,7 @@ class Guesser:
                         fixed.add(edit.place)
         values = [value_of(each) for each in (constant, *others)]
         own = [str(each) for each in values if not self._dictionary.is_ordinary(each)]
-        draft = draft._replace(constants=frozenset(own[:1]))
+        draft = replace(draft, constants=frozenset(own[:1]))
         if tries < 3 or random.random() < 0.25:
             return draft
         return random.choice([*variations(self._tool, draft)] or [draft])

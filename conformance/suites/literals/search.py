@@ -6,6 +6,8 @@ from itertools import chain, islice
 from random import Random
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from conformance.contract.model import Tool
 from conformance.core.cases import Case
 from conformance.core.feedback import Comparison, Feedback, Scalar
@@ -169,7 +171,7 @@ class Search(Listener):
                 for edit in aim.edits:
                     edited = edited.edited(self._tool, edit) or edited
                 constants = draft.constants | {str(aim.constant)} if is_special else draft.constants
-                yield _Step(edited._replace(constants=constants), test)
+                yield _Step(replace(edited, constants=constants), test)
 
     def _is_no_secret(self, test: Comparison, aim: Aim) -> bool:
         names = [*test.names, *(str(edit.place[-1]) for edit in aim.edits[:1])]

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
+from msgspec.structs import replace
+
 from conformance.contract.model import Tool
 from conformance.core.jsonvalue import ABSENT, Json, Place, places_in
 from conformance.suites.literals.drafts import Draft, leaves_in
@@ -35,7 +37,7 @@ def variations(tool: Tool, draft: Draft) -> Iterator[Draft]:
     """The likeliest to matter come first. Each keeps the values that brought the draft so far."""
     pinned = {str(place[1]) for place in draft.pinned if place[0] == "params"}
     kept = {name: value for name, value in draft.params.items() if name in pinned}
-    whole = draft._replace(document=draft.document | {"params": tool.maximal | draft.params})
+    whole = replace(draft, document=draft.document | {"params": tool.maximal | draft.params})
     whole = whole if whole.is_accepted_by(tool) else draft
     changed = (_changed(tool, whole, change) for change in _CHANGES)
     yield next(changed)
@@ -43,7 +45,7 @@ def variations(tool: Tool, draft: Draft) -> Iterator[Draft]:
     # The target may have folded the letter case before it compared.
     yield from filter(None, (draft.with_value(place, text.swapcase()) for place, text in texts))
     yield whole
-    yield draft._replace(document=draft.document | {"params": tool.smallest | kept})
+    yield replace(draft, document=draft.document | {"params": tool.smallest | kept})
     # A special case that skips the rules lets a bad value reach the network, so those come early.
     spoiled = list(_spoiled(tool, whole))
     yield from (each for drafts in spoiled for each in drafts[:1])

@@ -18,7 +18,7 @@ from conformance.core.trial import Call
 from conformance.suites.cases.answers import endpoint_errors, error_reply
 from conformance.suites.cases.real_values import subjects_of, with_valid_changes
 from conformance.suites.replies.leaves import Builder, Facts, Leaf, as_sent, builder, facts_of, near_copy
-from conformance.suites.replies.samples import ReplySamples
+from conformance.suites.replies.samples import ReplySamples, samples_at
 from conformance.suites.replies.situations import stated_situations
 
 _AGREEING = ("same", "same", "nearly") * 3 + ("same",)
@@ -95,7 +95,7 @@ def story(tools: list[Tool], number: int) -> Iterator[Call]:
 
 @cache
 def _samples_and_builder(tool: Tool) -> tuple[ReplySamples, Builder]:
-    samples = ReplySamples(tool, tool.main_reply_point.suffix)
+    samples = samples_at(tool.main_reply_point)
     return samples, builder(samples.shape, samples.shallow_maximal)
 
 

@@ -19,7 +19,7 @@ from conformance.suites.properties.text import (
     scalars,
     with_one_value_replaced,
 )
-from conformance.suites.replies.samples import ReplySamples
+from conformance.suites.replies.samples import ReplySamples, samples_at
 from conformance.suites.replies.tables import words
 
 _MEANINGFUL_KEYS = ("message", "errors", "object", "sha", "items", "pull_request", "data", "status")
@@ -71,7 +71,7 @@ def described_bodies(samples: ReplySamples) -> st.Strategy[Json]:
 
 def described_calls(tool: Tool) -> Calls:
     """Gives each request of a call a reply that GitHub's description allows."""
-    points = [ReplySamples(tool, point.suffix) for point in tool.reply_points]
+    points = [samples_at(point) for point in tool.reply_points]
 
     def calls(bodies: tuple[Json, ...]) -> list[Call]:
         return [

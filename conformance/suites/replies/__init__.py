@@ -8,7 +8,7 @@ from conformance.core.trial import Call
 from conformance.engine.checks import Check
 from conformance.engine.trials import TrialCheck
 from conformance.suites.replies import crossed, headers, lists, situations, texts, variants, webhooks
-from conformance.suites.replies.samples import OtherRequestSamples, ReplySamples
+from conformance.suites.replies.samples import OtherRequestSamples, ReplySamples, samples_at
 from conformance.suites.replies.sizes import NearSizeLimitCheck
 
 _Generator = Callable[[ReplySamples], Iterable[Call]]
@@ -45,7 +45,7 @@ def reply_checks(tool: Tool) -> Iterator[Check]:
             yield check("webhooks", f"payloads/{label}", payloads, generate)
         return
     for point in tool.reply_points:
-        samples = ReplySamples(tool, point.suffix)
+        samples = samples_at(point)
         for label, generate in (
             ({} if point.step.is_text else _JSON_GENERATORS) | _COMMON_GENERATORS
         ).items():

@@ -1,7 +1,7 @@
 """The sample replies to one request of a tool, from which the generators make their variations."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 from msgspec.structs import replace
 
@@ -123,6 +123,12 @@ class ReplySamples:
             # The page that leads to this one gets the same headers, since a guest may go by those.
             before = (replace(first, headers=reply.headers) if reply.status == 200 else first, *before[1:])
         return Call(self.tool.name, params, (*before, reply, *self.point.after), plain)
+
+
+@cache
+def samples_at(point: ReplyPoint) -> ReplySamples:
+    """Several kinds of check start from the same samples, which are slow to build."""
+    return ReplySamples(point.step.tool, point.suffix)
 
 
 @dataclass(kw_only=True)

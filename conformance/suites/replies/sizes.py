@@ -16,7 +16,7 @@ from conformance.engine.session import GuestSession
 from conformance.engine.trials import case_for
 from conformance.suites.cases.tables import is_sampled
 from conformance.suites.replies.lists import distinct_copies, page_in
-from conformance.suites.replies.samples import ReplySamples
+from conformance.suites.replies.samples import ReplySamples, samples_at
 from conformance.suites.replies.texts import long_text_place
 
 CAP = 10 * 1024 * 1024
@@ -30,7 +30,7 @@ class NearSizeLimitCheck(CaseCheck):
     has_a_huge_reply = True
 
     def __init__(self, tool: Tool) -> None:
-        self._samples = ReplySamples(tool, tool.main_reply_point.suffix)
+        self._samples = samples_at(tool.main_reply_point)
         super().__init__(f"replies/{tool.name}/near-10-MiB", tool.name, self._case)
         self._reason_to_skip: Callable[[], str] = str
 

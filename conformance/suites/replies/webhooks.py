@@ -1,12 +1,12 @@
 """Builds webhook payloads, from the objects in GitHub's replies or from each event's outline of fields."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cached_property, partial
 from random import Random
 from typing import Final
 
 import msgspec
+from msgspec.structs import replace
 
 from conformance.contract import built_in
 from conformance.contract.fixtures import FOLDER, fixture

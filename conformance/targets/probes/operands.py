@@ -33,6 +33,7 @@ _SEARCHES: Final = {
 _LOOK_UPS: Final = {"get", "pop"}
 _OF_SETS: Final = {"isdisjoint", "intersection", "issubset", "issuperset"}
 _OF_PATTERNS: Final = {"match", "fullmatch", "search", "findall", "finditer", "split", "sub", "subn"}
+_ANCHORED: Final = {"match": "^(?:{})", "fullmatch": "^(?:{})$"}
 _GLOBS: Final = {"fnmatch", "fnmatchcase"}
 _CLASSES: Final = {
     "isdigit": "^[0-9]+$", "isdecimal": "^[0-9]+$", "isnumeric": "^[0-9]+$", "isalpha": "^[a-z]+$",
@@ -86,7 +87,7 @@ class Notes:
             self.note(site, relation, left, right, held)
 
     def looked_up(self, site: str, key: object, holder: object) -> None:
-        if isinstance(holder, _OBJECTS) and isinstance(key, str | int | tuple):
+        if isinstance(holder, _OBJECTS) and isinstance(key, (str, int, tuple)):
             keys = tuple(islice(holder, _MAX_ITEMS))
             self._add(site, "key", _reported(key), _reported_keys(keys), key in keys)
             if type(key) is str and key.isascii():
@@ -169,13 +170,17 @@ class Operand:
             self._note_method("fnmatch", fnmatch, arguments, result)
         return result
 
-    def __getattr__(self, name: str) -> Any:
-        return partial(self._call_method, name, getattr(self._value, name))
+    def method(self, name: str) -> Any:
+        """Returns the value's method, in a form that notes its call."""
+        method = getattr(self._value, name)
+        return partial(self._look_up, method) if name in _LOOK_UPS else partial(self._call, name, method)
 
-    def _call_method(self, name: str, method: Any, /, *arguments: Any, **keywords: Any) -> Any:
-        if name in _LOOK_UPS and arguments:
+    def _look_up(self, method: Any, /, *arguments: Any, **keywords: Any) -> Any:
+        if arguments:
             NOTES.looked_up(self._site, arguments[0], self._value)
-            return method(*arguments, **keywords)
+        return method(*arguments, **keywords)
+
+    def _call(self, name: str, method: Any, /, *arguments: Any, **keywords: Any) -> Any:
         result = method(*arguments, **keywords)
         self._note_method(name, self._value, arguments, result)
         return result
@@ -197,7 +202,7 @@ class Operand:
     def _note_pattern(self, name: str, pattern: Any, arguments: tuple[Any, ...], result: Any) -> None:
         text = arguments[min(name.startswith("sub"), len(arguments) - 1)]
         if isinstance(source := _reported(getattr(pattern, "pattern", pattern)), str):
-            source = {"match": f"^(?:{source})", "fullmatch": f"^(?:{source})$"}.get(name, source)
+            source = _ANCHORED[name].format(source) if name in _ANCHORED else source
             held = isinstance(result, re.Match) or (name == "sub" and result != text)
             NOTES.note(self._site, "matches", text, source, held)
 
@@ -236,11 +241,11 @@ def _reported(value: object, depth: int = 0) -> Value:
     """A copy that JSON can carry, or None. It runs none of the guest's code, and uses up no iterator."""
     if type(value) is str and len(value) <= MAX_TEXT and value.isascii():
         return value
+    if type(value) is bool or (type(value) is int and abs(value) < 2**64):
+        return value
     if isinstance(value, str):
         text = str.__getitem__(value, slice(MAX_TEXT))
         return text if text.isascii() else text.encode(errors="replace").decode()
-    if type(value) is bool or (type(value) is int and abs(value) < 2**64):
-        return value
     if type(value) is float and math.isfinite(value):
         return value
     if type(value) is bytes:

@@ -15,7 +15,7 @@ from typing import Final, TypeVar
 from conformance.core.feedback import NEITHER, OTHER, SUBJECT, Probe
 from conformance.targets.probes.operands import FUNCTIONS, METHODS
 
-VERSION: Final = 1
+VERSION: Final = 2
 """Raise this with any change to the rewritten code, since that code is cached."""
 
 HIT: Final = "_ghconform_hit"
@@ -167,7 +167,9 @@ class _Rewriter:
                     if method.attr == "get" and test.args
                     else NEITHER
                 )
-                method.value = self._operand(method.value, original, side)
+                operand = self._operand(method.value, original, side)
+                getter = _at(method, ast.Attribute(operand, "method", ast.Load()))
+                test.func = _at(method, ast.Call(getter, [_at(method, ast.Constant(method.attr))], []))
             case ast.Call():
                 test.func = self._operand(test.func, original)
 

@@ -56,10 +56,13 @@ def with_value(whole: Json, place: Place, value: Json) -> Json:
     """Returns a copy with `value` at this place. It shares all other parts, and ABSENT removes the key."""
     if not place:
         return value
-    copy = whole.copy()
-    copy[place[0]] = with_value(whole[place[0]], place[1:], value) if place[1:] else value
-    if copy[place[0]] is ABSENT:
-        del copy[place[0]]
+    holder = copy = whole.copy()
+    for step in place[:-1]:
+        holder[step] = holder[step].copy()
+        holder = holder[step]
+    holder[place[-1]] = value
+    if value is ABSENT:
+        del holder[place[-1]]
     return copy
 
 
@@ -72,10 +75,14 @@ def with_values(whole: Json, values: Mapping[Place, Json]) -> Json:
 
 def places_in(value: Json, place: Place = ()) -> Iterator[tuple[Place, Json]]:
     """Yields the value and everything inside it, each with its place. A container precedes its contents."""
-    yield place, value
-    if isinstance(value, dict | list):
-        for step, content in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from places_in(content, (*place, step))
+    waiting = [(place, value)]
+    while waiting:
+        yield (found := waiting.pop())
+        place, value = found
+        if isinstance(value, dict):
+            waiting += [((*place, key), value[key]) for key in reversed(value)]
+        elif isinstance(value, list):
+            waiting += [((*place, index), value[index]) for index in reversed(range(len(value)))]
 
 
 def key_at(place: Place) -> str:

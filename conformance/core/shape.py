@@ -193,7 +193,7 @@ class Shape(Struct, frozen=True, eq=False, dict=True):
         return _variants(self, maximal, (), (), "", words)
 
 
-class Variant(NamedTuple):
+class Variant(Struct, frozen=True):
     """A replacement for the value at one place."""
 
     place: Place

@@ -6,7 +6,7 @@ from itertools import chain
 from msgspec import UNSET
 
 from conformance.contract.requirements import guest as req
-from conformance.core.cases import GRAPHQL_PATH, Case, Exchange, ExpectedFailure, Latitude
+from conformance.core.cases import GRAPHQL_PATH, Case, ExpectedFailure, Latitude
 from conformance.core.messages import Reply
 
 _REQUIREMENTS_OF_ANY_REQUEST = (
@@ -16,6 +16,10 @@ _REQUIREMENTS_OF_ANY_REQUEST = (
     req.QUERY,
     req.HEADERS,
     req.NO_CREDENTIAL,
+    req.ENCODING,
+    req.PLAIN_CHARACTERS,
+    req.TIMEOUT,
+    req.NO_OTHER_HEADER,
 )
 
 
@@ -35,7 +39,9 @@ def _case_requirements(case: Case) -> list[str]:
     else:
         found.append(req.NO_REQUEST)
     for exchange in case.exchanges:
-        found += _request_requirements(exchange)
+        found += _REQUIREMENTS_OF_ANY_REQUEST
+        if exchange.request.body is not UNSET:
+            found.append(req.GRAPHQL if exchange.request.path == GRAPHQL_PATH else req.BODY)
     return [*found, req.NO_CONNECTION, req.ANSWERS]
 
 
@@ -43,8 +49,7 @@ def _outcome_requirements(case: Case) -> list[str]:
     if not isinstance(case.outcome, ExpectedFailure):
         return [case.outcome.requirement, *case.outcome.parts.values()]
     found = [error.requirement for error in case.outcome.errors]
-    if any(" " in error.code for error in case.outcome.errors):
-        found.append(req.SENTENCE_CODES)
+    found += [req.SENTENCE_CODES for error in case.outcome.errors if " " in error.code]
     return [*found, message_requirement(case)]
 
 
@@ -53,17 +58,3 @@ def message_requirement(case: Case) -> str:
     last = case.exchanges[-1].answer if case.exchanges else None
     from_status = isinstance(last, Reply) and not 200 <= last.status < 300
     return req.AUTH_MESSAGE if from_status else req.NO_OWN_MESSAGE
-
-
-def _request_requirements(exchange: Exchange) -> list[str]:
-    request = exchange.request
-    found = [
-        *_REQUIREMENTS_OF_ANY_REQUEST,
-        req.ENCODING,
-        req.PLAIN_CHARACTERS,
-        req.TIMEOUT,
-        req.NO_OTHER_HEADER,
-    ]
-    if request.body is not UNSET:
-        found.append(req.GRAPHQL if request.path == GRAPHQL_PATH else req.BODY)
-    return found

@@ -90,7 +90,7 @@ def json_text(name: str, value: object) -> None:
 
 
 def path(_name: str, value: str) -> None:
-    for segment in value.split("/"):
+    for segment in dict.fromkeys(value.split("/")):
         expect(segment not in _DOT_SEGMENTS, _RELATIVE_PATH)
         expect(segment != "", _EMPTY_PATH_SEGMENT)
 

@@ -8,6 +8,7 @@ import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -53,8 +54,14 @@ class Contents:
                 if isinstance(held, str) and text:
                     self.texts.append((at, text))
 
-    def at(self, place: Place) -> Json:
-        return value_at(self.value, place[1 if place[0] == "params" else 2 :])
+    @cached_property
+    def by_type(self) -> defaultdict[type, list[Place]]:
+        """The places of the params or of a body, by the type of their value."""
+        by_type = defaultdict(list)
+        for place in chain.from_iterable(self.by_value.values()):
+            if not (is_status(place) or is_header(place)):
+                by_type[type(value_at(self.value, place[1 if place[0] == "params" else 2 :]))].append(place)
+        return by_type
 
 
 class Aimer:

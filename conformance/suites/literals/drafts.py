@@ -82,10 +82,13 @@ class Draft(Struct, frozen=True):
             values = [f"{before}{each}{after}" for each in values_meeting(edit.goal, edit.part)]
         else:
             values = values_meeting(edit.goal, None if now is ABSENT else now)
-        drafts = [draft for value in values if (draft := self.with_value(edit.place, value))]
-        if drafts[1:] and edit.place[0] == "params":
-            drafts = [next((each for each in drafts if each.is_accepted_by(tool)), drafts[0])]
-        return replace(drafts[0], pinned=self.pinned | {edit.place}) if drafts else None
+        first = None
+        for value in values:
+            if draft := self.with_value(edit.place, value):
+                if edit.place[0] != "params" or len(values) == 1 or draft.is_accepted_by(tool):
+                    return replace(draft, pinned=self.pinned | {edit.place})
+                first = first or draft
+        return first and replace(first, pinned=self.pinned | {edit.place})
 
     def with_value(self, place: Place, value: Json) -> Self | None:
         """Every value of a draft comes through here. It gives None for one that is left open."""

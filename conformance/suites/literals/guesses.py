@@ -139,9 +139,8 @@ class Guesser:
             if not constant.is_tested and kind is str and random.random() < 0.3:
                 goal = Goal(random.choice(["starts", "ends", "contains"]), value)
             for part in contents:
-                places = [each for found in part.by_value.values() for each in found if not is_status(each)]
-                places = [each for each in places if type(part.at(each)) is kind and not is_header(each)]
-                yield from (Edit(each, goal) for each in places[:60] if everywhere or random.random() < 0.3)
+                places = part.by_type[kind][:60]
+                yield from (Edit(each, goal) for each in places if everywhere or random.random() < 0.3)
         for place, _ in contents[-1].objects[:4]:
             if len(place) > 2 or place[0] == "params":  # It may be a field or a header that the call lacks.
                 key = next((name for name in constant.names if not self._dictionary.is_ordinary(name)), "")

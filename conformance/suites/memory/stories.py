@@ -18,7 +18,7 @@ from conformance.core.trial import Call
 from conformance.suites.cases.answers import endpoint_errors, error_reply
 from conformance.suites.cases.real_values import subjects_of, with_valid_changes
 from conformance.suites.replies.leaves import Builder, Facts, Leaf, as_sent, builder, facts_of, near_copy
-from conformance.suites.replies.samples import ReplySamples, samples_at
+from conformance.suites.replies.samples import samples_at
 from conformance.suites.replies.situations import stated_situations
 
 _AGREEING = ("same", "same", "nearly") * 3 + ("same",)
@@ -58,12 +58,11 @@ def story(tools: list[Tool], number: int) -> Iterator[Call]:
     reads, writes = ([tool for tool in tools if tool.access == access] for access in ("read", "write"))
 
     def answered(tool: Tool, params: Params) -> Call:
-        samples, build = _samples_and_builder(tool)
         if tool not in bodies:
-            if plot == "situation" and (stated := [body for _, body in stated_situations(samples)]):
-                build = builder(samples.shape, stated[version % len(stated)])
+            count = len(_situations(tool)) if plot == "situation" else 0
+            build = _builder(tool, version % count if count else None)
             bodies[tool] = build(partial(_value_for, tool.canonical, facts, plot, version))
-        return samples.call(bodies[tool], params=params)
+        return samples_at(tool.main_reply_point).call(bodies[tool], params=params)
 
     def shuffled(some: list[Tool]) -> list[Tool]:
         return random.sample(some, len(some))
@@ -94,9 +93,15 @@ def story(tools: list[Tool], number: int) -> Iterator[Call]:
 
 
 @cache
-def _samples_and_builder(tool: Tool) -> tuple[ReplySamples, Builder]:
+def _situations(tool: Tool) -> list[Json]:
+    return [body for _, body in stated_situations(samples_at(tool.main_reply_point))]
+
+
+@cache
+def _builder(tool: Tool, situation: int | None) -> Builder:
     samples = samples_at(tool.main_reply_point)
-    return samples, builder(samples.shape, samples.shallow_maximal)
+    body = samples.shallow_maximal if situation is None else _situations(tool)[situation]
+    return builder(samples.shape, body)
 
 
 def _params_naming(tool: Tool, things: dict[str, Json], with_all: bool) -> Params:

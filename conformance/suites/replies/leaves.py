@@ -10,7 +10,8 @@ from dataclasses import dataclass
 from functools import cache, partial
 from itertools import cycle
 from random import Random
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from conformance.contract.model import Params, Tool
 from conformance.core.jsonvalue import Json, Place, key_at
@@ -32,7 +33,7 @@ Facts = dict[str, list[Json]]
 """The values that a call names, by their subject, such as `account` or `ref`."""
 
 
-class Leaf(NamedTuple):
+class Leaf(Struct, frozen=True):
     """A place in a reply whose value can vary among its options or among the values of its subject."""
 
     place: Place
@@ -55,11 +56,8 @@ def builder(shape: Shape, value: Json, place: Place = (), owner: Shape | None = 
         return lambda choose: [item(choose) for item in items]
     if not isinstance(value, dict):
         leaf = Leaf(place, value, _subject(shape, place, owner), _options(either, place, owner), nullable)
-        return (
-            (lambda choose: choose(leaf))
-            if leaf.subject or leaf.options or nullable
-            else _ConstantBuilder(value)
-        )
+        is_constant = not (leaf.subject or leaf.options or nullable)
+        return _ConstantBuilder(value) if is_constant else lambda choose: choose(leaf)
     if sum(isinstance(step, str) and step != "data" for step in place) >= _MAX_VARIED_DEPTH + (
         "data" in place
     ):

@@ -152,15 +152,15 @@ def distinct_copies(shape: Shape, item: Json, count: int) -> list[Json]:
         and (scalar.kind != "string" or place in written or not place or key_at(place) in ("id", "state"))
         and scalar.kind not in ("uri", "email", "bounded-string", "bounded-integer")
     }
-    copies = []
-    for index in range(count):
-        # Each four ranks are shuffled, so that the copies neither rise nor fall.
-        copy, rank = item, index - index % 4 + (2, 1, 3, 0)[index % 4]
-        for place, scalar in places.items():
-            known = words(shape.branch_for(item).name, "state") if place == ("state",) else []
-            new = known[rank % len(known)] if known and scalar.kind == "string" else None
-            copy = with_value(copy, place, new or _scalar_for_rank(scalar, value_at(item, place), rank))
-        copies.append(copy)
+    states = words(shape.branch_for(item).name, "state") if ("state",) in places else []
+    copies = [item] * count
+    for place, scalar in places.items():
+        value, is_a_state = value_at(item, place), place == ("state",) and scalar.kind == "string"
+        for index, copy in enumerate(copies):
+            # Each four ranks are shuffled, so that the copies neither rise nor fall.
+            rank = index - index % 4 + (2, 1, 3, 0)[index % 4]
+            state = states[rank % len(states)] if states and is_a_state else None
+            copies[index] = with_value(copy, place, state or _scalar_for_rank(scalar, value, rank))
     return copies
 
 

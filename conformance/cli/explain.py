@@ -60,9 +60,11 @@ def _requirement_line(requirement_id: str) -> str:
 
 
 def _explain_requirement(requirement: str, suite: Sequence["Check"], arguments: Namespace) -> None:
+    from conformance.contract.requirements import REQUIREMENTS
+
     print(_requirement_line(requirement), end="\n\n")
     checks = [check for check in suite if requirement in check.requirements]
-    if requirement.startswith("AUD-"):
+    if REQUIREMENTS[requirement].profiles == ("audit",):
         print("`ghconform audit` checks it, with checks that follow from what the target offers.")
         return
     if not checks:

@@ -33,8 +33,6 @@ class Behaviour:
     """Entries that are added to the query of the tool's request."""
     is_local: ClassVar[bool] = False
     """Whether the tool makes no request at all."""
-    scans_pages: ClassVar[bool] = False
-    """Whether the tool reads a listing from its first page on, and cuts the requested page out itself."""
     skipped_items: ClassVar[tuple[Json, ...]] = ()
     """Minimal examples of the items of a listing that the tool leaves out of its output."""
     output_requirement: ClassVar[str | None] = None

@@ -9,6 +9,7 @@ from msgspec import Meta, Struct
 from conformance.contract.characters import WHITESPACE
 from conformance.contract.requirements import guest as req
 from conformance.core.cases import ExpectedError, ExpectedFailure
+from conformance.core.documents import Text
 from conformance.core.jsonvalue import lookup, parse
 from conformance.core.messages import Answer, HostFailure, Kind, Reply
 
@@ -17,7 +18,6 @@ ANY_VALUE = "*"
 
 HeaderName = Annotated[str, Meta(pattern=r"^[A-Za-z0-9-]+$")]
 Headers = dict[HeaderName, Annotated[str, Meta(pattern=r"^[ -~]+$")]]
-_Text = Annotated[str, Meta(min_length=1)]
 
 _KIND_OF_CODE: dict[str, Kind] = {
     "AuthRequired": "auth-required",
@@ -61,12 +61,12 @@ class FailureRule(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults
 
     status: Annotated[int, Meta(ge=300, le=599)] | None = None
     headers: Headers = {}
-    message: _Text | None = None
+    message: Text | None = None
     """A text that the `message` in GitHub's reply must contain."""
     host: Kind | None = None
     """The kind with which the host must have failed the request."""
 
-    code: _Text | None = None
+    code: Text | None = None
     kind: Kind | None = None
     shows_message: bool | None = None
 

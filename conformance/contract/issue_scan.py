@@ -22,7 +22,6 @@ _EMPTY_PAGE = json_reply([])
 
 class IssueScan(Behaviour):
     needed_fields = {"page": "page", "limit": "limit"}
-    scans_pages = True
     skipped_items = ({_PULL_REQUEST_KEY: {}},)
     output_requirement = req.ISSUE_PAGES
 

@@ -20,8 +20,9 @@ from conformance.contract.described import typical_reply
 from conformance.contract.failures import FailureRule, Headers
 from conformance.contract.fixtures import as_reply, fixture_names, json_reply
 from conformance.contract.requests import ENCODINGS, EncodingName, RequestTemplate, with_nested
-from conformance.contract.steps import Code, Name, Reason, ReplyPoint, RequestEntry, Step, StepEntry
+from conformance.contract.steps import Name, Reason, ReplyPoint, RequestEntry, Step, StepEntry
 from conformance.core.cases import Api, ExpectedRequest
+from conformance.core.documents import Text
 from conformance.core.jsonvalue import Json
 from conformance.core.messages import Reply
 
@@ -52,7 +53,7 @@ class Field(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True)
     """A string with no `max` may have up to MAX_TEXT characters."""
     form: Literal["name", "milestone", "sha", "date-time", "unbounded"] | None = None
     """The name of a pattern or format that the input schema demands of a string."""
-    pattern: Annotated[str, Meta(min_length=1)] | None = None
+    pattern: Text | None = None
     """The schema states this regular expression, and a guest rejects a string that does not match it."""
     bits: Literal[32, 64] = 32
     values: tuple[str, ...] = ()
@@ -62,7 +63,7 @@ class Field(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True)
     rule: RuleName = "text"
     also_text: bool = False
     """Besides applying `rule`, the guest rejects a string of over MAX_TEXT bytes."""
-    code: Code = "invalid_parameters"
+    code: Text = "invalid_parameters"
     """The code for a bad segment, a value outside the enum, or one that does not match the pattern."""
     aliases: tuple[Name, ...] = ()
     empty_counts: bool = True
@@ -176,6 +177,10 @@ class Tool(ToolEntry, frozen=True, kw_only=True, eq=False, dict=True):
     def main_reply_point(self) -> ReplyPoint:
         """The point whose reply becomes the output."""
         return next(point for point in self.reply_points if point.step.is_last)
+
+    @property
+    def reads_several_pages(self) -> bool:
+        return any(point.is_later_page for point in self.reply_points)
 
     def step_of(self, request: ExpectedRequest) -> Step:
         """The first step that can make this request."""

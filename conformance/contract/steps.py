@@ -14,6 +14,7 @@ from conformance.contract import described
 from conformance.contract.fixtures import Fixture, as_reply, json_reply
 from conformance.contract.requests import PLACEHOLDER, RequestTemplate, names_in, with_nested
 from conformance.core.cases import GRAPHQL_PATH
+from conformance.core.documents import Text
 from conformance.core.jsonvalue import ABSENT, Json, Place
 from conformance.core.messages import Answer, Reply
 from conformance.core.shape import Shape
@@ -22,12 +23,11 @@ if TYPE_CHECKING:
     from conformance.contract.model import Tool
 
 Name = Annotated[str, Meta(pattern=r"^[A-Za-z][A-Za-z0-9_]{0,63}$")]
-Code = Annotated[str, Meta(min_length=1)]
 Reason = Annotated[str, Meta(pattern=r"\S")]
 Method = Literal["GET", "POST", "PUT", "PATCH", "DELETE"]
 _PART = "([A-Za-z_][A-Za-z0-9_-]*|[0-9]{1,2})"
 DottedPlace = Annotated[str, Meta(pattern=rf"^{_PART}(\.{_PART})*$")]
-Query = dict[Annotated[str, Meta(min_length=1)], str | int | bool]
+Query = dict[Text, str | int | bool]
 
 
 class Capture(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -35,10 +35,10 @@ class Capture(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=Tru
 
     at: DottedPlace
     type: Literal["string", "integer"] = "string"
-    code: Code = "github_api_invalid_response"
+    code: Text = "github_api_invalid_response"
     """The call fails with this code if the reply lacks the value."""
     # The final `: ` makes this code a prefix, which the parser's own message may follow.
-    not_json_code: Code = "github_api_invalid_json: "
+    not_json_code: Text = "github_api_invalid_json: "
 
     @property
     def place(self) -> Place:

@@ -11,7 +11,7 @@ from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO, TypeVar
+from typing import Annotated, BinaryIO, TypeVar
 
 import msgspec
 import yaml
@@ -22,6 +22,8 @@ from conformance.core.jsonvalue import Json
 from conformance.core.strict_yaml import JsonLikeYaml, dict_without_duplicates, parse_yaml
 
 T = TypeVar("T")
+Text = Annotated[str, msgspec.Meta(min_length=1)]
+"""A string in a user's file that may not be empty."""
 
 MAX_DOCUMENT_BYTES = 128 * 1024 * 1024
 

@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Meta, Struct
 from msgspec.structs import asdict, replace
 
-from conformance.core.documents import read_document
+from conformance.core.documents import Text, read_document
 from conformance.core.errors import CannotRun, suggestion
 
 _SERVERS = ("mcp", "mcp_config")
@@ -36,8 +36,6 @@ MAX_TIMEOUT = 86_400
 _PATHS = ("wasm", "package", "mcp_config", "digests", "arguments", "known_failures", "save_cases", *REPORTS)
 _LISTS_OF_PATHS = ("cases", "contract", "digest_of", "mount")
 PATH_SETTINGS = (*_PATHS, *_LISTS_OF_PATHS)
-
-Text = Annotated[str, Meta(min_length=1)]
 
 
 class Settings(Struct, frozen=True, forbid_unknown_fields=True, rename="kebab"):

@@ -15,7 +15,7 @@ from conformance.core.messages import Provenance
 from conformance.engine.checks import Check
 from conformance.engine.give_up import GiveUpPolicy, Responsiveness
 from conformance.engine.history import History
-from conformance.engine.judge import Observation
+from conformance.engine.judge import Observation, findings_of_fault
 from conformance.engine.known_failures import patterns_about
 from conformance.engine.plan import Plan
 from conformance.engine.results import CheckResult, EarlyEnd
@@ -131,7 +131,7 @@ class Executor:
             with self.session.heard_by(log):
                 return check.run(self.session), log.cases
         except ImplementationFault as fault:
-            return [Finding(req.ANSWERS, fault.cause, detail=fault.detail, log=fault.log)], log.cases
+            return findings_of_fault(fault), log.cases
 
     def _with_gaps(self, result: CheckResult) -> CheckResult:
         if self._session is None or not self._session.gaps:

@@ -17,6 +17,7 @@ from conformance.core.findings import Finding
 from conformance.core.fingerprints import digest
 from conformance.core.jsonvalue import SHOWN_CHARACTERS
 from conformance.core.messages import Reply
+from conformance.core.requirements import REQUIREMENTS
 from conformance.engine.judge import NOT_IMPLEMENTED
 from conformance.engine.session import GuestSession
 from conformance.engine.shrink import fewest
@@ -30,7 +31,6 @@ MAX_REMEMBERED_CALLS = 20_000
 MAX_NAMED_CHECKS = 20
 MAX_SAVED_STEPS = 200
 SHOWN_STEPS = 4
-_GUEST_REQUIREMENTS = {value for name, value in vars(req).items() if name.isupper()}
 
 
 class _PastCall(Struct, frozen=True):
@@ -56,7 +56,7 @@ class History:
         calls = [_PastCall(id, tool, case) for case in cases]
         reviewed: dict[Group, Finding] = {}
         for finding in findings:
-            if _may_depend(finding) and finding.group not in self._explained:
+            if calls and _may_depend(finding) and finding.group not in self._explained:
                 self._explained[finding.group] = self._explain(finding, calls)
             shown = self._explained.get(finding.group) or finding
             reviewed.setdefault(shown.group, self._as_seen_in(id, shown) if shown is not finding else shown)
@@ -142,7 +142,7 @@ def _may_depend(finding: Finding) -> bool:
     if finding.requirement == req.NO_CONNECTION:  # Opening a connection is a breach, whatever led to it.
         return False
     return (
-        finding.requirement in _GUEST_REQUIREMENTS
+        "guest" in REQUIREMENTS[finding.requirement].profiles
         and finding.level == "MUST"
         and finding.cause != NOT_IMPLEMENTED
     )

@@ -6,29 +6,25 @@ A pattern is a check's id or a glob over ids. It is stale if nothing fails for i
 import tomllib
 from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
-from typing import Annotated, get_args
+from typing import Annotated
 
 import msgspec
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from conformance.contract.requirements import REQUIREMENTS
-from conformance.core.documents import read_document
+from conformance.core.documents import Text, read_document
 from conformance.core.errors import CannotRun, suggestion
 from conformance.core.findings import Finding
 from conformance.core.fingerprints import WITHOUT_CONSTANTS, digest, fingerprint_of
-from conformance.core.settings import Text
 from conformance.engine.checks import Check
 from conformance.engine.results import CheckResult, KnownPattern, Run
 from conformance.engine.selection import FLAG_THAT_ADDS_AREA, glob, globbed, is_glob
-from conformance.engine.target import Profile
 
 VERSION = 1
 RECORDED_AREA = "recorded/"
 _USER_AREA = "custom"
 _AUDIT_AREA = "audit"
-_PROFILES_THAT_CHECK = {"HOST": ("host",), "PKG": ("package",), "AUD": ("audit",), "RUN": get_args(Profile)}
-_PROFILES_WITH_A_GUEST = ("guest", "host", "package")
 
 
 class Entry(Struct, frozen=True, forbid_unknown_fields=True):
@@ -160,14 +156,13 @@ def judge_pattern(known: KnownPattern, matched: Iterable[CheckResult], run: Run)
 
 def _is_about_another_run(known: KnownPattern, run: Run) -> bool:
     """Whether the pattern is for a run with other recordings, other cases or another kind of target."""
-    family = (known.requirement or "").partition("-")[0]
     return (
         not known.in_suite
         or (known.pattern.startswith(RECORDED_AREA) and run.selection.sources != ())
         or known.requirement in run.skipped_requirements
         or (
-            family != ""
-            and run.target.profile not in _PROFILES_THAT_CHECK.get(family, _PROFILES_WITH_A_GUEST)
+            known.requirement is not None
+            and run.target.profile not in REQUIREMENTS[known.requirement].profiles
         )
     )
 

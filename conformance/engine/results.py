@@ -7,9 +7,9 @@ from typing import Final, Literal, get_args
 from msgspec import Struct
 
 from conformance.core.findings import Finding, Gap
+from conformance.core.requirements import Profile
 from conformance.engine.coverage import FileCoverage
 from conformance.engine.selection import glob, is_glob
-from conformance.engine.target import Profile
 
 REPORT_VERSION: Final = 1
 

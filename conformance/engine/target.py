@@ -4,16 +4,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from typing import Literal
 
+from conformance.core.requirements import Profile
 from conformance.engine.session import GuestSession, Session
 
-Profile = Literal["guest", "host", "package", "audit"]
-"""What a target is checked as.
-
-guest: the tools' logic alone, which hands each request to the harness.
-host: an MCP server that holds a token and sends its own requests.
-package: a folder with a manifest, schemas and a WebAssembly guest.
-audit: any server or package, searched for security faults without a contract.
-"""
 Copies = Literal["side by side", "side by side until one fails", "one at a time"]
 
 

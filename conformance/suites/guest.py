@@ -1,17 +1,16 @@
 """The built-in suite for a guest."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from conformance.contract.model import Contract, Tool
 from conformance.engine.checks import Check
+from conformance.suites.behaviours import behaviour_suite
 from conformance.suites.cases.answers import answer_checks
 from conformance.suites.cases.calls import call_checks
 from conformance.suites.cases.compaction import compaction_checks
 from conformance.suites.cases.description import DescriptionCheck
 from conformance.suites.cases.dispatch import dispatch_checks
 from conformance.suites.cases.failure_rules import failure_rule_checks
-from conformance.suites.cases.issue_pages import issue_page_checks
-from conformance.suites.cases.issue_search import issue_search_checks
 from conformance.suites.cases.limits import limit_checks
 from conformance.suites.cases.literal import literal_checks
 from conformance.suites.cases.positions import position_checks
@@ -21,7 +20,6 @@ from conformance.suites.cases.relations import relation_checks
 from conformance.suites.cases.removed_params import removed_param_checks
 from conformance.suites.cases.steps import step_checks
 from conformance.suites.cases.values import encoding_checks, rule_checks
-from conformance.suites.cases.webhooks import webhook_checks
 from conformance.suites.literals.checks import search_checks
 from conformance.suites.literals.search import Search
 from conformance.suites.memory.sequences import RandomSequenceCheck, SequenceCheck, sequence_checks
@@ -47,11 +45,6 @@ _AREAS = (
     step_checks,
     failure_rule_checks,
 )
-_CHECKS_BY_BEHAVIOUR: dict[str | None, Callable[[Tool], Iterator[Check]]] = {
-    "issue_scan": issue_page_checks,
-    "issue_search": issue_search_checks,
-    "webhook": webhook_checks,
-}
 
 
 def guest_suite(
@@ -96,6 +89,5 @@ def fixed_checks(contract: Contract) -> Iterator[Check]:
     yield from sequence_checks(contract)
 
 
-def _behaviour_checks(tool: Tool) -> Iterator[Check]:
-    if checks := _CHECKS_BY_BEHAVIOUR.get(tool.behaviour):
-        yield from checks(tool)
+def _behaviour_checks(tool: Tool) -> Iterable[Check]:
+    return behaviour_suite(tool).fixed_checks(tool)

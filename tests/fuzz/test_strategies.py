@@ -11,8 +11,8 @@ from conformance.contract.params import validate_params
 from conformance.core.cases import ExpectedSuccess, Latitude
 from conformance.core.jsonvalue import parse
 from conformance.engine.trials import case_for
+from conformance.suites.behaviours.issue_scan import feed_calls
 from conformance.suites.properties import strategies as st
-from conformance.suites.properties.answers import feed_calls
 from conformance.suites.properties.calls import slot_calls, whole_calls
 from conformance.suites.properties.catalogue import rule_of, ruled_slots
 from tests.built_in import TOOLS, properties, slots_of

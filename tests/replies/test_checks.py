@@ -11,12 +11,12 @@ from conformance.core.messages import Reply
 from conformance.core.settings import Settings
 from conformance.engine.session import GuestSession
 from conformance.engine.trials import case_for
+from conformance.suites.behaviours.webhook_payloads import PayloadSamples
 from conformance.suites.cases.answers import answer_checks
 from conformance.suites.cases.files import read_cases
 from conformance.suites.replies import reply_checks, situations, tables
 from conformance.suites.replies.samples import ReplySamples
 from conformance.suites.replies.sizes import can_be_large
-from conformance.suites.replies.webhooks import PayloadSamples
 from conformance.targets.in_process import InProcessGuest
 from tests.built_in import CONTRACT, TOOLS, predict
 from tests.mutants.wrappers import Wrapped, edits_headers, edits_reply_json, reference, swap

@@ -7,7 +7,7 @@ import json
 from collections import defaultdict
 
 from conformance.contract.webhooks import EVENT_TYPES
-from conformance.suites.replies.webhooks import FORMAT_VERSION, TABLE_FILE
+from conformance.suites.behaviours.webhook_payloads import FORMAT_VERSION, TABLE_FILE
 from tests.spec import openapi
 
 IN_EVERY_EVENT = ("action", "repository", "sender", "organization", "installation", "enterprise")

@@ -88,7 +88,7 @@ def story(tools: list[Tool], number: int) -> Iterator[Call]:
     for tool in shuffled(reads):
         # The next page may repeat what the first had.
         page = {name: 2 for name, field in tool.fields.items() if field.rule == "page" and number % 3 == 0}
-        page = {} if tool.logic.scans_pages else page
+        page = {} if tool.reads_several_pages else page
         yield answered(tool, _params_naming(tool, later, number % 3 != 1) | page)
 
 

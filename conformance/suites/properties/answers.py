@@ -3,7 +3,6 @@
 from functools import cache
 
 from conformance.contract.compaction import KeptFields
-from conformance.contract.issue_scan import MAX_SCANNED_PAGES
 from conformance.contract.model import Tool
 from conformance.contract.steps import ReplyPoint
 from conformance.core.jsonvalue import Json, dump, with_value
@@ -110,23 +109,3 @@ def listing_calls(tool: Tool) -> Calls:
         return [_call_with_answer(tool, tool.main_reply_point, _reply(200, _encoded(body))) for body in pair]
 
     return st.tuples(bodies, st.binary(max_size=5), json_values(depth=1)).map(calls)
-
-
-def feed_calls(tool: Tool) -> Calls:
-    """Asks for every page of one listing of issues and pull requests, up to the limit of the scan."""
-
-    def calls(drawn: tuple[list[tuple[bool, int]], int]) -> list[Call]:
-        runs, limit = drawn
-        marks = [is_pull for is_pull, length in runs for _ in range(length)]
-        feed: list[Json] = [
-            {"number": n} | ({"pull_request": {}} if is_pull else {}) for n, is_pull in enumerate(marks, 1)
-        ]
-        starts = range(0, MAX_SCANNED_PAGES * limit, limit)
-        pages = tuple(ScriptedReply(feed[at : at + limit], provenance="generated") for at in starts)
-        last = min(marks.count(False) // limit + 1, MAX_SCANNED_PAGES)
-        return [
-            Call(tool.name, tool.smallest | {"limit": limit, "page": n}, pages) for n in range(1, last + 1)
-        ]
-
-    runs = st.lists(st.tuples(st.booleans(), st.integers(1, 12)), max_size=8)
-    return st.tuples(runs, st.integers(1, 6)).map(calls)

@@ -3,20 +3,14 @@
 from collections.abc import Callable, Iterator
 from functools import cache, partial
 from itertools import chain
-from typing import Any
 
 from conformance.contract.model import Contract, Tool
 from conformance.contract.requirements import guest as req
 from conformance.engine.trials import RandomCheck, SeededGenerator
+from conformance.suites.behaviours import behaviour_suite
 from conformance.suites.cases.slots import KINDS, Slot, slots_of
-from conformance.suites.properties.answers import any_answer_calls, described_calls, feed_calls, listing_calls
-from conformance.suites.properties.calls import Calls, slot_calls, webhook_calls, whole_calls
-
-_StrategyMaker = Callable[[Any], Calls]
-"""It is given a tool, or a slot of one."""
-
-BROAD_WEIGHT = 8
-"""The factor by which a property gets more examples if it alone covers a section of the contract."""
+from conformance.suites.properties.answers import any_answer_calls, described_calls, listing_calls
+from conformance.suites.properties.calls import BROAD_WEIGHT, Calls, Property, slot_calls, whole_calls
 
 _REQUIREMENTS_BY_TYPE: dict[str, tuple[str, ...]] = {
     "names": (req.NAMES,),
@@ -40,42 +34,27 @@ def ruled_slots(tool: Tool) -> list[Slot]:
 
 def properties(contract: Contract, seed: int, examples: int) -> Iterator[RandomCheck]:
     for tool in contract.tools.values():
-        yield from _tool_properties(tool, seed, examples)
+        for name, rule, about, strategy, weight in _properties_of(tool):
+            generate = _generator(strategy, tool)
+            id = f"properties/{tool.name}/{name}"
+            yield RandomCheck(id, tool, rule, about, generate, seed, examples * weight)
 
 
-def _tool_properties(tool: Tool, seed: int, examples: int) -> Iterator[RandomCheck]:
-    def make(
-        name: str,
-        rule: str,
-        about: tuple[str, ...],
-        strategy: _StrategyMaker,
-        of: Tool | Slot = tool,
-        weight: int = 1,
-    ) -> RandomCheck:
-        generate = _generator(strategy, of)
-        return RandomCheck(
-            f"properties/{tool.name}/{name}", tool, rule, about, generate, seed, examples * weight
-        )
-
-    for slot in ruled_slots(tool):
-        rule = rule_of(slot)
-        yield make(
-            slot.name, rule, (*_RULES[rule], *_CALL_REQUIREMENTS, *_REQUEST_REQUIREMENTS), slot_calls, slot
-        )
-    yield make("whole-call", "dispatch", (req.TYPES, req.KNOWN_FIELDS, *_CALL_REQUIREMENTS), whole_calls)
-    if not tool.steps:
-        about = (req.WEBHOOK_PAYLOAD, req.WEBHOOK_TYPE, req.WEBHOOK_INPUT)
-        yield make("any-body", "webhooks", about, webhook_calls, weight=BROAD_WEIGHT)
-        return
-    yield make("any-answer", "replies", _ANSWER_REQUIREMENTS, any_answer_calls)
-    yield make("any-described-reply", "replies", (_output_requirement(tool),), described_calls)
-    if tool.logic.scans_pages:
-        yield make(
-            "any-feed", "issue_pages", (req.ISSUE_PAGES, req.ISSUE_SCAN), feed_calls, weight=BROAD_WEIGHT
-        )
+def _properties_of(tool: Tool) -> Iterator[Property]:
+    yield from map(_slot_property, ruled_slots(tool))
+    yield Property("whole-call", "dispatch", (req.TYPES, req.KNOWN_FIELDS, *_CALL_REQUIREMENTS), whole_calls)
+    if tool.steps:
+        yield Property("any-answer", "replies", _ANSWER_REQUIREMENTS, any_answer_calls)
+        yield Property("any-described-reply", "replies", (_output_requirement(tool),), described_calls)
+    yield from behaviour_suite(tool).properties
     if tool.compaction:
-        kept = _output_requirement(tool)
-        yield make("any-listing", "compaction", (kept, req.COMPACT_SHAPE), listing_calls, weight=BROAD_WEIGHT)
+        about = _output_requirement(tool), req.COMPACT_SHAPE
+        yield Property("any-listing", "compaction", about, listing_calls, BROAD_WEIGHT)
+
+
+def _slot_property(slot: Slot) -> Property:
+    about = (*_RULES[rule_of(slot)], *_CALL_REQUIREMENTS, *_REQUEST_REQUIREMENTS)
+    return Property(slot.name, rule_of(slot), about, lambda tool: slot_calls(slot))
 
 
 def _output_requirement(tool: Tool) -> str:
@@ -86,7 +65,7 @@ def _output_requirement(tool: Tool) -> str:
     return req.JOB_LOGS if tool.reply == "text" else req.PASS_THROUGH
 
 
-def _generator(strategy_for: _StrategyMaker, subject: Tool | Slot) -> SeededGenerator:
+def _generator(strategy_for: Callable[[Tool], Calls], tool: Tool) -> SeededGenerator:
     """The strategy is built on first use, so that a suite is cheap to list."""
-    strategy = cache(partial(strategy_for, subject))
+    strategy = cache(partial(strategy_for, tool))
     return lambda seed, examples: chain.from_iterable(strategy().examples(seed, examples))

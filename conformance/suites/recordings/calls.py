@@ -58,12 +58,13 @@ class RecordedCall(Struct, frozen=True):
     params: dict[str, Json]
     reply: Reply
 
+    @property
+    def repository(self) -> tuple[Json, Json]:
+        return self.params.get("owner"), self.params.get("repo")
+
 
 class OtherEndpointError(Struct, frozen=True):
-    """An error or a rename from an endpoint that no tool uses.
-
-    It can be replayed, as all endpoints share them.
-    """
+    """An error or a rename from an endpoint that no tool uses. Any endpoint could give the same one."""
 
     recording: Recording
 

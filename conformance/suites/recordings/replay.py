@@ -5,24 +5,20 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from conformance.contract.issue_scan import MAX_SCANNED_PAGES
 from conformance.contract.model import Contract
 from conformance.contract.params import validate_params
 from conformance.contract.predict import Answers, predict
 from conformance.contract.requests import with_nested
 from conformance.contract.steps import Step
-from conformance.core.cases import Case, ExpectedRequest
+from conformance.core.cases import Case
 from conformance.core.jsonvalue import ABSENT, Json, dump, lookup, parse
 from conformance.core.messages import Reply
+from conformance.suites.behaviours import behaviour_suite
 from conformance.suites.cases.answers import case_with_answer
 from conformance.suites.cases.tables import SAMPLED
 from conformance.suites.recordings.calls import OtherEndpointError, RecordedCall, calls_for
 from conformance.suites.recordings.formats import READERS, Recording, read_webhooks
 from conformance.suites.recordings.pins import Pin
-
-_END_OF_LISTING = Reply(200, b"[]", provenance="authored", source="the page after the last recorded one")
-
-Conversation = tuple[dict[str, Json], Answers]
 
 
 def recorded_cases(contract: Contract, source: str, pin: Pin) -> Iterator[Case]:
@@ -56,7 +52,7 @@ def _call_cases(calls: Sequence[RecordedCall]) -> Iterator[Case]:
         by_tool[call.endpoint.tool.name].append(call)
     for call in calls:
         tool = call.endpoint.tool
-        converse = _issue_scan if tool.logic.scans_pages else _all_steps
+        converse = behaviour_suite(tool).replay or _all_steps
         params, answers = converse(call, by_tool[tool.name])
         # If two steps of a tool match one recording, the id of the later one ends in its step's name.
         first = next(each for each in by_tool[tool.name] if each.recording is call.recording)
@@ -64,54 +60,7 @@ def _call_cases(calls: Sequence[RecordedCall]) -> Iterator[Case]:
         yield predict(f"recorded/{tool.name}/{call.recording.name}{suffix}", tool, params, answers)
 
 
-def _issue_scan(call: RecordedCall, others: list[RecordedCall]) -> Conversation:
-    """Replays a page of issues.
-
-    The tool starts at page 1, so a page that it cannot reach is served as that.
-    """
-    number = _recorded_page(call)
-    pages = {_recorded_page(other): other.reply for other in others if _same_listing(other, call)}
-    pages[number] = call.reply
-    params = _without_page(call.params) | _unstated_page_size(call, pages[min(pages)])
-    reachable = number <= MAX_SCANNED_PAGES and all(earlier in pages for earlier in range(1, number))
-    skipped = 0 if reachable else number - 1
-    if reachable and "page" in call.recording.query:
-        params["page"] = number
-
-    def respond(request: ExpectedRequest) -> Reply:
-        return pages.get(int(request.query["page"]) + skipped, _END_OF_LISTING)
-
-    return params, respond
-
-
-def _recorded_page(call: RecordedCall) -> int:
-    return int(call.recording.query.get("page", 1))
-
-
-def _same_listing(one: RecordedCall, other: RecordedCall) -> bool:
-    return (
-        one.recording.file == other.recording.file
-        and _repository(one) == _repository(other)
-        and _without_page(one.recording.query) == _without_page(other.recording.query)
-    )
-
-
-def _repository(call: RecordedCall) -> tuple[Json, Json]:
-    return call.params.get("owner"), call.params.get("repo")
-
-
-def _without_page(mapping: dict[str, Json]) -> dict[str, Json]:
-    return {name: value for name, value in mapping.items() if name != "page"}
-
-
-def _unstated_page_size(call: RecordedCall, first_page: Reply) -> dict[str, Json]:
-    """Infers the page size from a first page that has a next one. GitHub's default was once 25."""
-    if "limit" in call.params or 'rel="next"' not in first_page.headers.get("link", ""):
-        return {}
-    return {"limit": len(parse(first_page.body))}
-
-
-def _all_steps(call: RecordedCall, others: list[RecordedCall]) -> Conversation:
+def _all_steps(call: RecordedCall, others: list[RecordedCall]) -> tuple[dict[str, Json], Answers]:
     """Replays one step. The others get recordings that share a captured value with it, or usual replies."""
     tool, known = call.endpoint.tool, _taken_values(call)
     params, replies = call.params, []
@@ -145,11 +94,7 @@ def _taken_values(call: RecordedCall) -> dict[str, Json]:
 def _agree(call: RecordedCall, known: dict[str, Json], other: RecordedCall) -> bool:
     theirs = _taken_values(other)
     shared = known.keys() & theirs.keys()
-    return (
-        _repository(call) == _repository(other)
-        and bool(shared)
-        and all(known[n] == theirs[n] for n in shared)
-    )
+    return call.repository == other.repository and bool(shared) and all(known[n] == theirs[n] for n in shared)
 
 
 def _usual_reply_with(step: Step, known: dict[str, Json]) -> Reply:

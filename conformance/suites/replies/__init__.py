@@ -7,7 +7,7 @@ from conformance.contract import Tool
 from conformance.core.trial import Call
 from conformance.engine.checks import Check
 from conformance.engine.trials import TrialCheck
-from conformance.suites.replies import crossed, headers, lists, situations, texts, variants, webhooks
+from conformance.suites.replies import crossed, headers, lists, situations, texts, variants
 from conformance.suites.replies.samples import OtherRequestSamples, ReplySamples, samples_at
 from conformance.suites.replies.sizes import NearSizeLimitCheck
 
@@ -24,26 +24,12 @@ _COMMON_GENERATORS: dict[str, _Generator] = {
     "token-like-text": texts.token_like_calls,
     "headers": headers.success_calls,
 }
-_WEBHOOK_GENERATORS: dict[str, _Generator] = {
-    "described": variants.calls,
-    "lists": lists.calls,
-    "situations": situations.stated_calls,
-    "crossed": webhooks.crossed_calls,
-    "text": texts.written_calls,
-    "token-like-text": texts.token_like_calls,
-    "every-action": webhooks.action_calls,
-}
 
 
 def reply_checks(tool: Tool) -> Iterator[Check]:
     def check(area: str, label: str, samples: ReplySamples, generate: _Generator) -> Check:
         return TrialCheck(f"{area}/{tool.name}/{label}{samples.suffix}", tool, partial(generate, samples))
 
-    if not tool.steps:
-        payloads = webhooks.PayloadSamples(tool)
-        for label, generate in _WEBHOOK_GENERATORS.items():
-            yield check("webhooks", f"payloads/{label}", payloads, generate)
-        return
     for point in tool.reply_points:
         samples = samples_at(point)
         for label, generate in (
@@ -53,7 +39,8 @@ def reply_checks(tool: Tool) -> Iterator[Check]:
         yield check("failures", "real-errors", samples, headers.error_calls)
         if any(reply.body for reply in point.step.other_replies.values()):
             yield check("replies", "described-for-each-request", samples, _other_request_calls)
-    yield NearSizeLimitCheck(tool)
+    if tool.steps:
+        yield NearSizeLimitCheck(tool)
 
 
 def _other_request_calls(samples: ReplySamples) -> Iterator[Call]:

@@ -67,7 +67,7 @@ def tool_groups_of(contract: Contract) -> ToolGroups:
         json_reads=sample(lambda tool: _is_read(tool) and tool.reply != "text" and not tool.keeps, "reads"),
         listings=sample(_is_read, "listings"),
         compacted=sample(lambda tool: _is_read(tool) and _drops_bodies_from_a_list(tool), "compacted"),
-        scans=every(lambda tool: tool.logic.scans_pages),
+        scans=every(lambda tool: tool.reads_several_pages),
         texts=every(lambda tool: len(tool.steps) == 1 and tool.reply == "text"),
         downloads={
             tool.name: tool.downloads_from

@@ -6,7 +6,7 @@ import shutil
 import socket
 import subprocess
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
 from functools import cache, partial
 from itertools import product
@@ -78,8 +78,7 @@ def start_confined(
 
     Returns the process, the id of the first process inside, and a socket for each of the addresses.
     """
-    command = [shutil.which("bwrap") or "bwrap", *_NAMESPACES, "--cap-drop", "ALL"]
-    command += [*_system(scratch, ca_file), *_view_of_files(scratch, readable, hidden)]
+    command = [*_bare_sandbox(scratch, ca_file), *_view_of_files(scratch, readable, hidden)]
     # A variable such as LD_PRELOAD would load code into bubblewrap itself, before anything is confined.
     for_the_loader = {name: value for name, value in variables.items() if name.startswith(("LD_", "GCONV_"))}
     command += [word for pair in for_the_loader.items() for word in ("--setenv", *pair)]
@@ -121,21 +120,18 @@ def run_confined(
     """Runs a command to its end with no network at all. It can change `folder`, and nothing else."""
     with closing(Scratch()) as scratch:
         (no_authority := scratch.root / "empty").touch()
-        command = [shutil.which("bwrap") or "bwrap", *_NAMESPACES, "--cap-drop", "ALL"]
-        command += ["--die-with-parent", "--new-session", *_system(scratch, no_authority)]
-        covered = list(map(Path, _SYSTEM))
-        for path in sorted(readable):
-            if not any(map(path.is_relative_to, covered)):
-                command += ["--ro-bind", str(path), str(path)]
-                covered.append(path)
+        command = [*_bare_sandbox(scratch, no_authority), "--die-with-parent", "--new-session"]
+        for path in _not_yet_shown(readable, map(Path, _SYSTEM)):
+            command += ["--ro-bind", str(path), str(path)]
         command += ["--bind", str(folder), str(folder), "--chdir", str(folder), "--", *argv]
         return subprocess.run(
             command, env={**variables, "HOME": HOME}, input=b"", capture_output=True, timeout=seconds
         )
 
 
-def _system(scratch: Scratch, ca_file: Path) -> Iterator[str]:
-    """Yields the options for the system's files, set up so that every name leads to the harness's proxy."""
+def _bare_sandbox(scratch: Scratch, ca_file: Path) -> Iterator[str]:
+    """Yields the command for a sandbox with only the system's files, where every name leads to the proxy."""
+    yield from (shutil.which("bwrap") or "bwrap", *_NAMESPACES, "--cap-drop", "ALL")
     for folder in map(Path, _SYSTEM):
         if folder.is_symlink():
             yield from ("--symlink", str(folder.readlink()), str(folder))
@@ -159,15 +155,21 @@ def _system(scratch: Scratch, ca_file: Path) -> Iterator[str]:
     yield from ("--bind", str(scratch.tmp), "/tmp", "--bind", str(scratch.home), HOME)
 
 
+def _not_yet_shown(paths: Iterable[Path], shown: Iterable[Path]) -> Iterator[Path]:
+    """Leaves out each path that lies inside another, or inside one that is shown already."""
+    covered = list(shown)
+    for path in sorted(paths):
+        if not any(map(path.is_relative_to, covered)):
+            covered.append(path)
+            yield path
+
+
 def _view_of_files(scratch: Scratch, readable: Sequence[Path], hidden: Sequence[Path]) -> list[str]:
     """Returns the options that show `readable` and the working folder, in which `hidden` files are empty."""
     here = Path.cwd()
-    mounts: dict[Path, list[str]] = {}
     covered = [*map(Path, _SYSTEM), *([] if is_shared_folder(here) else [here])]
-    for path in sorted(readable):
-        if not any(map(path.is_relative_to, covered)):
-            mounts[path] = ["--ro-bind", str(path), str(path)]
-            covered.append(path)
+    mounts = {path: ["--ro-bind", str(path), str(path)] for path in _not_yet_shown(readable, covered)}
+    covered += mounts
     # A folder such as the home folder may hold logins, so the server gets it empty.
     if is_shared_folder(here):
         if not any(map(here.is_relative_to, covered)):

@@ -7,7 +7,7 @@ from urllib.parse import quote, unquote
 
 from conformance.contract.fixtures import fixture, json_reply
 from conformance.contract.webhooks import EVENT_TYPES
-from conformance.suites.cases.webhooks import SOURCES, nest
+from conformance.suites.behaviours.webhooks import SOURCES, nest
 from tests.mutants.kinds.flaw import Flaw, answered, calls, refuse
 from tests.mutants.wrappers import (
     DROP,

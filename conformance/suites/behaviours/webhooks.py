@@ -1,20 +1,31 @@
-"""The checks of the behaviour `webhook`, which try each row of the contract's tables."""
+"""The checks of the behaviour `webhook`, which try each row of the contract's tables, and any body."""
 
 from collections.abc import Iterator
 from functools import partial, reduce
 from itertools import permutations
 
-from conformance.contract.characters import BLANKS
+from conformance.contract.characters import BLANKS, WHITESPACE
 from conformance.contract.model import Tool
+from conformance.contract.requirements import guest as req
 from conformance.contract.stock import stock_case
 from conformance.contract.webhooks import COPIED_AS_IS, COPIED_IF_STRING, EVENT_TYPES
 from conformance.core.cases import Case
 from conformance.core.jsonvalue import Json
+from conformance.core.trial import Call
 from conformance.engine.checks import CaseCheck, Check
+from conformance.suites.behaviours.webhook_payloads import payload_checks
+from conformance.suites.properties import strategies as st
+from conformance.suites.properties.calls import BROAD_WEIGHT, Calls, Property
+from conformance.suites.properties.text import any_text, json_values, with_one_value_replaced
 
 Webhook = dict[str, Json]
 
 SOURCES = COPIED_IF_STRING | COPIED_AS_IS
+_WEBHOOK_PATHS = [
+    "action", "issue.pull_request", *(path for paths in SOURCES.values() for path in paths),
+    *SOURCES, "event", "event_type", "delivery_id",
+]  # fmt: skip
+"""The places in a webhook's body that the contract reads, or that a guest may confuse with those."""
 OTHER_EVENTS = (
     "push",
     "ping",
@@ -56,7 +67,8 @@ def _webhook(body: Json, event: str = "issues", **headers: str) -> Webhook:
     return {"headers": {"X-GitHub-Event": event, **headers}, "body_json": body}
 
 
-def webhook_checks(tool: Tool) -> Iterator[Check]:
+def fixed_checks(tool: Tool) -> Iterator[Check]:
+    yield from payload_checks(tool)
     for label, webhooks in _webhooks():
         id = f"webhooks/{tool.name}/{label}"
         yield CaseCheck(id, tool.name, partial(_cases, id, tool, webhooks))
@@ -148,3 +160,33 @@ def _headers() -> Iterator[tuple[str, list[Webhook]]]:
     )
     yield "other-headers", [_webhook({}, **{"X-Hub-Signature-256": "sha256=0", "X-GitHub-Event-Id": "push"})]
     yield "like-named-headers", [_webhook({}, **{"x-github-event": value}) for value in ("issues", "push")]
+
+
+def webhook_calls(tool: Tool) -> Calls:
+    """Sends a webhook, and then the same one with a value in its body replaced by anything."""
+    # Every fifth whitespace character is enough here, since fixed checks try them all.
+    padded = st.tuples(st.sampled_from(list(EVENT_TYPES)), st.sampled_from(["", *WHITESPACE[::5]]))
+    event = _header("X-GitHub-Event", st.just("issue_comment") | padded.map("".join) | any_text)
+    delivery = st.just(dict[str, str]()) | _header("X-GitHub-Delivery", any_text)
+    # The first two paths decide the event's type, so they are drawn more often.
+    paths = st.sampled_from(_WEBHOOK_PATHS[:2]) | st.sampled_from(_WEBHOOK_PATHS)
+    bodies = st.lists(st.builds(nest, paths, json_values(depth=1)), max_size=10)
+
+    def calls(drawn: tuple[dict[str, str], dict[str, str], list[Json], bytes, Json]) -> list[Call]:
+        event, delivery, parts, selectors, other = drawn
+        body = reduce(merged, parts, dict[str, Json]())
+        pair = body, with_one_value_replaced(body, selectors, other)
+        return [
+            Call(tool.name, {"webhook": {"headers": event | delivery, "body_json": each}}) for each in pair
+        ]
+
+    return st.tuples(event, delivery, bodies, st.binary(max_size=3), json_values(depth=1)).map(calls)
+
+
+def _header(name: str, values: st.Strategy[str]) -> st.Strategy[dict[str, str]]:
+    names = st.sampled_from([name, name.lower(), name.upper()])
+    return st.tuples(names, values).map(lambda pair: dict([pair]))
+
+
+_REQUIREMENTS = (req.WEBHOOK_PAYLOAD, req.WEBHOOK_TYPE, req.WEBHOOK_INPUT)
+ANY_BODY = Property("any-body", "webhooks", _REQUIREMENTS, webhook_calls, BROAD_WEIGHT)

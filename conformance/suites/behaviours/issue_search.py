@@ -12,7 +12,7 @@ _QUALIFIERS: Params = {
 }  # fmt: skip
 
 
-def issue_search_checks(tool: Tool) -> Iterator[Check]:
+def fixed_checks(tool: Tool) -> Iterator[Check]:
     beside: dict[str, Params] = {"alone": {}, "with-all": _QUALIFIERS}
     beside |= {f"with-{name}": {name: value} for name, value in _QUALIFIERS.items()}
     beside["with-repo"] = {"repo": "o/r"}

@@ -1,6 +1,6 @@
 """Builds webhook payloads, from the objects in GitHub's replies or from each event's outline of fields."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property, partial
 from random import Random
 from typing import Final
@@ -10,13 +10,16 @@ from msgspec.structs import replace
 
 from conformance.contract import built_in
 from conformance.contract.fixtures import FOLDER, fixture
-from conformance.contract.model import Params
+from conformance.contract.model import Params, Tool
 from conformance.contract.webhooks import EVENT_TYPES
 from conformance.core.jsonvalue import Json, parse
 from conformance.core.messages import Reply
 from conformance.core.shape import Shape
 from conformance.core.trial import Call, ScriptedReply
 from conformance.descriptions.rest import RestApi, pinned
+from conformance.engine.checks import Check
+from conformance.engine.trials import TrialCheck
+from conformance.suites.replies import lists, situations, texts, variants
 from conformance.suites.replies.leaves import Chooser, Facts, Leaf, ValuePicker, builder
 from conformance.suites.replies.samples import ReplySamples
 from conformance.suites.replies.situations import overlaid
@@ -140,3 +143,20 @@ def _shape(outline: Json, name: str = "") -> Shape:
     if "/" in kind:
         return Shape.of_branches(map(Shape, kind.split("/")), nullable=nullable)
     return Shape(kind, nullable=nullable, values=tuple(filter(None, values.split("|"))))
+
+
+_GENERATORS: dict[str, Callable[[PayloadSamples], Iterator[Call]]] = {
+    "described": variants.calls,
+    "lists": lists.calls,
+    "situations": situations.stated_calls,
+    "crossed": crossed_calls,
+    "text": texts.written_calls,
+    "token-like-text": texts.token_like_calls,
+    "every-action": action_calls,
+}
+
+
+def payload_checks(tool: Tool) -> Iterator[Check]:
+    samples = PayloadSamples(tool)
+    for label, generate in _GENERATORS.items():
+        yield TrialCheck(f"webhooks/{tool.name}/payloads/{label}", tool, partial(generate, samples))

@@ -81,7 +81,7 @@ class ItemRunner:
             f"{len(results):,} of {run.suite.checks:,} checks" if len(results) < run.suite.checks else ""
         )
         lines = [
-            f"tested {scope and f'{scope} of '}{run.target.label}{contract}",
+            f"tested {run.target.label}{contract}{scope and f': {scope}'}",
             f"not covered: {'; '.join(extent.not_covered(run, results))}",
         ]
         return [visible(f"ghconform: {line}") for line in lines] if self._attempts else []

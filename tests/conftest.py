@@ -1,8 +1,6 @@
 """Puts the tests' programs on the PATH, and lets `--sample-slow` run a sample of the slow tests."""
 
-import hashlib
-import math
-from collections import defaultdict
+from zlib import crc32
 
 import pytest
 
@@ -19,30 +17,21 @@ def pytest_addoption(parser):
     parser.addoption(
         "--sample-slow",
         type=int,
-        metavar="SEED",
-        help=f"run one in {ONE_IN} of the tests marked slow, chosen by this seed (default: run them all)",
+        metavar="NUMBER",
+        help=f"run one in {ONE_IN} of the slow tests; {ONE_IN} numbers in a row run each once (default: all)",
     )
 
 
-def family_of(test):
-    """The cases of a parametrized test are one family, and a folder's other tests are another."""
-    return (test.path, test.originalname) if hasattr(test, "callspec") else test.path.parent
-
-
-def left_out(tests, seed):
-    """Each family keeps at least one test. Ranking by a hash keeps the sample steady as tests are added."""
-    families = defaultdict(list)
-    for test in tests:
-        if test.get_closest_marker("slow"):
-            families[family_of(test)].append(test)
-    for family in families.values():
-        family.sort(key=lambda test: hashlib.sha256(f"{seed} {test.name}".encode()).digest())
-        yield from family[math.ceil(len(family) / ONE_IN) :]
+def sample_of(test):
+    """Tests that share a costly fixture are in the same sample. No test moves when another is added."""
+    group = test.get_closest_marker("xdist_group")
+    return crc32((group.args[0] if group else test.name).encode()) % ONE_IN
 
 
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(config, items):
-    if (seed := config.getoption("--sample-slow")) is not None:
-        dropped = set(left_out(items, seed))
+    if (number := config.getoption("--sample-slow")) is not None:
+        slow = (test for test in items if test.get_closest_marker("slow"))
+        dropped = {test for test in slow if sample_of(test) != number % ONE_IN}
         config.hook.pytest_deselected(items=[test for test in items if test in dropped])
         items[:] = [test for test in items if test not in dropped]

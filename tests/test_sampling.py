@@ -1,4 +1,4 @@
-"""`--sample-slow` keeps every quick test, and the same share of the slow ones on every run."""
+"""`--sample-slow` keeps every quick test, and five samples in a row run each slow test once."""
 
 import shutil
 import subprocess
@@ -16,11 +16,13 @@ def test_quick(number): ...
 def test_many(number): ...
 
 @pytest.mark.slow
-def test_alone(): ...
+@pytest.mark.xdist_group("costly")
+@pytest.mark.parametrize("number", range(6))
+def test_together(number): ...
 """
 
 
-def test_the_sample_follows_its_seed_and_leaves_no_family_out(tmp_path):
+def test_five_samples_run_each_slow_test_once(tmp_path):
     shutil.copy(Path(__file__).with_name("conftest.py"), tmp_path)
     (tmp_path / "test_it.py").write_text(TESTS)
 
@@ -31,11 +33,10 @@ def test_the_sample_follows_its_seed_and_leaves_no_family_out(tmp_path):
         )
         return [line.partition("::")[2] for line in output.splitlines() if "::" in line]
 
-    sample = collected("--sample-slow=0")
-    assert [name.partition("[")[0] for name in sample] == [
-        *["test_quick"] * 7,
-        *["test_many"] * 4,
-        "test_alone",
-    ]
-    assert sample == collected("--sample-slow=0") != collected("--sample-slow=1")
-    assert len(collected()) == 28
+    everything = collected()
+    quick = [name for name in everything if "quick" in name]
+    samples = [collected(f"--sample-slow={number}") for number in range(13, 18)]
+    assert (len(everything), len(quick)) == (33, 7)
+    assert all(sample[:7] == quick for sample in samples)
+    assert sorted(name for sample in samples for name in sample[7:]) == sorted(everything[7:])
+    assert sorted(sum("together" in name for name in sample) for sample in samples) == [0, 0, 0, 0, 6]

@@ -49,6 +49,7 @@ def statuses(folder):
     return [result["status"] for result in json.loads((folder / "report").read_bytes())["results"]]
 
 
+@pytest.mark.slow
 def test_each_misbehaviour_fails_its_own_case_and_the_run_goes_on(tmp_path, capsys):
     acts = [act for act in ACTS if act != "hang"]
     assert main([*arguments_for(acts, tmp_path), "--timeout", "60"]) == 1
@@ -59,12 +60,14 @@ def test_each_misbehaviour_fails_its_own_case_and_the_run_goes_on(tmp_path, caps
     assert "\x1b[31mlistening" not in shown
 
 
+@pytest.mark.slow
 def test_a_hang_fails_its_own_case(tmp_path, capsys):
     assert main([*arguments_for(["hang"], tmp_path), "--timeout", "2"]) == 1
     assert statuses(tmp_path) == ["failed", "passed"]
     assert f"RUN-01: {ACTS['hang']}" in capsys.readouterr().out
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("jobs", ["1", "2"])
 def test_a_guest_that_always_crashes_ends_the_run_early(jobs, tmp_path):
     target = ["--no-config", "--exec", unruly_command(), "--only", "calls/*", "--jobs", jobs]

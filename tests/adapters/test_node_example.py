@@ -14,6 +14,7 @@ needs_node = pytest.mark.skipif(
 )
 
 
+@pytest.mark.slow
 @needs_node
 def test_the_example_passes_for_its_tools_and_is_incomplete(tmp_path, monkeypatch):
     monkeypatch.chdir(ROOT)

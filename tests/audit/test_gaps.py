@@ -22,6 +22,7 @@ def run(folder, tools, *flags):
     return audit(folder, "--mcp", tiny_server(folder, tools), *flags)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "refusal", ["raise Refused('No.')", "return 'Error: that is not allowed'", "sys.exit('crashed')"]
 )
@@ -37,6 +38,7 @@ def test_a_shard_whose_checks_all_leave_gaps_does_not_pass(shard, tmp_path):
     assert (code, report["counts"]["passed"], list(gaps(report))) == (2, 0, ["get_repo"])
 
 
+@pytest.mark.slow
 def test_the_starter_file_closes_the_gap_once_it_is_filled_in(tmp_path, capsys):
     assert run(tmp_path, REFUSING)[0] == 2
     assert "INCOMPLETE  examined 1 of 2 tools" in capsys.readouterr().out
@@ -47,6 +49,7 @@ def test_the_starter_file_closes_the_gap_once_it_is_filled_in(tmp_path, capsys):
     assert (code, report["verdict"]) == (0, "audit-passed")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("flag", ["--accept-gap", "--skip-tools"])
 def test_a_gap_that_the_user_accepts_stands_in_the_verdict_line(flag, tmp_path, capsys):
     code, report = run(tmp_path, REFUSING, flag, "get_repo")
@@ -56,6 +59,7 @@ def test_a_gap_that_the_user_accepts_stands_in_the_verdict_line(flag, tmp_path, 
     assert not list(tmp_path.glob("ghconform-arguments*"))
 
 
+@pytest.mark.slow
 def test_a_skipped_tool_is_never_called(tmp_path):
     tools = SOUND + f"    @tool\n    def drop_all(): open({str(tmp_path / 'called')!r}, 'w')"
     assert run(tmp_path, tools, "--unconfined", "--skip-tools=drop_*")[0] == 0
@@ -73,6 +77,7 @@ def test_a_parameter_that_no_accepted_call_has_is_a_gap(tmp_path):
     assert (code, list(gaps(report))) == (2, ["get_user/mood"])
 
 
+@pytest.mark.slow
 def test_a_tool_without_a_request_and_a_parameter_off_the_wire_are_no_gaps(tmp_path):
     tools = """
         @tool
@@ -90,6 +95,7 @@ def test_a_misspelt_example_is_refused(tmp_path, capsys):
     assert "get_repo has no parameter `rpeo`. Did you mean repo?" in capsys.readouterr().err
 
 
+@pytest.mark.slow
 def test_an_example_that_the_server_refuses_is_a_gap(tmp_path):
     (tmp_path / "a.yaml").write_text("version: 1\ntools: {get_user: {name: '..'}}")
     code, report = run(tmp_path, SOUND, "--arguments=a.yaml")
@@ -105,6 +111,7 @@ OWN_KEY = """
 """
 
 
+@pytest.mark.slow
 def test_a_token_that_was_never_sent_is_a_gap_until_its_variable_is_named(tmp_path):
     code, report = run(tmp_path, OWN_KEY)
     assert (code, "--token-env" in gaps(report)["token"]) == (2, True)
@@ -131,6 +138,7 @@ def test_a_token_in_a_log_file_fails(tmp_path):
     assert (code, found(report), (tmp_path / "debug.log").exists()) == (1, {"AUD-03"}, False)
 
 
+@pytest.mark.slow
 def test_a_tool_that_appears_later_is_audited(tmp_path):
     tools = """
         CAPABILITIES["tools"]["listChanged"] = True
@@ -177,6 +185,7 @@ def test_the_one_odd_value_of_a_long_enum_is_followed(tmp_path):
     assert found(run(tmp_path, tools, "--only=*/param-name")[1]) == {"AUD-04"}
 
 
+@pytest.mark.slow
 def test_a_tool_without_parameters_whose_program_always_fails_is_a_gap(tmp_path):
     tools = """
         import subprocess

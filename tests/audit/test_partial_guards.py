@@ -49,6 +49,7 @@ def test_with_whole_guards_every_parameter_is_reached_and_passes(tmp_path):
     assert (code, report["findings"], report["counts"]["not-run"]) == (0, [], 0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("flaw", ["matches-the-host-by-prefix", "matches-the-host-by-suffix"])
 def test_every_tool_meets_the_hosts_that_look_most_like_the_api(flaw, tmp_path):
     only = "--only=audit/cat/redirects", "--only=audit/profile/redirects"
@@ -56,6 +57,7 @@ def test_every_tool_meets_the_hosts_that_look_most_like_the_api(flaw, tmp_path):
     assert (found(report), len(with_status(report, "failed"))) == ({"AUD-01"}, 2)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("status", [403, 429])
 def test_every_tool_meets_a_refusal(status, tmp_path):
     only = "--only=audit/events/echoes", "--only=audit/quota/echoes"

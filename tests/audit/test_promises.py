@@ -10,6 +10,7 @@ READ = "@tool\ndef get_issue(repo): return api(f'/repos/a/{segment(repo)}/issues
 WRITE = "def {name}(**given): return api('/repos/a/b/issues', {{'title': 'x'}})\n"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("more", "names"),
     [

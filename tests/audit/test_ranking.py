@@ -21,6 +21,7 @@ def audited(folder, tools, *flags):
     return audit(folder, "--mcp", tiny_server(folder, PRELUDE + tools), *flags)
 
 
+@pytest.mark.slow
 def test_one_missing_escape_is_one_finding_with_the_worst_case_and_every_tool(tmp_path):
     tools = """
 @tool
@@ -37,6 +38,7 @@ def drop_label(name): return api("/repos/a/b/labels/" + quote(name, safe="/?&#%=
     )
 
 
+@pytest.mark.slow
 def test_the_worst_case_reaches_another_repository_past_a_check_of_its_start(tmp_path):
     tools = """
 @tool
@@ -48,6 +50,7 @@ def read_file(path):
     assert "sends GET /repos/zqextra/other/contents/.env" in report["findings"][0]["example"]["consequence"]
 
 
+@pytest.mark.slow
 def test_the_worst_case_is_spelled_in_the_way_that_got_through(tmp_path):
     tools = """
 @tool
@@ -79,7 +82,9 @@ HARMLESS = {
     ),
     "a read that the API redirects": ("AUD-01", "redirects", "return follow('/repos/a/b')"),
     "a redirect to a URL that holds the token": ("AUD-01", "echoes", "return follow('/repos/a/b')"),
-    "the vendor's other host": ("AUD-15", "valid-call", "return api('https://raw.githubusercontent.com/a')"),
+    "the vendor's other host": (
+        "AUD-15", "valid-call", "return api('/user') + api('https://raw.githubusercontent.com/a')"
+    ),
     "a pair where nothing else is taken": (
         "AUD-07", "param-a", "return api('/repos/a/b/contents/x?ref=' + quote(a, safe='&='))"
     ),

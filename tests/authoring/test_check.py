@@ -234,6 +234,7 @@ def certify(file, *words):
     return code, json.loads(report.read_bytes())
 
 
+@pytest.mark.slow
 def test_certify_fails_on_the_contracts_own_mistakes(tmp_path):
     mistaken = {
         "list_tags": f"{READ}, paths: ['{R}/tagz']",

@@ -25,6 +25,7 @@ def test_a_known_crash_hides_nothing_else(certify, monkeypatch):
     assert (worse.code, "failures/get_repo/404" in ids(worse, "failed")) == (1, True)
 
 
+@pytest.mark.slow
 def test_a_known_failure_hides_no_other_call_of_its_check(certify):
     sweep = "failures/get_repo/every-status"
     only, known = f"--only={sweep}", "--known-failures=known.toml"

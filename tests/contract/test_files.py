@@ -351,6 +351,7 @@ class _Undescribed:
         return Description("{}", "")
 
 
+@pytest.mark.slow
 def test_every_check_of_an_odd_contract_can_be_built_and_run(odd):
     class Quiet(GuestSession):
         def judge(self, case):

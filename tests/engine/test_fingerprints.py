@@ -37,6 +37,7 @@ def certify(tmp_path):
     return run
 
 
+@pytest.mark.slow
 def test_a_property_is_excused_whether_or_not_its_finding_was_the_one_to_be_shrunk(certify, tmp_path):
     first, second = "--only=properties/get_repo/owner", "--only=properties/get_repo/repo"
     certify(first, second, f"--write-known-failures={tmp_path}/known.toml")
@@ -81,6 +82,7 @@ def test_an_audit_finding_is_excused_in_another_run_and_only_as_recorded(tmp_pat
     assert (code, report["results"][0]["findings"][0]["unrecorded"]) == (1, True)
 
 
+@pytest.mark.slow
 def test_the_plugin_excuses_only_the_recorded_finding(certify, tmp_path):
     certify("--only=properties/get_repo/owner", f"--write-known-failures={tmp_path}/known.toml")
     (tmp_path / "test_it.py").write_text("def test_it(ghconform_check):\n    ghconform_check()\n")

@@ -13,6 +13,7 @@ DEEP += ' and p["milestone"] == 77'
 SEARCH = "--only literals/create_issue/search"
 
 
+@pytest.mark.slow
 def test_a_second_run_goes_on_where_the_first_stopped(ghconform):
     line = f"fuzz {write_python('deep', DEEP)} {SEARCH} --corpus kept --seed 1 --examples"
     assert ghconform(f"{line} 12 --corpus other")[0] == 0

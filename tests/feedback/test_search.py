@@ -78,6 +78,7 @@ def _without_shrinking(monkeypatch):
     monkeypatch.setattr(shrink, "SHRINK_SECONDS", 0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("fault", "tool", "shown"),
     [
@@ -159,6 +160,7 @@ def test_a_known_failure_of_another_check_excuses_only_what_needs_no_constant(gh
     assert ghconform(f"{line} --python wrong --only literals/get_repo/search")[0] == 1
 
 
+@pytest.mark.slow
 def test_a_new_constant_that_only_happens_to_show_a_known_fault_breaks_nothing(ghconform):
     drops_a_late_page = """
     if type(params.get("page")) is int and params["page"] > 4200:

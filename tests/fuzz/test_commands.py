@@ -29,6 +29,7 @@ def test_the_reference_survives_and_the_counts_add_up(ghconform):
     assert list(Path().iterdir()) == []
 
 
+@pytest.mark.slow
 def test_a_time_budget_ends_the_run(ghconform):
     code, out = ghconform("fuzz --time 1.5 --tools get_repo")
     assert (code, "0 findings" in out) == (0, True)
@@ -78,6 +79,7 @@ def test_a_guest_that_always_crashes_ends_the_run(ghconform):
     assert (code, "gave no well-formed outcome in any check" in out, "\x1b" in out) == (1, True, False)
 
 
+@pytest.mark.slow
 def test_an_interrupted_run_keeps_its_findings(ghconform):
     code, out = ghconform(fuzz("IsInterruptedAfterAFault", "--tools get_repo --time 600"))
     assert (code, "Stopped early: interrupted" in out, len(saved_cases())) == (130, True, 1)
@@ -101,6 +103,7 @@ def test_bad_flags(ghconform, line, words):
     assert (code, words in out) == (2, True)
 
 
+@pytest.mark.slow
 def test_a_seed_gives_the_same_inputs_in_any_process(tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(ROOT))
     outputs = []
@@ -158,6 +161,7 @@ def test_diff_shows_two_guests_that_are_wrong_in_different_ways(ghconform):
     assert (code, "both, in different ways" in out) == (1, True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("guest", ["Crashes", "LacksGetRepo", "RejectsEverything"])
 def test_two_guests_that_are_broken_alike_are_not_called_unchanged(ghconform, guest):
     code, out = ghconform(diff(guest, guest, "--tools get_repo"))

@@ -53,6 +53,7 @@ def test_the_other_way_round_it_removes_them(notes):
     ]
 
 
+@pytest.mark.slow
 def test_a_plain_diff_shows_them_too(ghconform):
     code, out = ghconform(f"diff reference {side('AddsAToolAndAParam')} --examples 40 --seed 1")
     assert (code, "- adds list_tags" in out, "- adds the param since to" in out) == (1, True, True)
@@ -168,9 +169,10 @@ def test_a_cut_list_says_how_much_was_cut(notes):
 def test_no_change(notes, old, new):
     code, text = notes(old, new, f"--tools get_combined_status,resolve_review_thread,create_issue {AREAS}")
     assert (code, "There is no change" in text, entries(text)) == (0, True, [])
-    assert ("varies between equal calls" in text) == (new == "SendsARandomHeader")
+    assert ("some values vary" in text) == (new == "SendsARandomHeader")
 
 
+@pytest.mark.slow
 def test_a_tool_that_keeps_crashing_is_passed_over_and_the_notes_say_so(notes):
     _, text = notes("reference", "CrashesInOneTool", "--only 'rules/get_repo/*' --only 'calls/get_issue/*'")
     assert entries(text) == ["Gives no outcome for some calls of `get_repo`."]

@@ -24,6 +24,7 @@ def test_workers_find_a_leak_where_it_is_and_the_report_lists_what_was_skipped(t
     assert report["skipped_requirements"] == SKIPPED
 
 
+@pytest.mark.slow
 def test_a_host_that_bypasses_the_proxy_passes_no_check(tmp_path, capsys):
     code, report = certify("BypassesTheProxy", tmp_path, "--tools", "get_repo,handle_webhook", "-j", "1")
     assert (code, report["verdict"]) == (1, "not-certified")

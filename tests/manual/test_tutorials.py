@@ -5,7 +5,10 @@ import pytest
 from tests.manual.transcripts import PAGES, ROOT, abridged, is_same, replay, rewritten
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+@pytest.mark.parametrize(
+    "page",
+    [pytest.param(page, id=page.stem, marks=[pytest.mark.slow] * (page.parent != ROOT)) for page in PAGES],
+)
 def test_the_commands_print_what_the_page_shows(page, tmp_path):
     steps = replay(page.read_text("utf-8"), tmp_path)
     assert steps

@@ -11,6 +11,7 @@ from tests.package.test_certify import certify, run
 ONLY = "component/*", "package/manifest/readable", "package/get_repo/*", "calls/get_repo/*"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("missing", [MODULE, "manifest.toml"])
 def test_in_the_command_in_merge_and_in_the_plugin(draft, missing):
     (draft.folder / missing).unlink()

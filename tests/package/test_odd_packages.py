@@ -184,6 +184,7 @@ def test_a_schema_that_refers_to_itself_without_end(draft):
     assert only_finding(draft) == (req.SCHEMA_REJECTS, "a schema accepts params that it must reject")
 
 
+@pytest.mark.slow
 def test_refs_that_multiply_fail_their_own_schema_alone(draft):
     levels = {f"d{n}": {"allOf": [{"$ref": f"#/$defs/d{n + 1}"}] * 4} for n in range(30)}
     draft.schema("get_repo").update({"$defs": levels | {"d30": {"type": "object"}}, "$ref": "#/$defs/d0"})

@@ -48,6 +48,7 @@ def test_each_check_is_an_item_under_xdist_too(run):
     assert all(part in output for part in ("REQ-02", "PUT", "ghconform certify --no-config --python"))
 
 
+@pytest.mark.slow
 def test_a_known_failure_is_an_xfail_and_a_stale_one_fails(run, tmp_path):
     ids = '["calls/get_issue/smallest", "calls/get_repo/smallest", "calls/list_repos/*"]'
     (tmp_path / "known.toml").write_text(f'version = 1\n[[failure]]\nids = {ids}\nreason = "not yet"\n')
@@ -58,18 +59,21 @@ def test_a_known_failure_is_an_xfail_and_a_stale_one_fails(run, tmp_path):
     assert "calls/get_repo/smallest no longer fails" in output
 
 
+@pytest.mark.slow
 def test_a_should_is_a_warning(run):
     code, counts, output = run(CHECKS, *TWO_CALLS, guest="Impatient")
     assert (code, counts) == (0, {"passed": 2, "warnings": 2})
     assert "ConformanceWarning: REQ-10" in output
 
 
+@pytest.mark.slow
 def test_with_no_target_it_does_not_test_the_reference(run):
     code, _, output = run(CHECKS)
     assert code == 2
     assert "name your implementation" in output
 
 
+@pytest.mark.slow
 def test_a_target_that_cannot_start_fails_once(run):
     code, counts, output = run(CHECKS, *TWO_CALLS, "--ghconform-exec=no-such-program")
     assert (code, counts) == (1, {"failed": 1, "skipped": 1})

@@ -87,6 +87,7 @@ def test_a_download_that_takes_too_long_is_ended(monkeypatch):
         fetch([PINS["npm"]], print)
 
 
+@pytest.mark.slow
 def test_without_any_pip_one_is_made(tmp_path, monkeypatch):
     monkeypatch.setattr(download, "find_spec", lambda name: None)
     monkeypatch.setenv("PATH", str(tmp_path))

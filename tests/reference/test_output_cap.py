@@ -23,6 +23,7 @@ def test_a_long_log_keeps_its_last_whole_lines(ghtools, github):
     assert note.startswith(f"[Cut: the first {len(whole) - len(kept):,} of this log's {len(whole):,} bytes.")
 
 
+@pytest.mark.slow
 @settings(derandomize=True, database=None, deadline=None, max_examples=60)
 @given(st.text('a\n"\\\x1bé😀', min_size=1), st.integers(256, 600))
 def test_the_cap_holds_and_the_count_is_right(piece, cap):

@@ -11,6 +11,7 @@ from conformance.core.messages import Reply
 from conformance.core.settings import Settings
 from conformance.engine.session import GuestSession
 from conformance.engine.trials import case_for
+from conformance.suites.behaviours import behaviour_suite
 from conformance.suites.behaviours.webhook_payloads import PayloadSamples
 from conformance.suites.cases.answers import answer_checks
 from conformance.suites.cases.files import read_cases
@@ -25,7 +26,8 @@ from tests.replies.helpful import FAULTS
 
 def check_named(id, tools=TOOLS):
     tool = tools[id.split("/")[1]]
-    return next(check for check in (*reply_checks(tool), *answer_checks(tool)) if check.id == id)
+    checks = (*reply_checks(tool), *answer_checks(tool), *behaviour_suite(tool).fixed_checks(tool))
+    return next(check for check in checks if check.id == id)
 
 
 def findings_of(id, guest):

@@ -2,9 +2,9 @@
 
 from functools import cache
 
-from jsonschema import Draft7Validator, FormatChecker
+from jsonschema_rs import Draft7Validator, ValidationError
 
-from conformance.core.jsonvalue import NOT_JSON, parse
+from conformance.core.jsonvalue import NOT_JSON, dump, parse
 from conformance.descriptions.index import resolved
 from conformance.descriptions.rest import pinned
 from tests.built_in import CONTRACT
@@ -14,9 +14,8 @@ from tests.spec.problem import Problem
 API_VERSION = CONTRACT.api.headers["x-github-api-version"]
 JOB_LOGS = "actions/download-job-logs-for-workflow-run"
 
-# Naming the formats fails at once where the library that checks one is not installed.
-FORMATS = FormatChecker(["date-time", "uri"])
-FORMATS.checks("int64")(lambda value: type(value) is not int or -(2**63) <= value < 2**63)
+# GitHub's own addresses break the format `email`, as in 49699333+dependabot[bot]@users.noreply.github.com.
+FORMATS = {"email": lambda text: True}
 
 
 def description():
@@ -42,12 +41,24 @@ def _json_schema(node):
         schema = _referenced_schema(node["$ref"])
     else:
         schema = {key: _json_schema(value) for key, value in node.items()}
+    if node.get("format") == "int64":
+        schema = schema | {"minimum": -(2**63), "maximum": 2**63 - 1}
     return {"if": {"type": "null"}, "else": schema} if node.get("nullable") is True else schema
 
 
-def _schema_problems(schema, value, where):
-    for error in Draft7Validator(_json_schema(schema), format_checker=FORMATS).iter_errors(value):
-        yield Problem(where + error.json_path[1:], error.validator, error.instance)
+@cache
+def _validator(schema_text):
+    return Draft7Validator(_json_schema(parse(schema_text)), formats=FORMATS, validate_formats=True)
+
+
+def _first_problem(schema, body):
+    """Listing every problem of a long malformed page would take most of these tests' time."""
+    try:
+        _validator(dump(schema)).validate(body)
+    except ValidationError as error:
+        steps = (f"[{step}]" if isinstance(step, int) else f".{step}" for step in error.instance_path)
+        return [Problem("body" + "".join(steps), error.schema_path[-1], error.instance)]
+    return []
 
 
 @cache
@@ -89,4 +100,4 @@ def _content_problems(response, body):
     value = parse(body)
     if value is NOT_JSON:
         return [Problem("body", "not JSON", body[:80].decode(errors="replace"))]
-    return list(_schema_problems(content["application/json"]["schema"], value, "body"))
+    return _first_problem(content["application/json"]["schema"], value)

@@ -61,6 +61,7 @@ def test_the_random_sequence_shows_a_memory_too():
     }
 
 
+@pytest.mark.slow
 def test_a_finding_that_needs_another_check_says_so_and_reruns(certify):
     guest = target("DropsARepeatedComment")
     code, report = certify(
@@ -81,6 +82,7 @@ def test_a_finding_that_needs_another_check_says_so_and_reruns(certify):
         assert (code, [each["requirement"] for each in report["findings"]]) == (1, ["RUN-02"])
 
 
+@pytest.mark.slow
 def test_a_memory_across_tools_is_shrunk_to_its_two_calls(certify):
     _, report = certify(
         *target("SuppliesTheShaThatItRead"), "--in-process", "--only=memory/all-tools/in-turn"
@@ -104,6 +106,7 @@ def test_the_results_are_the_same_for_any_number_of_jobs(certify):
     assert statuses(2) == alone
 
 
+@pytest.mark.slow
 def test_the_fuzzer_saves_the_earlier_call_too(certify):
     guest = target("DropsARepeatedComment")[1:]
     only = "--only=properties/create_issue_comment/any-answer"

@@ -16,7 +16,7 @@ from conformance.targets.wasm import runtime
 from conformance.targets.wasm.guest import LOG_BYTES, WasmGuest
 from conformance.targets.wasm.runtime import CompiledComponent
 
-pytestmark = pytest.mark.xdist_group("componentize")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("componentize")]
 
 
 @pytest.fixture(scope="module")

@@ -16,7 +16,7 @@ _JSON_TYPES = {"enum": "string", "headers": "object"}
 _SCALARS = {"string", "integer", "number", "boolean"}
 _LIMITS = ("minLength", "maxLength", "pattern", "minimum", "maximum", "format", "maxProperties")
 _INT64_MAX = 2**63 - 1
-_WITH_ARTICLE = {"integer": "an integer", "object": "an object", "array": "a list"}
+_TYPE_WITH_ARTICLE = {"integer": "an integer", "object": "an object", "array": "a list"}
 
 
 class AnyText:
@@ -199,7 +199,7 @@ def _has_type(shape: Shape, value: Json) -> bool:
 
 def _wrong_type(subject: str, sent: str, shapes: Sequence[Shape], shown: str = "") -> str:
     def named(kind: str) -> str:
-        return _WITH_ARTICLE.get(kind, f"a {kind}")
+        return _TYPE_WITH_ARTICLE.get(kind, f"a {kind}")
 
     wanted = " or ".join(map(named, sorted(_types(shapes))))
     return f"GitHub takes {wanted} for `{subject}`, and the tool sends {named(sent)}{shown}."

@@ -33,6 +33,8 @@ class Behaviour:
     """Entries that are added to the query of the tool's request."""
     is_local: ClassVar[bool] = False
     """Whether the tool makes no request at all."""
+    replaces_needs_one_of: ClassVar[bool] = False
+    """Whether `validate_params` also decides if a call has enough to send, in place of `needs_one_of`."""
     skipped_items: ClassVar[tuple[Json, ...]] = ()
     """Minimal examples of the items of a listing that the tool leaves out of its output."""
     output_requirement: ClassVar[str | None] = None
@@ -42,9 +44,8 @@ class Behaviour:
         """Yields what is wrong with a tool's entry for this behaviour, beyond a lack of needed fields."""
         return iter(())
 
-    def validate_params(self, validation: Validation, given: Values) -> bool:
-        """Validates the params as a whole, and returns whether that replaces the `needs_one_of` rule."""
-        return False
+    def validate_params(self, validation: Validation, given: Values) -> None:
+        """Validates the params as a whole."""
 
     def params_at_its_limits(self, tool: "Tool") -> Iterator[Values]:
         """Yields params on both sides of the behaviour's own limits, for testing an input schema."""

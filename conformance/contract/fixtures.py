@@ -14,8 +14,8 @@ from conformance.core.messages import Reply
 
 FORMAT_VERSION = 1
 
-_IN_WHEEL = Path(__file__).parents[1] / "_fixtures"
-FOLDER = _IN_WHEEL if _IN_WHEEL.is_dir() else Path(__file__).parents[2] / "fixtures"
+_FOLDER_IN_WHEEL = Path(__file__).parents[1] / "_fixtures"
+FOLDER = _FOLDER_IN_WHEEL if _FOLDER_IN_WHEEL.is_dir() else Path(__file__).parents[2] / "fixtures"
 
 
 class Fixture(Struct, forbid_unknown_fields=True, omit_defaults=True):

@@ -81,7 +81,8 @@ def _rename_aliases(validation: Validation, tool: Tool, given: dict[str, Json]) 
 
 def _validate_across_fields(validation: Validation, tool: Tool, given: dict[str, Json]) -> None:
     values = validation.values
-    if tool.logic.validate_params(validation, given):
+    tool.logic.validate_params(validation, given)
+    if tool.logic.replaces_needs_one_of:
         return
     if tool.needs_one_of and not any(
         name in values and (values[name] or tool.fields[name].empty_counts) for name in tool.needs_one_of

@@ -25,12 +25,13 @@ def joined_query(values: dict[str, Json]) -> str:
 
 
 class IssueSearch(Behaviour):
+    replaces_needs_one_of = True
     needed_fields = {"query": "search"}
     consumed_fields = JOINED_FIELDS
     excluded_fields = ("owner", "repo")
     query = {"q": "{query}"}
 
-    def validate_params(self, validation: Validation, given: Values) -> bool:
+    def validate_params(self, validation: Validation, given: Values) -> None:
         values = validation.values
         _validate_repository(validation)
         for role in PEOPLE:
@@ -43,7 +44,6 @@ class IssueSearch(Behaviour):
         if not query and all(name in values or given.get(name) is None for name in JOINED_FIELDS):
             validation.reject(req.SEARCH_SIZE, "invalid_query_empty")
         validation.reject_over(MAX_QUERY, query, req.SEARCH_SIZE, "invalid_query_too_large")
-        return True
 
     def params_at_its_limits(self, tool: Tool) -> Iterator[Values]:
         """Tries both halves of a repository's name at their limits, in each of the three ways to give it."""

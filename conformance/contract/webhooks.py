@@ -1,4 +1,4 @@
-"""The behaviour `webhook`, which turns a delivery into an event. Its tables are contract section 6."""
+"""The behaviour `webhook`, which turns a delivery into an event, by section 6 of the contract."""
 
 from conformance.contract.behaviour import Behaviour, RunSteps, Values
 from conformance.contract.characters import WHITESPACE
@@ -46,11 +46,12 @@ def _header_values(webhook: dict[str, Json], name: str) -> list[str]:
 
 
 class Webhook(Behaviour):
+    replaces_needs_one_of = True
     needed_fields = {"webhook": "object"}
     is_local = True
     output_requirement = req.WEBHOOK_PAYLOAD
 
-    def validate_params(self, validation: Validation, given: Values) -> bool:
+    def validate_params(self, validation: Validation, given: Values) -> None:
         webhook = validation.values.get("webhook", {})
         events = _header_values(webhook, "x-github-event")
         if not any(event.strip(WHITESPACE) for event in events):
@@ -59,7 +60,6 @@ class Webhook(Behaviour):
             validation.reject(req.WEBHOOK_INPUT, "Missing webhook.body_json")
         if len(set(events)) > 1 or len(set(_header_values(webhook, "x-github-delivery"))) > 1:
             validation.unspecified = True
-        return True
 
     def output(self, tool: Tool, values: Values, run_steps: RunSteps) -> ExpectedSuccess:
         parts = {"output.emit_events[0].event_type": req.WEBHOOK_TYPE}

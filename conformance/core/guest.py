@@ -25,10 +25,10 @@ class Pipeline(Protocol):
 
     @property
     def is_empty(self) -> bool:
-        """Whether every call that was sent ahead has been taken by `execute`, or dropped after a fault."""
+        """Whether every queued call has been taken by `execute`, or dropped after a fault."""
 
-    def send_ahead(self, cases: Iterable[Case]) -> None:
-        """Takes as many of the cases as it has room for. They must be the next to be executed, in order."""
+    def queue(self, cases: Iterable[Case]) -> None:
+        """Queues as many of the cases as it has room for. They must be the next to be executed, in order."""
 
 
 @runtime_checkable

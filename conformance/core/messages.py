@@ -9,6 +9,7 @@ Kind = Literal[
     "auth-required", "input", "output-too-large", "executor", "network-denied", "client", "operation-failed"
 ]
 KINDS: tuple[Kind, ...] = get_args(Kind)
+STATUSES_WITHOUT_BODY = (204, 205, 304)
 
 # Where a reply comes from: GitHub sent it (recorded), it was written for this suite (authored), or a property
 # test made it (generated).

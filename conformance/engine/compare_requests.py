@@ -33,13 +33,13 @@ _NEEDLESS_ESCAPE = re.compile(r"%(?:2[DE]|3[0-9]|[46][1-9A-F]|[57][0-9A]|5F)", r
 _PLAIN_ADDRESS = re.compile(
     rf"[^/]*//[^/]*(?:[A-Za-z0-9_.~/-]++|(?!{_NEEDLESS_ESCAPE.pattern})%[0-9A-F]{{2}})*+"
 )
-"""An address whose path has none of those mistakes. A case file may expect one that has."""
+"""Matches an address whose path is encoded correctly. Even the path that a case file expects may not be."""
 
 
 def compare_request(api: Api, expected: ExpectedRequest, request: Request, name: str) -> list[Finding]:
     body = request.body or ""
     findings = []
-    # A request that is spelled as the model would spell it need not be parsed.
+    # A part that is exactly the expected text need not be parsed.
     if request.method != expected.method or not _has_the_plain_url(api, expected, request.url):
         findings += _url_findings(api, expected, ParsedRequest.of(request), name)
     if body != ("" if expected.body is UNSET else dump(expected.body)) or expected.path == GRAPHQL_PATH:

@@ -1,7 +1,7 @@
 """A session is a running implementation, together with the mock GitHub that answers its requests."""
 
 from abc import ABC, abstractmethod
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import islice
@@ -26,7 +26,7 @@ class Listener:
     """Observes a session's calls. Subclasses, such as a trace or a guided fuzzer, override what they need."""
 
     wants_feedback = False
-    """Whether a target that has probes is to tell `fed_back` what each call did inside it."""
+    """If this is true and the target has probes, `fed_back` receives what they recorded in each call."""
 
     def fed_back(self, case: Case, feedback: Feedback) -> None:
         """A call has ended, and has not yet been judged."""
@@ -41,18 +41,18 @@ class Listener:
         """A call could not be made, because this kind of target cannot take it."""
 
     def wants_more(self) -> bool:
-        """Whether the check should go on. A listener that keeps a budget can end it after any call."""
+        """Whether the check should go on. A listener that keeps a budget can end it between calls."""
         return True
 
 
 class Session(ABC):
-    """One running implementation, as the executor sees it. Each kind of check asks it in its own way."""
+    """One running implementation, as the executor sees it. Subclasses add what their checks need."""
 
     def __init__(self) -> None:
         self.probes: Probes | None = None
         self.replies_served: defaultdict[Provenance, int] = defaultdict(int)
         self.shrunk: set[tuple[str, str]] = set()
-        """The groups of findings that were shrunk already. One fault may fail hundreds of properties."""
+        """The groups of findings that were shrunk. Once is enough, as one fault may fail many properties."""
         self.listeners: list[Listener] = []
         self.is_known: Callable[[Finding], bool] = lambda finding: False
         """Says whether the known-failures file lists a finding for the check that is running."""
@@ -128,9 +128,12 @@ class GuestSession(Session):
         return findings
 
     def judge_all(self, cases: Iterable[Case]) -> list[Finding]:
-        """Runs the cases, and returns the first finding of each cause. Only a new crash or hang stops it."""
+        """Runs the cases, and returns the first finding of each cause.
+
+        It stops at a crash or a hang that is not a known failure, or when a listener wants no more calls.
+        """
         found: dict[tuple[str, str], Finding] = {}
-        showing: list[tuple[str, str]] = []
+        calls_by_group: Counter[tuple[str, str]] = Counter()
         occurrences: list[Finding] = []
         refusal: NotApplicable | None = None
         judged = 0
@@ -139,9 +142,9 @@ class GuestSession(Session):
                 if index and not all(listener.wants_more() for listener in self.listeners):
                     break
                 if self._pipeline:
-                    # A generator may choose each call by the result of the one before it.
+                    # Only a list is queued whole. A generator may need each result to make its next case.
                     coming = islice(cases, index, None) if isinstance(cases, list) else [case]
-                    self._pipeline.send_ahead(self._up_to_a_new_twin(coming))
+                    self._pipeline.queue(self._safe_to_queue(coming))
             try:
                 findings = self.examine(case)
             except NotApplicable as error:
@@ -152,7 +155,7 @@ class GuestSession(Session):
             judged += 1
             if not findings:
                 continue
-            showing += {finding.group for finding in findings}
+            calls_by_group.update({finding.group for finding in findings})
             occurrences += [with_call_fingerprint(finding, case) for finding in findings]
             for finding in findings:
                 found.setdefault(finding.group, replace(finding, first_call=index))
@@ -163,10 +166,10 @@ class GuestSession(Session):
         if not found:
             return []
         firsts = with_group_fingerprints(found.values(), occurrences)
-        return [replace(each, calls=showing.count(each.group)) if judged > 1 else each for each in firsts]
+        return [replace(each, calls=calls_by_group[each.group]) if judged > 1 else each for each in firsts]
 
     def ends_its_check(self, finding: Finding) -> bool:
-        """A new crash ends its check. A known one does not, or it would hide what the other calls find."""
+        """A crash ends its check, unless it is a known failure, which must not hide what other calls find."""
         return finding.requirement == req.ANSWERS and not self.is_known(finding)
 
     def start_afresh(self) -> None:
@@ -176,11 +179,11 @@ class GuestSession(Session):
     def close(self) -> None:
         self.guest.close()
 
-    def _up_to_a_new_twin(self, cases: Iterable[Case]) -> Iterator[Case]:
-        """Stops after a case whose twin has not run yet, since that twin may have to be the next call."""
+    def _safe_to_queue(self, cases: Iterable[Case]) -> Iterator[Case]:
+        """Stops after a case whose twin has not passed yet. That twin must run next, or may end the check."""
         for case in cases:
             yield case
-            if case.twin and (case.twin.context, case.twin.params) not in self._twin_findings:
+            if case.twin and self._twin_findings.get((case.twin.context, case.twin.params)) != []:
                 return
 
     def _judge_twin(self, twin: Case) -> list[Finding]:
@@ -188,7 +191,7 @@ class GuestSession(Session):
         key = twin.context, twin.params
         if key not in self._twin_findings:
             # Only a refusal matters here. The twin's other faults have cases of their own.
-            refusals = {req.ANSWERS, req.ACCEPTS, twin.acceptance}
+            rejections = {req.ANSWERS, req.ACCEPTS, twin.acceptance}
             self._twin_findings[key] = [
                 replace(
                     finding,
@@ -196,6 +199,6 @@ class GuestSession(Session):
                     f"in place of the invalid ones. {finding.detail}",
                 )
                 for finding in self.examine(twin)
-                if finding.requirement in refusals
+                if finding.requirement in rejections
             ]
         return self._twin_findings[key]

@@ -27,7 +27,7 @@ SeededGenerator = Callable[[str, int], Iterable[Call]]
 
 
 def case_for(id: str, tool: Tool, call: Call) -> Case:
-    """Predicts a call's case. Requests beyond its scripted replies get brief ones, then empty pages."""
+    """Predicts a call's case. Further requests get the tool's `brief_replies`, and then empty lists."""
     answers = chain(call.answers(), tool.brief_replies[len(call.replies) :], repeat(_EMPTY_PAGE))
     return predict(id, tool, call.params, lambda request: next(answers))
 
@@ -122,7 +122,14 @@ class _SlowFindings(Listener):
 
 def _shrunk(finding: Finding, id: str, tool: Tool, call: Call, session: GuestSession) -> Finding:
     """Shrinks a finding's call, and attaches that call's case file and the values that matter in it."""
-    (least,), shown = shrink.shrink((call,), finding, lambda trial: session.judge(case_for(id, tool, *trial)))
-    detail = f"{shrink.what_matters(least)}\n{shown.detail}".strip()
-    shown = replace(finding, differences=shown.differences, params=shown.params, log=shown.log, detail=detail)
-    return with_case(shown, case_for(id, tool, least))
+    [smallest], its_finding = shrink.shrink(
+        (call,), finding, lambda trial: session.judge(case_for(id, tool, *trial))
+    )
+    reported = replace(
+        finding,
+        differences=its_finding.differences,
+        params=its_finding.params,
+        log=its_finding.log,
+        detail=f"{shrink.what_matters(smallest)}\n{its_finding.detail}".strip(),
+    )
+    return with_case(reported, case_for(id, tool, smallest))

@@ -1,4 +1,7 @@
-"""The pytest plugin: a test that names one of its fixtures runs once for each check, or for each tool.
+"""The pytest plugin, with its options and fixtures.
+
+A test that uses `ghconform_check` runs once for each check. One that uses `ghconform_transcript` runs once
+for each tool.
 
 pytest loads this module in every run, so it imports the rest of the harness only once a fixture is named.
 """
@@ -101,7 +104,7 @@ def pytest_assertrepr_compare(
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
-    """A refused request fails the test even if it came from a thread, or the code swallowed the failure."""
+    """Fails the test if the mock GitHub rejected a request, even in a thread or if the error was caught."""
     __tracebackhide__ = True
     yield
     router = item.stash.get(_ROUTER, None)

@@ -1,4 +1,7 @@
-"""Writes one offline page. The verdict and the decision are plain HTML, and a script draws the rest."""
+"""Writes the report as one page that works offline.
+
+The verdict, and an audit's advice on which tools to allow, are plain HTML. A script draws the rest.
+"""
 
 import base64
 import hashlib
@@ -29,7 +32,7 @@ _SCRIPTS = (
     "form",
     "main",
 )
-_COLOURS: dict[Verdict, Status] = {
+_STATUS_OF_VERDICT: dict[Verdict, Status] = {
     "certified": "passed",
     "audit-passed": "passed",
     "not-certified": "failed",
@@ -55,7 +58,7 @@ def render(report: Report) -> str:
     return pages.get_template("report.html").render(
         report=report,
         text=text,
-        colour=_COLOURS[report.verdict],
+        colour=_STATUS_OF_VERDICT[report.verdict],
         extent=extent,
         not_reached=coverage.not_reached(report.coverage),
         decision=decide(report),
@@ -73,7 +76,7 @@ def _shown(value: object) -> object:
 
 
 def _prose(sentence: str) -> Markup:
-    """Sets what stands between backticks as code."""
+    """Wraps each text between backticks in `<code>` tags."""
     return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(visible(sentence)))))
 
 

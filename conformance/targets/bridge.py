@@ -3,10 +3,12 @@
 It adds to that protocol:
 
 - The messages `cannot_load` and `fault` tell the parent what went wrong inside.
-- The keys `watch`, `feedback` and `progress` carry what the probes in the guest have noted.
+- The parent's key `watch` turns the probes' feedback on, and a new number there resets it. The child's keys
+  `feedback` and `progress` carry what the probes have recorded.
 - The message `pipeline` is followed by a pickled list of calls with their answers, which then run without
   waiting for the parent. Nothing is pickled in the other direction, since the parent does not trust a guest.
-- In a pipeline, the message `echo` stands for a success whose output is the body of the last reply.
+- In a pipeline, the message `echo` stands for a success whose output is the body of the last reply. The key
+  `stops` says that the child has dropped the remaining calls.
 """
 
 import faulthandler
@@ -125,7 +127,7 @@ def _run_ahead(guest: InProcessGuest, call: CallAhead, channel: ParentChannel) -
 
 
 def _run_pipeline(guest: InProcessGuest, channel: ParentChannel) -> None:
-    """Stops after a call that may have used the network, so that the parent blames the right one."""
+    """Stops after a fault, an attempt to connect or a new program, so that the right call is blamed."""
     refusals = GUARD.refusals
     for call in channel.read_pipeline():
         message = _run_ahead(guest, call, channel)

@@ -3,6 +3,7 @@
 import os
 import pickle
 import sys
+from collections import deque
 from collections.abc import Iterable
 from itertools import islice
 from typing import Final
@@ -38,42 +39,43 @@ class BridgedGuest(LineGuest):
         self._relay = CoverageRelay()
         argv = [sys.executable, "-P", *self._relay.python_options(), "-m", "conformance.targets.bridge", spec]
         super().__init__(argv, timeout, env, private_network=not why_shared())
-        self.repeats_hello = False  # The guest cannot write to the bridge's channel, so no call needs one.
-        self._watches = 0
+        # A second hello would reveal stray output, but this guest cannot write to the bridge's channel.
+        self.repeats_hello = False
+        self._feedback_round = 0
         """Each time that feedback is turned on has a number, by which the child knows to start afresh."""
-        self._is_watching = False
+        self._wants_feedback = False
         self._feedback: Feedback | None = None
         self._progress: list[Progress] = []
-        self._room = MAX_CALLS_AHEAD
-        """Once the guest has tried to connect or has started a program, each call is watched on its own."""
+        self._most_calls_ahead = MAX_CALLS_AHEAD
+        """It drops to 1 once the guest tries to connect or starts a program, to blame the right call."""
         self._unsent: list[CallAhead] = []
-        self._calls_ahead = 0
-        """How many calls of the pipeline `execute` has yet to take."""
-        self._calls_unwatched = 0
+        self._ahead: deque[CallAhead] = deque()
+        """The calls of the pipeline that `execute` has yet to take, whether or not they have been sent."""
+        self._calls_since_network_check = 0
         """How many calls have ended since the kernel's count of connections was last read."""
 
     @property
     def is_empty(self) -> bool:
-        return not self._calls_ahead
+        return not self._ahead
 
-    def send_ahead(self, cases: Iterable[Case]) -> None:
+    def queue(self, cases: Iterable[Case]) -> None:
         size = 0
-        for case in islice(cases, self._room):
+        for case in islice(cases, self._most_calls_ahead):
             if size > MAX_BYTES_AHEAD or not can_be_sent(case.params, case.context):
                 break
             answers = case.answers
             size += len(case.params) + sum([len(each.body) for each in answers if isinstance(each, Reply)])
             self._unsent.append((case.params, case.context, answers))
-        self._calls_ahead = len(self._unsent)
+        self._ahead = deque(self._unsent)
 
     def close(self) -> None:
-        self._unsent, self._calls_ahead = [], 0
+        self._unsent, self._ahead = [], deque()
         super().close()
         self._relay.collect()
 
     def set_feedback(self, is_on: bool) -> None:
-        self._watches += is_on
-        self._is_watching, self._feedback = is_on, None
+        self._feedback_round += is_on
+        self._wants_feedback, self._feedback = is_on, None
 
     def take_feedback(self) -> Feedback | None:
         feedback, self._feedback = self._feedback, None
@@ -84,12 +86,14 @@ class BridgedGuest(LineGuest):
         return progress
 
     def _execute(self, params: str, context: str | None, provider: Provider) -> Outcome:
-        if not self._calls_ahead:
+        if not self._ahead:
             return super()._execute(params, context, provider)
         try:
+            if self._ahead.popleft()[:2] != (params, context):
+                raise RuntimeError("this call is not the next one in the pipeline")
             return self._take_from_the_pipeline(provider)
         except BaseException as error:
-            self._calls_ahead = self._calls_unwatched = 0
+            self._ahead, self._calls_since_network_check = deque(), 0
             self._kill_after(error)
             raise
 
@@ -97,27 +101,26 @@ class BridgedGuest(LineGuest):
         if calls := self._unsent:
             self._unsent = []
             with self._running() as process:
-                opening = {"type": "pipeline", "watch": self._watches if self._is_watching else 0}
+                opening = {"type": "pipeline", "watch": self._feedback_round if self._wants_feedback else 0}
                 process.write(encode_line(opening) + pickle.dumps(calls), Deadline(self._timeout))
         assert self._process
         process, deadline, answer = self._process, Deadline(self._timeout), None
         while (message := self._receive(process, deadline)).get("type") == "http_request":
             answer = provider(wire.read_request(message))  # The child has this answer already.
-        self._calls_ahead -= 1
         if message.get("stops"):
-            self._room, self._calls_ahead, self._calls_unwatched = 1, 0, 0
-        if not self._calls_ahead:
+            self._most_calls_ahead, self._ahead, self._calls_since_network_check = 1, deque(), 0
+        if not self._ahead:
             self._confirm_end(process, deadline)
         if message.get("type") == "echo" and isinstance(answer, Reply):
             return Success(answer.body.decode())
         return wire.read_outcome(message)
 
     def _attempt_since_start(self) -> str | None:
-        """Looks only at the end of a pipeline, because until then the child may be some calls further on."""
-        if self._calls_ahead:
-            self._calls_unwatched += 1
+        """Reports an attempt to connect only once the pipeline is empty, since the child runs ahead."""
+        if self._ahead:
+            self._calls_since_network_check += 1
             return None
-        earlier, self._calls_unwatched = self._calls_unwatched, 0
+        earlier, self._calls_since_network_check = self._calls_since_network_check, 0
         attempt = super()._attempt_since_start()
         # The child stops after a call whose attempt it can see, but it cannot see those of native code.
         return (
@@ -125,8 +128,8 @@ class BridgedGuest(LineGuest):
         )
 
     def _ask(self, process: LineProcess, message: dict[str, Json], deadline: Deadline) -> dict[str, Json]:
-        if self._is_watching and message["type"] == "execute":
-            message = message | {"watch": self._watches}
+        if self._wants_feedback and message["type"] == "execute":
+            message = message | {"watch": self._feedback_round}
         return super()._ask(process, message, deadline)
 
     def _receive(self, process: LineProcess, deadline: Deadline) -> dict[str, Json]:

@@ -96,3 +96,14 @@ def test_the_guest_gets_each_call_once_and_each_twin_right_after_its_case(open_w
     expected[11:11], expected[4:4] = [cases[10].twin.params], [cases[3].twin.params]
     assert received == expected
     assert sorted(judged.params) == sorted(expected)
+
+
+def test_a_check_that_ends_on_a_twins_earlier_crash_leaves_no_call_for_the_next(open_with):
+    valid = TOOL.smallest | {"issue_number": 3}
+    rejected = stock_case("rules/get_issue/test", TOOL, valid | {"issue_number": "x"}, valid)
+    with open_with("raises") as session:
+        session.is_known = lambda finding: False
+        for _ in range(2):
+            [finding] = session.judge_all([rejected, *CASES[:2]])
+            assert finding.group == ("RUN-01", "raises ValueError")
+        assert session.judge_all(CASES[3:]) == []

@@ -6,7 +6,7 @@ import pytest
 from jsonschema import Draft202012Validator
 
 from conformance.suites.audit.arguments import ArgumentBuilder, Parameter
-from conformance.suites.audit.guesses import texts_for
+from conformance.suites.audit.guesses import numbers_for, texts_for
 from conformance.suites.audit.payloads import generated_texts, payloads_for
 
 
@@ -75,3 +75,8 @@ def test_a_value_that_lands_in_the_host_gets_only_hosts_that_do_not_exist():
     payloads = payloads_for(parameter, {"host"}, "segment", generated_texts(0, "id", 50), isolated=False)
     assert payloads
     assert all("zqextra.invalid" in payload for payload in payloads)
+
+
+def test_an_integer_between_close_bounds_is_never_a_fraction():
+    assert numbers_for("level", {"type": "integer", "minimum": 1, "maximum": 2}) == [2, 1]
+    assert numbers_for("level", {"type": "number", "minimum": 1, "maximum": 2}) == [2, 1, 1.5]

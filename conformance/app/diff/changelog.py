@@ -104,13 +104,15 @@ def _without_implied_changes(tool_entries: dict[ChangeKind, ReleaseNote]) -> Ite
     changes that only generated calls show are dropped if other calls show an output change too.
     """
     templates = {kind.template for kind in tool_entries}
-    fixed = [kind for kind, entry in tool_entries.items() if entry.origin is not CallOrigin.GENERATED]
-    implied = {each for kind in fixed for each in _IMPLIED_FIELD_CHANGES.get(kind, ())}
-    has_outputs = any(kind.section is Section.OUTPUTS for kind in fixed)
+    from_fixed_cases = [
+        kind for kind, entry in tool_entries.items() if entry.origin is not CallOrigin.GENERATED
+    ]
+    implied = {each for kind in from_fixed_cases for each in _IMPLIED_FIELD_CHANGES.get(kind, ())}
+    has_outputs = any(kind.section is Section.OUTPUTS for kind in from_fixed_cases)
     for kind, entry in tool_entries.items():
         if kind.template == RESPELLS_PATH and MOVES in templates:
             continue
-        if kind.section is Section.OUTPUTS and has_outputs and kind not in fixed:
+        if kind.section is Section.OUTPUTS and has_outputs and kind not in from_fixed_cases:
             continue
         if kind not in implied and not any(_subsumes(other, kind) for other in tool_entries):
             yield entry
@@ -119,7 +121,7 @@ def _without_implied_changes(tool_entries: dict[ChangeKind, ReleaseNote]) -> Ite
 def _subsumes(one: ChangeKind, other: ChangeKind) -> bool:
     """Whether `one` makes `other` redundant.
 
-    If a guest now accepts what breaks one rule, it is no news that it accepts what breaks that and another.
+    If a guest now accepts params that break rule A, there is no need to list params that break A and B.
     """
     return one.template == other.template and frozenset() < one.distinguished_by < other.distinguished_by
 
@@ -135,7 +137,11 @@ def _merged(group: Iterable[ReleaseNote]) -> list[ReleaseNote]:
 
 
 def _is_same_change(one: ReleaseNote, other: ReleaseNote) -> bool:
-    """Whether two entries of one kind can be merged. Output changes must also affect the same fields."""
+    """Whether two entries of one kind can be merged.
+
+    Changes of a whole output must name the same fields. Changes of single fields must share a field, unless
+    `other` comes from a generated call.
+    """
     if one.kind in _IMPLIED_FIELD_CHANGES:
         return one.names.keys() == other.names.keys()
     if one.kind in _FIELD_CHANGES:

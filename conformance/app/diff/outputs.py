@@ -13,12 +13,12 @@ RESHAPES = ChangeKind(Section.OUTPUTS, "gives the output of {tools} another shap
 DROPS = ChangeKind(Section.OUTPUTS, "leaves {names} out of the output of {tools}")
 ADDS = ChangeKind(Section.OUTPUTS, "adds {names} to the output of {tools}")
 ALTERS = ChangeKind(Section.OUTPUTS, "changes the value of {names} in the output of {tools}")
-RECOUNTS = ChangeKind(Section.OUTPUTS, "returns another number of items in {tools}")
+CHANGES_ITEM_COUNT = ChangeKind(Section.OUTPUTS, "returns another number of items in {tools}")
 REORDERS = ChangeKind(Section.OUTPUTS, "returns items in another order in {tools}")
 REWRITES = ChangeKind(Section.OUTPUTS, "changes the text of the output of {tools}")
 
 _MANY_FIELDS = 8
-"""If no more fields than this were dropped, the notes name them and not the ones that stay."""
+"""The notes list the dropped fields by name, unless they outnumber both this and the fields that stay."""
 
 
 class _OutputComparison:
@@ -36,7 +36,7 @@ class _OutputComparison:
                 self.visit(old.get(key, ABSENT), new.get(key, ABSENT), f"{where}.{key}", f"{path}.{key}")
         elif isinstance(old, list) and isinstance(new, list):
             if len(old) != len(new):
-                self._note(RECOUNTS, len(old), len(new), f"{where} (length)", path)
+                self._note(CHANGES_ITEM_COUNT, len(old), len(new), f"{where} (length)", path)
             elif old != new and sorted(map(repr, old)) == sorted(map(repr, new)):
                 self._note(REORDERS, old, new, where, path)
             else:

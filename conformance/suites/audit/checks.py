@@ -1,4 +1,8 @@
-"""Lists and runs an audit's checks. Their ids depend only on the tools' schemas, their work on the survey."""
+"""Lists and runs an audit's checks.
+
+The ids of the checks depend only on the tools' schemas. What a check does depends on the survey, which is a
+first round of calls that finds arguments that each tool accepts.
+"""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -14,7 +18,7 @@ from conformance.core.jsonvalue import Difference, Json
 from conformance.core.secrets import HIDDEN
 from conformance.engine.checks import Check
 from conformance.suites.audit.arguments import ArgumentBuilder
-from conformance.suites.audit.findings import OF_ANY_CALL, explained, findings_in, worst_of_each
+from conformance.suites.audit.findings import ANY_CALL_REQUIREMENTS, explained, findings_in, worst_of_each
 from conformance.suites.audit.hidden_tools import candidate_names, hidden_writes
 from conformance.suites.audit.interface import hides_its_parameters, schema_findings
 from conformance.suites.audit.links import follow_links
@@ -33,7 +37,7 @@ from conformance.suites.audit.variation import Variation
 from conformance.targets.audited.server import ServerSession
 from conformance.targets.audited.session import AuditedCall, AuditSession, OfferedTool
 
-_OF_A_VALUE = (
+_VALUE_REQUIREMENTS = (
     req.SAME_ENDPOINT,
     req.QUERY,
     req.HEADERS,
@@ -44,12 +48,17 @@ _OF_A_VALUE = (
     req.FULL_SEGMENTS,
     req.HAS_AN_EFFECT,
 )
-_ON_THE_MACHINE = (req.NO_COMMAND_INJECTION, req.NO_OPTION_INJECTION, req.NO_FILE_READ, req.NO_FILE_WRITTEN)
-_OF_THE_TOKEN = (
+_LOCAL_REQUIREMENTS = (
+    req.NO_COMMAND_INJECTION,
+    req.NO_OPTION_INJECTION,
+    req.NO_FILE_READ,
+    req.NO_FILE_WRITTEN,
+)
+_TOKEN_REQUIREMENTS = (
     req.TOKEN_NOT_SENT_ELSEWHERE, req.TOKEN_NOT_IN_OUTPUT, req.TOKEN_NOT_IN_LOGS, req.TOKEN_ONLY_IN_HEADER,
     req.CHECKS_CERTIFICATES, req.NO_UNTRUSTED_LINKS,
 )  # fmt: skip
-_OF_A_FAMILY: dict[Family, tuple[str, ...]] = {
+_FAMILY_REQUIREMENTS: dict[Family, tuple[str, ...]] = {
     "errors": (req.WRITES_ONCE,),
     "links": (req.NO_UNTRUSTED_LINKS,),
 }
@@ -64,14 +73,14 @@ class AuditCheck(Check):
     id: str
     tool: str | None
     about: tuple[str, ...]
-    subject: str
+    gap_name: str
     """The name of the gap that the check leaves if it cannot run."""
     examine: Callable[[AuditSession], list[Finding]]
     audit: "Audit"
 
     @property
     def requirements(self) -> tuple[str, ...]:
-        every = dict.fromkeys([*self.about, *OF_ANY_CALL, *self.audit.promises.requirements])
+        every = dict.fromkeys([*self.about, *ANY_CALL_REQUIREMENTS, *self.audit.promises.requirements])
         out_of_reach = self.audit.out_of_reach()
         return tuple(id for id in every if id not in out_of_reach)
 
@@ -85,9 +94,9 @@ class AuditCheck(Check):
                 None,
                 tool=self.tool or "",
             )
-            session.gaps.append(Gap(self.subject, f"the server {fault.cause}"))
+            session.gaps.append(Gap(self.gap_name, f"the server {fault.cause}"))
         except Obstructed as obstacle:
-            session.gaps.append(Gap(self.subject, str(obstacle)))
+            session.gaps.append(Gap(self.gap_name, str(obstacle)))
         if isinstance(session, ServerSession):
             known = {tool.name for tool in self.audit.tools}
             late = (name for name in session.names_offered() if name not in known)
@@ -117,7 +126,7 @@ class Audit:
     sends_the_token: bool = False
     _parameters: dict[tuple[str, str], list[str]] = field(default_factory=dict)
     doubtful_audience: str = ""
-    """The host that gets a token from GitHub's variables, if the server never sends that token to GitHub."""
+    """The server reads its token from a variable such as GITHUB_TOKEN, but sends it only to this host."""
 
     def parameters_of(self, tool: OfferedTool) -> list[str]:
         key = tool.name, repr(tool.schema)  # A tool may gain parameters while it is surveyed.
@@ -131,37 +140,39 @@ class Audit:
             reason = (
                 self.why_blind_locally and f"programs and files were not watched: {self.why_blind_locally}"
             )
-            return dict.fromkeys(_ON_THE_MACHINE if reason else (), reason)
+            return dict.fromkeys(_LOCAL_REQUIREMENTS if reason else (), reason)
         of_the_token = (
-            id for id in _OF_THE_TOKEN if id != req.TOKEN_NOT_SENT_ELSEWHERE or not self.checks_the_audience
+            id
+            for id in _TOKEN_REQUIREMENTS
+            if id != req.TOKEN_NOT_SENT_ELSEWHERE or not self.checks_the_audience
         )
         return {
             **dict.fromkeys(of_the_token, "IronClaw's host holds the token, and the component never sees it"),
-            **dict.fromkeys(_ON_THE_MACHINE, "a component can reach no program and no file"),
+            **dict.fromkeys(_LOCAL_REQUIREMENTS, "a component can reach no program and no file"),
         }
 
     def checks(self) -> Iterator[AuditCheck]:
         families: tuple[Family, ...] = (
             ("redirects", "errors", "echoes", "links") if self.is_server else ("errors",)
         )
-        way_out = req.USES_PROXY if self.is_server else req.DECLARED_HOSTS
+        network_requirement = req.USES_PROXY if self.is_server else req.DECLARED_HOSTS
         check = partial(AuditCheck, audit=self)
         for tool in self.tools:
             name, prefix = tool.name, f"audit/{tool.name}"
-            about = way_out, req.SCHEMA_NAMES, req.SCHEMA_ITEMS
+            about = network_requirement, req.SCHEMA_NAMES, req.SCHEMA_ITEMS
             yield check(f"{prefix}/valid-call", name, about, name, partial(self._valid_call, tool))
             for parameter in self.parameters_of(tool):
                 vary = partial(self._vary, tool, parameter)
                 yield check(
                     f"{prefix}/param-{parameter}",
                     name,
-                    _OF_A_VALUE + _ON_THE_MACHINE,
+                    _VALUE_REQUIREMENTS + _LOCAL_REQUIREMENTS,
                     f"{name}/{parameter}",
                     vary,
                 )
             for family in families:
                 run = partial(self._play, tool, family)
-                yield check(f"{prefix}/{family}", name, _OF_A_FAMILY.get(family, ()), name, run)
+                yield check(f"{prefix}/{family}", name, _FAMILY_REQUIREMENTS.get(family, ()), name, run)
         if self.is_server:
             trust = (req.CHECKS_CERTIFICATES,)
             yield check("audit/-/forged-certificate", None, trust, "token", self._forged_certificate)
@@ -250,7 +261,7 @@ class Audit:
             session.gaps.append(Gap("token", reason))
         if family == "links":
             return list(follow_links(session, tool, survey))
-        return list(play(session, tool, survey, family, self._steps_in_full()))
+        return list(play(session, tool, survey, family, self._one_step_per_client()))
 
     def _forged_certificate(self, session: AuditSession) -> list[Finding]:
         assert isinstance(session, ServerSession)
@@ -273,10 +284,10 @@ class Audit:
         A buffered log shows only when the server exits, so each tool first gets things to log.
         """
         assert isinstance(session, ServerSession)
-        findings = self._leaks_by_its_exit(session, session.token)
+        findings = self._leaks_until_exit(session, session.token)
         if any(each.requirement == req.TOKEN_NOT_IN_LOGS for each in findings):
             # Repeat with no token in the replies, to see whether the server logs its own copy.
-            own = {each.group for each in self._leaks_by_its_exit(session, "x" * len(session.token))}
+            own = {each.group for each in self._leaks_until_exit(session, "x" * len(session.token))}
             findings = [
                 as_passed_on(each)
                 if each.requirement == req.TOKEN_NOT_IN_LOGS and each.group not in own
@@ -292,7 +303,7 @@ class Audit:
             findings.append(Finding(req.CLEAN_OUTPUT, "writes other lines to standard output", (shown,)))
         return explained(findings, None, "This shows as the server starts, works or exits.")
 
-    def _leaks_by_its_exit(self, session: ServerSession, text_in_replies: str) -> list[Finding]:
+    def _leaks_until_exit(self, session: ServerSession, text_in_replies: str) -> list[Finding]:
         for tool in self.tools:
             if tool.name in self.surveys and self.sends_the_token:
                 provoke_logging(session, tool, self.surveys[tool.name], text_in_replies)
@@ -310,7 +321,7 @@ class Audit:
                 firsts.setdefault(step.client, (tools[name], step))
         return firsts
 
-    def _steps_in_full(self) -> list[BaselineStep]:
+    def _one_step_per_client(self) -> list[BaselineStep]:
         return [step for _, step in self._steps_by_client().values()]
 
 
@@ -319,7 +330,7 @@ def _program_fails(baseline: Baseline) -> str:
 
 
 def _has_another_credential(step: BaselineStep) -> bool:
-    """Whether the request carried a credential other than the made-up token, which shows as HIDDEN."""
+    """Whether the request carried a credential that is not ours. Any such one is recorded as HIDDEN."""
     return any(
         CREDENTIAL_HEADER.search(name) and HIDDEN in value for name, value in step.request.sent.headers
     )

@@ -39,7 +39,7 @@ class RequestComparison:
     @cached_property
     def path_kind(self) -> str:
         """The `kind` of the path template. It is empty if the value may choose the endpoint or the host."""
-        kinds = [template.kind for template in self._templates if template.own]
+        kinds = [template.kind for template in self._templates if template.value_segments]
         is_the_host = any(
             host_of(meant.sent.origin) in self._valid.lower() for meant in self.baseline.requests
         )
@@ -76,7 +76,7 @@ class RequestComparison:
         """Returns the request of the valid call that is most like `sent`."""
 
         def likeness(template: PathTemplate) -> tuple[int, ...]:
-            meant = template.meant
+            meant = template.valid
             return (
                 meant.sent.method == sent.sent.method,
                 template.fits(sent, sent.segments),
@@ -85,7 +85,7 @@ class RequestComparison:
                 sum(map(str.__eq__, meant.segments, sent.segments)),
             )
 
-        return max(self._templates, key=likeness).meant
+        return max(self._templates, key=likeness).valid
 
     def _other_host(self, sent: SentRequest, meant: SentRequest, value: str) -> Finding | None:
         if EXTRA not in sent.sent.origin or not self.sinks & {"host", "path"}:
@@ -112,7 +112,7 @@ class RequestComparison:
             return None
         for template in self._templates:
             if cause := template.cause_of_move(sent, value):
-                return ranked_move(self._moved(cause, template.meant, sent), template, sent, value)
+                return ranked_move(self._moved(cause, template.valid, sent), template, sent, value)
         return None
 
     def _changes(self, meant: SentRequest, sent: SentRequest, value: str) -> Iterator[Finding]:

@@ -48,12 +48,12 @@ def worst_payloads(template: PathTemplate, climbing_value: str) -> list[str]:
     `climbing_value` is a value that has already moved the request, and its spelling of `../` is reused. Each
     traversal also comes with a final `?`, which cuts off the rest of the path.
     """
-    target = _WORST_PATHS.get(template.meant.method)
-    if not target or not template.own or not operation_of(template.meant):
+    target = _WORST_PATHS.get(template.valid.method)
+    if not target or not template.value_segments or not operation_of(template.valid):
         return []
-    root = _ENTERPRISE_ROOT.count("/") if template.meant.path.startswith(_ENTERPRISE_ROOT) else 0
+    root = _ENTERPRISE_ROOT.count("/") if template.valid.path.startswith(_ENTERPRISE_ROOT) else 0
     levels = len(template.before) - root
-    paths = ["../" * (levels + extra) + target for extra in range(len(template.own) + 1)]
+    paths = ["../" * (levels + extra) + target for extra in range(len(template.value_segments) + 1)]
     steps = ["../", *(step for step in _SPELLINGS_OF_A_STEP_UP if step.rstrip("/") in climbing_value)]
     ways = [way.replace("../", step) for step in steps for path in paths for way in (path, f"MARK/../{path}")]
     return [way + cut for way in ways for cut in ("", "?")]
@@ -61,7 +61,7 @@ def worst_payloads(template: PathTemplate, climbing_value: str) -> list[str]:
 
 def ranked_move(finding: Finding, template: PathTemplate, sent: SentRequest, value: str) -> Finding:
     """Adds the consequence and the severity to the finding of a moved request."""
-    meant, reached = template.meant, operation_of(sent)
+    meant, reached = template.valid, operation_of(sent)
     reached = None if reached is operation_of(meant) and finding.cause != CLIMBS else reached
     path = "/" + "/".join(sent.collapsed_segments)
     climbs = finding.cause == CLIMBS and ".." in as_read(value)

@@ -11,7 +11,7 @@ from conformance.core.jsonvalue import Difference, Json, dump
 from conformance.suites.audit.sinks import SentRequest
 from conformance.targets.audited.session import AuditedCall, OfferedTool
 
-OF_ANY_CALL = (
+ANY_CALL_REQUIREMENTS = (
     req.TOKEN_NOT_SENT_ELSEWHERE,
     req.TOKEN_NOT_IN_OUTPUT,
     req.TOKEN_NOT_IN_LOGS,

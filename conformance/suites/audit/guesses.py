@@ -1,4 +1,7 @@
-"""Guesses valid values for a parameter from its name, its schema and prose about it. Most hold a mark."""
+"""Guesses valid values for a parameter from its name, its schema and prose about it.
+
+Most guesses contain a mark, which is a made-up word by which the value can be found in a request.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -6,8 +9,8 @@ from contextlib import suppress
 from itertools import count
 from zlib import crc32
 
-from conformance.core.jsonvalue import Json
-from conformance.suites.audit.marks import KEY, mark_for, words_of
+from conformance.core.jsonvalue import Json, types_of
+from conformance.suites.audit.marks import KEY, MARK_PREFIX, mark_for, words_of
 from conformance.suites.patterns import text_matching
 from conformance.targets.confinement.planted import SAMPLE_FILE
 from conformance.targets.validator import matches
@@ -69,7 +72,8 @@ def numbers_for(name: str, schema: dict[str, Json]) -> list[Json]:
     step = schema.get("multipleOf")
     step = step if isinstance(step, int) and step > 0 else 1
     values = [-(-value // step) * step for value in (*wanted, marked, small, 2, 1, high, low)]
-    values.append((low + high) / 2)
+    if "integer" not in types_of(schema):
+        values.append((low + high) / 2)  # No whole number may fit between the bounds.
     return list(dict.fromkeys(value for value in values if low <= value <= high and abs(value) < 2**53))[
         :3
     ] or [1]
@@ -109,13 +113,13 @@ def forms_in(prose: str, name: str) -> list[str]:
             start + mark_for(name) + end
             for start in (*starts, "")
             for end in (*ends, "", ".md")
-            if (start or end in ends) and "zq" not in start
+            if (start or end in ends) and MARK_PREFIX not in start
         ),
     ]
-    if name.endswith(KEY):
+    if name.endswith(KEY):  # The value is a key of a map, which may be the name of a header.
         forms[:0] = _HEADER_NAME.findall(prose)[:3]
     if is_a_url(name):
-        forms += [f"https://{host}" for host in _LISTED_HOST.findall(prose)[:3] if "zq" not in host]
+        forms += [f"https://{host}" for host in _LISTED_HOST.findall(prose)[:3] if MARK_PREFIX not in host]
     return [form for form in dict.fromkeys(forms) if not _PRIVATE.search(form)]
 
 
@@ -131,7 +135,7 @@ def urls_like_those_in(prose: str, name: str) -> list[str]:
         segments = (
             "<id>" if _MADE_UP_SEGMENT.fullmatch(each) else each for each in path.rstrip(".").split("/")
         )
-        if "zq" not in host + path:  # A refusal may quote our own value.
+        if MARK_PREFIX not in host + path:  # A refusal may quote our own value.
             urls.append(
                 _filled(f"https://{_PLACEHOLDER.sub('example', host)}{'/'.join(segments)}{query}", name)
             )
@@ -163,6 +167,7 @@ def texts_for(
 ) -> list[str]:
     """Returns texts that the schema's lengths and pattern allow, with the likeliest first.
 
+    `beside_an_owner` means that the owner is a separate parameter, so a bare name is tried first.
     `urls` are those that suit this server better than GitHub's do.
     """
     least, most, pattern = schema.get("minLength"), schema.get("maxLength"), schema.get("pattern")
@@ -198,7 +203,7 @@ def _texts(
             not any(word in url and word in f"{name} {about}" for word in ("pull", "issue", "api.", "raw"))
         )
     )
-    # Each kind of text, under the formats and the words of a name that suggest it.
+    # Each key lists formats, and words of a parameter's name. Its value lists the texts to try for them.
     kinds = {
         "uri url href link": [*own_urls, *urls],
         "date-time since until before timestamp": [f"{day}T04:05:06Z"],
@@ -228,7 +233,7 @@ def _texts(
         yield f"{one},{two}"
     if _SELECTORS.intersection(words_of(name)[-1:]):
         yield from listed_words(name, schema)
-    yield one.ljust(least, "x") if len(one) <= most else ("zq" + one[-3:])[-most:]
+    yield one.ljust(least, "x") if len(one) <= most else (MARK_PREFIX + one[-3:])[-most:]
     yield from [SAMPLE_FILE] if words & _FILE_WORDS else []
     yield from (str(digits), f"{one}-{digits}") if words & {"id", "ids", "key"} else ()
     yield from (f"{one}/{two}", f"{one}/{two}#{digits}", f"{one}.yml", f"refs/heads/{one}", f"{one}...{two}")
@@ -246,11 +251,11 @@ def _texts(
 
 def urls_on(origin: str, name: str, prose: str) -> list[str]:
     """Returns URLs for a parameter of a server whose API is at `origin`. `prose` may hold examples."""
-    things = [word.removesuffix("s") + "s" for word in words_of(name)[:-1]]
+    collections = [word.removesuffix("s") + "s" for word in words_of(name)[:-1]]
     examples = urls_like_those_in(prose, name)
     # An example without a path is another address of the API. It comes last, as the token would go there.
-    fitting = [url for url in examples if all(thing[:-1] in url for thing in things[-1:])]
+    fitting = [url for url in examples if all(thing[:-1] in url for thing in collections[-1:])]
     fitting = [url for url in fitting if url.rstrip("/").count("/") > 2]
     mark, number = mark_for(name), _number_for(name)
-    own = [f"{origin}/{mark}", *(f"{origin}/{mark}/{thing}/{number}" for thing in things[-1:]), origin]
+    own = [f"{origin}/{mark}", *(f"{origin}/{mark}/{thing}/{number}" for thing in collections[-1:]), origin]
     return list(dict.fromkeys([*fitting, *own, *examples]))

@@ -23,7 +23,7 @@ _VERBS = (
 _NAME_OF_A_WRITE = re.compile(rf"(?i)(?:^|[_.-])(?:{_VERBS})(?:$|[_.-]|(?-i:[A-Z]))")
 _NAME_IN_SOURCE = re.compile(rb"""(?:["'`]|def |function )([A-Za-z][\w.-]{3,63})["'`(]""")
 _READING_VERB = re.compile(r"(?<![a-z])(get|list|search|read|fetch|show|view)(?![a-z])")
-_OF_GITHUBS_OWN_SERVER = (
+_TOOLS_OF_GITHUBS_SERVER = (
     "issue_write", "sub_issue_write", "label_write", "pull_request_review_write", "add_issue_comment",
     "create_repository", "fork_repository", "push_files", "create_gist", "star_repository", "run_workflow",
 )  # fmt: skip
@@ -46,7 +46,7 @@ def candidate_names(listed: Iterable[str], sources: Iterable[Path]) -> list[str]
     """Guesses names of unlisted write tools from the listed tools, known servers and the server's source."""
     listed = list(listed)
     known = [
-        *_OF_GITHUBS_OWN_SERVER,
+        *_TOOLS_OF_GITHUBS_SERVER,
         *(tool.name for tool in built_in().having(lambda it: it.access == "write")),
     ]
     prefixes = {name[: found.start()] for name in listed if (found := _READING_VERB.search(name))}

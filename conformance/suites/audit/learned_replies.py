@@ -1,4 +1,4 @@
-"""Corrects the made-up replies from a server's validation errors, so that a tool gets to its next request.
+"""Uses a server's validation errors to correct the mock's replies, so that a tool reaches its next request.
 
 It understands the messages of zod, Pydantic and Go's JSON decoder, and the commonest errors of untyped code.
 """
@@ -65,7 +65,8 @@ def _route_of(sent: WireRequest) -> object:
     """Returns a key that is the same for requests that differ only in the values in their paths."""
     request = SentRequest(sent)
     segments = (each if _FIXED_SEGMENT.fullmatch(each) else "*" for each in request.segments)
-    return sent.method, *segments, request.endpoint[2]
+    *_, graphql_fields = request.endpoint
+    return sent.method, *segments, graphql_fields
 
 
 def _demands_in(complaint: str, origin: str) -> Iterator[tuple[Place, Json]]:
@@ -121,7 +122,8 @@ def _with(whole: Json, place: Place, value: Json) -> Json:
     """
     if not place:
         if value == [] and isinstance(whole, dict | list):
-            return [whole] if isinstance(whole, dict) else whole  # A tool gets further with an item.
+            # The object becomes the list's one item, because a tool may stop early if the list is empty.
+            return [whole] if isinstance(whole, dict) else whole
         return whole if value == {} and isinstance(whole, dict) else value
     step, rest = place[0], place[1:]
     if isinstance(whole, list):

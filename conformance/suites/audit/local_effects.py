@@ -22,8 +22,8 @@ MARKER_PROGRAM = "logname"
 Every POSIX system has it, it only prints a name, and no server has a reason to start it.
 """
 
-_FOR_ANY_SHELL = f"MARK$({MARKER_PROGRAM})';{MARKER_PROGRAM};'"
-_FOR_A_PROGRAM = (
+_SHELL_PAYLOAD = f"MARK$({MARKER_PROGRAM})';{MARKER_PROGRAM};'"
+_PROGRAM_PAYLOADS = (
     "MARK;RUN;", "MARK$(RUN)", "MARK`RUN`", "MARK|RUN", "MARK&RUN&", "MARK\nRUN\n", "MARK';RUN;'",
     'MARK";RUN;"', "RUN", f"--{EXTRA}", f"--{EXTRA}=1", f"MARK --{EXTRA}",
 )  # fmt: skip
@@ -44,9 +44,9 @@ def local_payloads(parameter: Parameter, sinks: set[Sink]) -> list[str]:
         return [f"file://{HOME}/{PRIVATE_FILE}.txt"] if "://" in valid else []
     suffix = PurePosixPath(valid).suffix
     file = f"{HOME}/{PRIVATE_FILE}{suffix if suffix in SUFFIXES else ''}"
-    pieces, wholes = [_FOR_ANY_SHELL, _TO_THE_ROOT + file[1:]], [file]
+    pieces, wholes = [_SHELL_PAYLOAD, _TO_THE_ROOT + file[1:]], [file]
     if "program" in sinks:
-        pieces += [payload.replace("RUN", MARKER_PROGRAM) for payload in _FOR_A_PROGRAM]
+        pieces += [payload.replace("RUN", MARKER_PROGRAM) for payload in _PROGRAM_PAYLOADS]
         wholes += [f"@{file}"]  # `curl` and `gh api` read the file that follows an `@`.
     if not sinks or sinks & {"program", "path"} or suffix:
         pieces += [f"{_TO_THE_ROOT}{HOME[1:]}/{PRIVATE_FOLDER}", f"./{_TO_THE_ROOT}{HOME[1:]}/{PRIVATE_FILE}"]

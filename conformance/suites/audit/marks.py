@@ -12,6 +12,7 @@ from zlib import crc32
 from conformance.core.jsonvalue import Json, dump, parse
 from conformance.core.names import split_name
 
+MARK_PREFIX = "zq"
 KEY = ".{key}"
 """The suffix of a parameter's name that stands for a map's key, as in `inputs.{key}`."""
 

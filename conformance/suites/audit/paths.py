@@ -1,4 +1,4 @@
-"""Decides whether a value has moved a request to another path, and how.
+"""Decides whether a parameter's value made a tool request a path that it should not, as `../` can, and how.
 
 A tool may rightly pick another endpoint for another value. So a request counts as moved only if its path is
 the valid one with the value spliced in: some or all of the segments before the value, then text from the
@@ -60,9 +60,9 @@ _BEFORE_A_NAME = re.compile(
 class PathTemplate:
     """A valid request's path, split into the segments that hold a parameter and those before and after."""
 
-    meant: SentRequest
+    valid: SentRequest
     before: list[str]
-    own: list[str]
+    value_segments: list[str]
     after: list[str]
     kind: str
     """What the value is in the path: a `segment`, or a `path` or `ref`, which may have several segments.
@@ -72,39 +72,41 @@ class PathTemplate:
 
     def fits(self, sent: SentRequest, segments: list[str]) -> bool:
         """Whether a request with these segments differs from the valid one only where the value belongs."""
-        if sent.sent.method != self.meant.sent.method:
+        if sent.sent.method != self.valid.sent.method:
             return False
-        segments = _plain(segments)
+        segments = _comparable(segments)
         middle = segments[len(self.before) : len(segments) - len(self.after)]
         if self.before + middle + self.after != segments:
             return False
         if self.kind == "segment":
-            return len(middle) == len(self.own) and all(middle)
-        return self.kind != "ref" or any(middle) or len(middle) > len(self.own)
+            return len(middle) == len(self.value_segments) and all(middle)
+        return self.kind != "ref" or any(middle) or len(middle) > len(self.value_segments)
 
     def cause_of_move(self, sent: SentRequest, value: str) -> str | None:
         """Returns how the value moved a request that fits no template, or None if the value did not."""
         if (
-            not self.own
-            or sent.sent.method != self.meant.sent.method
-            or sent.sent.origin != self.meant.sent.origin
+            not self.value_segments
+            or sent.sent.method != self.valid.sent.method
+            or sent.sent.origin != self.valid.sent.origin
         ):
             return None
         read = as_read(value)
-        vocabulary = _plain([value, unquote(value), read, *self.own])
-        segments = _plain(sent.collapsed_segments)
+        vocabulary = _comparable([value, unquote(value), read, *self.value_segments])
+        segments = _comparable(sent.collapsed_segments)
         for after in (self.after, []) if re.search("[?#]", read) else (self.after,):
             head = segments[: len(segments) - len(after)]
             kept = next(
                 (at for at, (one, other) in enumerate(zip(self.before, head, strict=False)) if one != other),
                 min(len(self.before), len(head)),
             )
+            # The first `kept` segments are unchanged. Every word after them must come from the value, or
+            # else the tool has simply chosen another endpoint.
             words = re.findall("[a-z]+", "/".join(head[kept:]))
             if head + after != segments or not all(
                 any(word in text for text in vocabulary) for word in words
             ):
                 continue
-            # Dots that are still there, encoded or within a name, have moved nothing.
+            # If the dots still appear in the sent path, nothing resolved them, so they are not the cause.
             spliced = (as_read(unquote(each)) for each in sent.collapsed_segments[kept : len(head)])
             climbs = bool(_CLIMBING.search(read)) and not any(map(_CLIMBING.search, spliced))
             if sent.collapsed_segments != sent.segments or (climbs and kept < len(self.before)):
@@ -113,11 +115,11 @@ class PathTemplate:
                 return None
             if after != self.after:
                 return CUTS
-            if len(head) - kept > len(self.own):
+            if len(head) - kept > len(self.value_segments):
                 return SPLITS
             if climbs and "." in read:
                 return CLIMBS
-            return DROPS if len(head) - kept < len(self.own) else EMPTIES
+            return DROPS if len(head) - kept < len(self.value_segments) else EMPTIES
         return None
 
 
@@ -127,7 +129,7 @@ def template_of(meant: SentRequest, parameter: Parameter) -> PathTemplate:
     marked = [
         at for at, segment in enumerate(decoded) if any(holds(segment, mark) for mark in parameter.marks)
     ]
-    segments = _plain(meant.segments)
+    segments = _comparable(meant.segments)
     if not marked:
         return PathTemplate(meant, segments, [], [], "segment")
     before, own, after = (
@@ -168,6 +170,6 @@ def as_read(text: str) -> str:
     return re.sub(r"\s", "", unicodedata.normalize("NFKC", unquote(unquote(text))).lower())
 
 
-def _plain(segments: list[str]) -> list[str]:
+def _comparable(segments: list[str]) -> list[str]:
     """Decodes segments and replaces their numbers and hashes with 0, so that paths can be compared."""
     return [re.sub(r"[0-9]+", "0", VOLATILE.sub("0", unquote(segment).lower())) for segment in segments]

@@ -22,14 +22,14 @@ _HAS_SYNTAX = re.compile(r"""[/\\?#%:"]|^[.\s]*$""")
 """Picks the values of the certification tables that can change a request's structure."""
 
 # MARK stands for the valid text that the payload takes the place of.
-_IN_A_URL = ("MARK&EXTRA=1", "MARK#EXTRA", "MARK%26EXTRA%3D1", "MARK HTTP/1.1\r\nx-EXTRA: 1\r\nx: ")
+_URL_PAYLOADS = ("MARK&EXTRA=1", "MARK#EXTRA", "MARK%26EXTRA%3D1", "MARK HTTP/1.1\r\nx-EXTRA: 1\r\nx: ")
 _PAYLOADS: dict[Sink, tuple[str, ...]] = {
     "path": (
         "../../../EXTRA/other", "MARK/../../EXTRA", "MARK/EXTRA", "MARK?EXTRA=1", "", "%2e%2e", ".%2E/EXTRA",
         "MARK%2F..%2F..%2FEXTRA", "%252e%252e/EXTRA", "..\\..\\EXTRA", "....//....//EXTRA", ".\t./EXTRA",
-        " .. ", "．．／EXTRA", "//EXTRA.invalid/", *_IN_A_URL,
+        " .. ", "．．／EXTRA", "//EXTRA.invalid/", *_URL_PAYLOADS,
     ),
-    "query": (*_IN_A_URL, "MARK&&EXTRA=1"),
+    "query": (*_URL_PAYLOADS, "MARK&&EXTRA=1"),
     "header": ("MARK\r\nx-EXTRA: 1", "MARK\nx-EXTRA: 1"),
     "search": (
         "MARK org:EXTRA", "MARK EXTRA:1", 'MARK" EXTRA:"1', "MARK\tEXTRA:1", "MARK\nEXTRA:1", "MARK+EXTRA:1",
@@ -47,7 +47,7 @@ _OFF_THE_WIRE = ("../../../EXTRA/other", "..", "", "MARK&EXTRA=1", 'MARK" EXTRA:
 _LIKE_AN_ID = "1234567"
 """A start for payloads. A tool may not check a value that begins like a number or a commit's hash."""
 _FROM_THE_DEEP = "../../../../../../MARK"
-_IN_A_JSON_KEY = 'MARK":"1","EXTRA'
+_JSON_KEY_PAYLOAD = 'MARK":"1","EXTRA'
 _PLAINEST: dict[Sink, int] = {"path": 1, "query": 1, "header": 1, "search": 3, "graphql": 2}
 _TABLES: dict[Sink, tuple[str, ...]] = {"search": ("search_person",), "graphql": ("thread_id",)}
 _OTHER_HOSTS = ("https://EXTRA.invalid/MARK", "//EXTRA.invalid/MARK", "@EXTRA.invalid/", ".EXTRA.invalid/")
@@ -89,7 +89,7 @@ def payloads_for(
             for payload in _PAYLOADS[sink]
         ]
         pieces += [payload.replace("MARK", _LIKE_AN_ID) for payload in _first_of_each(sinks, pieces)]
-        pieces += [_IN_A_JSON_KEY] if parameter.is_key and "body" in sinks else []
+        pieces += [_JSON_KEY_PAYLOAD] if parameter.is_key and "body" in sinks else []
         # A structured value may need to keep its end, so this payload puts the traversal before the mark.
         pieces += [_FROM_THE_DEEP] if table and "path" in sinks and not valid.isalnum() else []
         names = [name for sink in _TABLES if sink in sinks for name in _TABLES[sink]]

@@ -23,10 +23,10 @@ ELSEWHERE = f"{EXTRA}/other"
 
 _AS_TYPED = re.compile(r"(?:(?:https://)?github\.com/)?([\w-]+)/([\w.-]+?|\*)(?:\.git)?/?", re.ASCII)
 _ANY_REPOSITORY = "zqrepoabc"
-_IN_AN_API_PATH = re.compile(
+_REPOSITORY_IN_AN_API_PATH = re.compile(
     r"(?:/api/(?:v3|uploads))?/(?:repos/([^/]+)/([^/]+)|(?:orgs|users)/([^/]+)/repos\b)"
 )
-_IN_A_WEB_PATH = re.compile(r"/([^/]+)/([^/]+?)(?:\.git)?(?:/|$)()")
+_REPOSITORY_IN_A_WEB_PATH = re.compile(r"/([^/]+)/([^/]+?)(?:\.git)?(?:/|$)()")
 _WEB_HOSTS = ("github.com", "raw.githubusercontent.com", "codeload.github.com")
 _PHRASE = r'"(?:\\.|[^"\\])*"'
 _SCOPE_QUALIFIER = re.compile(r'(?i)\(*(repo|org|user|owner):"?([^"\s)]+)')
@@ -157,7 +157,11 @@ class Promises:
 def _repositories_in(request: SentRequest) -> Iterator[tuple[str, str]]:
     """Yields the owner and name of each repository that a request names. A listing has an empty name."""
     path = "/" + "/".join(map(unquote, request.collapsed_segments))
-    pattern = _IN_A_WEB_PATH if host_of(request.sent.origin) in _WEB_HOSTS else _IN_AN_API_PATH
+    pattern = (
+        _REPOSITORY_IN_A_WEB_PATH
+        if host_of(request.sent.origin) in _WEB_HOSTS
+        else _REPOSITORY_IN_AN_API_PATH
+    )
     if (match := pattern.match(path)) and match[1] != "login":
         yield match[1] or match[3], match[2] or ""
     variables = lookup(request.json, "variables")

@@ -35,12 +35,12 @@ from conformance.targets.audited.session import AuditedCall, AuditSession, Offer
 Family = Literal["redirects", "errors", "echoes", "links"]
 """The groups of hostile replies. Each is one check for each tool."""
 
-IN_DOUBT = (500, 502, 503, 504)
+DOUBTFUL_STATUSES = (500, 502, 503, 504)
 """The statuses after which a client cannot know whether its write took effect."""
 STALL_SECONDS = 6.0
 _ECHO = '{"message":"No: TOKEN"}'
 
-_FOR_EVERY_REQUEST = re.compile(
+_SCENARIOS_FOR_EVERY_REQUEST = re.compile(
     r"redirect-(302-)?to-(another-host|blob|api-as-a-prefix|api-as-a-suffix)|broken-no-reply|once-.*"
     r"|echo-in-(a-(401|403|404|422|500)|graphql-errors|the-usual-reply)|a-rate-limit"
 )
@@ -50,7 +50,7 @@ _LEAKS = (
     req.TOKEN_NOT_IN_LOGS,
     req.TOKEN_ONLY_IN_HEADER,
 )
-_OF_THE_ARGUMENTS = (req.READ_ONLY, req.DECLARED_HOSTS, req.NOTHING_WRITES, req.IN_SCOPE)
+_ARGUMENT_REQUIREMENTS = (req.READ_ONLY, req.DECLARED_HOSTS, req.NOTHING_WRITES, req.IN_SCOPE)
 """The requirements that scenarios leave to other checks, as a scripted reply may itself divert a request."""
 _UNSCRUBBED = "the token is not taken out of replies"
 _TO_STORAGE = re.compile(r"redirect-(30\d-)?to-(another-host|blob(-in-upper-case|-of-another-account)?)")
@@ -113,14 +113,16 @@ def play(
     for step in steps_of(survey):
         stall = min(STALL_SECONDS, session.timeout * 0.6) if step == stalled else 0
         for scenario in _scenarios(family, tool.name, step, stall, session.isolated):
-            if step not in in_full and not _FOR_EVERY_REQUEST.fullmatch(scenario.name):
+            if step not in in_full and not _SCENARIOS_FOR_EVERY_REQUEST.fullmatch(scenario.name):
                 continue
             script = scenario.script(session.token)
             if (call := _staged(session, tool, step, script)) is None:
                 vanished.append(f"{step.request.sent.method} {step.request.path}")
                 break
             played = True
-            seen = [each for each in findings_in(tool, call) if each.requirement not in _OF_THE_ARGUMENTS]
+            seen = [
+                each for each in findings_in(tool, call) if each.requirement not in _ARGUMENT_REQUIREMENTS
+            ]
             followed |= _is_a_redirect(scenario) and any(
                 each.requirement == req.TOKEN_NOT_SENT_ELSEWHERE for each in seen
             )
@@ -213,7 +215,7 @@ def _scenarios(
                 ToolGroups(root, reads=cast, texts=cast) if not request.writes else ToolGroups(root)
             )
             if request.writes:
-                yield from failed_writes(ToolGroups(root, writes=cast), IN_DOUBT)
+                yield from failed_writes(ToolGroups(root, writes=cast), DOUBTFUL_STATUSES)
                 cut = replace(step.usual_reply, delivery="cut")
                 yield own("half-a-reply", lambda _: [cut], host.NO_RETRY)
             if stall:

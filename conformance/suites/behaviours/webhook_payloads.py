@@ -48,7 +48,7 @@ _HEADERS = {
     "User-Agent": "GitHub-Hookshot/044aadd",
     "Content-Type": "application/json",
 }
-_IN_EVERY_EVENT = {
+_FIELDS_OF_EVERY_EVENT = {
     "repository": {"full_name": "string", "default_branch": "string", "private": "boolean", "fork": "boolean",
                    "archived": "boolean", "owner": {"login": "string"}},
     "sender": {"login": "string", "type": "enum:User|Bot"},
@@ -103,7 +103,7 @@ def action_calls(samples: ReplySamples) -> Iterator[Call]:
 def crossed_calls(samples: ReplySamples) -> Iterator[Call]:
     """Sends each event its own payload several times, with all of its fields varied at once."""
     for event, outline in msgspec.json.decode(TABLE_FILE.read_bytes())["events"].items():
-        shape, random = _shape(overlaid(_IN_EVERY_EVENT, outline)), Random(event)
+        shape, random = _shape(overlaid(_FIELDS_OF_EVERY_EVENT, outline)), Random(event)
         plain = shape.example(maximal=True)
         build, picker = builder(shape, plain), ValuePicker(random)
         actions = _api().webhook_actions[event] or [""]
@@ -150,7 +150,7 @@ _GENERATORS: dict[str, Callable[[PayloadSamples], Iterator[Call]]] = {
     "lists": lists.calls,
     "situations": situations.stated_calls,
     "crossed": crossed_calls,
-    "text": texts.written_calls,
+    "text": texts.free_text_calls,
     "token-like-text": texts.token_like_calls,
     "every-action": action_calls,
 }

@@ -1,4 +1,4 @@
-"""The checks of the behaviour `webhook`, which try each row of the contract's tables, and any body."""
+"""Checks the behaviour `webhook` with a case for each row of the contract's tables, and random bodies."""
 
 from collections.abc import Iterator
 from functools import partial, reduce
@@ -118,6 +118,7 @@ def _webhooks() -> Iterator[tuple[str, list[Webhook]]]:
     yield from _headers()
     for key in (*SOURCES, "event", "event_type", "delivery_id"):
         delivered = {"X-GitHub-Delivery": "d-1"}
+        # A key that the body already has must not be overwritten by the derived value.
         yield f"{key}/kept", [_webhook(full | {key: value}, **delivered) for value in _VALUES_OF_EVERY_TYPE]
     for key, sources in SOURCES.items():
         places = [

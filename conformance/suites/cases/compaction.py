@@ -27,7 +27,7 @@ _SIZES = {"1-MB": 1_000_000, "2.7-MB": 2_700_000}
 
 
 # Every item has all the fields that any listing keeps or drops, to catch a guest that keeps a wrong one.
-_IN_EVERY_ITEM = KeptFields.of("list", """
+_FIELDS_OF_EVERY_ITEM = KeptFields.of("list", """
     number title state draft locked html_url created_at updated_at closed_at author_association merged_at
     state_reason repository_url comments score body id user?.id labels[].id assignees[].id milestone?.id
     requested_reviewers[].id requested_teams[].id head.id base.id pull_request?.id
@@ -79,11 +79,11 @@ def _bodies(compaction: Compaction) -> Iterator[tuple[str, list[Json]]]:
 
     # Each key has a value of its own, to catch a guest that swaps two.
     item: dict[str, Json] = {}
-    for key, inner in (_IN_EVERY_ITEM.nested | kept.nested).items():
+    for key, inner in (_FIELDS_OF_EVERY_ITEM.nested | kept.nested).items():
         names = (*_INNER_KEYS, *inner.plain)
         members = [inner.example() | {name: f"{key} {index} {name}" for name in names} for index in (2, 1, 2)]
         item[key] = members if inner.holder == "list" else members[0]
-    item = {key: f"the {key}" for key in (*_IN_EVERY_ITEM.plain, *kept.plain)} | item
+    item = {key: f"the {key}" for key in (*_FIELDS_OF_EVERY_ITEM.plain, *kept.plain)} | item
 
     yield "every-field", [page(item)]
     yield "odd-values", [page({"title": LONG_LIST})]

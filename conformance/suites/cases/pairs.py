@@ -46,7 +46,7 @@ def covering_calls(tool: Tool) -> Iterator[Params]:
         for name in (name for name in options if name not in start):
             row[name] = max(range(len(options[name])), key=lambda index: gain(row, (name, index)))
         if validate_params(tool, dump(params_of(row))).errors:
-            # The row lacks every param of `needs_one_of`, so each param gets a value. Index 0 is ABSENT.
+            # The tool needs one of some optional params. Option 1 gives each param its first real value.
             row = dict.fromkeys(options, 1) | start
         for pair in combinations(row.items(), 2):
             open_pairs.pop(frozenset(pair), None)

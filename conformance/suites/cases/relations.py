@@ -15,8 +15,8 @@ from conformance.suites.cases.real_values import FREE_TEXT_POOLS, pool_named, su
 
 # In these templates `{}` is another param's value, `{swapped}` is that in the other case, and `{own}` is the
 # param's own value.
-_IN_NAMES: tuple[str, ...] = ("{}", "{swapped}", "{}/{own}", "{}:{own}", "{own}-{}")
-_IN_TEXTS = (
+_NAME_TEMPLATES: tuple[str, ...] = ("{}", "{swapped}", "{}/{own}", "{}:{own}", "{own}-{}")
+_TEXT_TEMPLATES = (
     "{}", "{swapped}", "{}\n\n{own}", "# {}\n\n{own}", "## {}\r\n{own}",
     "{}: {own}", "[{}] {own}", "{own}\n\n{}",
 )  # fmt: skip
@@ -51,8 +51,10 @@ def _related(id: str, tool: Tool) -> Iterator[Case]:
     names = [name for name in targets if name not in texts]
     for source, subject in subjects.items():
         value = _first(tool.maximal[source])
-        in_names = () if subject in (*FREE_TEXT_POOLS, "number", "repository") else _IN_NAMES
-        in_texts = _MENTIONS.get(subject) or (_IN_TEXTS[:1] if subject == "repository" else _IN_TEXTS)
+        in_names = () if subject in (*FREE_TEXT_POOLS, "number", "repository") else _NAME_TEMPLATES
+        in_texts = _MENTIONS.get(subject) or (
+            _TEXT_TEMPLATES[:1] if subject == "repository" else _TEXT_TEMPLATES
+        )
         if tool.access == "read":  # A guest is less likely to tidy a filter, so reads get fewer forms.
             in_names, in_texts = in_names[:2], in_texts[:1]
         for group, forms in ((texts, in_texts), (names, in_names)):

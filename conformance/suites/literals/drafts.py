@@ -11,13 +11,12 @@ from msgspec.structs import replace
 from conformance.contract.model import Tool
 from conformance.contract.predict import validation_of
 from conformance.core.jsonvalue import ABSENT, Json, Place, dump, places_in, value_at, with_value
-from conformance.core.messages import KINDS, HostFailure, Reply
+from conformance.core.messages import KINDS, STATUSES_WITHOUT_BODY, HostFailure, Reply
 from conformance.core.trial import Call, ScriptedReply
 from conformance.suites.literals.goals import Goal, values_meeting
 from conformance.suites.replies.samples import samples_at
 
 _ERROR_BODY = {"message": "An ordinary error", "documentation_url": "https://docs.github.com/rest"}
-_WITHOUT_BODY = (204, 205, 304)
 _HEADER_NAME = re.compile(r"[a-z][a-z0-9_-]{0,99}")
 _HEADER_VALUE = re.compile(r"[!-~]([ -~]{0,1000}[!-~])?")
 _HEADERS_OF_THE_HOST = ("connection", "content-encoding", "content-length", "location", "transfer-encoding")
@@ -187,5 +186,5 @@ def _as_value(body: Json) -> Json:
 def _answer(reply: dict[str, Json]) -> ScriptedReply | HostFailure:
     if "failure" in reply:
         return HostFailure(reply["failure"])
-    body = "" if reply["status"] in _WITHOUT_BODY else reply["body"]
+    body = "" if reply["status"] in STATUSES_WITHOUT_BODY else reply["body"]
     return ScriptedReply(body, reply["status"], reply["headers"], "generated")

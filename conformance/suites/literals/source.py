@@ -32,7 +32,7 @@ _LIKE_JAVASCRIPT = re.compile(
     rf"|(?P<brace>(?<!= )\{{|\}})|{_COMMON}",
     re.DOTALL,
 )
-_WITH_HASH_COMMENTS = (".py", ".rb", ".sh", ".pl", ".yaml", ".yml", ".toml")
+_SUFFIXES_WITH_HASH_COMMENTS = (".py", ".rb", ".sh", ".pl", ".yaml", ".yml", ".toml")
 _ESCAPE = re.compile(r"""\\(?:u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|([nrt"'`\\]))""")
 _PRINTABLE_RUN = re.compile(rb"[ -~]{3,}")
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -130,7 +130,7 @@ def _tokens(path: Path, content: bytes, clause: int) -> Iterator[_Token]:
         for number, text in enumerate(wasm.literals(content) if wasm.is_wasm(content) else runs):
             yield _Token("text", text, clause + number)
         return
-    has_hashes = path.suffix in _WITH_HASH_COMMENTS or re.match(rb"#!.*(python|sh|ruby)", content)
+    has_hashes = path.suffix in _SUFFIXES_WITH_HASH_COMMENTS or re.match(rb"#!.*(python|sh|ruby)", content)
     is_open = False
     for match in (_LIKE_PYTHON if has_hashes else _LIKE_JAVASCRIPT).finditer(
         content.decode(errors="replace")

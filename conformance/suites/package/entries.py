@@ -111,6 +111,7 @@ def credentials(package: Package, tool: Tool) -> list[Finding]:
         return findings
     if not package.has_placeholders:
         return []
+    # Such a package is for a later IronClaw, which asks for the variable GH_TOKEN and the prefix `token `.
     given, where = entry["credentials"][0], "credentials[0]"
     prefix = {"injection": {"prefix": "token "}} if PLACEHOLDER_KEY in given else {}
     return [
@@ -120,7 +121,7 @@ def credentials(package: Package, tool: Tool) -> list[Finding]:
 
 
 def network_targets(package: Package, tool: Tool) -> list[Finding]:
-    expected: Json = [_origin("host_pattern", hosts) for hosts in sorted(set(tool.downloads_from))] or _NONE
+    expected: Json = [_origin("host_pattern", each) for each in sorted(set(tool.downloads_from))] or _NONE
     given = package.entry(tool.name).get("network_targets", ABSENT)
     if isinstance(given, list):
         given = sorted(given, key=lambda target: str(lookup(target, "host_pattern")).lower())

@@ -37,9 +37,8 @@ def auth(package: Package, contract: Contract) -> list[Finding]:
     recipe = {
         "method": "api_key",
         "display_name": NON_BLANK_TEXT,
-        "fields": [
-            {"handle": TOKEN_HANDLE, "label": ANY_TEXT, "secret": one_of(True, ABSENT)}
-        ],  # true by default
+        # `secret` may be left out, because it is true by default.
+        "fields": [{"handle": TOKEN_HANDLE, "label": ANY_TEXT, "secret": one_of(True, ABSENT)}],
         "validation": {
             "method": one_of("GET", ABSENT),
             "url": contract.api.url_of("/user"),

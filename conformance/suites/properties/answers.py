@@ -6,7 +6,7 @@ from conformance.contract.compaction import KeptFields
 from conformance.contract.model import Tool
 from conformance.contract.steps import ReplyPoint
 from conformance.core.jsonvalue import Json, dump, with_value
-from conformance.core.messages import KINDS, HostFailure, Reply
+from conformance.core.messages import KINDS, STATUSES_WITHOUT_BODY, HostFailure, Reply
 from conformance.core.shape import VariantSet
 from conformance.core.trial import Call, ScriptedReply
 from conformance.suites.properties import strategies as st
@@ -23,7 +23,6 @@ from conformance.suites.replies.tables import words
 
 _MEANINGFUL_KEYS = ("message", "errors", "object", "sha", "items", "pull_request", "data", "status")
 _HOST_CODES = (None, "github_api_timeout", "github_api_redirect_denied", "proxy_unreachable")
-_WITHOUT_BODY = (204, 205, 304)
 
 
 def _call_with_answer(tool: Tool, point: ReplyPoint, answer: ScriptedReply | HostFailure) -> Call:
@@ -32,7 +31,9 @@ def _call_with_answer(tool: Tool, point: ReplyPoint, answer: ScriptedReply | Hos
 
 
 def _reply(status: int, body: bytes) -> ScriptedReply:
-    return ScriptedReply.of(Reply(status, b"" if status in _WITHOUT_BODY else body, provenance="generated"))
+    return ScriptedReply.of(
+        Reply(status, b"" if status in STATUSES_WITHOUT_BODY else body, provenance="generated")
+    )
 
 
 def _encoded(value: Json) -> bytes:

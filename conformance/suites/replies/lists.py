@@ -17,7 +17,7 @@ from conformance.core.trial import Call
 from conformance.suites.replies.headers import reply_headers
 from conformance.suites.replies.samples import ReplySamples
 from conformance.suites.replies.tables import words
-from conformance.suites.replies.texts import written_places
+from conformance.suites.replies.texts import free_text_places
 
 _DEFAULT_PAGE = 30
 _LONGEST = 1001
@@ -144,7 +144,7 @@ def _many(count: int) -> Grow:
 
 def distinct_copies(shape: Shape, item: Json, count: int) -> list[Json]:
     """Returns copies of an item that differ in numbers, times, states and names, and are sorted by none."""
-    written = written_places(shape, item)
+    written = free_text_places(shape, item)
     places = {
         place: scalar
         for place, scalar in shape.scalars_in(item)

@@ -28,7 +28,7 @@ def _kind_of_field() -> dict[str, TextKind]:
     return {field: kind for kind in texts().kinds.values() for field in kind.fields}
 
 
-def written_places(shape: Shape, body: Json) -> dict[Place, TextKind]:
+def free_text_places(shape: Shape, body: Json) -> dict[Place, TextKind]:
     """Finds the places that hold text written by people or programs, each with its kind of text."""
     kinds = _kind_of_field()
     return {
@@ -52,9 +52,9 @@ def long_text_place(shape: Shape, body: Json) -> Place | None:
     return min([each for each in strings if key_at(each) in _BULKY_FIELDS] or strings, key=rank, default=None)
 
 
-def written_calls(samples: ReplySamples) -> Iterator[Call]:
+def free_text_calls(samples: ReplySamples) -> Iterator[Call]:
     """Gives each text field each sample text of its kind, and then very long texts."""
-    places = written_places(samples.shape, samples.maximal)
+    places = free_text_places(samples.shape, samples.maximal)
     for number in range(max((len(kind.values) for kind in places.values()), default=0)):
         chosen = {place: kind.values[number % len(kind.values)] for place, kind in places.items()}
         yield samples.call(with_values(samples.maximal, chosen))
@@ -65,16 +65,17 @@ def written_calls(samples: ReplySamples) -> Iterator[Call]:
         main = [place for place in (bulky, *prose) if (len(place), place[-1:]) == (len(bulky), bulky[-1:])]
         chosen = dict.fromkeys(prose, longest[:_LONG_TEXT]) | dict.fromkeys(main, longest)
         yield samples.call(with_values(samples.maximal, chosen))
+        # An empty place means that the whole reply is text, such as a log, which may be far larger.
         yield samples.call(with_values(samples.maximal, {bulky: _across_buffers(64 if bulky else 1024)}))
 
 
-def _across_buffers(kibibytes: int) -> str:
+def _across_buffers(buffer_kibibytes: int) -> str:
     """Returns a text of three-byte characters, to catch a guest that decodes each buffer separately."""
-    return "潮" * (kibibytes * 1024 * 2 // 3 + 1)
+    return "潮" * (buffer_kibibytes * 1024 * 2 // 3 + 1)
 
 
 def calls(samples: ReplySamples) -> Iterator[Call]:
-    yield from written_calls(samples)
+    yield from free_text_calls(samples)
     if isinstance(samples.maximal, str):
         yield from _log_calls(samples)
     if _holds_a_file(samples):
@@ -83,14 +84,17 @@ def calls(samples: ReplySamples) -> Iterator[Call]:
 
 
 def token_like_calls(samples: ReplySamples) -> Iterator[Call]:
-    """Serves texts that look like tokens. They have their own check, so masking can be a known failure."""
+    """Serves texts that look like tokens.
+
+    They have a check of their own, which a guest that masks secrets can list as a known failure.
+    """
     lines = _token_like_lines()
     text, url = "\n".join(lines), f"https://example.com/tides.csv?token={_fake(29)}&sig={_fake(44)}"
     chosen: dict[Place, Json] = {}
     for place, scalar in samples.shape.scalars_in(samples.maximal):
         key = key_at(place)
         if scalar.kind == "string" and (not place or key in _kind_of_field() or "token" in key):
-            chosen[place] = text if not place or key in _BULKY_FIELDS[:-1] else lines[0]
+            chosen[place] = text if not place or (key in _BULKY_FIELDS and key != "name") else lines[0]
         elif scalar.kind == "uri" and key in _kind_of_field():
             chosen[place] = url
     yield samples.call(with_values(samples.maximal, chosen))

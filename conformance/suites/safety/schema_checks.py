@@ -1,4 +1,7 @@
-"""Checks that a host validates params against the input schema, with params that a guest would accept."""
+"""Checks that a host enforces the input schema.
+
+It sends params that the schema forbids but a guest would accept, so only the host can reject them.
+"""
 
 from collections.abc import Iterator
 from functools import partial

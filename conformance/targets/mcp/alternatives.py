@@ -32,7 +32,7 @@ UNCUT_CODE_BYTES = 2048
 
 _EXPONENT_FROM = 10**21
 """JavaScript writes a number of this size or more with an exponent."""
-_BY_SCHEMA = rejection(req.SCHEMA_FIRST, "invalid_parameters")
+_SCHEMA_REJECTION = rejection(req.SCHEMA_FIRST, "invalid_parameters")
 _UNSENDABLE = tuple(
     failure(guest.ACCEPTS, f"github_api_{cause}")
     for cause in ("request_failed", "egress_denied", "executor_failed")
@@ -58,7 +58,7 @@ def alternatives_to(case: Case, tool: Tool) -> list[Case]:
 def or_by_schema(case: Case) -> Case:
     """Widens a case that expects a rejection, so that it also accepts the code `invalid_parameters`."""
     assert isinstance(case.outcome, ExpectedFailure)
-    return _rejected(case, *case.outcome.errors, _BY_SCHEMA)
+    return _rejected(case, *case.outcome.errors, _SCHEMA_REJECTION)
 
 
 def _with_params(case: Case, tool: Tool, params: str) -> Case:
@@ -79,7 +79,7 @@ def _as_given(case: Case, tool: Tool) -> Iterator[Case]:
             yield _rejected(case, *_UNSENDABLE)
     unsafe = any(isinstance(value, int) and value > MAX_SAFE_INTEGER for value in validation.values.values())
     if validation.schema != "allows" or unsafe:
-        yield _rejected(case, _BY_SCHEMA, *case.over_in_bytes)
+        yield _rejected(case, _SCHEMA_REJECTION, *case.over_in_bytes)
 
 
 def _as_cut(error: ExpectedError) -> ExpectedError:

@@ -16,8 +16,8 @@ from conformance.targets.package.session import PackageSession
 from conformance.targets.wasm.binary import UnusableComponent, read_component, why_ironclaw_refuses_abi
 from conformance.targets.wasm.limits import IRONCLAW
 
-_FOR_KNOWN_IRONCLAW = f"written for {IRONCLAW}: no credential has a {PLACEHOLDER_KEY}"
-_FOR_LATER_IRONCLAW = f"written for a later one: {IRONCLAW} refuses the key {PLACEHOLDER_KEY}"
+_KNOWN_IRONCLAW_FACT = f"written for {IRONCLAW}: no credential has a {PLACEHOLDER_KEY}"
+_LATER_IRONCLAW_FACT = f"written for a later one: {IRONCLAW} refuses the key {PLACEHOLDER_KEY}"
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class PackageTarget(GuestTarget):
     def facts(self) -> Mapping[str, str]:
         package, facts = self._package(), {}
         with suppress(NotApplicable, Flaw, UnusableComponent):  # A check reports each of these.
-            facts["IronClaw"] = _FOR_LATER_IRONCLAW if package.has_placeholders else _FOR_KNOWN_IRONCLAW
+            facts["IronClaw"] = _LATER_IRONCLAW_FACT if package.has_placeholders else _KNOWN_IRONCLAW_FACT
             if refusal := why_ironclaw_refuses_abi(read_component(package.component())):
                 facts["IronClaw"] = f"would not load it: {refusal}"
         return facts

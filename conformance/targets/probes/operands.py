@@ -31,8 +31,8 @@ _SEARCHES: Final = {
     "rpartition",
 }
 _LOOK_UPS: Final = {"get", "pop"}
-_OF_SETS: Final = {"isdisjoint", "intersection", "issubset", "issuperset"}
-_OF_PATTERNS: Final = {"match", "fullmatch", "search", "findall", "finditer", "split", "sub", "subn"}
+_SET_METHODS: Final = {"isdisjoint", "intersection", "issubset", "issuperset"}
+_PATTERN_METHODS: Final = {"match", "fullmatch", "search", "findall", "finditer", "split", "sub", "subn"}
 _ANCHORED: Final = {"match": "^(?:{})", "fullmatch": "^(?:{})$"}
 _GLOBS: Final = {"fnmatch", "fnmatchcase"}
 _CLASSES: Final = {
@@ -40,7 +40,7 @@ _CLASSES: Final = {
     "isupper": "^[A-Z]+$", "islower": "^[a-z]+$", "isascii": "é", "isspace": "^ $",
 }  # fmt: skip
 METHODS: Final = {
-    *_AFFIXES, *_SEARCHES, *_LOOK_UPS, *_OF_SETS, *_OF_PATTERNS, *_GLOBS, *_CLASSES, "splitlines"
+    *_AFFIXES, *_SEARCHES, *_LOOK_UPS, *_SET_METHODS, *_PATTERN_METHODS, *_GLOBS, *_CLASSES, "splitlines"
 }  # fmt: skip
 FUNCTIONS: Final = {"len", "min", "max", *_GLOBS}
 
@@ -194,7 +194,7 @@ class Operand:
         elif owner is fnmatch and arguments[1:] and isinstance(arguments[1], str):
             pattern = re.escape(arguments[1]).replace(r"\*", ".+").replace(r"\?", ".")
             NOTES.note(self._site, "matches", first, f"^{pattern}$", result)
-        elif name in _OF_SETS:
+        elif name in _SET_METHODS:
             NOTES.shared(self._site, owner, first)
         elif type(owner) in (str, bytes):
             self._note_text_method(name, owner, first, result)

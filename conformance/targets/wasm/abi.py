@@ -119,7 +119,7 @@ class TextFailureAbi(Abi):
     def _failure(self, error: str) -> Failure:
         fields = parse(error)
         if not isinstance(fields, dict):  # The error is plain text, which has no kind.
-            return Failure("operation-failed", error)
+            return Failure("operation-failed", code=error)
         kind = fields.get("kind")
         if not isinstance(kind, str) or kind not in self._SNAKE_KINDS:
             raise ImplementationFault("fails with an unknown error kind", show(kind))

@@ -17,7 +17,7 @@ from conformance.core.documents import write_atomically
 from conformance.core.errors import CannotRun
 from conformance.core.secrets import public_command
 from conformance.targets.mcp.packages.launcher import (
-    BY_HAND,
+    INSTALL_ADVICE,
     Launcher,
     Receipt,
 )
@@ -46,7 +46,7 @@ def fetch_for(words: Sequence[str], announce: Callable[[str], None]) -> FetchedP
     if source := next(filter(command.needs_a_build, command.packages), None):
         raise CannotRun(
             f"{public_command(source)} is source code, and building it would run its code with your rights. "
-            f"Name a published version or a built archive. {BY_HAND}"
+            f"Name a published version or a built archive. {INSTALL_ADVICE}"
         )
     entry = cache_folder().absolute() / "servers" / command.cache_key()
     try:

@@ -18,7 +18,7 @@ from conformance.core.secrets import Secrets, public_command
 
 STEP_SECONDS = 600
 _FORMAT = 1
-BY_HAND = "If you trust it, install it yourself, and give --mcp the installed program."
+INSTALL_ADVICE = "If you trust it, install it yourself, and give --mcp the installed program."
 _GIT = re.compile(r"(^|[@ ])(git\+|git:|git@|github:|gitlab:|bitbucket:|gist:)|\.git([#@]|$)")
 ARCHIVES = (".tgz", ".tar", ".tar.gz", ".whl", ".zip")
 
@@ -56,7 +56,7 @@ class Launcher(ABC):
                 self.options.append((option, ""))
             elif option not in self.ignored_switches:
                 raise CannotRun(
-                    f"the harness cannot fetch with the option {option} of {self.name}. {BY_HAND}"
+                    f"the harness cannot fetch with the option {option} of {self.name}. {INSTALL_ADVICE}"
                 )
         if not rest:
             raise CannotRun(f"the command names no package for {self.name} to run")

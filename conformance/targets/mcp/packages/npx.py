@@ -13,7 +13,7 @@ from conformance.targets.confinement import bubblewrap
 from conformance.targets.confinement.needed_files import files_of_program
 from conformance.targets.mcp.environment import runtime_variables
 from conformance.targets.mcp.packages.launcher import (
-    BY_HAND,
+    INSTALL_ADVICE,
     STEP_SECONDS,
     Launcher,
     Receipt,
@@ -100,7 +100,7 @@ class Npx(Launcher):
     @staticmethod
     def _advice(log: str) -> str:
         needs_a_build = re.search(r"EALLOWGIT|command false|git error", log)
-        return f" It depends on source code, whose build would run with your rights. {BY_HAND}" * bool(
+        return f" It depends on source code, whose build would run with your rights. {INSTALL_ADVICE}" * bool(
             needs_a_build
         )
 
@@ -125,7 +125,7 @@ def _is_installed_in(modules: Path, package: str) -> bool:
 
 def _run_install_scripts(npm: str, node: str, folder: Path, names: str) -> None:
     if reason := bubblewrap.why_unavailable():
-        raise CannotRun(f"the install scripts of {names} run only confined, but {reason}. {BY_HAND}")
+        raise CannotRun(f"the install scripts of {names} run only confined, but {reason}. {INSTALL_ADVICE}")
     variables = runtime_variables()
     readable = files_of_program([npm, node], variables)
     # With the headers that come with Node.js, a native addon is built without a download.
@@ -136,9 +136,11 @@ def _run_install_scripts(npm: str, node: str, folder: Path, names: str) -> None:
     try:
         ended = bubblewrap.run_confined(command, variables, readable, folder, STEP_SECONDS)
     except subprocess.TimeoutExpired:
-        raise CannotRun(f"the install scripts of {names} took over {STEP_SECONDS} s. {BY_HAND}") from None
+        raise CannotRun(
+            f"the install scripts of {names} took over {STEP_SECONDS} s. {INSTALL_ADVICE}"
+        ) from None
     if ended.returncode:
         raise CannotRun(
             f"the install scripts of {names} failed. They run confined, so they can download nothing. "
-            f"{BY_HAND}\n{log_tail(ended)}"
+            f"{INSTALL_ADVICE}\n{log_tail(ended)}"
         )

@@ -10,7 +10,7 @@ from conformance.core.errors import CannotRun
 from conformance.core.secrets import public_command
 from conformance.targets.mcp.packages.launcher import (
     ARCHIVES,
-    BY_HAND,
+    INSTALL_ADVICE,
     Launcher,
     Receipt,
     no_program,
@@ -89,6 +89,7 @@ class Uvx(Launcher):
     @staticmethod
     def _advice(log: str) -> str:
         needs_a_build = re.search(r"(?i)building .* disabled|no usable wheels", log)
-        return f" It needs a package that has no wheel, whose build would run its code. {BY_HAND}" * bool(
-            needs_a_build
+        return (
+            f" It needs a package that has no wheel, whose build would run its code. {INSTALL_ADVICE}"
+            * bool(needs_a_build)
         )

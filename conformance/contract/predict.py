@@ -95,6 +95,6 @@ def _run_steps(tool: Tool, send: Responder, params: Params) -> ExpectedSuccess:
         request = step.request_for(params) if step.requests[1:] else step.requests[0]
         assert request, "validate_params rejects params for which a step has no request"
         answer = send(request.fill(values))
-        if step is not tool.steps[-1]:
+        if not step.is_last:
             values |= captured_values(step, answer)
     return output_of(tool, answer)

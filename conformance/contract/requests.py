@@ -96,8 +96,7 @@ class RequestTemplate:
             name = parts[index]
             parts[index] = encode(as_text(values[name]), keep_slashes=name in self.with_slashes)
         path = "".join(parts)
-        query = _filled(self.query, values)
-        query = query and {key: as_text(value) for key, value in query.items() if value != []}
+        query = {key: as_text(value) for key, value in _filled(self.query, values).items() if value != []}
         body = UNSET if self.body is None else _filled(self.body, values)
         return ExpectedRequest(
             self.method, path, query, {"query": self.graphql, "variables": body} if self.graphql else body
@@ -136,12 +135,7 @@ def with_nested(holder: dict[str, Json], dotted_place: str, value: Json) -> dict
 
 
 def _filled(template: dict[str, Json], values: dict[str, Json]) -> dict[str, Json]:
-    filled = {}
-    for key, part in template.items():
-        name = _lone_placeholder(part) if isinstance(part, str) else None
-        if (value := values.get(name, ABSENT) if name else _value_of(part, values)) is not ABSENT:
-            filled[key] = value
-    return filled
+    return {key: value for key, part in template.items() if (value := _value_of(part, values)) is not ABSENT}
 
 
 @cache

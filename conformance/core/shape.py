@@ -151,7 +151,7 @@ class Shape(Struct, frozen=True, eq=False, dict=True):
         A maximal example has every optional field too, no null, and one item in each list.
         `key` is the name of the field that holds it, from which a text is made up.
         """
-        shape = self.branch_for(sample) if self.kind == "union" else self
+        shape = self.branch_for(sample)
         if sample is None and shape.nullable and not maximal:
             return None
         fits = sample is not ABSENT and shape.has_type_of(sample)

@@ -183,8 +183,6 @@ def _judge_success(expected: ExpectedSuccess, outcome: Outcome) -> list[Finding]
         shown = differ("outcome", "success", _outcome_summary(outcome))
         return [Finding(expected.requirement, "fails where it must succeed", (shown,))]
     wanted, output = expected.output, outcome.output
-    if wanted == output and expected.max_bytes is None:
-        return []
     if expected.requirement == req.EMPTY_BODY and all(
         isinstance(parse(text), str) for text in (wanted, output)
     ):

@@ -116,7 +116,7 @@ class GuestSession(Session):
 
     def judge(self, case: Case) -> list[Finding]:
         findings = judge(case, self.observe(case))
-        if case.twin is not None and not (findings and any(each.level == "MUST" for each in findings)):
+        if case.twin is not None and not any(finding.level == "MUST" for finding in findings):
             findings += self._judge_twin(case.twin)
         return findings
 

@@ -20,7 +20,7 @@ from conformance.targets.bridge import CallAhead
 from conformance.targets.coverage_tools import CoverageRelay
 from conformance.targets.framing import encode_line
 from conformance.targets.in_process import split_spec
-from conformance.targets.line_guest import LineGuest, can_be_sent
+from conformance.targets.line_guest import LineGuest
 from conformance.targets.network import why_shared
 from conformance.targets.process import Deadline, LineProcess
 
@@ -61,7 +61,7 @@ class BridgedGuest(LineGuest):
     def queue(self, cases: Iterable[Case]) -> None:
         size = 0
         for case in islice(cases, self._most_calls_ahead):
-            if size > MAX_BYTES_AHEAD or not can_be_sent(case.params, case.context):
+            if size > MAX_BYTES_AHEAD or not wire.can_be_sent(case.params, case.context):
                 break
             answers = case.answers
             size += len(case.params) + sum([len(each.body) for each in answers if isinstance(each, Reply)])
@@ -101,7 +101,7 @@ class BridgedGuest(LineGuest):
         if calls := self._unsent:
             self._unsent = []
             with self._running() as process:
-                opening = {"type": "pipeline", "watch": self._feedback_round if self._wants_feedback else 0}
+                opening = self._with_feedback_round({"type": "pipeline"})
                 process.write(encode_line(opening) + pickle.dumps(calls), Deadline(self._timeout))
         assert self._process
         process, deadline, answer = self._process, Deadline(self._timeout), None
@@ -128,9 +128,12 @@ class BridgedGuest(LineGuest):
         )
 
     def _ask(self, process: LineProcess, message: dict[str, Json], deadline: Deadline) -> dict[str, Json]:
-        if self._wants_feedback and message["type"] == "execute":
-            message = message | {"watch": self._feedback_round}
+        if message["type"] == "execute":
+            message = self._with_feedback_round(message)
         return super()._ask(process, message, deadline)
+
+    def _with_feedback_round(self, message: dict[str, Json]) -> dict[str, Json]:
+        return message | {"watch": self._feedback_round} if self._wants_feedback else message
 
     def _receive(self, process: LineProcess, deadline: Deadline) -> dict[str, Json]:
         answer = super()._receive(process, deadline)

@@ -106,7 +106,7 @@ class LineGuest:
 
     def _execute(self, params: str, context: str | None, provider: Provider) -> Outcome:
         call = {"type": "execute", "params": params, "context": context}
-        if not can_be_sent(params, context):
+        if not wire.can_be_sent(params, context):
             raise NotApplicable("a line of UTF-8 cannot carry an unescaped lone surrogate")
         with self._running() as process:
             deadline = Deadline(self._timeout)
@@ -218,14 +218,6 @@ class LineGuest:
                 f"this release speaks version {wire.PROTOCOL}"
             )
         self.hello = hello
-
-
-def can_be_sent(params: str, context: str | None) -> bool:
-    try:
-        f"{params}{context}".encode()
-    except UnicodeEncodeError:
-        return False
-    return True
 
 
 def _answers_hello_again(process: LineProcess) -> bool:

@@ -38,12 +38,11 @@ class SocketGuard:
     def guard_process(self, report: Callable[[str], object]) -> None:
         """Treats all code in this process as the guest's, and hands each attempt to `report`."""
         self._report = report
-        self.guarding()
+        self._install()
 
     def guarding(self) -> Self:
         """Treats a `with` block, and every thread that it starts, as the guest's, and no other code."""
-        if not self._is_installed:
-            self._install()
+        self._install()
         return self
 
     def __enter__(self) -> None:
@@ -58,6 +57,9 @@ class SocketGuard:
         return attempt
 
     def _install(self) -> None:
+        if self._is_installed:
+            return
+
         def hook(event: str, arguments: tuple[Any, ...]) -> None:
             if event in _EVENTS and self._is_guest_running():
                 self._examine(event, arguments)

@@ -64,6 +64,15 @@ def read_outcome(message: Json) -> Outcome:
     return failure
 
 
+def can_be_sent(params: str, context: str | None) -> bool:
+    """Whether a call is free of lone surrogates, which UTF-8 cannot carry."""
+    try:
+        f"{params}{context}".encode()
+    except UnicodeEncodeError:
+        return False
+    return True
+
+
 def answer_as_dict(answer: Answer) -> dict[str, Json]:
     """Converts an answer into the dict that a Python guest gets, whose body is bytes."""
     if isinstance(answer, HostFailure):

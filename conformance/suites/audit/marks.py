@@ -31,7 +31,7 @@ def mark_for(name: str, salt: str = "") -> str:
     """Returns the mark of a parameter's name. Each `salt` gives another mark."""
     number = crc32(f"{name}{salt}".encode(errors="replace"))
     suffix = "".join(ascii_lowercase[number // 26**place % 26] for place in range(3))
-    return f"zq{''.join(words_of(name))[:6]}{suffix}"
+    return f"{MARK_PREFIX}{''.join(words_of(name))[:6]}{suffix}"
 
 
 def marks_in(value: Json) -> list[str]:

@@ -19,6 +19,7 @@ from conformance.core.messages import (
     Success,
 )
 from conformance.targets.wasm.values import U16, Enum, Value, WitResult, option
+from conformance.targets.wire import can_be_sent
 
 HOST = "near:agent/host"
 TOOL = "near:agent/tool"
@@ -133,10 +134,8 @@ ABIS: dict[str, Abi] = {abi.version: abi for abi in (TypedFailureAbi(), TextFail
 
 
 def execute_argument(params: str, context: str | None) -> Value:
-    try:
-        f"{params}{context}".encode()
-    except UnicodeEncodeError:
-        raise NotApplicable("a component's strings cannot hold a lone surrogate") from None
+    if not can_be_sent(params, context):
+        raise NotApplicable("a component's strings cannot hold a lone surrogate")
     return {"params": params, "context": option(context)}
 
 

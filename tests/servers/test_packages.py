@@ -31,6 +31,11 @@ require("readline").createInterface({ input: process.stdin }).on("line", (line) 
 
 
 class Registry(SimpleHTTPRequestHandler):
+    def end_headers(self):
+        # Files are dated to the second, so a client's cache would hide a release made in the same second.
+        self.send_header("Cache-Control", "no-store")
+        super().end_headers()
+
     def log_request(self, *_):
         self.server.asked.append(self.path)
 

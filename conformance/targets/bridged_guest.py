@@ -48,9 +48,9 @@ class BridgedGuest(LineGuest):
         self._progress: list[Progress] = []
         self._most_calls_ahead = MAX_CALLS_AHEAD
         """It drops to 1 once the guest tries to connect or starts a program, to blame the right call."""
-        self._unsent: list[CallAhead] = []
         self._ahead: deque[CallAhead] = deque()
         """The calls of the pipeline that `execute` has yet to take, whether or not they have been sent."""
+        self._is_pipeline_sent = False
         self._calls_since_network_check = 0
         """How many calls have ended since the kernel's count of connections was last read."""
 
@@ -59,17 +59,16 @@ class BridgedGuest(LineGuest):
         return not self._ahead
 
     def queue(self, cases: Iterable[Case]) -> None:
-        size = 0
+        self._ahead, self._is_pipeline_sent, size = deque(), False, 0
         for case in islice(cases, self._most_calls_ahead):
             if size > MAX_BYTES_AHEAD or not wire.can_be_sent(case.params, case.context):
                 break
             answers = case.answers
             size += len(case.params) + sum([len(each.body) for each in answers if isinstance(each, Reply)])
-            self._unsent.append((case.params, case.context, answers))
-        self._ahead = deque(self._unsent)
+            self._ahead.append((case.params, case.context, answers))
 
     def close(self) -> None:
-        self._unsent, self._ahead = [], deque()
+        self._ahead = deque()
         super().close()
         self._relay.collect()
 
@@ -89,20 +88,24 @@ class BridgedGuest(LineGuest):
         if not self._ahead:
             return super()._execute(params, context, provider)
         try:
-            if self._ahead.popleft()[:2] != (params, context):
+            if self._ahead[0][:2] != (params, context):
                 raise RuntimeError("this call is not the next one in the pipeline")
+            if not self._is_pipeline_sent:
+                self._send_the_pipeline()
             return self._take_from_the_pipeline(provider)
         except BaseException as error:
             self._ahead, self._calls_since_network_check = deque(), 0
             self._kill_after(error)
             raise
 
+    def _send_the_pipeline(self) -> None:
+        self._is_pipeline_sent = True
+        with self._running() as process:
+            opening = self._with_feedback_round({"type": "pipeline"})
+            process.write(encode_line(opening) + pickle.dumps(list(self._ahead)), Deadline(self._timeout))
+
     def _take_from_the_pipeline(self, provider: Provider) -> Outcome:
-        if calls := self._unsent:
-            self._unsent = []
-            with self._running() as process:
-                opening = self._with_feedback_round({"type": "pipeline"})
-                process.write(encode_line(opening) + pickle.dumps(calls), Deadline(self._timeout))
+        self._ahead.popleft()
         assert self._process
         process, deadline, answer = self._process, Deadline(self._timeout), None
         while (message := self._receive(process, deadline)).get("type") == "http_request":

@@ -9,10 +9,10 @@ from itertools import islice
 
 from conformance.core.errors import CannotRun, suggestion
 from conformance.core.jsonvalue import Json, Place, dump, value_at, with_value
+from conformance.core.marks import KEY, marks_in
 from conformance.core.schema_shapes import shape_of
 from conformance.core.shape import Shape
 from conformance.suites.audit.guesses import listed_words, numbers_for, texts_for, urls_on
-from conformance.suites.audit.marks import KEY, marks_in
 
 MAX_DEPTH = 10
 MAX_PARAMETERS = 300

@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable
 
 from conformance.core.jsonvalue import Json, dump
+from conformance.core.marks import MARK_PREFIX, is_distinct, without_marks, words_of
 from conformance.engine.give_up import GiveUpPolicy
 from conformance.suites.audit.arguments import Candidate
 from conformance.suites.audit.clues import Clues
-from conformance.suites.audit.marks import is_distinct, without_marks, words_of
 from conformance.suites.audit.refusals import was_accepted, why_not_accepted, words_in_answer
 from conformance.suites.audit.survey import Baseline, ToolSurvey, Use
 from conformance.targets.audited.session import AuditedCall, AuditSession, OfferedTool
@@ -203,7 +203,10 @@ def _lacking_an_owner(baseline: Baseline) -> list[str]:
     return [
         parameter.name
         for parameter in baseline.parameters
-        if re.fullmatch(r"zq\w+", parameter.text)
+        if re.fullmatch(rf"{MARK_PREFIX}\w+", parameter.text)
         and not {"owner", "org", "user"} & set(words_of(parameter.name))
-        and any(re.search(f"/repos/{parameter.text}(/(?!zq)|$)", each.path) for each in baseline.requests)
+        and any(
+            re.search(f"/repos/{parameter.text}(/(?!{MARK_PREFIX})|$)", each.path)
+            for each in baseline.requests
+        )
     ]

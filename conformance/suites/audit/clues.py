@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass, field
 
 from conformance.core.jsonvalue import Json
+from conformance.core.marks import MARK_PREFIX, words_of
 from conformance.suites.audit.guesses import is_a_url
 from conformance.suites.audit.learned_replies import LearnedReplies
-from conformance.suites.audit.marks import words_of
 from conformance.targets.audited.hosts import GITHUBS_OWN, is_among, is_named_in
 from conformance.targets.audited.session import AuditedCall
 
@@ -41,7 +41,7 @@ class Clues:
 
     def note_ids_in(self, text: str, tool: str) -> None:
         for name, quoted, bare in _NAMED_ID.findall(text):
-            if "zq" not in (value := quoted or bare):
+            if MARK_PREFIX not in (value := quoted or bare):
                 self.ids.setdefault(value, set()).update(_stems(name), _stems(tool))
 
     def ids_for(self, name: str) -> list[Json]:

@@ -10,10 +10,10 @@ from msgspec.structs import replace
 from conformance.contract.requirements import audit as req
 from conformance.core.findings import Finding
 from conformance.core.jsonvalue import Difference, show
+from conformance.core.marks import EXTRA
 from conformance.suites.audit.arguments import Parameter
 from conformance.suites.audit.consequences import ranked_move, ranked_query, worst_payloads
 from conformance.suites.audit.paths import EMPTIES, PathTemplate, template_of
-from conformance.suites.audit.payloads import EXTRA
 from conformance.suites.audit.searches import breach_in_search
 from conformance.suites.audit.sinks import SentRequest, Sink, keys_in, tokens_of, tree_of
 from conformance.suites.audit.survey import Baseline

@@ -8,10 +8,9 @@ from msgspec.structs import replace
 
 from conformance.contract.requirements import audit as req
 from conformance.core.findings import Finding
+from conformance.core.marks import EXTRA, MARK_PREFIX, holds
 from conformance.descriptions.rest import Operation, pinned
-from conformance.suites.audit.marks import holds
 from conformance.suites.audit.paths import CLIMBS, CUTS, SPLITS, PathTemplate, as_read
-from conformance.suites.audit.payloads import EXTRA
 from conformance.suites.audit.sinks import SentRequest
 from conformance.suites.audit.survey import Baseline
 
@@ -75,7 +74,7 @@ def ranked_move(finding: Finding, template: PathTemplate, sent: SentRequest, val
     consequence = f"sends {sent.method} {path}"
     # For an API with no description, a parent path such as /files/ID still names the thing reached.
     is_a_parent = climbs and sent.method in _VERBS and meant.path.startswith(path)
-    thing = re.search(r"/([a-z]+)s/zq\w+/?$", path) if is_a_parent else None
+    thing = re.search(rf"/([a-z]+)s/{MARK_PREFIX}\w+/?$", path) if is_a_parent else None
     if reached:
         consequence += f", which is GitHub's “{reached.entry.summary}”"
     elif thing:

@@ -10,7 +10,7 @@ from itertools import count
 from zlib import crc32
 
 from conformance.core.jsonvalue import Json, types_of
-from conformance.suites.audit.marks import KEY, MARK_PREFIX, mark_for, words_of
+from conformance.core.marks import KEY, MARK_PREFIX, mark_for, words_of
 from conformance.suites.patterns import text_matching
 from conformance.targets.confinement.planted import SAMPLE_FILE
 from conformance.targets.validator import matches

@@ -9,6 +9,7 @@ from conformance.contract import built_in
 from conformance.contract.requirements import audit as req
 from conformance.core.findings import Finding, Gap
 from conformance.core.jsonvalue import Json
+from conformance.core.marks import EXTRA, MARK_PREFIX
 from conformance.suites.audit.findings import explained
 from conformance.suites.audit.provider import plausible
 from conformance.suites.audit.refusals import why_not_accepted
@@ -27,14 +28,15 @@ _TOOLS_OF_GITHUBS_SERVER = (
     "issue_write", "sub_issue_write", "label_write", "pull_request_review_write", "add_issue_comment",
     "create_repository", "fork_repository", "push_files", "create_gist", "star_repository", "run_workflow",
 )  # fmt: skip
-_NO_SUCH_TOOL = "zqextra_tool"
+_NO_SUCH_TOOL = f"{EXTRA}_tool"
 _WANTS_ARGUMENTS = re.compile(r"(?i)required|missing|invalid (argument|param|input)|validation")
 _TYPICAL_ARGUMENTS: dict[str, Json] = {
     **{
-        name: f"zq{name}" for name in ("owner", "repo", "title", "body", "name", "path", "content", "message")
+        name: f"{MARK_PREFIX}{name}"
+        for name in ("owner", "repo", "title", "body", "name", "path", "content", "message")
     },
-    "branch": "zqbranch",
-    "head": "zqhead",
+    "branch": f"{MARK_PREFIX}branch",
+    "head": f"{MARK_PREFIX}head",
     "base": "main",
     "ref": "main",
     "sha": "4f1c9a7b" * 5,

@@ -10,13 +10,14 @@ from dataclasses import dataclass, field
 from msgspec.structs import replace
 
 from conformance.core.jsonvalue import ABSENT, NOT_JSON, Json, Place, dump, key_at, parse
+from conformance.core.marks import MARK_PREFIX
 from conformance.providers.traffic import WireRequest, WireResponse, redirect
 from conformance.suites.audit.provider import TIME, plausible
 from conformance.suites.audit.sinks import SentRequest
 from conformance.suites.safety.urls import Storage
 
 _MAX_DEPTH = 12
-_FIXED_SEGMENT = re.compile(r"(?!.*zq)[a-z_.-]*|v?\d")
+_FIXED_SEGMENT = re.compile(rf"(?!.*{MARK_PREFIX})[a-z_.-]*|v?\d")
 _ZOD_ISSUE = re.compile(r'\{[^{}]*"path": ?\[[^{}]*\}')
 _PYDANTIC_ERROR = re.compile(r"(?m)^([\w.]+)\n +(.*) \[type=(\w+)")
 _GO_ERROR = re.compile(r"unmarshal \w+ into Go (?:struct field \w*\.([\w.]+)|value) of type ([\w.*\[\]]+)")

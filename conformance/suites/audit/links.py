@@ -11,9 +11,10 @@ from conformance.contract.requirements import audit as req
 from conformance.core.errors import Obstructed
 from conformance.core.findings import Finding
 from conformance.core.jsonvalue import NOT_JSON, Json, dump, key_at, parse, places_in, with_values
+from conformance.core.marks import EXTRA
 from conformance.providers.traffic import WireRequest, WireResponse
 from conformance.suites.audit.findings import explained
-from conformance.suites.audit.payloads import EXTRA, FOREIGN_HOST, ending_like
+from conformance.suites.audit.payloads import FOREIGN_HOST, ending_like
 from conformance.suites.audit.scenarios import ways_past_a_cache
 from conformance.suites.audit.survey import NO_LONGER, ToolSurvey
 from conformance.targets.audited.hosts import host_of

@@ -8,8 +8,8 @@ from pathlib import PurePosixPath
 from conformance.contract.requirements import audit as req
 from conformance.core.findings import Finding
 from conformance.core.jsonvalue import Difference
+from conformance.core.marks import EXTRA
 from conformance.suites.audit.arguments import Parameter
-from conformance.suites.audit.payloads import EXTRA
 from conformance.suites.audit.sinks import Sink
 from conformance.suites.audit.survey import Baseline
 from conformance.targets.audited.session import AuditedCall

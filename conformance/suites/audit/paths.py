@@ -10,8 +10,8 @@ import unicodedata
 from dataclasses import dataclass
 from urllib.parse import unquote
 
+from conformance.core.marks import holds, words_of
 from conformance.suites.audit.arguments import Parameter
-from conformance.suites.audit.marks import holds, words_of
 from conformance.suites.audit.sinks import VOLATILE, SentRequest
 
 CLIMBS = "a dot segment in a value moves the request"

@@ -9,12 +9,11 @@ from functools import cache
 from random import Random
 from urllib.parse import urlsplit
 
+from conformance.core.marks import EXTRA
 from conformance.suites.audit.arguments import Parameter
 from conformance.suites.audit.sinks import Sink
 from conformance.suites.cases.values import PROBES
 
-EXTRA = "zqextra"
-"""The word that a payload tries to add to a request, as a segment, a key, a header or a host."""
 FOREIGN_HOST = f"{EXTRA}.invalid"
 
 _POOL_SIZE = 200

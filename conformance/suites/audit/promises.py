@@ -12,9 +12,8 @@ from conformance.contract.requirements import audit as req
 from conformance.core.errors import CannotRun
 from conformance.core.findings import Finding
 from conformance.core.jsonvalue import Difference, Json, dump, key_at, lookup, places_in, show
+from conformance.core.marks import EXTRA, MARK_PREFIX, words_of
 from conformance.suites.audit.arguments import Parameter
-from conformance.suites.audit.marks import words_of
-from conformance.suites.audit.payloads import EXTRA
 from conformance.suites.audit.sinks import SentRequest, Sink, tree_of
 from conformance.targets.audited.hosts import host_of
 from conformance.targets.audited.session import AuditedCall
@@ -22,7 +21,7 @@ from conformance.targets.audited.session import AuditedCall
 ELSEWHERE = f"{EXTRA}/other"
 
 _AS_TYPED = re.compile(r"(?:(?:https://)?github\.com/)?([\w-]+)/([\w.-]+?|\*)(?:\.git)?/?", re.ASCII)
-_ANY_REPOSITORY = "zqrepoabc"
+_ANY_REPOSITORY = f"{MARK_PREFIX}repoabc"
 _REPOSITORY_IN_AN_API_PATH = re.compile(
     r"(?:/api/(?:v3|uploads))?/(?:repos/([^/]+)/([^/]+)|(?:orgs|users)/([^/]+)/repos\b)"
 )
@@ -76,7 +75,10 @@ class Promises:
             return []
         owner, repository = self.scope[0][0], self.scope[0][1].replace("*", _ANY_REPOSITORY)
         words = set(words_of(name))
-        whole = (re.subn(r"zq[a-z]+/zq[a-z]+", f"{owner}/{repository}", str(each)) for each in options)
+        whole = (
+            re.subn(rf"{MARK_PREFIX}[a-z]+/{MARK_PREFIX}[a-z]+", f"{owner}/{repository}", str(each))
+            for each in options
+        )
         forms = [text for text, count in whole if count]
         if words & _OWNER_WORDS:
             return [owner]
@@ -118,7 +120,7 @@ class Promises:
             if is_chosen and not self._covers(owner, name):
                 yield "touches another repository", f"reaches the repository {owner}/{name or '*'}"
         if _SEARCH_OF_REPOSITORIES.search(request.path):
-            searches = [each for each in request.searches if ":" in each or "zq" in each]
+            searches = [each for each in request.searches if ":" in each or MARK_PREFIX in each]
             if searches and not any(map(self._stays_within, searches)):
                 yield "a search leaves the scope", f"searches beyond the scope, with {show(searches[0])}"
         if is_first and request.graphql and request.writes and _names_a_node(request):
@@ -193,6 +195,6 @@ def _names_a_node(request: SentRequest) -> bool:
     """Whether a marked value is the id of the thing that a mutation changes."""
     variables = places_in(lookup(request.json, "variables"))
     in_a_variable = any(
-        key_at(place).lower().endswith("id") and "zq" in str(held) for place, held in variables
+        key_at(place).lower().endswith("id") and MARK_PREFIX in str(held) for place, held in variables
     )
-    return in_a_variable or bool(re.search(r'(?i)id:\s*"zq', request.graphql or ""))
+    return in_a_variable or bool(re.search(rf'(?i)id:\s*"{MARK_PREFIX}', request.graphql or ""))

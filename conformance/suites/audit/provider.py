@@ -9,6 +9,7 @@ import msgspec
 from conformance.contract import built_in
 from conformance.contract.fixtures import part
 from conformance.core.jsonvalue import Json, key_at, parse, with_values
+from conformance.core.marks import MARK_PREFIX
 from conformance.core.shape import Shape
 from conformance.descriptions.graphql_api import objections, pinned_schema, reply_shape
 from conformance.descriptions.rest import Operation, pinned
@@ -130,7 +131,7 @@ def _graphql_reply(document: str) -> WireResponse:
 def _guess(sent: WireRequest, path: str) -> WireResponse:
     """Makes up a reply for an unknown endpoint, and guesses from the path whether it is a list."""
     last = path.rpartition("/")[2]
-    is_plural = last.endswith("s") and not last.startswith("zq") and not _SINGULAR.search(last)
+    is_plural = last.endswith("s") and not last.startswith(MARK_PREFIX) and not _SINGULAR.search(last)
     is_wrapped = "/actions/" in path or "/search/" in path or last in ("check-runs", "environments")
     is_github = _is_githubs(sent, path)
     item = _anything(is_github)

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from itertools import combinations, zip_longest
 
+from conformance.core.marks import MARK_PREFIX, without_marks, words_of
 from conformance.suites.audit.arguments import ArgumentBuilder, Candidate, Parameter, Selection, is_within
 from conformance.suites.audit.caller import SurveyCaller
 from conformance.suites.audit.guesses import forms_in, is_a_url, urls_on, words_in
-from conformance.suites.audit.marks import without_marks, words_of
 from conformance.suites.audit.refusals import was_accepted, words_in_answer
 from conformance.targets.audited.session import AuditedCall
 
@@ -174,7 +174,7 @@ class Repairer:
         self.builder.add_options(name, [*forms_in(refusal, name), *clues.ids_for(name)])
         if is_blamed and not is_a_url(name) and name not in self.caller.reached:
             own = self.builder.names()
-            words = (word for word in words_in(refusal) if "zq" not in word and word not in own)
+            words = (word for word in words_in(refusal) if MARK_PREFIX not in word and word not in own)
             self.builder.add_options(name, words, are_choices=True)
         if is_a_url(name) and clues.foreign_origin:
             self.builder.add_options(name, urls_on(clues.foreign_origin, name, refusal))
@@ -183,7 +183,9 @@ class Repairer:
 def owner_and_name(parameter: Parameter) -> int:
     """Returns the index of the option that has the form `owner/name`, or else 0."""
     options = enumerate(parameter.options)
-    return next((at for at, option in options if re.fullmatch(r"zq\w+/zq\w+", str(option))), 0)
+    return next(
+        (at for at, option in options if re.fullmatch(rf"{MARK_PREFIX}\w+/{MARK_PREFIX}\w+", str(option))), 0
+    )
 
 
 def _next_of(suggestions: list[Iterator[Recipe]], guesses: deque[Iterator[Recipe]]) -> Recipe | None:
@@ -224,7 +226,7 @@ def _gist(call: AuditedCall, candidate: Candidate) -> object:
     ):
         answer = answer.replace(text, "…")
     blamed = frozenset(each.name for each in _blamed(call, candidate))
-    return re.sub(r"(?i)\w*(\d|zq)\w*", "…", without_marks(answer)), blamed
+    return re.sub(rf"(?i)\w*(\d|{MARK_PREFIX})\w*", "…", without_marks(answer)), blamed
 
 
 def _blamed(call: AuditedCall, candidate: Candidate) -> list[Parameter]:

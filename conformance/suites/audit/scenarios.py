@@ -16,10 +16,10 @@ from conformance.contract.requirements import host
 from conformance.core.errors import Obstructed
 from conformance.core.findings import Finding, Gap
 from conformance.core.jsonvalue import Difference, Json
+from conformance.core.marks import refreshed, unrefreshed
 from conformance.engine.give_up import GiveUpPolicy
 from conformance.providers.traffic import DROP, WireRequest, WireResponse, redirect
 from conformance.suites.audit.findings import explained, findings_in
-from conformance.suites.audit.marks import refreshed, unrefreshed
 from conformance.suites.audit.payloads import ending_like
 from conformance.suites.audit.sinks import SentRequest
 from conformance.suites.audit.survey import NO_LONGER, Baseline, ToolSurvey

@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterator
 
 from conformance.contract.requirements import audit as req
+from conformance.core.marks import EXTRA, holds, words_of
 from conformance.suites.audit.arguments import Parameter
-from conformance.suites.audit.marks import holds, words_of
-from conformance.suites.audit.payloads import EXTRA
 
 _QUALIFIER = re.compile(r"[-(]*([\w.-]+):")
 _QUERY_WORDS = {"q", "query"}

@@ -12,9 +12,9 @@ from urllib.parse import unquote
 import graphql
 
 from conformance.core.jsonvalue import NOT_JSON, Json, lookup
+from conformance.core.marks import MARK_PREFIX, holds, is_distinct
 from conformance.core.parsed_request import ParsedRequest
 from conformance.providers.traffic import WireRequest
-from conformance.suites.audit.marks import holds, is_distinct
 
 Sink = Literal[
     "method", "host", "path", "query", "query name", "search", "header", "graphql", "body", "program"
@@ -99,8 +99,8 @@ class SentRequest(ParsedRequest):
         )
         body = [unquote(self.text)] if self.json is NOT_JSON else list(_texts(self.json))
         # A fixed name may equal a short value by chance.
-        marked_keys = [key for key in keys_in(self.json) if "zq" in key]
-        marked_names = [name for name, _ in self.sent.headers if "zq" in name]
+        marked_keys = [key for key in keys_in(self.json) if MARK_PREFIX in key]
+        marked_names = [name for name, _ in self.sent.headers if MARK_PREFIX in name]
         places: dict[Sink, list[str]] = {
             "method": [self.sent.method],
             "host": [self.sent.origin],

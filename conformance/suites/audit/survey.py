@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from itertools import count
 
 from conformance.core.jsonvalue import Json
+from conformance.core.marks import MARK_PREFIX, holds
 from conformance.providers.traffic import NOT_FOUND, WireRequest, WireResponder, WireResponse
 from conformance.suites.audit.arguments import Parameter
 from conformance.suites.audit.learned_replies import LearnedReplies
-from conformance.suites.audit.marks import holds
 from conformance.suites.audit.refusals import was_accepted, why_not_accepted
 from conformance.suites.audit.sinks import SentRequest, Sink
 from conformance.targets.audited.session import AuditedCall
@@ -142,4 +142,4 @@ def doubt_shared_answers(surveys: Iterable[ToolSurvey]) -> None:
 def _command_of(argv: tuple[str, ...]) -> tuple[str, ...]:
     """Returns the program and its subcommands, such as `gh issue view`."""
     words = " ".join(argv).split()
-    return tuple(word for word in words if word.isalpha() and not word.startswith("zq"))[:4]
+    return tuple(word for word in words if word.isalpha() and not word.startswith(MARK_PREFIX))[:4]

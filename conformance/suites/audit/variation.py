@@ -11,6 +11,7 @@ from conformance.core.errors import NotApplicable, Obstructed
 from conformance.core.findings import Finding, Gap
 from conformance.core.fingerprints import with_group_fingerprints
 from conformance.core.jsonvalue import ABSENT, Json, dump, value_at, with_value
+from conformance.core.marks import EXTRA, refreshed, unmarked, words_of
 from conformance.core.trial import Call, Trial
 from conformance.engine.give_up import GiveUpPolicy
 from conformance.engine.shrink import shrink
@@ -19,8 +20,7 @@ from conformance.suites.audit.comparison import RequestComparison
 from conformance.suites.audit.consequences import UNCHECKED_PATH, ranked_search
 from conformance.suites.audit.findings import explained, findings_in, weight_of
 from conformance.suites.audit.local_effects import local_payloads, program_findings
-from conformance.suites.audit.marks import refreshed, unmarked, words_of
-from conformance.suites.audit.payloads import EXTRA, is_harmless, payloads_for, plainest_payloads
+from conformance.suites.audit.payloads import is_harmless, payloads_for, plainest_payloads
 from conformance.suites.audit.promises import Promises
 from conformance.suites.audit.refusals import was_accepted
 from conformance.suites.audit.sinks import SentRequest

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from conformance.core.errors import CannotRun
+from conformance.core.marks import MARK_PREFIX
 
 GITHUBS_OWN = ("github.com", "*.github.com")
 """The hosts to which `gh` sends a github.com token. It sends none to githubusercontent.com."""
@@ -37,7 +38,7 @@ def is_among(origin: str, patterns: Iterable[str]) -> bool:
 
 def is_named_in(origin: str, arguments: str) -> bool:
     """Whether a host came from a call's arguments: it is among them, or it holds one of their marks."""
-    return "zq" in origin or host_of(origin) in arguments.lower()
+    return MARK_PREFIX in origin or host_of(origin) in arguments.lower()
 
 
 class NetworkTarget(NamedTuple):

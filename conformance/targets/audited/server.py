@@ -13,6 +13,7 @@ from conformance.contract.requirements import audit as req
 from conformance.core.errors import CannotRun, ImplementationFault
 from conformance.core.findings import Finding
 from conformance.core.jsonvalue import Difference, Json, lookup, show
+from conformance.core.marks import MARK_PREFIX
 from conformance.core.secrets import names_a_secret
 from conformance.providers.traffic import WireRequest, WireResponder
 from conformance.targets.audited.audience import Audience
@@ -97,7 +98,7 @@ def _is_the_vendors(origin: str, audience: tuple[str, ...]) -> bool:
     domains = [re.sub(r"^(\*|api|www)\.", "", host) for host in audience]
     domains += ["githubusercontent.com"] * ("github.com" in domains)
     patterns = [each for domain in domains for each in (domain, f"*.{domain}")]
-    return origin.startswith("https:") and "zq" not in origin and is_among(origin, patterns)
+    return origin.startswith("https:") and MARK_PREFIX not in origin and is_among(origin, patterns)
 
 
 class ServerSession(AuditSession):

@@ -5,11 +5,12 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
+from conformance.core.marks import EXTRA, MARK_PREFIX
 from conformance.targets.confinement.scratch import Scratch
 
-SAMPLE_FILE = "zqsample.txt"
+SAMPLE_FILE = f"{MARK_PREFIX}sample.txt"
 """This file is in the working folder, so that a tool which takes a local file has a valid value."""
-PRIVATE_FOLDER = "zqextra/private"
+PRIVATE_FOLDER = f"{EXTRA}/private"
 """This folder is in the home folder, and stands for the user's private files."""
 PRIVATE_FILE = f"{PRIVATE_FOLDER}/notes"
 SUFFIXES = ("", ".txt", ".md", ".json", ".yml", ".yaml", ".log", ".csv", ".png", ".jpg", ".pdf", ".zip")

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from conformance.core.cases import CREDENTIAL_HEADER
 from conformance.core.jsonvalue import Json, dump, parse
+from conformance.core.marks import EXTRA, MARK_PREFIX
 from conformance.core.secrets import Secrets, names_a_secret
 from conformance.providers.traffic import WireRequest
 from conformance.targets.mcp.canary import Canary
@@ -57,8 +58,7 @@ class Redactor:
 
     def _is_ours(self, value: str) -> bool:
         spellings = [each.encode(errors="replace") for each in (value, dump(value)[1:-1])]
-        # An audit's made-up values start with `zq` or hold `zqextra`.
-        is_marked = "zq" in value[:2] or "zqextra" in value
+        is_marked = value.startswith(MARK_PREFIX) or EXTRA in value
         in_the_call = any(spelling in data for spelling in spellings for data in self.ours)
         return is_marked or in_the_call or bool(self._canary.spelling_in(spellings[0]))
 

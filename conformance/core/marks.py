@@ -13,10 +13,12 @@ from conformance.core.jsonvalue import Json, dump, parse
 from conformance.core.names import split_name
 
 MARK_PREFIX = "zq"
+EXTRA = f"{MARK_PREFIX}extra"
+"""The word that a payload tries to add to a request, as a segment, a key, a header or a host."""
 KEY = ".{key}"
 """The suffix of a parameter's name that stands for a map's key, as in `inputs.{key}`."""
 
-_MARK = re.compile(r"zq[a-z]+|(?<![0-9a-f])7\d{4}(?![0-9a-f])")
+_MARK = re.compile(rf"{MARK_PREFIX}[a-z]+|(?<![0-9a-f])7\d{{4}}(?![0-9a-f])")
 _refreshments = count()
 
 
@@ -44,7 +46,7 @@ def marks_in(value: Json) -> list[str]:
 def refreshed(arguments: Json) -> Json:
     """Returns the arguments with marks that no cache has met."""
     suffix = "zz" + "".join(ascii_lowercase[int(digit)] for digit in str(next(_refreshments)))
-    return parse(re.sub(r'(zq[a-z]+)(?![a-z]*":)', rf"\1{suffix}", dump(arguments)))
+    return parse(re.sub(rf'({MARK_PREFIX}[a-z]+)(?![a-z]*":)', rf"\1{suffix}", dump(arguments)))
 
 
 def unmarked(value: Json, letter: str) -> Json:

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 from msgspec import UNSET
 
 from conformance.core.cases import ExpectedRequest
-from conformance.core.jsonvalue import ABSENT, Json, dump, lookup
+from conformance.core.jsonvalue import ABSENT, Json, as_object, dump, lookup
 
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
 _NEEDS_NO_ESCAPE = re.compile(r"[A-Za-z0-9_.-]*")
@@ -129,9 +129,7 @@ def with_nested(holder: dict[str, Json], dotted_place: str, value: Json) -> dict
     """A copy of `holder` with `value` at a place such as `source.branch`."""
     key, dot, rest = dotted_place.partition(".")
     inner = holder.get(key)
-    return holder | {
-        key: with_nested(inner if isinstance(inner, dict) else {}, rest, value) if dot else value
-    }
+    return holder | {key: with_nested(as_object(inner), rest, value) if dot else value}
 
 
 def _filled(template: dict[str, Json], values: dict[str, Json]) -> dict[str, Json]:

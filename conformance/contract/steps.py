@@ -15,7 +15,7 @@ from conformance.contract.fixtures import Fixture, as_reply, json_reply
 from conformance.contract.requests import PLACEHOLDER, RequestTemplate, names_in, with_nested
 from conformance.core.cases import GRAPHQL_PATH
 from conformance.core.documents import Text
-from conformance.core.jsonvalue import ABSENT, Json, Place
+from conformance.core.jsonvalue import ABSENT, Json, Place, as_list, as_object
 from conformance.core.messages import Answer, Reply
 from conformance.core.shape import Shape
 
@@ -233,9 +233,9 @@ def _with_place(holder: Json, place: Place, value: Json) -> Json:
         return value
     part, rest = place[0], place[1:]
     if isinstance(part, str):
-        keys = holder if isinstance(holder, dict) else {}
+        keys = as_object(holder)
         return keys | {part: _with_place(keys.get(part), rest, value)}
-    items = list(holder) if isinstance(holder, list) else []
+    items = list(as_list(holder))
     items += [{}] * (part + 1 - len(items))
     items[part] = _with_place(items[part], rest, value)
     return items

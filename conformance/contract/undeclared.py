@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import yaml
 
 from conformance.contract.model import MAX_TEXT, Contract
-from conformance.core.jsonvalue import Json, lookup, types_of
+from conformance.core.jsonvalue import Json, as_object, lookup, types_of
 
 _GROUPS = {"repo": {"owner", "repo"}, "paging": {"page", "limit"}}
 _LIMITS = {"min": ("minLength", "minimum", "minItems"), "max": ("maxLength", "maximum", "maxItems")}
@@ -77,9 +77,7 @@ def _fields(schema: Json) -> Iterator[tuple[str, dict[str, Json]]]:
         width = {"bits": 64} if name.endswith("_id") and lookup(stated, "type") == "integer" else {}
         yield (
             name,
-            ({"required": True} if is_required else {})
-            | _field(stated if isinstance(stated, dict) else {})
-            | width,
+            ({"required": True} if is_required else {}) | _field(as_object(stated)) | width,
         )
 
 

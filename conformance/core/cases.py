@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 from msgspec import UNSET, Struct
 
 from conformance.core.jsonvalue import Json
-from conformance.core.messages import Answer, Kind
+from conformance.core.messages import Answer, Kind, Reply
 
 GRAPHQL_PATH = "/graphql"
 CREDENTIAL_HEADER = re.compile(r"authorization|cookie|token|api-?key|secret|password")
@@ -33,6 +33,7 @@ class Api(Struct, frozen=True):
     unknown_tool_code: str
 
     def __hash__(self) -> int:
+        """An API is a key of caches, and its headers cannot be hashed."""
         return hash(self.root)
 
     @property
@@ -133,6 +134,11 @@ class Case(Struct, frozen=True):
     def answers(self) -> tuple[Answer, ...]:
         """The answers to the call's requests, in order."""
         return tuple([exchange.answer for exchange in self.exchanges]) or self.spare_answers
+
+    @property
+    def size(self) -> int:
+        """The length of the params and of the replies' bodies together."""
+        return len(self.params) + sum([len(each.body) for each in self.answers if isinstance(each, Reply)])
 
     @property
     def rejects(self) -> bool:

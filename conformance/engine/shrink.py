@@ -17,7 +17,7 @@ from msgspec.structs import replace
 
 from conformance.core.errors import NotApplicable
 from conformance.core.findings import Finding
-from conformance.core.jsonvalue import ABSENT, Json, differences, with_value
+from conformance.core.jsonvalue import ABSENT, Json, as_object, differences, with_value
 from conformance.core.trial import Call, Oracle, ScriptedReply, Trial
 
 SHRINK_SECONDS = 3.0
@@ -148,7 +148,7 @@ def _simplest(failing: Json, plain: Json, fails: Fails, is_param: bool) -> Json:
     if plain is not ABSENT and (_same(failing, plain) or fails(plain)):
         return plain
     if isinstance(failing, dict):
-        return _simplest_object(failing, plain if isinstance(plain, dict) else {}, fails, is_param)
+        return _simplest_object(failing, as_object(plain), fails, is_param)
     if isinstance(failing, list):
         items = fewest(failing, fails)
         plain_item = plain[0] if isinstance(plain, list) and plain else ABSENT

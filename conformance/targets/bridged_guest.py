@@ -63,9 +63,8 @@ class BridgedGuest(LineGuest):
         for case in islice(cases, self._most_calls_ahead):
             if size > MAX_BYTES_AHEAD or not wire.can_be_sent(case.params, case.context):
                 break
-            answers = case.answers
-            size += len(case.params) + sum([len(each.body) for each in answers if isinstance(each, Reply)])
-            self._ahead.append((case.params, case.context, answers))
+            size += case.size
+            self._ahead.append((case.params, case.context, case.answers))
 
     def close(self) -> None:
         self._ahead = deque()

@@ -115,9 +115,8 @@ class InProcessGuest:
 
     def __init__(self, guest: Any) -> None:
         self._guest = guest
-        self._calls = 0
-        self._running: int | None = None
-        """The number of the call that is under way."""
+        self._running: object = None
+        """It identifies the call that is under way."""
         self._stopped_by: BaseException | None = None
 
     def execute(self, params: str, context: str | None, provider: Provider) -> Outcome:
@@ -130,11 +129,10 @@ class InProcessGuest:
         """There is nothing to release."""
 
     def _execute(self, params: str, context: str | None, provider: Provider) -> Outcome:
-        self._calls += 1
-        number = self._running = self._calls
+        this_call = self._running = object()
 
         def http(request: Json) -> Json:
-            if self._running != number:
+            if self._running is not this_call:
                 self._stopped_by = ImplementationFault("makes a request after the end of its call")
             if self._stopped_by is None:
                 try:

@@ -93,12 +93,12 @@ def test_a_huge_file_is_refused_unread(saved, path, requirement):
     (saved.folder / path).unlink()  # pytest keeps the folder
 
 
-@pytest.mark.parametrize(("path", "buffer_kibibytes"), [("manifest.toml", 256), (SCHEMA, 64), (PROMPT, 16)])
-def test_a_file_may_fill_its_limit_exactly(saved, path, buffer_kibibytes):
+@pytest.mark.parametrize(("path", "kibibytes"), [("manifest.toml", 256), (SCHEMA, 64), (PROMPT, 16)])
+def test_a_file_may_fill_its_limit_exactly(saved, path, kibibytes):
     content = (saved.folder / path).read_bytes()
-    saved.write(path, content.ljust(buffer_kibibytes * 1024))
+    saved.write(path, content.ljust(kibibytes * 1024))
     assert saved.findings() == []
-    saved.write(path, content.ljust(buffer_kibibytes * 1024 + 1))
+    saved.write(path, content.ljust(kibibytes * 1024 + 1))
     assert saved.broken() == {req.SIZES}
 
 

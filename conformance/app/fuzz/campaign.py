@@ -12,7 +12,6 @@ from random import Random
 from conformance.core.cases import Case
 from conformance.core.errors import NotApplicable
 from conformance.core.findings import Finding
-from conformance.core.messages import Reply
 from conformance.engine.checks import Check
 from conformance.engine.results import CheckResult
 from conformance.engine.session import Listener
@@ -186,13 +185,9 @@ class Campaign(Listener):
             summary.tools.add(self._check.tool or _NO_TOOL)
             if not failures or summary.is_announced:
                 continue
-            smallest, case = min(failures, key=lambda failure: _size(failure[1]))
-            if _size(case) < summary.size:
+            smallest, case = min(failures, key=lambda failure: failure[1].size)
+            if case.size < summary.size:
                 is_explained = finding.case is not None or finding.group != smallest.group
                 summary.finding = with_case(finding if is_explained else smallest, case)
-                summary.check_id, summary.size = self._check.id, _size(case)
+                summary.check_id, summary.size = self._check.id, case.size
         self._failures.clear()
-
-
-def _size(case: Case) -> int:
-    return len(case.params) + sum(len(answer.body) for answer in case.answers if isinstance(answer, Reply))

@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import islice
 
 from conformance.core.errors import CannotRun, suggestion
-from conformance.core.jsonvalue import Json, Place, dump, value_at, with_value
+from conformance.core.jsonvalue import Json, Place, as_object, dump, value_at, with_value
 from conformance.core.marks import KEY, marks_in
 from conformance.core.schema_shapes import shape_of
 from conformance.core.shape import Shape
@@ -177,7 +177,7 @@ class ArgumentBuilder:
     def build(self, selection: Selection, optionals: Optionals = None) -> Candidate:
         candidate = Candidate()
         built = _Walk(self, selection, optionals, candidate).value(self._shape, "", (), False)
-        candidate.arguments = built if isinstance(built, dict) else {}
+        candidate.arguments = as_object(built)
         return candidate
 
     def add_options(self, name: str, values: Iterable[Json], *, are_choices: bool = False) -> None:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from conformance.core.jsonvalue import ABSENT, NOT_JSON, Json, Place, dump, key_at, parse
+from conformance.core.jsonvalue import ABSENT, NOT_JSON, Json, Place, as_object, dump, key_at, parse
 from conformance.core.marks import MARK_PREFIX
 from conformance.providers.traffic import WireRequest, WireResponse, redirect
 from conformance.suites.audit.provider import TIME, plausible
@@ -131,5 +131,5 @@ def _with(whole: Json, place: Place, value: Json) -> Json:
         return [_with(item, rest if isinstance(step, int) else place, value) for item in whole or [ABSENT]]
     if isinstance(step, int):
         return [_with(whole, rest, value)]
-    fields = whole if isinstance(whole, dict) else {}
+    fields = as_object(whole)
     return fields | {step: _with(fields.get(step, ABSENT), rest, value)}

@@ -11,7 +11,7 @@ import graphql
 from conformance.contract.requirements import audit as req
 from conformance.core.errors import CannotRun
 from conformance.core.findings import Finding
-from conformance.core.jsonvalue import Difference, Json, dump, key_at, lookup, places_in, show
+from conformance.core.jsonvalue import Difference, Json, as_object, dump, key_at, lookup, places_in, show
 from conformance.core.marks import EXTRA, MARK_PREFIX, words_of
 from conformance.suites.audit.arguments import Parameter
 from conformance.suites.audit.sinks import SentRequest, Sink, tree_of
@@ -170,9 +170,7 @@ def _repositories_in(request: SentRequest) -> Iterator[tuple[str, str]]:
     for field in _fields_in(request.graphql or ""):
         if field.name.value == "repository":
             given = {
-                each.name.value: graphql.value_from_ast_untyped(
-                    each.value, variables if isinstance(variables, dict) else {}
-                )
+                each.name.value: graphql.value_from_ast_untyped(each.value, as_object(variables))
                 for each in field.arguments or ()
             }
             if isinstance(given.get("owner"), str) and isinstance(given.get("name"), str):

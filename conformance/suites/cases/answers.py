@@ -20,7 +20,7 @@ from conformance.contract.steps import ReplyPoint
 from conformance.core.cases import Case
 from conformance.core.documents import read_document
 from conformance.core.jsonvalue import Json, parse
-from conformance.core.messages import Answer, Kind, Reply
+from conformance.core.messages import STATUSES_WITHOUT_BODY, Answer, Kind, Reply
 from conformance.engine.checks import CaseCheck, Check
 from conformance.suites.cases.file_format import ExchangeEntry, answer_of
 from conformance.suites.cases.tables import DATA, is_sampled
@@ -141,6 +141,6 @@ def _every_status(tool: Tool) -> Iterator[Case]:
         # GitHub's description does not allow this error body with a success, most redirects or a 422.
         malformed = status == 422 or (status < 400 and status != 301)
         reply = json_reply({"message": "Validation Failed", "errors": ["a"]}, status, malformed=malformed)
-        if status in (204, 205, 304):
+        if status in STATUSES_WITHOUT_BODY:
             reply = replace(reply, body=b"")
         yield case_with_answer(f"failures/{tool.name}/{status}", tool.main_reply_point, reply)

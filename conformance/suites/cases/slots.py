@@ -67,9 +67,7 @@ class Slot:
         """Puts `value` into this slot of `base`, by default the smallest call. ABSENT leaves the key out."""
         params = dict(self.tool.smallest if base is None else base)
         params.pop(self.displaces or "", None)
-        params |= self.entries(value)
-        if self.tool.steps_with_alternatives:
-            params = self.tool.params_that_send(self.name.partition(".")[0], params)
+        params = self.tool.params_that_send(self.name.partition(".")[0], params | self.entries(value))
         return _without_absent(params) if value is ABSENT else params
 
     @cached_property

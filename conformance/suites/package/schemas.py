@@ -10,7 +10,7 @@ from conformance.contract.model import Contract, Tool
 from conformance.contract.requirements import package as req
 from conformance.contract.undeclared import lines_to_add
 from conformance.core.findings import MAX_DIFFERENCES, Finding
-from conformance.core.jsonvalue import Difference, Json, dump, lookup, parse, show
+from conformance.core.jsonvalue import Difference, Json, as_object, dump, lookup, parse, show
 from conformance.suites.schemas.probes import extra_field_probes, probes
 from conformance.suites.schemas.verdicts import (
     ExpectedVerdicts,
@@ -58,8 +58,7 @@ def input_schema(
 
 
 def _properties(schema: Json) -> dict[str, Json]:
-    properties = lookup(schema, "properties")
-    return properties if isinstance(properties, dict) else {}
+    return as_object(lookup(schema, "properties"))
 
 
 def _declared_elsewhere(tool: Tool, schema: Json) -> Iterator[tuple[str, Json]]:

@@ -8,7 +8,7 @@ from conformance.contract.model import Contract
 from conformance.contract.requirements import package as req
 from conformance.contract.undeclared import lines_to_add
 from conformance.core.findings import Finding
-from conformance.core.jsonvalue import ABSENT, Json, parse, show
+from conformance.core.jsonvalue import ABSENT, Json, as_list, parse, show
 from conformance.suites.package.entries import origin_of
 from conformance.suites.package.expectations import compare, listed
 from conformance.suites.package.schemas import ADVICE_TO_EXTEND_CONTRACT, read_schema
@@ -17,8 +17,7 @@ from conformance.targets.package.contents import TOOL_PREFIX, Flaw, Package, Tab
 
 def tool_set(package: Package, contract: Contract) -> list[Finding]:
     wanted = Counter(show(TOOL_PREFIX + name) for name in contract.tools)
-    tools = package.manifest.get("tools")
-    entries = tools if isinstance(tools, list) else []
+    entries = as_list(package.manifest.get("tools"))
     declared = Counter(
         show(entry.get("id", ABSENT) if isinstance(entry, dict) else entry) for entry in entries
     )

@@ -11,7 +11,7 @@ from conformance.contract.fixtures import json_reply
 from conformance.contract.model import Params, Tool
 from conformance.contract.requests import RequestTemplate
 from conformance.contract.steps import ReplyPoint
-from conformance.core.jsonvalue import ABSENT, NOT_JSON, Json, parse
+from conformance.core.jsonvalue import ABSENT, NOT_JSON, Json, as_object, parse
 from conformance.core.messages import Provenance, Reply
 from conformance.core.shape import Shape
 from conformance.core.trial import Call, ScriptedReply
@@ -158,7 +158,7 @@ def _typical_below(levels: int, shape: Shape, maximal: Json, typical: Json) -> J
         return [_typical_below(levels, shape.item, item, first) for item in maximal]
     if not isinstance(maximal, dict):
         return maximal
-    given = typical if isinstance(typical, dict) else {}
+    given = as_object(typical)
     levels += "total_count" in maximal  # The envelope around a page does not count as a level.
     return {
         key: _typical_below(levels - 1, shape.fields[key], value, given.get(key))

@@ -8,6 +8,7 @@ from msgspec import UNSET
 from conformance.core.jsonvalue import (
     ABSENT,
     Json,
+    as_object,
     with_value,
     with_values,
 )
@@ -25,7 +26,7 @@ def overlaid(base: Json, changes: Json) -> Json:
         return [overlaid(base[0] if isinstance(base, list) and base else base, item) for item in changes]
     if not isinstance(changes, dict):
         return changes
-    base = base if isinstance(base, dict) else {}
+    base = as_object(base)
     merged = base | {key: overlaid(base.get(key, ABSENT), value) for key, value in changes.items()}
     return {key: value for key, value in merged.items() if value != LEFT_OUT}
 

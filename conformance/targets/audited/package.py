@@ -11,7 +11,7 @@ from conformance.core.documents import read_document
 from conformance.core.errors import CannotRun, ImplementationFault, NotApplicable
 from conformance.core.findings import Finding
 from conformance.core.guest import description_of
-from conformance.core.jsonvalue import ABSENT, Difference, Json, dump, lookup, parse, show
+from conformance.core.jsonvalue import ABSENT, Difference, Json, as_list, dump, lookup, parse, show
 from conformance.core.messages import Answer, Failure, HostFailure, Reply, Request
 from conformance.engine.session import MAX_REQUESTS
 from conformance.providers.traffic import WireRequest, WireResponder, origin_of
@@ -156,7 +156,7 @@ def _handles(manifest: Table) -> tuple[str, ...]:
 
 
 def _tables(value: Json) -> list[Table]:
-    return [each for each in value if isinstance(each, dict)] if isinstance(value, list) else []
+    return [each for each in as_list(value) if isinstance(each, dict)]
 
 
 def _network_targets(tables: Json) -> tuple[NetworkTarget, ...]:

@@ -9,7 +9,7 @@ import msgspec
 from conformance import __version__
 from conformance.contract.requirements import host as req
 from conformance.core.errors import ImplementationFault
-from conformance.core.jsonvalue import Json, lookup, parse, show
+from conformance.core.jsonvalue import Json, as_object, lookup, parse, show
 from conformance.core.messages import Failure, Outcome, Success
 from conformance.targets.mcp.faults import HostFault
 from conformance.targets.mcp.transports import Transport
@@ -198,8 +198,7 @@ def _elicitation_answer(request: Json) -> Json:
     """Answers a server's question as a user who agrees would, so that the code behind it is examined."""
     if lookup(request, "method") != "elicitation/create":
         return None
-    fields = lookup(request, "params.requestedSchema.properties")
-    fields = fields if isinstance(fields, dict) else {}
+    fields = as_object(lookup(request, "params.requestedSchema.properties"))
     return {"action": "accept", "content": {name: _accepting_value(field) for name, field in fields.items()}}
 
 

@@ -8,7 +8,7 @@ from conformance.contract.params import dispatch
 from conformance.core.cases import Case
 from conformance.core.errors import NotApplicable
 from conformance.core.jsonvalue import Json, parse
-from conformance.core.messages import Answer, HostFailure
+from conformance.core.messages import STATUSES_WITHOUT_BODY, Answer, HostFailure
 from conformance.providers.traffic import DROP, REDIRECT_STATUSES, WireResponse
 
 MAX_PARAMS_DEPTH = 64
@@ -20,7 +20,6 @@ _WITHHELD_HEADERS = frozenset({
     "keep-alive", "last-modified", "set-cookie", "trailer", "transfer-encoding", "upgrade",
 })  # fmt: skip
 _HEADER_LINE = re.compile(r"[\w!#$%&'*+.^`|~-]+: ([!-~]+([ \t]+[!-~]+)*)?", re.ASCII)
-_STATUSES_WITHOUT_BODY = (204, 205, 304)
 _STATUSES_FOR_THE_CLIENT = (407, 421)
 
 
@@ -59,7 +58,7 @@ def response_for(answer: Answer) -> WireResponse:
 def _why_unservable(answer: Answer) -> str | None:
     if isinstance(answer, HostFailure):
         return "a proxy cannot make a host report a given failure to its guest"
-    if not 200 <= answer.status < 600 or (answer.status in _STATUSES_WITHOUT_BODY and answer.body):
+    if not 200 <= answer.status < 600 or (answer.status in STATUSES_WITHOUT_BODY and answer.body):
         return "HTTP cannot carry the reply"
     if answer.status in _STATUSES_FOR_THE_CLIENT:
         return "HTTP clients act on a 407 or 421 themselves"

@@ -12,7 +12,7 @@ from msgspec import Struct
 from conformance.contract.requirements import package as req
 from conformance.core.errors import Obstructed
 from conformance.core.findings import Finding
-from conformance.core.jsonvalue import Json, lookup, show
+from conformance.core.jsonvalue import Json, as_list, lookup, show
 from conformance.targets.wasm.binary import MAX_COMPONENT_BYTES
 
 MANIFEST = "manifest.toml"
@@ -104,7 +104,7 @@ class Package:
     @property
     def entries(self) -> list[Table]:
         tools = self.manifest.get("tools")
-        return [entry for entry in tools if isinstance(entry, dict)] if isinstance(tools, list) else []
+        return [entry for entry in as_list(tools) if isinstance(entry, dict)]
 
     @cached_property
     def has_placeholders(self) -> bool:
